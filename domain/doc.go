@@ -1,0 +1,6 @@
+// Package domain holds the channel's rules: what a prompt is, how frames become
+// prompts, what each receipt proves, and the state behind the bus and page tools.
+//
+// It does no I/O, starts no goroutine, and has no clock, randomness or logger.
+// A custom format needs only [NewFormat], [Thread] and a codec.
+package domain

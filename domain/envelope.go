@@ -1,0 +1,108 @@
+package domain
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
+)
+
+const (
+	lengthBytes      = 4
+	maxEnvelopeBytes = 64 << 10
+	maxThreadIDBytes = 256
+)
+
+// Envelope is the JSON header of a frame on /ws.
+type Envelope struct {
+	// Kind is "hello" or "data".
+	Kind string
+
+	// Format, Meta and Replies belong to a hello.
+	Format  string
+	Meta    json.RawMessage
+	Replies bool
+
+	// The rest belong to a data frame.
+	ThreadID       string
+	Fin            bool
+	Chunk          json.RawMessage
+	IdempotencyKey string
+}
+
+// Frame returns the websocket message that carries the envelope and payload.
+func (e Envelope) Frame(payload []byte) []byte {
+	header := rawjson.NewBuilder(128).Raw("v", []byte("1")).String("kind", e.Kind).
+		OptionalString("format", e.Format).Raw("meta", e.Meta).Flag("replies", e.Replies).
+		OptionalString("threadId", e.ThreadID).Flag("fin", e.Fin).Raw("chunk", e.Chunk).
+		OptionalString("idempotencyKey", e.IdempotencyKey).End()
+	message := make([]byte, 0, lengthBytes+len(header)+len(payload))
+	message = binary.BigEndian.AppendUint32(message, uint32(len(header)))
+	return append(append(message, header...), payload...)
+}
+
+// splitFrame separates a message's envelope from its payload, copying neither.
+func splitFrame(message []byte) (header, payload []byte, err error) {
+	if len(message) < lengthBytes {
+		return nil, nil, errors.New("malformed frame: it must begin with the envelope's length in 4 bytes")
+	}
+	length := binary.BigEndian.Uint32(message)
+	if length > maxEnvelopeBytes {
+		return nil, nil, overLimit("an envelope may be 64 KiB, and this one declares %d bytes", length)
+	}
+	if int(length) > len(message)-lengthBytes {
+		return nil, nil, fmt.Errorf("malformed frame: it ends before its %d-byte envelope does", length)
+	}
+	return message[lengthBytes:][:length], message[lengthBytes+length:], nil
+}
+
+// parseEnvelope keeps a usable ThreadID even with an error, so that the refusal reaches its thread.
+func parseEnvelope(header []byte) (Envelope, error) {
+	members, err := rawjson.Parse(header, make(rawjson.Object, 0, 8))
+	if err != nil {
+		return Envelope{}, fmt.Errorf("malformed envelope: %w", err)
+	}
+	fin, key := members.Get("fin"), members.Get("idempotencyKey")
+	envelope := Envelope{
+		Kind:           members.Get("kind").Text(),
+		Format:         members.Get("format").Text(),
+		Meta:           cloneUnlessAbsent(members.Get("meta")),
+		Replies:        members.Get("replies").IsTrue(),
+		Fin:            fin.IsTrue(),
+		Chunk:          cloneUnlessAbsent(members.Get("chunk")),
+		IdempotencyKey: key.Text(),
+	}
+	id := members.Get("threadId").Unquoted()
+	if len(id) > maxThreadIDBytes {
+		return envelope, overLimit("a threadId may be 256 bytes")
+	}
+	envelope.ThreadID = string(id)
+	switch {
+	case !fin.Absent() && !fin.IsBool():
+		return envelope, errors.New(`malformed envelope: "fin" must be true or false`)
+	case !key.Absent() && !key.IsString():
+		return envelope, errors.New(`malformed envelope: "idempotencyKey" must be a string`)
+	}
+	return envelope, checkVersion(members.Get("v"))
+}
+
+func checkVersion(v rawjson.Value) error {
+	if v.Absent() || string(v) == "1" {
+		return nil
+	}
+	if number, err := strconv.ParseFloat(string(v), 64); err == nil && number == 1 {
+		return nil
+	}
+	return fmt.Errorf("this server speaks protocol version 1, not %.20s", v)
+}
+
+func cloneUnlessAbsent(value rawjson.Value) json.RawMessage {
+	if value.Absent() {
+		return nil
+	}
+	return bytes.Clone(value)
+}

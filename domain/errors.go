@@ -1,0 +1,33 @@
+package domain
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The kinds of refusal, for [errors.Is]. A refusal of none of these kinds means
+// that the sender's input was wrong.
+var (
+	// ErrLimit marks input that is past a limit. The message names the limit.
+	ErrLimit = errors.New("over the limit")
+	// ErrUnavailable marks a prompt that was not delivered and may be sent again.
+	ErrUnavailable = errors.New("the prompt was not delivered")
+	// ErrPending marks a prompt whose write began and has not finished.
+	// It cannot be withdrawn, so it must not be sent again.
+	ErrPending = errors.New("the prompt is pending")
+	// ErrStorage marks an attachment that could not be stored.
+	ErrStorage = errors.New("the attachment was not stored")
+	// ErrEmptyPrompt marks a prompt with neither text nor files.
+	ErrEmptyPrompt = errors.New("the prompt has no text")
+	// ErrUnknownPrompt marks an id that was never issued or is no longer kept.
+	ErrUnknownPrompt = errors.New("no such prompt")
+)
+
+func overLimit(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrLimit, fmt.Sprintf(format, args...))
+}
+
+// hostHeldUp reports whether only the host stood between a prompt and delivery.
+func hostHeldUp(err error) bool {
+	return errors.Is(err, ErrUnavailable) || errors.Is(err, ErrPending)
+}

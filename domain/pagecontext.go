@@ -1,0 +1,49 @@
+package domain
+
+import (
+	"maps"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
+)
+
+// pageContext is what a page says about itself, as prompt meta. Whatever has
+// the wrong shape is left out, and whatever is too long is cut.
+type pageContext map[string]string
+
+func pageContextOf(helloMeta []byte) pageContext {
+	meta := rawjson.Value(helloMeta).Object()
+	context := selectionOf(meta.Get("selection"))
+	tab := meta.Get("tab").Object()
+	context.set("page_url", tab.Get("url"))
+	context.set("page_title", tab.Get("title"))
+	context.set("source_root", meta.Get("source").Object().Get("root"))
+	return context
+}
+
+func selectionOf(value rawjson.Value) pageContext {
+	context, selection := pageContext{}, value.Object()
+	context.set("selection", selection.Get("text"))
+	if len(context) > 0 {
+		context.set("selection_source", selection.Get("sourceLoc"))
+	}
+	return context
+}
+
+func (c pageContext) set(key string, value rawjson.Value) {
+	if text := value.Text(); text != "" {
+		c[key] = cut(text, maxMetaValueBytes)
+	}
+}
+
+// addTo returns meta with as much of the context as fits beside it.
+func (c pageContext) addTo(meta map[string]string) map[string]string {
+	if len(c) == 0 || len(meta)+len(c) > maxMetaKeys {
+		return meta
+	}
+	merged := maps.Clone(c)
+	if _, replaced := meta["selection"]; replaced {
+		delete(merged, "selection_source")
+	}
+	maps.Copy(merged, meta)
+	return merged
+}

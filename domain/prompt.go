@@ -1,0 +1,94 @@
+package domain
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+)
+
+// Prompt is one event as the host receives it.
+type Prompt struct {
+	ID      string            `json:"prompt_id"`
+	Content string            `json:"content"`
+	Meta    map[string]string `json:"meta"`
+}
+
+// Draft is a prompt that is being put together. It is not safe for concurrent use.
+type Draft interface {
+	// Write appends UTF-8 text, all of it or none. A character may span two writes.
+	io.Writer
+	// Attach adds a file. The name is a label; an empty media type is worked out from the content.
+	Attach(name, mediaType string) (io.Writer, error)
+	// Seal completes the prompt. After an error the draft's text is as it was.
+	Seal(Submission) error
+	// Send delivers the sealed prompt and returns its id, with [ErrPending] too.
+	// After that error or [ErrUnavailable], calling it again never delivers twice.
+	Send() (id string, err error)
+	// Discard frees the draft, and removes its files unless the prompt went out.
+	Discard()
+}
+
+// Submission is what completes a [Draft].
+type Submission struct {
+	// Text follows what was written to the draft.
+	Text string
+	// Meta is the sender's own, and must pass [Submission.Check].
+	Meta map[string]string
+	// ExpectsReply asks the model to answer with the reply tool.
+	ExpectsReply bool
+	// IdempotencyKey makes a repeat return the first prompt's id and send nothing.
+	IdempotencyKey string
+}
+
+const (
+	maxMetaKeys       = 64
+	maxMetaKeyBytes   = 256
+	maxMetaValueBytes = 16 << 10
+	maxKeyBytes       = 256
+)
+
+// Check refuses meta that the host would drop or that only the server may set,
+// naming the key, and an idempotency key that is too long.
+func (s Submission) Check() error {
+	if len(s.IdempotencyKey) > maxKeyBytes {
+		return errors.New("an idempotency key may be 256 bytes")
+	}
+	if len(s.Meta) > maxMetaKeys {
+		return fmt.Errorf("meta may have %d keys, and has %d", maxMetaKeys, len(s.Meta))
+	}
+	for key, value := range s.Meta {
+		switch {
+		case len(key) > maxMetaKeyBytes:
+			return fmt.Errorf("meta key %.40q… is too long: a key may be 256 bytes", key)
+		case !isIdentifier(key):
+			return fmt.Errorf("meta key %q must be letters, digits and underscores, and not start with a digit", key)
+		case isReserved(key):
+			return fmt.Errorf("meta key %q is reserved for the channel", key)
+		case len(value) > maxMetaValueBytes:
+			return fmt.Errorf("meta key %q is too long: a value may be 16 KiB", key)
+		case !utf8.ValidString(value):
+			return fmt.Errorf("meta key %q has a value that is not valid UTF-8", key)
+		}
+	}
+	return nil
+}
+
+func isReserved(key string) bool {
+	switch key {
+	case "source", "kind", "prompt_id", "reply":
+		return true
+	}
+	return strings.HasPrefix(key, "file_")
+}
+
+func isIdentifier(key string) bool {
+	for i, c := range key {
+		letter := c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		if !letter && (i == 0 || c < '0' || c > '9') {
+			return false
+		}
+	}
+	return key != ""
+}

@@ -1,0 +1,30 @@
+package domain
+
+// ServerInfo is a server's entry in the registry. Entries written by the npm
+// package may lack Schema and Kind.
+type ServerInfo struct {
+	Schema int `json:"schema,omitzero"`
+	// Kind is "channel", or "debug" for a server with no model behind it.
+	Kind string `json:"kind,omitzero"`
+	Tag  string `json:"tag"`
+	PID  int    `json:"pid"`
+	PPID int    `json:"ppid"`
+	Port int    `json:"port"`
+	CWD  string `json:"cwd"`
+	// StartedAt is an RFC 3339 time.
+	StartedAt string `json:"startedAt"`
+}
+
+// Health is the answer to GET /health.
+type Health struct {
+	OK    bool `json:"ok"`
+	PID   int  `json:"pid"`
+	PPID  int  `json:"ppid"`
+	Debug bool `json:"debug,omitzero"`
+	// Instance differs for every run of a server, so a client can tell that it restarted.
+	Instance  string           `json:"instance"`
+	Tag       string           `json:"tag"`
+	CWD       string           `json:"cwd"`
+	PageTools PageToolsSummary `json:"pageTools"`
+	Session   SessionSummary   `json:"session"`
+}

@@ -1,0 +1,231 @@
+package domain
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
+)
+
+const (
+	maxSlots     = 4096
+	maxSlotBytes = 16 << 20
+	// A view's description goes to every other view, so it is kept short.
+	maxLabelBytes = 256
+	maxURLBytes   = 2 << 10
+	maxTabBytes   = 4 << 10
+)
+
+// Peer describes a view on the bus.
+type Peer struct {
+	ClientID string          `json:"clientId"`
+	Role     string          `json:"role,omitzero"`
+	Label    string          `json:"label,omitzero"`
+	URL      string          `json:"url,omitzero"`
+	Tab      json.RawMessage `json:"tab,omitzero"`
+}
+
+// SessionSummary is the bus's part of [Health].
+type SessionSummary struct {
+	Clients int      `json:"clients"`
+	Slots   int      `json:"slots"`
+	Roles   []string `json:"roles"`
+}
+
+// SessionHub is the bus: it caches slots and relays JSON between views without
+// interpreting it. Each message is encoded once, and the views share its bytes.
+// It is not safe for concurrent use.
+type SessionHub struct {
+	connected map[string]*view
+	greeted   []*view // in order of arrival
+	slots     map[string][]byte
+	slotOrder []string
+	slotBytes int
+}
+
+type view struct {
+	Peer
+	echo bool
+	send func(message []byte)
+}
+
+// NewSessionHub returns a hub with no views and no slots.
+func NewSessionHub() *SessionHub {
+	return &SessionHub{connected: map[string]*view{}, slots: map[string][]byte{}}
+}
+
+// Join adds a view, which hears nothing until its hello. send must not block or call the hub.
+func (h *SessionHub) Join(clientID string, send func(message []byte)) {
+	h.connected[clientID] = &view{Peer: Peer{ClientID: clientID}, send: send}
+}
+
+// Leave removes a view. Its slots stay.
+func (h *SessionHub) Leave(clientID string) {
+	leaver := h.connected[clientID]
+	delete(h.connected, clientID)
+	if i := slices.Index(h.greeted, leaver); i >= 0 {
+		h.greeted = slices.Delete(h.greeted, i, i+1)
+		h.broadcast(pageMessage("peers", 0).Raw("peers", h.encodePeers()).End(), nil)
+	}
+}
+
+// Receive handles a message from a view that has joined. A refusal is sent to that view, and returned.
+func (h *SessionHub) Receive(clientID string, message []byte) error {
+	from := h.connected[clientID]
+	kind, members, err := parsePageMessage(message, make(rawjson.Object, 0, 8))
+	switch kind {
+	case "hello":
+		h.greet(from, members)
+	case "set":
+		err = h.set(from, members)
+	case "publish":
+		var published []byte
+		if published, err = publication(members, clientID); err == nil {
+			h.broadcast(published, from)
+		}
+	}
+	if err != nil {
+		h.Refuse(clientID, message, err)
+	}
+	return err
+}
+
+// Refuse tells a view that a message which begins with head was not taken.
+// The error names the slot, if there was one, so that the view can undo its write.
+func (h *SessionHub) Refuse(clientID string, head []byte, cause error) {
+	slot := rawjson.Leading(head).Get("slot").Text()
+	h.connected[clientID].send(errorMessage(cause).OptionalString("slot", slot).End())
+}
+
+// Publish relays {topic, payload?, clientId?, role?} from the server to the views that match, and returns them.
+func (h *SessionHub) Publish(request []byte) ([]Peer, error) {
+	members, err := rawjson.Parse(request, nil)
+	if err != nil {
+		return nil, fmt.Errorf("bad body: %w", err)
+	}
+	message, err := publication(members, "server")
+	if err != nil {
+		return nil, err
+	}
+	clientID, role := members.Get("clientId"), members.Get("role")
+	if !clientID.Absent() && !clientID.IsString() || !role.Absent() && !role.IsString() {
+		return nil, errors.New(`"clientId" and "role" must be strings`)
+	}
+	var delivered []Peer
+	for _, v := range h.greeted {
+		if (clientID.Absent() || clientID.Text() == v.ClientID) && (role.Absent() || role.Text() == v.Role) {
+			v.send(message)
+			delivered = append(delivered, v.Peer)
+		}
+	}
+	return delivered, nil
+}
+
+// Peers returns the views that have said hello, in order of arrival.
+func (h *SessionHub) Peers() []Peer {
+	peers := make([]Peer, len(h.greeted))
+	for i, v := range h.greeted {
+		peers[i] = v.Peer
+	}
+	return peers
+}
+
+// Armed reports whether the slot "armed" holds true.
+func (h *SessionHub) Armed() bool { return string(h.slots["armed"]) == "true" }
+
+// Summary counts the views and slots, and lists each role once.
+func (h *SessionHub) Summary() SessionSummary {
+	summary := SessionSummary{Clients: len(h.greeted), Slots: len(h.slots), Roles: []string{}}
+	for _, v := range h.greeted {
+		if v.Role != "" && !slices.Contains(summary.Roles, v.Role) {
+			summary.Roles = append(summary.Roles, v.Role)
+		}
+	}
+	return summary
+}
+
+func (h *SessionHub) greet(v *view, hello rawjson.Object) {
+	v.Role = cut(hello.Get("role").Text(), maxLabelBytes)
+	v.Label = cut(hello.Get("label").Text(), maxLabelBytes)
+	v.URL = cut(hello.Get("url").Text(), maxURLBytes)
+	v.Tab = nil
+	if tab := hello.Get("tab"); len(tab) <= maxTabBytes {
+		v.Tab = cloneUnlessAbsent(tab)
+	}
+	if echo := hello.Get("echo"); echo.IsBool() {
+		v.echo = echo.IsTrue()
+	}
+	if !slices.Contains(h.greeted, v) {
+		h.greeted = append(h.greeted, v)
+	}
+	state := rawjson.NewBuilder(h.slotBytes + 8*len(h.slots))
+	for _, slot := range h.slotOrder {
+		state = state.Raw(slot, h.slots[slot])
+	}
+	peers := h.encodePeers()
+	v.send(pageMessage("snapshot", len(state)+len(peers)).String("clientId", v.ClientID).Raw("state", state.End()).Raw("peers", peers).End())
+	h.broadcast(pageMessage("peers", len(peers)).Raw("peers", peers).End(), v)
+}
+
+func (h *SessionHub) set(from *view, message rawjson.Object) error {
+	slot, value := message.Get("slot").Text(), message.Get("value")
+	if slot == "" {
+		return errors.New(`a set needs a "slot" that is a non-empty string`)
+	}
+	if value == nil {
+		value = rawjson.Value("null") // JSON.stringify leaves out a value that is undefined
+	}
+	old, exists := h.slots[slot]
+	size := h.slotBytes + len(value) - len(old)
+	if !exists {
+		if len(h.slots) >= maxSlots {
+			return overLimit("the bus may have 4,096 slots")
+		}
+		size += len(slot)
+	}
+	if size > maxSlotBytes {
+		return overLimit("all slots together may be 16 MiB")
+	}
+	if !exists {
+		h.slotOrder = append(h.slotOrder, slot)
+	}
+	h.slots[slot], h.slotBytes = bytes.Clone(value), size
+
+	except := from
+	if from.echo {
+		except = nil
+	}
+	h.broadcast(pageMessage("set", len(slot)+len(value)).String("slot", slot).Raw("value", value).String("from", from.ClientID).End(), except)
+	return nil
+}
+
+func publication(message rawjson.Object, from string) ([]byte, error) {
+	topic, payload := message.Get("topic"), message.Get("payload")
+	if len(topic.Unquoted()) == 0 {
+		return nil, errors.New(`a publish needs a "topic" that is a non-empty string`)
+	}
+	return pageMessage("publish", len(topic)+len(payload)).Raw("topic", topic).Raw("payload", payload).String("from", from).End(), nil
+}
+
+func (h *SessionHub) broadcast(message []byte, except *view) {
+	for _, v := range h.greeted {
+		if v != except {
+			v.send(message)
+		}
+	}
+}
+
+func (h *SessionHub) encodePeers() []byte {
+	peers := []byte{'['}
+	for i, v := range h.greeted {
+		if i > 0 {
+			peers = append(peers, ',')
+		}
+		peers = append(peers, rawjson.NewBuilder(128).String("clientId", v.ClientID).OptionalString("role", v.Role).
+			OptionalString("label", v.Label).OptionalString("url", v.URL).Raw("tab", v.Tab).End()...)
+	}
+	return append(peers, ']')
+}

@@ -1,0 +1,76 @@
+// Package ports declares what the channel needs from the world. Each interface
+// has a real adapter and a fake in adapters/fake, held to one contract test.
+package ports
+
+import (
+	"context"
+	"io"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// PromptSink takes prompts to the host. It must be safe for concurrent use.
+type PromptSink interface {
+	// SendPrompt returns nil once the host has the whole prompt, and must return
+	// when ctx ends. A [*PendingError] means that the prompt may still arrive;
+	// any other error means that it never will.
+	SendPrompt(ctx context.Context, prompt domain.Prompt) error
+}
+
+// SinkFunc makes a function a [PromptSink].
+type SinkFunc func(ctx context.Context, prompt domain.Prompt) error
+
+// SendPrompt calls f.
+func (f SinkFunc) SendPrompt(ctx context.Context, prompt domain.Prompt) error { return f(ctx, prompt) }
+
+// PendingError is a sink's answer when its context ended after the write had begun.
+type PendingError struct {
+	// Done gets the write's outcome, once.
+	Done <-chan error
+}
+
+func (*PendingError) Error() string { return "the write has begun and has not finished" }
+
+// Conn is one client's connection: messages in, text messages out.
+type Conn interface {
+	// Receive blocks until the next message begins. The message must be read to
+	// its end before the next call; one that was cut short ends in an error other
+	// than io.EOF. Receive fails once either side has closed.
+	Receive() (message io.Reader, binary bool, err error)
+	// Send queues a text message without blocking, and may be called from any
+	// goroutine. It keeps message, which must not change. A peer with 32 MiB
+	// queued is disconnected.
+	Send(message []byte) error
+	// Close ends the connection after what is queued, with a websocket close
+	// code. It does not block, and only the first call counts.
+	Close(code int, reason string)
+}
+
+// Registry is where servers advertise themselves. It must be safe for concurrent use.
+type Registry interface {
+	// Add writes a server's entry, replacing any with the same pid.
+	Add(domain.ServerInfo) error
+	// Remove deletes an entry. A missing one is no error.
+	Remove(pid int) error
+	// List returns the entries that can be read, by pid. Their servers may be dead.
+	List() ([]domain.ServerInfo, error)
+}
+
+// AttachmentStore keeps files where the model can read them. It must be safe for concurrent use.
+type AttachmentStore interface {
+	// Create begins a file, which does not appear until it is committed.
+	Create() (Upload, error)
+}
+
+// Upload is one file on its way into an [AttachmentStore]. It is not safe for concurrent use.
+type Upload interface {
+	// Write appends. After an error the upload can only be discarded.
+	io.Writer
+	// ReadAt reads back what was written, until Commit.
+	io.ReaderAt
+	// Commit makes the whole file appear, under a name that the store chooses
+	// and that ends in extension, and returns its absolute path.
+	Commit(extension string) (path string, err error)
+	// Discard removes the file, committed or not. It may be called again.
+	Discard()
+}
