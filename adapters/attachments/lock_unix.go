@@ -1,0 +1,38 @@
+//go:build unix
+
+package attachments
+
+import (
+	"errors"
+	"os"
+	"syscall"
+)
+
+// lockFolder holds a lock until the file is closed or the process dies. Unlike
+// a pid, it means the same in every container that shares the folder.
+func lockFolder(path string) (*os.File, error) {
+	folder, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	// On a file system with no locks, uploads still work and nothing is ever cleared.
+	if err := tryLock(folder); errors.Is(err, syscall.EWOULDBLOCK) {
+		return nil, errors.Join(err, folder.Close())
+	}
+	return folder, nil
+}
+
+func removeIfUnlocked(path string) {
+	folder, err := os.Open(path)
+	if err != nil {
+		return
+	}
+	defer folder.Close()
+	if tryLock(folder) == nil {
+		_ = os.RemoveAll(path) // the next server tries again
+	}
+}
+
+func tryLock(file *os.File) error {
+	return syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+}

@@ -1,0 +1,126 @@
+// Package attachments stores files under a project's .aiui-cache folder, which several servers may share.
+//
+// A file grows in uploads/<server>/ and is renamed into attachments/ when it is
+// whole. Each server locks its own uploads folder, so one that nobody has
+// locked belongs to a server that was killed.
+package attachments
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+)
+
+const ownerPrefix = "server-"
+
+// Store is a [ports.AttachmentStore] on disk. It creates nothing before the first upload.
+type Store struct {
+	root      string
+	quota     quota
+	openFiles atomic.Int32
+
+	mu     sync.Mutex
+	claim  *os.File // this server's uploads folder, locked
+	closed bool
+}
+
+var _ ports.AttachmentStore = (*Store)(nil)
+
+// Open returns the store of the project in dir, an absolute path, and clears what killed servers left there.
+func Open(dir string) *Store {
+	s := &Store{root: filepath.Join(dir, ".aiui-cache")}
+	s.quota = quota{stored: s.stored(), uploads: s.uploads(), limit: quotaBytes}
+	s.clearLeftovers()
+	return s
+}
+
+// Create implements [ports.AttachmentStore].
+func (s *Store) Create() (ports.Upload, error) {
+	s.quota.refresh()
+	name := time.Now().UTC().Format("20060102-150405-") + randomName()
+	file, err := s.createPartial(name)
+	if errors.Is(err, fs.ErrNotExist) { // the folder was deleted, by git clean perhaps
+		file, err = s.createPartial(name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newUpload(s, file), nil
+}
+
+// Close removes this server's unfinished uploads.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	return s.release()
+}
+
+func (s *Store) stored() string  { return filepath.Join(s.root, "attachments") }
+func (s *Store) uploads() string { return filepath.Join(s.root, "uploads") }
+
+func (s *Store) createPartial(name string) (*os.File, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil, fs.ErrClosed
+	}
+	if s.claim == nil {
+		if err := s.prepare(); err != nil {
+			return nil, err
+		}
+	}
+	file, err := os.OpenFile(filepath.Join(s.claim.Name(), name), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrNotExist) {
+		_ = s.release()
+	}
+	return file, err
+}
+
+func (s *Store) prepare() (err error) {
+	s.clearLeftovers()
+	own := filepath.Join(s.uploads(), ownerPrefix+randomName())
+	if err := os.MkdirAll(own, 0o700); err != nil {
+		return err
+	}
+	// If another server clears the folder before it is locked, Create's second try makes a new one.
+	if s.claim, err = lockFolder(own); err != nil {
+		return errors.Join(err, fs.ErrNotExist)
+	}
+	ignore := filepath.Join(s.root, ".gitignore")
+	if info, err := os.Lstat(ignore); err == nil && (info.Size() > 0 || !info.Mode().IsRegular()) {
+		return nil
+	}
+	if err := os.WriteFile(ignore, []byte("*\n"), 0o600); err != nil {
+		return errors.Join(err, s.release())
+	}
+	return nil
+}
+
+func (s *Store) release() error {
+	if s.claim == nil {
+		return nil
+	}
+	own := s.claim
+	s.claim = nil
+	return errors.Join(own.Close(), os.RemoveAll(own.Name()))
+}
+
+func (s *Store) clearLeftovers() {
+	folders, _ := os.ReadDir(s.uploads()) // mostly there is none
+	for _, folder := range folders {
+		if folder.IsDir() && strings.HasPrefix(folder.Name(), ownerPrefix) {
+			removeIfUnlocked(filepath.Join(s.uploads(), folder.Name()))
+		}
+	}
+}
+
+func randomName() string { return strings.ToLower(rand.Text()[:10]) }

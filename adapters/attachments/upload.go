@@ -1,0 +1,96 @@
+package attachments
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// maxOpenFiles keeps thousands of unfinished uploads from using up the
+// process's descriptors. Further ones are opened for each write.
+const maxOpenFiles = 256
+
+type upload struct {
+	store     *Store
+	path      string   // "" once discarded
+	file      *os.File // nil if not kept open
+	size      int64
+	committed bool
+}
+
+func newUpload(store *Store, file *os.File) *upload {
+	u := &upload{store: store, path: file.Name(), file: file}
+	if store.openFiles.Add(1) > maxOpenFiles {
+		_ = u.closeFile() // nothing is written yet
+	}
+	return u
+}
+
+func (u *upload) Write(data []byte) (int, error) {
+	if err := u.store.quota.reserve(int64(len(data))); err != nil {
+		return 0, err
+	}
+	offset := u.size
+	u.size += int64(len(data))
+	return u.withFile(func(file *os.File) (int, error) { return file.WriteAt(data, offset) })
+}
+
+func (u *upload) ReadAt(into []byte, offset int64) (int, error) {
+	return u.withFile(func(file *os.File) (int, error) { return file.ReadAt(into, offset) })
+}
+
+func (u *upload) Commit(extension string) (string, error) {
+	if u.committed || u.path == "" {
+		return "", fs.ErrClosed
+	}
+	if err := u.closeFile(); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(u.store.stored(), 0o700); err != nil {
+		return "", err
+	}
+	path := filepath.Join(u.store.stored(), filepath.Base(u.path)+extension)
+	if err := os.Rename(u.path, path); err != nil {
+		return "", err
+	}
+	u.path, u.committed = path, true
+	return path, nil
+}
+
+func (u *upload) Discard() {
+	if u.path == "" {
+		return
+	}
+	_ = u.closeFile()
+	_ = os.Remove(u.path) // if it stays, it goes with the uploads folder or by age
+	u.store.quota.release(u.size)
+	u.path = ""
+}
+
+func (u *upload) withFile(use func(*os.File) (int, error)) (int, error) {
+	if u.committed || u.path == "" {
+		return 0, fs.ErrClosed
+	}
+	if u.file != nil {
+		return use(u.file)
+	}
+	file, err := os.OpenFile(u.path, os.O_RDWR, 0)
+	if err != nil {
+		return 0, err
+	}
+	n, err := use(file)
+	if closeErr := file.Close(); err == nil {
+		err = closeErr
+	}
+	return n, err
+}
+
+func (u *upload) closeFile() error {
+	if u.file == nil {
+		return nil
+	}
+	file := u.file
+	u.file = nil
+	u.store.openFiles.Add(-1)
+	return file.Close()
+}

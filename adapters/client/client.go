@@ -1,0 +1,150 @@
+// Package client sends prompts to a channel, joins its bus and offers it tools.
+//
+// Every wait ends with the context that it is given. Nothing is sent twice, and
+// nothing reconnects by itself.
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/coder/websocket"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// ErrOutcomeUnknown marks a prompt whose connection ended before the server
+// answered. It may have been delivered. Sending it again is safe only with the
+// same idempotency key, to a server whose [domain.Health] has the same Instance.
+var ErrOutcomeUnknown = errors.New("it is not known whether the prompt was delivered")
+
+// Refusal is the server's reason for not doing what was asked.
+type Refusal struct {
+	Message string
+	// Retry means that nothing was lost, and the same request may succeed later.
+	Retry bool
+	// Pending means that the prompt is partly written and will arrive when the host reads again.
+	Pending bool
+	// PromptID and Status describe the prompt, if one was sent.
+	PromptID string
+	Status   domain.Status
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+// Client talks to one server. It is safe for concurrent use.
+type Client struct {
+	url  string
+	http *http.Client
+}
+
+// New returns a client for the server at a URL such as http://127.0.0.1:24817.
+func New(serverURL string) *Client {
+	return &Client{url: strings.TrimSuffix(serverURL, "/"), http: &http.Client{
+		// With no proxy and no redirect, a prompt goes only where it was sent. With no
+		// idle connection, net/http never repeats a request and there is nothing to close.
+		Transport:     &http.Transport{DisableKeepAlives: true},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+}
+
+// Health describes the server.
+func (c *Client) Health(ctx context.Context) (health domain.Health, err error) {
+	err = c.call(ctx, http.MethodGet, "/health", nil, nil, &health)
+	return health, err
+}
+
+// Receipt returns what is known about a prompt.
+func (c *Client) Receipt(ctx context.Context, promptID string) (receipt domain.Receipt, err error) {
+	err = c.call(ctx, http.MethodGet, "/prompts/"+url.PathEscape(promptID), nil, nil, &receipt)
+	return receipt, err
+}
+
+// Hook reports an event of a Claude Code session, as the hook command does.
+func (c *Client) Hook(ctx context.Context, event domain.HookEvent) error {
+	body, err := json.Marshal(event)
+	if err != nil {
+		return err
+	}
+	return c.call(ctx, http.MethodPost, "/hook", http.Header{"Content-Type": {"application/json"}}, bytes.NewReader(body), &struct{}{})
+}
+
+func (c *Client) call(ctx context.Context, method, path string, header http.Header, body io.Reader, answer any) error {
+	response, err := c.request(ctx, method, path, header, body)
+	if err != nil {
+		return err
+	}
+	defer response.Close()
+	return decode(response, answer)
+}
+
+// request returns the body of a successful answer, and any other as a *Refusal.
+func (c *Client) request(ctx context.Context, method, path string, header http.Header, body io.Reader) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.url+path, body)
+	if err != nil {
+		return nil, &Refusal{Message: err.Error()}
+	}
+	if header != nil {
+		request.Header = header
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	if response.StatusCode != http.StatusOK {
+		defer response.Body.Close()
+		return nil, refusalOf(response)
+	}
+	return response.Body, nil
+}
+
+func refusalOf(response *http.Response) *Refusal {
+	var body struct {
+		Error   string        `json:"error"`
+		ID      string        `json:"id"`
+		Status  domain.Status `json:"status"`
+		Pending bool          `json:"pending"`
+	}
+	if decode(response.Body, &body) != nil || body.Error == "" {
+		body.Error = "the server answered " + response.Status
+	}
+	retry := response.StatusCode == http.StatusServiceUnavailable && body.ID == ""
+	return &Refusal{Message: body.Error, Retry: retry, Pending: body.Pending, PromptID: body.ID, Status: body.Status}
+}
+
+// maxAnswerBytes is above anything that a server sends.
+const maxAnswerBytes = 64 << 20
+
+func decode(body io.Reader, target any) error {
+	data, err := io.ReadAll(io.LimitReader(body, maxAnswerBytes))
+	if err != nil {
+		return err
+	}
+	if err := domain.DecodeJSON(data, target); err != nil {
+		return fmt.Errorf("the server's answer is %w", err)
+	}
+	return nil
+}
+
+func (c *Client) dial(ctx context.Context, path string) (*websocket.Conn, error) {
+	socket, response, err := websocket.Dial(ctx, c.url+path, &websocket.DialOptions{HTTPClient: c.http}) //nolint:bodyclose // the library closes it
+	if err != nil {
+		if response != nil && response.Body != nil {
+			return nil, refusalOf(response)
+		}
+		if cause, ok := errors.AsType[*net.OpError](err); ok {
+			return nil, cause
+		}
+		return nil, err
+	}
+	socket.SetReadLimit(maxAnswerBytes)
+	return socket, nil
+}

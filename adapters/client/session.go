@@ -1,0 +1,169 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// SessionOptions describe a view on the bus. The callbacks are optional. They
+// run one at a time, in the hub's order, and must not wait for [Session.Set] or [Session.Close].
+type SessionOptions struct {
+	Role, Label string
+	// OnSet gets every write after the join, this view's own included.
+	OnSet     func(slot string, value json.RawMessage, from string)
+	OnPublish func(topic string, payload json.RawMessage, from string)
+	OnPeers   func([]domain.Peer)
+	// OnError gets the hub's refusal of a publish.
+	OnError func(error)
+}
+
+// Session is a view on the bus. It is safe for concurrent use.
+type Session struct {
+	socket  *socket
+	options SessionOptions
+	joined  chan struct{}
+
+	setting sync.Mutex // keeps writes in the order of their messages
+	mu      sync.Mutex
+	id      string
+	slots   map[string]json.RawMessage
+	peers   []domain.Peer
+	writes  []chan error
+}
+
+// JoinSession joins the bus, and returns once it has the current slots.
+func (c *Client) JoinSession(ctx context.Context, options SessionOptions) (*Session, error) {
+	conn, err := c.dial(ctx, "/session")
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{socket: newSocket(conn), options: options, joined: make(chan struct{}, 1)}
+	s.socket.listen(s.receive)
+	if err = s.socket.say(ctx, "hello", map[string]any{"role": options.Role, "label": options.Label, "echo": true}); err == nil {
+		_, err = await(ctx, s.socket, s.joined)
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// ClientID returns the id that other views know this one by.
+func (s *Session) ClientID() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.id
+}
+
+// Get returns a slot's value as the hub last reported it, or nil.
+func (s *Session) Get(slot string) json.RawMessage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.slots[slot])
+}
+
+// Peers returns the views on the bus, this one included.
+func (s *Session) Peers() []domain.Peer {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.peers)
+}
+
+// Set writes a slot, and returns once the hub has taken or refused the value.
+func (s *Session) Set(ctx context.Context, slot string, value any) error {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	// The hub names a refused slot only if the name lies near the start of the message.
+	if slot == "" || len(slot) > 512 {
+		return errors.New("a slot's name is 1 to 512 bytes")
+	}
+	outcome := make(chan error, 1)
+	s.setting.Lock()
+	s.mu.Lock()
+	s.writes = append(s.writes, outcome)
+	s.mu.Unlock()
+	if err = s.socket.say(ctx, "set", map[string]any{"slot": slot, "value": json.RawMessage(encoded)}); err != nil {
+		_ = s.socket.conn.CloseNow() // echoes could no longer be paired with their writes
+	}
+	s.setting.Unlock()
+	if err != nil {
+		return err
+	}
+	refusal, err := await(ctx, s.socket, outcome)
+	return errors.Join(refusal, err)
+}
+
+// Publish sends a payload to the other views. The hub confirms nothing.
+func (s *Session) Publish(ctx context.Context, topic string, payload any) error {
+	return s.socket.say(ctx, "publish", map[string]any{"topic": topic, "payload": payload})
+}
+
+// Done is closed when the connection has ended.
+func (s *Session) Done() <-chan struct{} { return s.socket.life.Done() }
+
+// Close leaves the bus.
+func (s *Session) Close() { s.socket.close() }
+
+type busMessage struct {
+	Type     string                     `json:"type"`
+	ClientID string                     `json:"clientId"`
+	State    map[string]json.RawMessage `json:"state"`
+	Peers    []domain.Peer              `json:"peers"`
+	Slot     string                     `json:"slot"`
+	Value    json.RawMessage            `json:"value"`
+	Topic    string                     `json:"topic"`
+	Payload  json.RawMessage            `json:"payload"`
+	From     string                     `json:"from"`
+	Error    string                     `json:"error"`
+}
+
+func (s *Session) receive(data []byte) {
+	var m busMessage
+	if domain.DecodeJSON(data, &m) != nil {
+		return
+	}
+	s.apply(m)
+	switch on := s.options; {
+	case m.Type == "set" && on.OnSet != nil:
+		on.OnSet(m.Slot, slices.Clone(m.Value), m.From)
+	case m.Type == "publish" && on.OnPublish != nil:
+		on.OnPublish(m.Topic, m.Payload, m.From)
+	case m.Type == "peers" && on.OnPeers != nil:
+		on.OnPeers(slices.Clone(m.Peers))
+	case m.Type == "error" && m.Slot == "" && on.OnError != nil:
+		on.OnError(&Refusal{Message: m.Error})
+	}
+}
+
+func (s *Session) apply(m busMessage) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case m.Type == "snapshot" && s.id == "":
+		s.id, s.slots, s.peers = m.ClientID, m.State, m.Peers
+		s.joined <- struct{}{}
+	case m.Type == "peers":
+		s.peers = m.Peers
+	case m.Type == "set" && s.slots != nil:
+		if s.slots[m.Slot] = m.Value; m.From == s.id {
+			s.settleWrite(nil)
+		}
+	case m.Type == "error" && m.Slot != "":
+		s.settleWrite(&Refusal{Message: m.Error})
+	}
+}
+
+func (s *Session) settleWrite(outcome error) {
+	if len(s.writes) > 0 {
+		s.writes[0] <- outcome
+		s.writes = s.writes[1:]
+	}
+}

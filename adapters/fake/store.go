@@ -1,0 +1,108 @@
+package fake
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"maps"
+	"sync"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+)
+
+// Store is a [ports.AttachmentStore] in memory. The zero value is ready to use.
+type Store struct {
+	mu         sync.Mutex
+	files      map[string][]byte
+	created    int
+	unfinished int
+	failure    error
+}
+
+var _ ports.AttachmentStore = (*Store)(nil)
+
+// Create implements [ports.AttachmentStore].
+func (s *Store) Create() (ports.Upload, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.failure != nil {
+		return nil, s.failure
+	}
+	if s.files == nil {
+		s.files = map[string][]byte{}
+	}
+	s.created++
+	s.unfinished++
+	return &upload{store: s, path: fmt.Sprintf("/attachments/%d", s.created), open: true}, nil
+}
+
+// Files returns the committed files by path.
+func (s *Store) Files() map[string][]byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.files)
+}
+
+// Unfinished counts the uploads that are neither committed nor discarded.
+func (s *Store) Unfinished() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.unfinished
+}
+
+// Fail refuses new files and writes with err, as a full disk does, until it is called with nil.
+func (s *Store) Fail(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.failure = err
+}
+
+type upload struct {
+	store *Store
+	path  string
+	data  []byte
+	open  bool
+}
+
+func (u *upload) Write(data []byte) (int, error) {
+	u.store.mu.Lock()
+	defer u.store.mu.Unlock()
+	if !u.open {
+		return 0, fs.ErrClosed
+	}
+	if u.store.failure != nil {
+		return 0, u.store.failure
+	}
+	u.data = append(u.data, data...)
+	return len(data), nil
+}
+
+func (u *upload) ReadAt(into []byte, offset int64) (int, error) {
+	return bytes.NewReader(u.data).ReadAt(into, offset)
+}
+
+func (u *upload) Commit(extension string) (string, error) {
+	u.store.mu.Lock()
+	defer u.store.mu.Unlock()
+	if !u.open {
+		return "", fs.ErrClosed
+	}
+	u.finish()
+	u.path += extension
+	u.store.files[u.path] = u.data
+	return u.path, nil
+}
+
+func (u *upload) Discard() {
+	u.store.mu.Lock()
+	defer u.store.mu.Unlock()
+	u.finish()
+	delete(u.store.files, u.path)
+}
+
+func (u *upload) finish() {
+	if u.open {
+		u.open = false
+		u.store.unfinished--
+	}
+}

@@ -1,0 +1,114 @@
+package http
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// maxBodyMiB is that of a /ws message, and leaves room for the longest text to be escaped.
+const maxBodyMiB = 100
+
+// readPrompt fills request from the body, and streams any files into draft.
+func (s *Server) readPrompt(r *http.Request, request *promptRequest, draft domain.Draft) error {
+	mediaType, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	var read func(text []byte) error
+	switch mediaType {
+	case "multipart/form-data":
+		return s.readMultipart(r, params["boundary"], request, draft)
+	case "application/json":
+		read = request.readJSON
+	case "text/plain":
+		read = request.readText
+	case "application/x-www-form-urlencoded":
+		read = request.readForm
+	default:
+		return withStatus(http.StatusUnsupportedMediaType, errors.New(
+			"Content-Type must be application/json, text/plain, application/x-www-form-urlencoded or multipart/form-data"))
+	}
+	body, err := s.readText(r.Body, params["charset"], maxBodyMiB)
+	if err != nil {
+		return err
+	}
+	return read(body)
+}
+
+func (s *Server) readText(body io.Reader, charset string, limitMiB int) ([]byte, error) {
+	data, err := s.options.ReadAll(nil, body, limitMiB<<20)
+	if err != nil {
+		return nil, fmt.Errorf("reading the body: %w", err)
+	}
+	if len(data) > limitMiB<<20 {
+		return nil, fmt.Errorf("%w: this body may be %d MiB", domain.ErrLimit, limitMiB)
+	}
+	text, err := domain.DecodeText(data, charset)
+	if err != nil {
+		return nil, fmt.Errorf("%w; send UTF-8, or name the charset in Content-Type", err)
+	}
+	return text, nil
+}
+
+func (p *promptRequest) readText(text []byte) error {
+	p.Text = string(text)
+	return nil
+}
+
+func (p *promptRequest) readJSON(data []byte) (err error) {
+	var body struct {
+		Text      string         `json:"text"`
+		Meta      jsontext.Value `json:"meta"`
+		Wait      bool           `json:"wait"`
+		Reply     bool           `json:"reply"`
+		TimeoutMs *float64       `json:"timeoutMs"`
+	}
+	if err := domain.DecodeJSON(data, &body); err != nil {
+		return fmt.Errorf("bad body: %w", err)
+	}
+	p.Text, p.wait, p.ExpectsReply = body.Text, p.wait || body.Wait, p.ExpectsReply || body.Reply
+	if body.TimeoutMs != nil {
+		if p.timeout, err = waitOf(*body.TimeoutMs); err != nil {
+			return err
+		}
+	}
+	if body.Meta == nil {
+		return nil
+	}
+	return p.readMeta(body.Meta)
+}
+
+func (p *promptRequest) readMeta(data []byte) error {
+	var values map[string]jsontext.Value
+	if err := domain.DecodeJSON(data, &values); err != nil {
+		return fmt.Errorf(`"meta" must be a JSON object: %w`, err)
+	}
+	p.Meta = make(map[string]string, len(values))
+	for key, value := range values {
+		switch value.Kind() {
+		case '"':
+			text, _ := jsontext.AppendUnquote(nil, value) // half a surrogate pair is replaced
+			p.Meta[key] = string(text)
+		case '0', 't', 'f':
+			p.Meta[key] = string(value)
+		default:
+			return fmt.Errorf("meta key %.256q must have a string, a number or a boolean as its value", key)
+		}
+	}
+	return nil
+}
+
+// readForm must explain itself, since this is the type that curl -d sends unasked.
+func (p *promptRequest) readForm(data []byte) error {
+	fields, err := url.ParseQuery(string(data))
+	if err != nil || len(fields["text"]) != 1 {
+		return errors.New(`a form needs one URL-encoded field "text"; for JSON or plain text, set Content-Type to application/json or text/plain`)
+	}
+	p.Text = fields.Get("text")
+	return nil
+}

@@ -1,0 +1,147 @@
+package http
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+const (
+	defaultWait = 10 * time.Minute
+	longestWait = 24 * time.Hour
+)
+
+// promptRequest is what POST /prompt asks for, from its body and its query.
+type promptRequest struct {
+	domain.Submission
+	wait    bool
+	timeout time.Duration
+}
+
+func (s *Server) postPrompt(w http.ResponseWriter, r *http.Request) error {
+	request, err := readQuery(r)
+	if err != nil {
+		return err
+	}
+	id, err := s.send(r, &request)
+	if err != nil {
+		return &failure{error: err, promptID: id}
+	}
+	answer := struct {
+		OK     bool          `json:"ok"`
+		ID     string        `json:"id"`
+		Status domain.Status `json:"status,omitzero"`
+		Reply  string        `json:"reply,omitzero"`
+	}{OK: true, ID: id}
+	if request.wait {
+		final, err := s.await(r, id, request.timeout)
+		if err != nil {
+			return err
+		}
+		answer.Status, answer.Reply = final.Status, final.Text
+	}
+	return writeJSON(w, http.StatusOK, answer)
+}
+
+func (s *Server) send(r *http.Request, request *promptRequest) (id string, err error) {
+	draft := s.options.Prompts.NewDraft(r.Context(), r.Header.Get("Origin"))
+	defer draft.Discard()
+	if err := s.readPrompt(r, request, draft); err != nil {
+		return "", err
+	}
+	submission := request.Submission
+	request.Submission = domain.Submission{} // a wait must not keep the text
+	submission.ExpectsReply = submission.ExpectsReply || request.wait
+	submission.IdempotencyKey = r.Header.Get("Idempotency-Key")
+	if err := draft.Seal(submission); errors.Is(err, domain.ErrEmptyPrompt) {
+		return "", errors.New(`"text" is missing or empty`)
+	} else if err != nil {
+		return "", err
+	}
+	return draft.Send()
+}
+
+func (s *Server) getPrompt(w http.ResponseWriter, r *http.Request) error {
+	id := chi.URLParam(r, "id")
+	request, err := readQuery(r)
+	if err != nil {
+		return err
+	}
+	var final domain.Update
+	if request.wait {
+		if final, err = s.await(r, id, request.timeout); err != nil {
+			return err
+		}
+	}
+	receipt, err := s.options.Prompts.Lookup(id)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, http.StatusOK, struct {
+		OK bool `json:"ok"`
+		domain.Receipt
+		Reply string `json:"reply,omitzero"`
+	}{true, receipt, final.Text})
+}
+
+// getUpdates streams a prompt's updates, and ends with a final reply or with "unanswered".
+func (s *Server) getUpdates(w http.ResponseWriter, r *http.Request) error {
+	id := chi.URLParam(r, "id")
+	request, err := readQuery(r)
+	if err != nil {
+		return err
+	}
+	writeLine := lineWriter(w)
+	send := func(update domain.Update) { _ = writeLine(update.Encode()) } // if the client has left, the wait ends too
+	last, err := s.options.Prompts.Await(r.Context(), id, request.timeout, send)
+	if errors.Is(err, domain.ErrUnknownPrompt) {
+		return err
+	}
+	if err != nil {
+		send(domain.Update{Kind: domain.UpdateUnanswered, PromptID: id, Status: last.Status, Error: err.Error()})
+	}
+	return nil
+}
+
+func (s *Server) await(r *http.Request, id string, timeout time.Duration) (domain.Update, error) {
+	last, err := s.options.Prompts.Await(r.Context(), id, timeout, func(domain.Update) {})
+	if err == nil || errors.Is(err, domain.ErrUnknownPrompt) {
+		return last, err
+	}
+	code := http.StatusGatewayTimeout
+	if r.Context().Err() != nil {
+		code, err = http.StatusServiceUnavailable, fmt.Errorf("the prompt was sent, and the wait for its answer ended: %w", err)
+	}
+	return last, &failure{error: err, code: code, promptID: id, status: last.Status}
+}
+
+func readQuery(r *http.Request) (request promptRequest, err error) {
+	query := r.URL.Query()
+	request.timeout = defaultWait
+	for name, flag := range map[string]*bool{"wait": &request.wait, "reply": &request.ExpectsReply} {
+		if !query.Has(name) {
+			continue
+		}
+		if *flag, err = strconv.ParseBool(query.Get(name)); err != nil {
+			return request, fmt.Errorf("?%s must be true or false", name)
+		}
+	}
+	if query.Has("timeoutMs") {
+		milliseconds, _ := strconv.ParseFloat(query.Get("timeoutMs"), 64) // zero is refused
+		request.timeout, err = waitOf(milliseconds)
+	}
+	return request, err
+}
+
+func waitOf(milliseconds float64) (time.Duration, error) {
+	if milliseconds > 0 {
+		return time.Duration(min(milliseconds*float64(time.Millisecond), float64(longestWait))), nil
+	}
+	return 0, errors.New("timeoutMs must be a number of milliseconds above 0")
+}

@@ -1,0 +1,89 @@
+package mcp
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// The SDK's own encoding passes over a message several times, and has no way to send a custom notification.
+
+func promptLine(prompt domain.Prompt) []byte {
+	line := make([]byte, 0, 256+len(prompt.Content)+len(prompt.Content)/16)
+	line = append(line, `{"jsonrpc":"2.0","method":"notifications/claude/channel","params":{"content":`...)
+	line = append(quote(line, prompt.Content), `,"meta":{`...)
+	for i, key := range slices.Sorted(maps.Keys(prompt.Meta)) {
+		if i > 0 {
+			line = append(line, ',')
+		}
+		line = quote(append(quote(line, key), ':'), prompt.Meta[key])
+	}
+	return append(line, "}}}\n"...)
+}
+
+func messageLine(message jsonrpc.Message) ([]byte, error) {
+	response, ok := message.(*jsonrpc.Response)
+	if !ok || response.Error != nil {
+		line, err := jsonrpc.EncodeMessage(message)
+		return append(line, '\n'), err
+	}
+	line := appendID(append(make([]byte, 0, 64+len(response.Result)), `{"jsonrpc":"2.0","id":`...), response.ID)
+	line = append(append(line, `,"result":`...), response.Result...)
+	return append(line, "}\n"...), nil
+}
+
+func errorLine(id jsonrpc.ID, code int, message string) []byte {
+	line := appendID([]byte(`{"jsonrpc":"2.0","id":`), id)
+	line = fmt.Appendf(line, `,"error":{"code":%d,"message":`, code)
+	return append(quote(line, message), "}}\n"...)
+}
+
+func appendID(line []byte, id jsonrpc.ID) []byte {
+	switch id := id.Raw().(type) {
+	case int64:
+		return strconv.AppendInt(line, id, 10)
+	case string:
+		return quote(line, id)
+	}
+	return append(line, "null"...)
+}
+
+func quote(line []byte, text string) []byte {
+	line, _ = jsontext.AppendQuote(line, text) // invalid UTF-8 is replaced
+	return line
+}
+
+// parseLine returns the request on a line, or nil for a response, since this
+// server asks the host nothing. With an error it returns the id to refuse, if any.
+func parseLine(line []byte) (*jsonrpc.Request, jsonrpc.ID, error) {
+	var wire struct {
+		Version string         `json:"jsonrpc"`
+		ID      any            `json:"id"`
+		Method  string         `json:"method"`
+		Params  jsontext.Value `json:"params"`
+		Result  jsontext.Value `json:"result"`
+		Error   jsontext.Value `json:"error"`
+	}
+	err := domain.DecodeJSON(line, &wire)
+	id, idErr := jsonrpc.MakeID(wire.ID)
+	switch {
+	case err != nil:
+		return nil, id, err
+	case idErr != nil:
+		return nil, id, errors.New("an id is a number or a string")
+	case wire.Version != "2.0":
+		return nil, id, errors.New(`"jsonrpc" must be "2.0"`)
+	case wire.Method != "":
+		return &jsonrpc.Request{ID: id, Method: wire.Method, Params: []byte(wire.Params)}, id, nil
+	case wire.Result == nil && wire.Error == nil:
+		return nil, id, errors.New(`a request needs a "method"`)
+	}
+	return nil, id, nil
+}

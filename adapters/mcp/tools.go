@@ -1,0 +1,135 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+const (
+	longestWait = 10 * time.Minute
+	noArguments = `{"type":"object","properties":{}}`
+)
+
+// tools are what the model can call.
+type tools struct {
+	backend Backend
+	options Options
+}
+
+func (t tools) addTo(server *sdk.Server) {
+	alwaysLoad := sdk.Meta{"anthropic/alwaysLoad": true} // else the host hides a tool behind its search, and the model does not use it
+	readOnly := &sdk.ToolAnnotations{ReadOnlyHint: true}
+
+	server.AddTool(&sdk.Tool{
+		Name:        "channel_info",
+		Description: "Describe this channel server: its tag, port, process and folder. Senders reach it at http://127.0.0.1:<port>.",
+		InputSchema: json.RawMessage(noArguments),
+		Annotations: readOnly,
+	}, handler(t, t.channelInfo))
+	server.AddTool(&sdk.Tool{
+		Name:        "reply",
+		Description: `Answer a channel prompt that has reply="expected". Its sender sees only what you send here.`,
+		InputSchema: json.RawMessage(`{"type":"object","properties":{
+			"prompt_id":{"type":"string","description":"The prompt's prompt_id."},
+			"text":{"type":"string","description":"The answer, or a progress note."},
+			"final":{"type":"boolean","description":"False for a progress note. Default true."}
+			},"required":["prompt_id","text"]}`),
+		Meta: alwaysLoad,
+	}, handler(t, t.reply))
+	server.AddTool(&sdk.Tool{
+		Name:        "page_tools_list",
+		Description: "List the connected browser pages and the tools that each offers, with their schemas.",
+		InputSchema: json.RawMessage(noArguments),
+		Annotations: readOnly,
+	}, handler(t, t.pageToolsList))
+	server.AddTool(&sdk.Tool{
+		Name:        "page_tools_call",
+		Description: "Run a tool in a connected browser page. If several pages offer it, the one last in focus runs it, unless ns or clientId chooses.",
+		InputSchema: json.RawMessage(`{"type":"object","properties":{
+			"name":{"type":"string","description":"The tool's name, as in page_tools_list."},
+			"args":{"type":"object","description":"The tool's arguments."},
+			"ns":{"type":"string","description":"Only this namespace."},
+			"clientId":{"type":"string","description":"Only this page."},
+			"timeoutMs":{"type":"number","description":"Default 60000, at most 600000."}
+			},"required":["name"]}`),
+	}, handler(t, t.pageToolsCall))
+	if t.options.Inbox {
+		server.AddTool(&sdk.Tool{
+			Name:        "inbox",
+			Description: "Fetch queued prompts, oldest first. Each is handed over once. Call again until the list is empty.",
+			InputSchema: json.RawMessage(`{"type":"object","properties":{
+				"waitSeconds":{"type":"number","description":"How long to wait if none is queued. Default 0, at most 600."}
+				}}`),
+			Meta: alwaysLoad,
+		}, handler(t, t.inbox))
+	}
+	server.AddReceivingMiddleware(t.withPageTools)
+}
+
+func (t tools) channelInfo(ctx context.Context, _ struct{}) ([]domain.Content, error) {
+	info := struct {
+		domain.ServerInfo
+		Session json.RawMessage `json:"session,omitzero"`
+	}{ServerInfo: t.backend.Info()}
+	if t.options.Session != nil {
+		info.Session = t.options.Session(ctx)
+	}
+	return jsonContent(info)
+}
+
+type replyArguments struct {
+	PromptID string `json:"prompt_id"`
+	Text     string `json:"text"`
+	Final    *bool  `json:"final"`
+}
+
+func (t tools) reply(_ context.Context, args replyArguments) ([]domain.Content, error) {
+	reply := domain.Reply{Text: args.Text, Final: args.Final == nil || *args.Final}
+	if err := t.backend.Reply(args.PromptID, reply); err != nil {
+		return nil, err
+	}
+	return jsonContent(map[string]bool{"ok": true, "final": reply.Final})
+}
+
+func (t tools) pageToolsList(context.Context, struct{}) ([]domain.Content, error) {
+	return jsonContent(t.backend.PageTools())
+}
+
+type callArguments struct {
+	Name      string          `json:"name"`
+	Args      json.RawMessage `json:"args"`
+	NS        string          `json:"ns"`
+	ClientID  string          `json:"clientId"`
+	TimeoutMs float64         `json:"timeoutMs"`
+}
+
+func (t tools) pageToolsCall(ctx context.Context, args callArguments) ([]domain.Content, error) {
+	if args.Name == "" {
+		return nil, errors.New(`"name" is required; page_tools_list shows the tools`)
+	}
+	return t.backend.CallPageTool(ctx, domain.ToolCall{
+		Name: args.Name, NS: args.NS, ClientID: args.ClientID, Args: args.Args, Timeout: duration(args.TimeoutMs, time.Millisecond),
+	})
+}
+
+type inboxArguments struct {
+	WaitSeconds float64 `json:"waitSeconds"`
+}
+
+func (t tools) inbox(ctx context.Context, args inboxArguments) ([]domain.Content, error) {
+	prompts, err := t.backend.FetchInbox(ctx, duration(args.WaitSeconds, time.Second))
+	if err != nil {
+		return nil, err
+	}
+	return jsonContent(prompts)
+}
+
+func duration(count float64, unit time.Duration) time.Duration {
+	return time.Duration(min(max(count*float64(unit), 0), float64(longestWait)))
+}

@@ -1,0 +1,5 @@
+package mcp
+
+import "io"
+
+func nonBlockingWrite(io.Writer) func([]byte) int { return writeNothing }

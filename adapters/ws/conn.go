@@ -1,0 +1,157 @@
+package ws
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/coder/websocket"
+)
+
+const (
+	maxQueuedBytes = 32 << 20
+	// closeTimeout bounds the last messages and the close handshake with a peer that does not read.
+	closeTimeout   = 2 * time.Second
+	maxReasonBytes = 123
+)
+
+var errSlowPeer = errors.New("over the limit: the peer stopped reading, and 32 MiB were queued for it")
+
+// conn implements ports.Conn. Its writer runs only while something is queued.
+// Contexts given to the library are never cancelled, since one that can be costs 12 allocations a message.
+type conn struct {
+	socket *websocket.Conn
+	wire   *wire
+	closed chan struct{}
+	ended  atomic.Pointer[error] // why this side is closing; written under mu
+
+	mu          sync.Mutex
+	queue       [][]byte
+	spare       [][]byte
+	queuedBytes int
+	writing     bool
+	farewell    websocket.CloseError
+}
+
+func newConn(socket *websocket.Conn, wire *wire) *conn {
+	socket.SetReadLimit(-1) // the endpoints count, so that they can answer before they close
+	return &conn{socket: socket, wire: wire, closed: make(chan struct{})}
+}
+
+func (c *conn) Receive() (io.Reader, bool, error) {
+	if ended := c.ended.Load(); ended != nil {
+		return nil, false, *ended
+	}
+	kind, message, err := c.socket.Reader(context.Background())
+	if ended := c.ended.Load(); ended != nil {
+		return nil, false, *ended
+	}
+	if err != nil {
+		return nil, false, plainCause(err)
+	}
+	return message, kind == websocket.MessageBinary, nil
+}
+
+func (c *conn) Send(message []byte) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ended.Load() == nil && c.queuedBytes+len(message) > maxQueuedBytes {
+		c.abort(errSlowPeer)
+	}
+	if ended := c.ended.Load(); ended != nil {
+		return *ended
+	}
+	c.queue = append(c.queue, message)
+	c.queuedBytes += len(message)
+	c.startWriter()
+	return nil
+}
+
+func (c *conn) Close(code int, reason string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.ended.Load() != nil {
+		return
+	}
+	c.ended.Store(new(fmt.Errorf("closed by the server: %s", reason)))
+	// With a longer reason the library would send no close frame at all.
+	c.farewell = websocket.CloseError{Code: websocket.StatusCode(code), Reason: strings.ToValidUTF8(reason[:min(len(reason), maxReasonBytes)], "")}
+	_ = c.wire.SetDeadline(time.Now().Add(closeTimeout))
+	c.startWriter()
+}
+
+// abort ends the connection with no close frame, which could not get through.
+func (c *conn) abort(cause error) {
+	c.ended.CompareAndSwap(nil, &cause)
+	c.queue = nil
+	_ = c.wire.SetDeadline(time.Unix(1, 0)) // unblocks both directions, and does not wait for them
+	c.startWriter()
+}
+
+func (c *conn) startWriter() {
+	if !c.writing {
+		c.writing = true
+		go c.write()
+	}
+}
+
+func (c *conn) write() {
+	c.mu.Lock()
+	for len(c.queue) > 0 {
+		batch := c.queue
+		c.queue = c.spare[:0]
+		c.mu.Unlock()
+		err := c.writeBatch(batch)
+		c.mu.Lock()
+		if c.spare = nil; cap(batch) <= 1024 {
+			c.spare = batch
+		}
+		if err != nil {
+			c.abort(plainCause(err))
+		}
+	}
+	c.writing = c.ended.Load() != nil // it stays set for good
+	finished, farewell := c.writing, c.farewell
+	c.mu.Unlock()
+	if finished {
+		if farewell.Code != 0 {
+			_ = c.socket.Close(farewell.Code, farewell.Reason)
+		}
+		_ = c.socket.CloseNow()
+		close(c.closed)
+	}
+}
+
+func (c *conn) writeBatch(batch [][]byte) error {
+	defer clear(batch)
+	c.wire.cork()
+	var err error
+	written := 0
+	for i := 0; i < len(batch) && err == nil; i++ {
+		err = c.socket.Write(context.Background(), websocket.MessageText, batch[i])
+		if written += len(batch[i]); written >= batchBytes || i == len(batch)-1 {
+			c.mu.Lock()
+			c.queuedBytes -= written
+			c.mu.Unlock()
+			written = 0
+		}
+		batch[i] = nil
+	}
+	return errors.Join(err, c.wire.uncork())
+}
+
+// plainCause drops the library's stack of "failed to".
+func plainCause(err error) error {
+	if code := websocket.CloseStatus(err); code != -1 {
+		return fmt.Errorf("closed by the peer with code %d", code)
+	}
+	if errors.Is(err, errDropped) {
+		return errDropped
+	}
+	return err
+}

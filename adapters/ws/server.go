@@ -1,0 +1,117 @@
+// Package ws turns HTTP requests into websocket connections that implement [ports.Conn].
+package ws
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/coder/websocket"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+)
+
+// Server tracks the sockets that it accepted, which net/http no longer does.
+// The zero value is ready to use.
+type Server struct {
+	mu      sync.Mutex
+	conns   map[*conn]struct{}
+	closing bool
+	open    sync.WaitGroup
+}
+
+// Upgrade accepts a websocket, calls serve, and returns when the socket has
+// closed. It checks no origin: the caller's guard does. With an error nothing
+// has been written, and the caller answers the request.
+func (s *Server) Upgrade(w http.ResponseWriter, r *http.Request, serve func(ports.Conn)) error {
+	hijacker := &hijacker{ResponseWriter: w}
+	socket, err := websocket.Accept(hijacker, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	if err != nil {
+		return errors.New("this route takes websockets: " + strings.TrimSpace(hijacker.refusal.String()))
+	}
+	c := newConn(socket, hijacker.wire)
+	if !s.track(c) {
+		_ = c.wire.Close()
+		return nil
+	}
+	defer s.untrack(c)
+	defer func() {
+		c.Close(int(websocket.StatusNormalClosure), "")
+		<-c.closed
+	}()
+	serve(c)
+	return nil
+}
+
+// Shutdown waits for the sockets to close until ctx ends, and then cuts off those that are left.
+func (s *Server) Shutdown(ctx context.Context) {
+	s.mu.Lock()
+	s.closing = true
+	s.mu.Unlock()
+	allClosed := make(chan struct{})
+	go func() {
+		s.open.Wait()
+		close(allClosed)
+	}()
+	select {
+	case <-allClosed:
+	case <-ctx.Done():
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for c := range s.conns {
+		_ = c.wire.Close()
+	}
+}
+
+func (s *Server) track(c *conn) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closing {
+		return false
+	}
+	if s.conns == nil {
+		s.conns = map[*conn]struct{}{}
+	}
+	s.conns[c] = struct{}{}
+	s.open.Add(1)
+	return true
+}
+
+func (s *Server) untrack(c *conn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.conns, c)
+	s.open.Done()
+}
+
+// hijacker puts a wire under the library's socket, and keeps its plain-text refusals from the client.
+type hijacker struct {
+	http.ResponseWriter
+	wire    *wire
+	refusal strings.Builder
+}
+
+func (h *hijacker) WriteHeader(status int) {
+	if status == http.StatusSwitchingProtocols {
+		h.ResponseWriter.WriteHeader(status)
+	}
+}
+
+func (h *hijacker) Write(text []byte) (int, error) { return h.refusal.Write(text) }
+
+func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	raw, buffered, err := http.NewResponseController(h.ResponseWriter).Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	early, _ := buffered.Peek(buffered.Reader.Buffered())
+	h.wire = newWire(raw, early)
+	buffered.Reader.Reset(h.wire)
+	buffered.Writer.Reset(h.wire)
+	return h.wire, buffered, nil
+}

@@ -1,0 +1,155 @@
+package media
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+)
+
+const (
+	maxFileBytes = 2 << 30
+	maxNameRunes = 255
+)
+
+// File is one attachment of a prompt. Its exported fields are final after Commit.
+type File struct {
+	Type string
+	Size int64
+	// Path is what the model should read. Original is set if that is a scaled copy.
+	Path, Original string
+
+	name    string
+	store   ports.AttachmentStore
+	uploads []ports.Upload // the original, then any scaled copy
+	// closed is the answer to any further write. After a failure the file has a gap, and can never be committed.
+	closed error
+}
+
+var errCommitted = errors.New("the file went out with an earlier prompt")
+
+// Create begins a file. The sender's name for it is only ever a label.
+func Create(store ports.AttachmentStore, name, mediaType string) (*File, error) {
+	upload, err := store.Create()
+	if err != nil {
+		return nil, notStored(err)
+	}
+	return &File{name: label(name), Type: mediaType, store: store, uploads: []ports.Upload{upload}}, nil
+}
+
+func (f *File) Write(data []byte) (int, error) {
+	if f.closed != nil {
+		return 0, f.closed
+	}
+	if f.Size+int64(len(data)) > maxFileBytes {
+		return 0, f.fail(fmt.Errorf("%w: one attachment may be 2 GiB", domain.ErrLimit))
+	}
+	n, err := f.uploads[0].Write(data)
+	f.Size += int64(n)
+	if err != nil {
+		return n, f.fail(notStored(err))
+	}
+	return n, nil
+}
+
+// Commit makes the file appear, with a scaled copy if it needs one. It may be called again.
+func (f *File) Commit() error {
+	if errors.Is(f.closed, errCommitted) {
+		return nil
+	}
+	if f.closed != nil {
+		return f.closed
+	}
+	if err := f.commit(); err != nil {
+		return f.fail(err)
+	}
+	f.closed = errCommitted
+	return nil
+}
+
+// Label returns the sender's name for a committed file, or one made from its type.
+func (f *File) Label() string {
+	if f.name != "" {
+		return f.name
+	}
+	kind, _, _ := strings.Cut(f.Type, "/")
+	if kind == "application" {
+		kind = "file"
+	}
+	return kind + extensionOf(f.Type)
+}
+
+// Discard removes the file, committed or not.
+func (f *File) Discard() {
+	_ = f.fail(errors.New("the file was discarded"))
+}
+
+func (f *File) commit() error {
+	head := make([]byte, min(f.Size, sniffBytes))
+	if _, err := io.ReadFull(f.content(), head); err != nil {
+		return notStored(err)
+	}
+	f.Type = typeOf(f.Type, f.name, head)
+	types := []string{f.Type}
+	if imageType(head) != "" {
+		tooLarge, err := needsScaling(f.content())
+		if err != nil {
+			return err
+		}
+		if tooLarge {
+			if f.Type, err = f.addScaledCopy(); err != nil {
+				return err
+			}
+			types = append(types, f.Type)
+		}
+	}
+	for i, upload := range f.uploads {
+		path, err := upload.Commit(extensionOf(types[i]))
+		if err != nil {
+			return notStored(err)
+		}
+		f.Path, f.Original = path, f.Path
+	}
+	return nil
+}
+
+func (f *File) addScaledCopy() (mediaType string, err error) {
+	scaled, err := Create(f.store, "", "")
+	if err != nil {
+		return "", err
+	}
+	f.uploads = append(f.uploads, scaled.uploads[0])
+	buffered := bufio.NewWriterSize(scaled, 64<<10)
+	if mediaType, err = scale(buffered, f.content()); err != nil {
+		return "", err
+	}
+	return mediaType, buffered.Flush()
+}
+
+func (f *File) content() io.Reader { return io.NewSectionReader(f.uploads[0], 0, f.Size) }
+
+func (f *File) fail(err error) error {
+	f.closed = err
+	for _, upload := range f.uploads {
+		upload.Discard()
+	}
+	return err
+}
+
+func notStored(err error) error { return fmt.Errorf("%w: %w", domain.ErrStorage, err) }
+
+// label keeps a name's last element, on one line.
+func label(name string) string {
+	runes := []rune(name[strings.LastIndexByte(name, '/')+1:])
+	for i, c := range runes {
+		if unicode.IsControl(c) {
+			runes[i] = ' '
+		}
+	}
+	return string(runes[:min(len(runes), maxNameRunes)])
+}

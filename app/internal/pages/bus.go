@@ -1,0 +1,65 @@
+package pages
+
+import (
+	"context"
+	"sync"
+
+	"go.uber.org/zap"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+)
+
+// Bus serves /session. One mutex gives all views one order of updates.
+type Bus struct {
+	buffered *budget.Budget
+	mu       sync.Mutex
+	hub      *domain.SessionHub
+}
+
+// NewBus returns a bus with no views.
+func NewBus(buffered *budget.Budget) *Bus {
+	return &Bus{buffered: buffered, hub: domain.NewSessionHub()}
+}
+
+// Serve handles a view until it leaves or life ends, and returns why it ended.
+func (b *Bus) Serve(life context.Context, clientID string, conn ports.Conn, log *zap.Logger) error {
+	b.locked(func() { b.hub.Join(clientID, sender(conn)) })
+	defer b.locked(func() { b.hub.Leave(clientID) })
+	return socket{
+		conn: conn, log: log, buffered: b.buffered, limitMiB: 4,
+		receive: func(message []byte) (err error) {
+			b.locked(func() { err = b.hub.Receive(clientID, message) })
+			return err
+		},
+		refuse: func(head []byte, cause error) { b.locked(func() { b.hub.Refuse(clientID, head, cause) }) },
+	}.serve(life)
+}
+
+// Peers returns the views, and whether the slot "armed" holds true.
+func (b *Bus) Peers() (peers []domain.Peer, armed bool) {
+	b.locked(func() { peers, armed = b.hub.Peers(), b.hub.Armed() })
+	return peers, armed
+}
+
+// Publish relays the body of POST /session/publish.
+func (b *Bus) Publish(request []byte) (delivered []domain.Peer, armed bool, err error) {
+	b.locked(func() {
+		delivered, err = b.hub.Publish(request)
+		armed = b.hub.Armed()
+	})
+	return delivered, armed, err
+}
+
+// Summary returns the bus's part of /health.
+func (b *Bus) Summary() (summary domain.SessionSummary) {
+	b.locked(func() { summary = b.hub.Summary() })
+	return summary
+}
+
+func (b *Bus) locked(use func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	use()
+}

@@ -1,0 +1,166 @@
+// Package stream runs the connection loop of /ws, for real sockets and fakes alike.
+package stream
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+)
+
+const (
+	helloTimeout = 10 * time.Second
+	// lastReplyGrace is how long a shutdown waits for the frame in hand to get its reply.
+	lastReplyGrace = 100 * time.Millisecond
+
+	closeGoingAway       = 1001
+	closePolicyViolation = 1008
+)
+
+var errSenderLeft = errors.New("the sender left")
+
+// Endpoint serves /ws connections.
+type Endpoint struct {
+	// Instance goes in the reply to each hello, so that a client can tell a restarted server.
+	Instance string
+
+	formats    map[string]domain.Format
+	dispatcher *prompts.Dispatcher
+	buffered   *budget.Budget
+}
+
+// NewEndpoint returns an endpoint that counts what its codecs hold against buffered.
+func NewEndpoint(formats map[string]domain.Format, dispatcher *prompts.Dispatcher, buffered *budget.Budget) *Endpoint {
+	return &Endpoint{Instance: ids.New(), formats: formats, dispatcher: dispatcher, buffered: buffered}
+}
+
+// loop is one connection, and its state machine's [domain.Outlet].
+type loop struct {
+	*Endpoint
+	ctx      context.Context
+	conn     ports.Conn
+	log      *zap.Logger
+	receiver *receiver
+	machine  *domain.Connection
+	updates  *prompts.Subscription
+
+	// replying is held from a message's arrival until its reply is queued.
+	replying sync.Mutex
+	frames   int
+	// lastAck and its encoding are reused while a thread's frames get the same reply (BenchmarkTextFrame).
+	lastAck     domain.Ack
+	lastEncoded []byte
+}
+
+// Serve handles conn until it ends or life does, and returns why it ended.
+func (e *Endpoint) Serve(life context.Context, _ string, conn ports.Conn, log *zap.Logger) error {
+	ctx, giveUp := context.WithCancelCause(life)
+	defer giveUp(errSenderLeft)
+	l := &loop{Endpoint: e, ctx: ctx, conn: conn, log: log}
+	l.receiver = newReceiver(conn, func() { giveUp(errSenderLeft) })
+	l.machine = domain.NewConnection(e.formats, l)
+	l.updates = e.dispatcher.Subscribe(func(update domain.Update) { _ = conn.Send(update.Encode()) })
+	defer l.updates.Close()
+	defer context.AfterFunc(life, func() { l.closeAfterReply(context.Cause(life)) })()
+
+	err := l.run()
+	giveUp(errSenderLeft)
+	if abandoned := l.machine.Abandon(); abandoned > 0 {
+		l.log.Info("threads abandoned", zap.Int("threads", abandoned))
+	}
+	return err
+}
+
+func (l *loop) run() error {
+	late := domain.Ack{Error: "no hello came within 10 s", Fatal: true}
+	hello := time.AfterFunc(helloTimeout, func() {
+		_ = l.conn.Send(late.Encode())
+		l.conn.Close(closePolicyViolation, late.Error)
+	})
+	defer hello.Stop()
+	for {
+		message := l.receiver.next()
+		if l.frames == 0 && !hello.Stop() {
+			return errors.New(late.Error)
+		}
+		if message.err != nil {
+			return message.err
+		}
+		if err := l.handle(message); err != nil {
+			return err
+		}
+	}
+}
+
+func (l *loop) handle(message message) error {
+	l.replying.Lock()
+	defer l.replying.Unlock()
+	if l.ctx.Err() != nil {
+		return context.Cause(l.ctx)
+	}
+	ack := domain.Ack{Error: "/ws takes binary messages only, and this one is text", Fatal: true}
+	if message.binary {
+		ack = l.machine.Receive(message.head, message.rest)
+	}
+	if l.frames++; l.frames == 1 && ack.OK {
+		ack.Debug, ack.Instance = l.dispatcher.NoModel, l.Instance
+		l.log = l.log.With(zap.String("format", l.machine.Hello().Format))
+	}
+	if ack != l.lastAck {
+		l.lastAck, l.lastEncoded = ack, ack.Encode()
+	}
+	err := l.conn.Send(l.lastEncoded)
+	l.record(ack)
+	if ack.Fatal {
+		l.conn.Close(closePolicyViolation, "fatal protocol error")
+		return errors.New(ack.Error)
+	}
+	return err
+}
+
+func (l *loop) record(ack domain.Ack) {
+	switch {
+	case !ack.OK:
+		prompt := zap.Skip()
+		if ack.PromptID != "" {
+			prompt = zap.String("prompt", ack.PromptID)
+		}
+		l.log.Warn("frame refused", zap.String("thread", ack.ThreadID), prompt, zap.String("error", ack.Error),
+			zap.Bool("closed", ack.Closed), zap.Bool("retry", ack.Retry))
+	case ack.Sent != nil:
+		l.log.Info("thread closed with nothing to send", zap.String("thread", ack.ThreadID))
+	case l.log.Core().Enabled(zap.DebugLevel):
+		l.log.Debug("frame accepted", zap.String("thread", ack.ThreadID), zap.Bool("closed", ack.Closed))
+	}
+}
+
+// closeAfterReply lets a sender whose prompt was waiting hear its fate before the close frame.
+func (l *loop) closeAfterReply(cause error) {
+	goAway := func() { l.conn.Close(closeGoingAway, cause.Error()) }
+	defer time.AfterFunc(lastReplyGrace, goAway).Stop()
+	l.replying.Lock()
+	defer l.replying.Unlock()
+	goAway()
+}
+
+func (l *loop) NewDraft(threadID string) domain.Draft {
+	return l.dispatcher.NewDraft(prompts.Sender{
+		Context: l.ctx, Log: l.log, ThreadID: threadID, Waiting: l.receiver.watchSoon, Subscription: l.updates,
+	})
+}
+
+func (l *loop) Push(message []byte) error { return l.conn.Send(message) }
+
+func (l *loop) Reserve(bytes int) error { return l.buffered.Reserve(bytes) }
+
+func (l *loop) Panicked(threadID string, cause any) {
+	l.log.Error("a processor panicked", zap.String("thread", threadID), zap.Any("cause", cause), zap.Stack("stack"))
+}
