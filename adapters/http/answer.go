@@ -42,10 +42,7 @@ func (s *Server) handle(handler func(http.ResponseWriter, *http.Request) error) 
 func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	f, ok := errors.AsType[*failure](err)
 	if !ok {
-		f = &failure{error: err}
-	}
-	if f.code == 0 {
-		f.code = codeOf(err)
+		f = &failure{error: err, code: codeOf(err)}
 	}
 	fields := []zap.Field{zap.String("route", r.Method+" "+r.URL.Path), zap.Int("code", f.code), zap.Error(err)}
 	if origin := r.Header.Get("Origin"); origin != "" {
@@ -75,7 +72,7 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 
 func codeOf(err error) int {
 	switch {
-	case errors.Is(err, domain.ErrUnavailable), errors.Is(err, domain.ErrPending):
+	case errors.Is(err, domain.ErrUnavailable):
 		return http.StatusServiceUnavailable
 	case errors.Is(err, domain.ErrStorage):
 		return http.StatusInsufficientStorage

@@ -30,8 +30,10 @@ func (s *Server) postPrompt(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	id, err := s.send(r, &request)
-	if err != nil {
-		return &failure{error: err, promptID: id}
+	if errors.Is(err, domain.ErrPending) {
+		return &failure{error: err, code: http.StatusServiceUnavailable, promptID: id, status: domain.StatusPending}
+	} else if err != nil {
+		return err
 	}
 	answer := struct {
 		OK     bool          `json:"ok"`

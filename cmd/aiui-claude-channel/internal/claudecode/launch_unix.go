@@ -1,0 +1,14 @@
+//go:build unix
+
+package claudecode
+
+import (
+	"fmt"
+	"syscall"
+)
+
+// become leaves nothing between the terminal and Claude Code, so signals and the exit code need no relay.
+func become(path string, args, environment []string) (int, error) {
+	err := syscall.Exec(path, append([]string{"claude"}, args...), environment)
+	return 0, fmt.Errorf("starting %s: %w", path, err)
+}

@@ -1,0 +1,5 @@
+package cli
+
+import "os"
+
+func pollable(file *os.File) *os.File { return file }

@@ -1,0 +1,81 @@
+// Package cli is the command line: one file for each command.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
+)
+
+const name = "aiui-claude-channel"
+
+// usageError is a mistake on the command line that cobra cannot see.
+type usageError struct{ error }
+
+// exitCode ends the program with nothing more to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// Run executes a command line and returns the exit code: 0 for success, 1 for failure, 2 for bad usage.
+func Run(version string, args []string) int {
+	root := &cobra.Command{
+		Use:     name,
+		Short:   "Send prompts, media and page tools into a running Claude Code session, and get answers back",
+		Version: version,
+		Example: `  aiui-claude-channel claude                      # start Claude Code with the channel
+  aiui-claude-channel quick --wait -m "Status?"   # ask it from another terminal
+  aiui-claude-channel doctor                      # find out why nothing happened`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(claudeCommand(), quickCommand(), openCommand(), listCommand(), logsCommand(), doctorCommand(version),
+		initCommand(), configCommand(), mcpCommand(version), serveCommand(), hookCommand())
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  source <(aiui-claude-channel completion bash)"
+	}
+	understood := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
+	root.SetArgs(args)
+
+	command, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	if code, quiet := errors.AsType[exitCode](err); quiet {
+		return int(code)
+	}
+	say("%s: %v", name, err)
+	if _, usage := errors.AsType[usageError](err); usage || !understood {
+		say("Run '%s --help' for usage.", command.CommandPath())
+		return 2
+	}
+	return 1
+}
+
+// say writes a message for the user to stderr. What it quotes may come from a sender or a server.
+func say(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, terminal.Text(fmt.Sprintf(format, args...)))
+}
+
+// printLine writes a result to stdout.
+func printLine(text string) error {
+	_, err := fmt.Fprintln(os.Stdout, terminal.For(os.Stdout, text))
+	return err
+}
+
+// printJSON writes a result to stdout, indented for a person or on one line for a program.
+func printJSON(value any) error {
+	text, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true), json.Deterministic(true), jsontext.Multiline(terminal.Is(os.Stdout)))
+	if err != nil {
+		return err
+	}
+	return printLine(string(text))
+}

@@ -1,0 +1,174 @@
+// Package jsonedit changes a JSON file by splicing, so that every byte it was
+// not asked to change stays: key order, spacing, line ends and a byte-order mark.
+package jsonedit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+const (
+	byteOrderMark = "\ufeff"
+	space         = " \t\r\n"
+)
+
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// Document is a file that holds one JSON object.
+type Document struct {
+	text            []byte
+	start           int // of the object
+	newline, indent string
+}
+
+// Parse reads a file's content. An empty file is an empty object.
+func Parse(data []byte) (*Document, error) {
+	body := bytes.TrimLeft(bytes.TrimPrefix(data, []byte(byteOrderMark)), space)
+	d := &Document{text: bytes.Clone(data), start: len(data) - len(body), newline: "\n", indent: "  "}
+	if bytes.Contains(data, []byte("\r\n")) {
+		d.newline = "\r\n"
+	}
+	if len(body) == 0 {
+		d.text = bytes.TrimRight(d.text, space)
+		d.start, d.text = len(d.text), append(d.text, "{}"+d.newline...)
+		return d, nil
+	}
+	if err := domain.DecodeJSON(data, new(jsontext.Value)); err != nil {
+		return nil, err
+	}
+	if body[0] != '{' {
+		return nil, errors.New("not a JSON object")
+	}
+	if _, next, found := bytes.Cut(body, []byte("\n")); found {
+		if indent := leadingSpace(bytes.TrimLeft(next, "\r\n")); indent != "" {
+			d.indent = indent
+		}
+	}
+	return d, nil
+}
+
+// Bytes returns the file's content as it now is.
+func (d *Document) Bytes() []byte { return d.text }
+
+// Decode reads the value at path into target, and reports whether there is one that fits it.
+func (d *Document) Decode(target any, path ...string) bool {
+	at, depth := d.locate(path)
+	return depth == len(path) && d.text[at.from] != 'n' && domain.DecodeJSON(d.text[at.from:at.to], target) == nil
+}
+
+// Set puts value at path, whose elements are keys or array indexes, and creates the objects on the way.
+func (d *Document) Set(value any, path ...string) error {
+	at, depth := d.locate(path)
+	if depth == len(path) || d.text[at.from] == 'n' {
+		d.splice(at, d.format(nested(value, path[depth:]), d.indentAt(at.from)))
+		return nil
+	}
+	if d.text[at.from] != '{' {
+		return fmt.Errorf("%q is not an object", strings.Join(path[:depth], "."))
+	}
+	d.insert(at, d.format(path[depth], "")+": ", nested(value, path[depth+1:]))
+	return nil
+}
+
+// Append adds value to the array at path, which it creates if need be.
+func (d *Document) Append(value any, path ...string) error {
+	at, depth := d.locate(path)
+	if depth < len(path) || d.text[at.from] == 'n' {
+		return d.Set([]any{value}, path...)
+	}
+	if d.text[at.from] != '[' {
+		return fmt.Errorf("%q is not an array", strings.Join(path, "."))
+	}
+	d.insert(at, "", value)
+	return nil
+}
+
+type span struct{ from, to int }
+
+// locate follows path as far as it exists.
+func (d *Document) locate(path []string) (at span, depth int) {
+	at = span{d.start, len(bytes.TrimRight(d.text, space))}
+	for ; depth < len(path); depth++ {
+		child, found := d.child(at, path[depth])
+		if !found {
+			break
+		}
+		at = child
+	}
+	return at, depth
+}
+
+// child takes the last of two equal keys, as Claude Code does.
+func (d *Document) child(parent span, name string) (child span, found bool) {
+	decoder := jsontext.NewDecoder(bytes.NewReader(d.text[parent.from:parent.to]), lenient)
+	kind := d.text[parent.from]
+	if _, err := decoder.ReadToken(); err != nil || kind != '{' && kind != '[' {
+		return child, false
+	}
+	for index := 0; ; index++ {
+		key := strconv.Itoa(index)
+		if kind == '{' {
+			token, err := decoder.ReadToken()
+			if err != nil {
+				return child, found
+			}
+			key = token.String()
+		}
+		value, err := decoder.ReadValue()
+		if err != nil {
+			return child, found
+		}
+		if end := parent.from + int(decoder.InputOffset()); key == name {
+			child, found = span{end - len(value), end}, true
+		}
+	}
+}
+
+// insert adds an element at the end of an object or array.
+func (d *Document) insert(container span, key string, value any) {
+	closing := container.to - 1
+	last := len(bytes.TrimRight(d.text[:closing], space))
+	outer := d.indentAt(container.from)
+	element := d.newline + outer + d.indent + key + d.format(value, outer+d.indent)
+	if last > container.from+1 {
+		element = "," + element
+	}
+	if !bytes.Contains(d.text[last:closing], []byte("\n")) {
+		element += d.newline + outer
+	}
+	d.splice(span{last, last}, element)
+}
+
+func (d *Document) splice(at span, text string) {
+	d.text = slices.Concat(d.text[:at.from], []byte(text), d.text[at.to:])
+}
+
+func (d *Document) format(value any, indent string) string {
+	// Callers give strings, and structs, maps and slices of them, which always encode.
+	text, _ := json.Marshal(value, lenient, json.Deterministic(true), jsontext.WithIndent(d.indent))
+	return strings.ReplaceAll(string(text), "\n", d.newline+indent)
+}
+
+func (d *Document) indentAt(offset int) string {
+	return leadingSpace(d.text[bytes.LastIndexByte(d.text[:offset], '\n')+1:])
+}
+
+func leadingSpace(line []byte) string {
+	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
+}
+
+func nested(value any, path []string) any {
+	for _, key := range slices.Backward(path) {
+		value = map[string]any{key: value}
+	}
+	return value
+}

@@ -1,0 +1,56 @@
+package logs
+
+import (
+	"fmt"
+	"io"
+	"sync"
+	"time"
+)
+
+const (
+	// flushDelay gathers lines into one write, off the path of any prompt (prompt_p50_us in bench/).
+	flushDelay     = 20 * time.Millisecond
+	maxQueuedBytes = 8 << 20
+)
+
+// queue holds lines for a destination that may be slow or never read. When it is
+// full it drops them, and says how many. An idle queue has no timer or goroutine.
+type queue struct {
+	out     io.Writer
+	writing sync.Mutex
+
+	mu      sync.Mutex
+	lines   []byte
+	dropped int
+}
+
+func newQueue(out io.Writer) *queue { return &queue{out: out} }
+
+func (q *queue) Write(line []byte) (int, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	switch {
+	case len(q.lines) == 0:
+		time.AfterFunc(flushDelay, q.flush)
+	case len(q.lines)+len(line) > maxQueuedBytes:
+		q.dropped++
+		return len(line), nil
+	}
+	q.lines = append(q.lines, line...)
+	return len(line), nil
+}
+
+func (q *queue) flush() {
+	q.writing.Lock()
+	defer q.writing.Unlock()
+	q.mu.Lock()
+	lines, dropped := q.lines, q.dropped
+	q.lines, q.dropped = nil, 0
+	q.mu.Unlock()
+	if dropped > 0 {
+		lines = fmt.Appendf(lines, `{"level":"warn","time":%q,"msg":"log lines dropped, since their reader was too slow","lines":%d}`+"\n", time.Now().UTC().Format(timeLayout), dropped)
+	}
+	if len(lines) > 0 {
+		_, _ = q.out.Write(lines) // a closed stderr is no reason to stop, and the file warns by itself
+	}
+}

@@ -1,0 +1,171 @@
+package logs
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	headerMessage = "log opened"
+	pollInterval  = 100 * time.Millisecond
+)
+
+// Header says whose log a file is. It is the first line of every part.
+type Header struct {
+	Tag string `json:"tag"`
+	PID int    `json:"pid"`
+	CWD string `json:"cwd"`
+}
+
+// Run is the log of one server, in files named <start>-<pid>.<part>.jsonl.
+type Run struct {
+	Header
+	dir, name string
+	began     time.Time
+	listed    []int // the parts that were on disk when it was found
+}
+
+func newRun(dir string, header Header) *Run {
+	began := time.Now().UTC()
+	return &Run{Header: header, dir: dir, began: began, name: fmt.Sprintf("%s%03d-%d", began.Format("20060102T150405"), began.Nanosecond()/1e6, header.PID)}
+}
+
+// Runs returns the logs in dir, newest first.
+func Runs(dir string) []*Run {
+	runs := namedRuns(dir)
+	for _, run := range runs {
+		if file, err := os.Open(run.path(run.listed[0])); err == nil {
+			_ = json.NewDecoder(file).Decode(&run.Header) // without one, the log is still found by its prompts
+			_ = file.Close()
+		}
+	}
+	return runs
+}
+
+func namedRuns(dir string) (runs []*Run) {
+	files, _ := os.ReadDir(dir) // no folder, no logs
+	for _, file := range slices.Backward(files) {
+		stem, isLog := strings.CutSuffix(file.Name(), ".jsonl")
+		name, number, _ := strings.Cut(stem, ".")
+		_, owner, _ := strings.Cut(name, "-")
+		part, partErr := strconv.Atoi(number)
+		pid, pidErr := strconv.Atoi(owner)
+		if !isLog || partErr != nil || pidErr != nil {
+			continue
+		}
+		if len(runs) == 0 || runs[len(runs)-1].name != name {
+			runs = append(runs, &Run{Header: Header{PID: pid}, dir: dir, name: name})
+		}
+		run := runs[len(runs)-1]
+		run.listed = append(run.listed, part)
+		slices.Sort(run.listed)
+	}
+	return runs
+}
+
+func (r *Run) path(part int) string {
+	return filepath.Join(r.dir, fmt.Sprintf("%s.%d.jsonl", r.name, part))
+}
+
+// partAfter returns the lowest part on disk above the given one, or 0.
+func (r *Run) partAfter(part int) int {
+	for _, run := range namedRuns(r.dir) {
+		if i := slices.IndexFunc(run.listed, func(p int) bool { return p > part }); run.name == r.name && i >= 0 {
+			return run.listed[i]
+		}
+	}
+	return 0
+}
+
+// Reader reads a run's whole lines in order, across its parts.
+type Reader struct {
+	run    *Run
+	part   int
+	offset int64
+}
+
+// Reader returns a reader at the start of the log.
+func (r *Run) Reader() *Reader { return &Reader{run: r} }
+
+// Drain passes emit each line that has been written since the last call.
+func (r *Reader) Drain(emit func(line []byte) error) error {
+	for {
+		// Once the next part exists this one is complete, so it is looked for first.
+		next := r.run.partAfter(r.part)
+		if err := r.drainPart(emit); err != nil || next == 0 {
+			return err
+		}
+		r.part, r.offset = next, 0
+	}
+}
+
+// Follow drains the log again and again, until ctx ends or emit fails.
+func (r *Reader) Follow(ctx context.Context, emit func(line []byte) error) error {
+	for {
+		if err := r.Drain(emit); err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+func (r *Reader) drainPart(emit func(line []byte) error) error {
+	file, err := os.Open(r.run.path(r.part))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, err := file.Seek(r.offset, io.SeekStart); err != nil {
+		return err
+	}
+	for lines := bufio.NewReader(file); ; {
+		line, err := lines.ReadBytes('\n')
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		repeatedHeader := r.offset == 0 && r.part > 1
+		if r.offset += int64(len(line)); repeatedHeader {
+			continue
+		}
+		if err := emit(bytes.TrimSpace(line)); err != nil {
+			return err
+		}
+	}
+}
+
+// Tail passes emit the latest 500 lines, and then follows the log.
+func (r *Run) Tail(ctx context.Context, emit func(line []byte) error) error {
+	var latest [][]byte
+	reader := r.Reader()
+	err := reader.Drain(func(line []byte) error {
+		latest = append(latest[max(0, len(latest)-499):], line)
+		return nil
+	})
+	for i := 0; err == nil && i < len(latest); i++ {
+		err = emit(latest[i])
+	}
+	if err != nil {
+		return err
+	}
+	return reader.Follow(ctx, emit)
+}

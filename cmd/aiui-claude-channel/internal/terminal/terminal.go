@@ -1,0 +1,80 @@
+// Package terminal writes for people, and keeps senders' text from acting on their terminal.
+package terminal
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+
+	"golang.org/x/term"
+)
+
+// Is reports whether file is a terminal.
+func Is(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// Line escapes all that a terminal would act on, line breaks included.
+func Line(text string) string { return escape(text, "") }
+
+// Text is like [Line], but keeps line breaks and tabs.
+func Text(text string) string { return escape(strings.ReplaceAll(text, "\r\n", "\n"), "\n\t") }
+
+// For returns text unchanged for a file or a pipe, and escaped for a terminal.
+func For(file *os.File, text string) string {
+	if Is(file) {
+		return Text(text)
+	}
+	return text
+}
+
+// escape spells characters as JSON does, so a line of JSON stays the same JSON.
+func escape(text, keep string) string {
+	unsafe := func(c rune) bool {
+		return (unicode.IsControl(c) || c > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, c)) && !strings.ContainsRune(keep, c)
+	}
+	if text = strings.ToValidUTF8(text, "\ufffd"); !strings.ContainsFunc(text, unsafe) {
+		return text
+	}
+	var escaped strings.Builder
+	for _, c := range text {
+		if unsafe(c) {
+			fmt.Fprintf(&escaped, `\u%04x`, c)
+		} else {
+			escaped.WriteRune(c)
+		}
+	}
+	return escaped.String()
+}
+
+// Colour is an ANSI text style.
+type Colour string
+
+// The colours in use.
+const (
+	Dim    Colour = "2"
+	Red    Colour = "31"
+	Green  Colour = "32"
+	Yellow Colour = "33"
+	Cyan   Colour = "36"
+)
+
+// Painter returns a function that colours text if file is a terminal that wants it.
+func Painter(file *os.File) func(Colour, string) string {
+	if !Is(file) || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" {
+		return func(_ Colour, text string) string { return text }
+	}
+	return func(colour Colour, text string) string { return "\x1b[" + string(colour) + "m" + text + "\x1b[0m" }
+}
+
+// Ask shows a question on stderr and returns the line typed in answer.
+func Ask(question string) (string, error) {
+	fmt.Fprint(os.Stderr, question)
+	line, err := bufio.NewReader(os.Stdin).ReadString('\n')
+	if err == io.EOF {
+		fmt.Fprintln(os.Stderr)
+		err = nil
+	}
+	return strings.TrimRight(line, "\r\n"), err
+}
