@@ -161,7 +161,8 @@ func checkData(envelope Envelope) error {
 }
 
 func (c *Connection) begin(id string) (*Thread, error) {
-	if _, ended := c.ended[digest(id)]; ended {
+	thread := &Thread{id: id, digest: digest(id), connection: c}
+	if _, ended := c.ended[thread.digest]; ended {
 		return nil, errThreadClosed
 	}
 	if c.spent() {
@@ -170,7 +171,6 @@ func (c *Connection) begin(id string) (*Thread, error) {
 	if len(c.open) >= maxOpenThreads {
 		return nil, overLimit("a connection may have 4,096 threads open")
 	}
-	thread := &Thread{id: id, connection: c}
 	c.open[id] = thread
 	return thread, nil
 }
@@ -194,7 +194,7 @@ func (c *Connection) refuse(threadID string, err error) Ack {
 
 func (c *Connection) end(thread *Thread) {
 	delete(c.open, thread.id)
-	c.ended[digest(thread.id)] = struct{}{}
+	c.ended[thread.digest] = struct{}{}
 	thread.end()
 }
 

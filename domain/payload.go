@@ -58,11 +58,27 @@ func (p *payload) Read(into []byte) (int, error) {
 // small enough to stay in the processor's cache (BenchmarkUpload).
 var copyBuffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
 
-// WriteTo lets io.Copy move a payload with no allocation.
-func (p *payload) WriteTo(w io.Writer) (int64, error) {
+// WriteTo lets io.Copy move a payload with no allocation. Every write but the
+// last is a full buffer, since a file takes writes that start on a page boundary faster.
+func (p *payload) WriteTo(w io.Writer) (total int64, err error) {
 	buffer := copyBuffers.Get().(*[256 << 10]byte)
 	defer copyBuffers.Put(buffer)
-	return io.CopyBuffer(struct{ io.Writer }{w}, struct{ io.Reader }{p}, buffer[:])
+	for err == nil {
+		filled := 0
+		for n := 0; filled < len(buffer) && err == nil; filled += n {
+			n, err = p.Read(buffer[filled:])
+		}
+		if filled > 0 && (err == nil || err == io.EOF) {
+			n, writeErr := w.Write(buffer[:filled])
+			if total += int64(n); writeErr != nil {
+				return total, writeErr
+			}
+		}
+	}
+	if err == io.EOF {
+		err = nil
+	}
+	return total, err
 }
 
 // skip reads to the end of the message and reports whether anything was left.

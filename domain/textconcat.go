@@ -25,9 +25,6 @@ func decodeTextChunk(payload io.Reader) (textChunk, error) {
 	if err != nil {
 		return textChunk{}, err
 	}
-	if text := rawjson.SolePlainString(data, `{"text":`); text != nil {
-		return textChunk{text: text}, nil
-	}
 	members, err := rawjson.Parse(data, make(rawjson.Object, 0, 2))
 	if err != nil {
 		var null *struct{}

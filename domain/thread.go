@@ -19,6 +19,7 @@ var errThreadClosed = errors.New("the thread is closed")
 // prompt is never sent. Its methods may be called from any goroutine.
 type Thread struct {
 	id         string
+	digest     [16]byte
 	connection *Connection
 	process    func(*payload, Envelope) error
 

@@ -14,6 +14,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"go.uber.org/zap"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/internal/nowait"
 )
 
 const (
@@ -39,7 +41,7 @@ type connection struct {
 }
 
 func newConnection(in io.Reader, out *lineWriter, end context.CancelCauseFunc, log *zap.Logger) *connection {
-	return &connection{in: bufio.NewReader(in), out: out, end: end, log: log, answered: make(chan struct{}, 1), drained: make(chan struct{})}
+	return &connection{in: bufio.NewReader(nowait.NewReader(in)), out: out, end: end, log: log, answered: make(chan struct{}, 1), drained: make(chan struct{})}
 }
 
 func (c *connection) Connect(context.Context) (sdk.Connection, error) { return c, nil }

@@ -3,7 +3,6 @@ package mcp
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -16,10 +15,15 @@ import (
 // The SDK's own encoding passes over a message several times, and has no way to send a custom notification.
 
 func promptLine(prompt domain.Prompt) []byte {
-	line := make([]byte, 0, 256+len(prompt.Content)+len(prompt.Content)/16)
+	line := make([]byte, 0, 160+len(prompt.Content)+len(prompt.Content)/16)
 	line = append(line, `{"jsonrpc":"2.0","method":"notifications/claude/channel","params":{"content":`...)
 	line = append(quote(line, prompt.Content), `,"meta":{`...)
-	for i, key := range slices.Sorted(maps.Keys(prompt.Meta)) {
+	keys := make([]string, 0, 8)
+	for key := range prompt.Meta {
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	for i, key := range keys {
 		if i > 0 {
 			line = append(line, ',')
 		}

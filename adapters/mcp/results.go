@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"context"
 	stdjson "encoding/json"
 	"errors"
 	"fmt"
@@ -9,54 +8,59 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
-// handler decodes a tool's arguments, and reports any failure as a result that the model can act on.
-func handler[Arguments any](t tools, run func(context.Context, Arguments) ([]domain.Content, error)) sdk.ToolHandler {
-	return func(ctx context.Context, request *sdk.CallToolRequest) (result *sdk.CallToolResult, _ error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				t.options.Logger.Error("a tool panicked", zap.String("tool", request.Params.Name), zap.Any("cause", cause), zap.Stack("stack"))
-				result = failed(fmt.Errorf("the tool panicked: %v", cause))
-			}
-		}()
-		var args Arguments
-		if raw := request.Params.Arguments; len(raw) > 0 {
-			if err := domain.DecodeJSON(raw, &args); err != nil {
-				return failed(fmt.Errorf("bad arguments: %w", err)), nil
-			}
-		}
-		content, err := run(ctx, args)
-		if err != nil {
-			return failed(err), nil
-		}
-		return succeeded(content), nil
-	}
+// toolResult encodes in one pass, where the SDK's own type takes three (tool_p50_us in bench/).
+type toolResult struct {
+	sdk.ResultBase
+	Content []block `json:"content"`
+	IsError bool    `json:"isError,omitempty"`
 }
 
-func failed(err error) *sdk.CallToolResult {
-	return &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: fmt.Sprintf("%.100000s", err)}}}
+type block struct {
+	Type     string  `json:"type"`
+	Text     *string `json:"text,omitempty"`
+	Data     []byte  `json:"data,omitempty"`
+	MIMEType string  `json:"mimeType,omitempty"`
 }
 
-func succeeded(content []domain.Content) *sdk.CallToolResult {
-	result, size := &sdk.CallToolResult{Content: make([]sdk.Content, len(content))}, 0
-	for i, block := range content {
-		result.Content[i] = &sdk.TextContent{Text: block.Text}
-		if block.Type == "image" {
-			result.Content[i] = &sdk.ImageContent{Data: block.Data, MIMEType: block.MIMEType}
+// failed reports an error as a result, which the model can act on.
+func failed(err error) *toolResult {
+	return &toolResult{IsError: true, Content: []block{{Type: "text", Text: new(fmt.Sprintf("%.100000s", err))}}}
+}
+
+func succeeded(content []domain.Content) *toolResult {
+	result, size := &toolResult{Content: make([]block, len(content))}, 0
+	for i, part := range content {
+		result.Content[i] = block{Type: "text", Text: &content[i].Text}
+		if part.Type == "image" {
+			result.Content[i] = block{Type: "image", Data: part.Data, MIMEType: part.MIMEType}
 		}
-		size += len(block.Text) + len(block.Data) + 16
+		size += len(part.Text) + len(part.Data) + 16
 	}
 	// Escaping makes a byte six at most, so a smaller result needs no measuring.
-	if size > maxLineBytes/8 {
-		if encoded, _ := stdjson.Marshal(result); len(encoded) > maxLineBytes-1<<10 {
-			return failed(errors.New("the result is over the limit of 16 MiB for one message to the host; ask for less"))
-		}
+	if size > maxLineBytes/8 && encodedSize(result) > maxLineBytes-1<<10 {
+		return failed(errors.New("the result is over the limit of 16 MiB for one message to the host; ask for less"))
 	}
 	return result
+}
+
+// encodedSize encodes as the SDK does.
+func encodedSize(result *toolResult) int {
+	var size byteCounter
+	encoder := stdjson.NewEncoder(&size)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(result) // strings and bytes always encode
+	return int(size)
+}
+
+type byteCounter int
+
+func (c *byteCounter) Write(data []byte) (int, error) {
+	*c += byteCounter(len(data))
+	return len(data), nil
 }
 
 func jsonContent(value any) ([]domain.Content, error) {

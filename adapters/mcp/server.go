@@ -99,7 +99,7 @@ func (s *Server) Serve(ctx context.Context, backend Backend, in io.Reader, out i
 		SupportedProtocolVersions: slices.DeleteFunc(sdk.SupportedProtocolVersions(), func(v string) bool { return v > newestRevision }),
 		InitializedHandler:        s.initialized,
 	})
-	tools{backend, s.options}.addTo(server)
+	server.AddReceivingMiddleware(newToolbox(backend, s.options).middleware)
 	if _, err := server.Connect(ctx, conn, nil); err != nil {
 		s.end(err)
 		return err

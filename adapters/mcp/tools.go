@@ -16,23 +16,16 @@ const (
 	noArguments = `{"type":"object","properties":{}}`
 )
 
-// tools are what the model can call.
-type tools struct {
-	backend Backend
-	options Options
-}
-
-func (t tools) addTo(server *sdk.Server) {
+func (t *toolbox) builtInTools() []tool {
 	alwaysLoad := sdk.Meta{"anthropic/alwaysLoad": true} // else the host hides a tool behind its search, and the model does not use it
 	readOnly := &sdk.ToolAnnotations{ReadOnlyHint: true}
 
-	server.AddTool(&sdk.Tool{
+	tools := []tool{{&sdk.Tool{
 		Name:        "channel_info",
 		Description: "Describe this channel server: its tag, port, process and folder. Senders reach it at http://127.0.0.1:<port>.",
 		InputSchema: json.RawMessage(noArguments),
 		Annotations: readOnly,
-	}, handler(t, t.channelInfo))
-	server.AddTool(&sdk.Tool{
+	}, decoding(t.channelInfo)}, {&sdk.Tool{
 		Name:        "reply",
 		Description: `Answer a channel prompt that has reply="expected". Its sender sees only what you send here.`,
 		InputSchema: json.RawMessage(`{"type":"object","properties":{
@@ -41,14 +34,12 @@ func (t tools) addTo(server *sdk.Server) {
 			"final":{"type":"boolean","description":"False for a progress note. Default true."}
 			},"required":["prompt_id","text"]}`),
 		Meta: alwaysLoad,
-	}, handler(t, t.reply))
-	server.AddTool(&sdk.Tool{
+	}, decoding(t.reply)}, {&sdk.Tool{
 		Name:        "page_tools_list",
 		Description: "List the connected browser pages and the tools that each offers, with their schemas.",
 		InputSchema: json.RawMessage(noArguments),
 		Annotations: readOnly,
-	}, handler(t, t.pageToolsList))
-	server.AddTool(&sdk.Tool{
+	}, decoding(t.pageToolsList)}, {&sdk.Tool{
 		Name:        "page_tools_call",
 		Description: "Run a tool in a connected browser page. If several pages offer it, the one last in focus runs it, unless ns or clientId chooses.",
 		InputSchema: json.RawMessage(`{"type":"object","properties":{
@@ -58,21 +49,21 @@ func (t tools) addTo(server *sdk.Server) {
 			"clientId":{"type":"string","description":"Only this page."},
 			"timeoutMs":{"type":"number","description":"Default 60000, at most 600000."}
 			},"required":["name"]}`),
-	}, handler(t, t.pageToolsCall))
+	}, decoding(t.pageToolsCall)}}
 	if t.options.Inbox {
-		server.AddTool(&sdk.Tool{
+		tools = append(tools, tool{&sdk.Tool{
 			Name:        "inbox",
 			Description: "Fetch queued prompts, oldest first. Each is handed over once. Call again until the list is empty.",
 			InputSchema: json.RawMessage(`{"type":"object","properties":{
 				"waitSeconds":{"type":"number","description":"How long to wait if none is queued. Default 0, at most 600."}
 				}}`),
 			Meta: alwaysLoad,
-		}, handler(t, t.inbox))
+		}, decoding(t.inbox)})
 	}
-	server.AddReceivingMiddleware(t.withPageTools)
+	return tools
 }
 
-func (t tools) channelInfo(ctx context.Context, _ struct{}) ([]domain.Content, error) {
+func (t *toolbox) channelInfo(ctx context.Context, _ struct{}) ([]domain.Content, error) {
 	info := struct {
 		domain.ServerInfo
 		Session json.RawMessage `json:"session,omitzero"`
@@ -89,7 +80,7 @@ type replyArguments struct {
 	Final    *bool  `json:"final"`
 }
 
-func (t tools) reply(_ context.Context, args replyArguments) ([]domain.Content, error) {
+func (t *toolbox) reply(_ context.Context, args replyArguments) ([]domain.Content, error) {
 	reply := domain.Reply{Text: args.Text, Final: args.Final == nil || *args.Final}
 	if err := t.backend.Reply(args.PromptID, reply); err != nil {
 		return nil, err
@@ -97,7 +88,7 @@ func (t tools) reply(_ context.Context, args replyArguments) ([]domain.Content, 
 	return jsonContent(map[string]bool{"ok": true, "final": reply.Final})
 }
 
-func (t tools) pageToolsList(context.Context, struct{}) ([]domain.Content, error) {
+func (t *toolbox) pageToolsList(context.Context, struct{}) ([]domain.Content, error) {
 	return jsonContent(t.backend.PageTools())
 }
 
@@ -109,7 +100,7 @@ type callArguments struct {
 	TimeoutMs float64         `json:"timeoutMs"`
 }
 
-func (t tools) pageToolsCall(ctx context.Context, args callArguments) ([]domain.Content, error) {
+func (t *toolbox) pageToolsCall(ctx context.Context, args callArguments) ([]domain.Content, error) {
 	if args.Name == "" {
 		return nil, errors.New(`"name" is required; page_tools_list shows the tools`)
 	}
@@ -122,7 +113,7 @@ type inboxArguments struct {
 	WaitSeconds float64 `json:"waitSeconds"`
 }
 
-func (t tools) inbox(ctx context.Context, args inboxArguments) ([]domain.Content, error) {
+func (t *toolbox) inbox(ctx context.Context, args inboxArguments) ([]domain.Content, error) {
 	prompts, err := t.backend.FetchInbox(ctx, duration(args.WaitSeconds, time.Second))
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/internal/nowait"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -16,13 +17,12 @@ type lineWriter struct {
 	out    io.Writer
 	broken func(error)
 	turn   chan struct{}
-	// tryWrite writes what fits without blocking. It saves a line that the pipe
-	// has room for two goroutine hand-offs (prompt_p50_us in bench/).
-	tryWrite func([]byte) int
+	// direct saves a line that the pipe has room for two goroutine hand-offs.
+	direct *nowait.Writer
 }
 
 func newLineWriter(out io.Writer, broken func(error)) *lineWriter {
-	return &lineWriter{out: out, broken: broken, turn: make(chan struct{}, 1), tryWrite: nonBlockingWrite(out)}
+	return &lineWriter{out: out, broken: broken, turn: make(chan struct{}, 1), direct: nowait.NewWriter(out)}
 }
 
 // write follows the contract of [ports.PromptSink]. Nothing begins once ctx or session has ended.
@@ -30,7 +30,7 @@ func (w *lineWriter) write(ctx, session context.Context, line []byte) error {
 	if err := acquire(ctx, session, w.turn); err != nil {
 		return err
 	}
-	rest := line[w.tryWrite(line):]
+	rest := w.direct.Try(line)
 	if len(rest) == 0 {
 		<-w.turn
 		return nil
@@ -74,5 +74,3 @@ func acquire(ctx, session context.Context, turn chan struct{}) error {
 	}
 	return err
 }
-
-func writeNothing([]byte) int { return 0 }

@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	maxQueuedBytes = 32 << 20
+	maxQueuedBytes  = 32 << 20
+	keptQueueLength = 1024
 	// closeTimeout bounds the last messages and the close handshake with a peer that does not read.
 	closeTimeout   = 2 * time.Second
 	maxReasonBytes = 123
@@ -22,25 +23,25 @@ const (
 
 var errSlowPeer = errors.New("over the limit: the peer stopped reading, and 32 MiB were queued for it")
 
-// conn implements ports.Conn. Its writer runs only while something is queued.
+// conn implements ports.Conn. One goroutine writes, and takes all that is queued at once.
 // Contexts given to the library are never cancelled, since one that can be costs 12 allocations a message.
 type conn struct {
 	socket *websocket.Conn
 	wire   *wire
-	closed chan struct{}
 	ended  atomic.Pointer[error] // why this side is closing; written under mu
 
 	mu          sync.Mutex
+	work        sync.Cond
 	queue       [][]byte
-	spare       [][]byte
 	queuedBytes int
-	writing     bool
 	farewell    websocket.CloseError
 }
 
 func newConn(socket *websocket.Conn, wire *wire) *conn {
 	socket.SetReadLimit(-1) // the endpoints count, so that they can answer before they close
-	return &conn{socket: socket, wire: wire, closed: make(chan struct{})}
+	c := &conn{socket: socket, wire: wire}
+	c.work.L = &c.mu
+	return c
 }
 
 func (c *conn) Receive() (io.Reader, bool, error) {
@@ -68,7 +69,7 @@ func (c *conn) Send(message []byte) error {
 	}
 	c.queue = append(c.queue, message)
 	c.queuedBytes += len(message)
-	c.startWriter()
+	c.work.Signal()
 	return nil
 }
 
@@ -82,7 +83,7 @@ func (c *conn) Close(code int, reason string) {
 	// With a longer reason the library would send no close frame at all.
 	c.farewell = websocket.CloseError{Code: websocket.StatusCode(code), Reason: strings.ToValidUTF8(reason[:min(len(reason), maxReasonBytes)], "")}
 	_ = c.wire.SetDeadline(time.Now().Add(closeTimeout))
-	c.startWriter()
+	c.work.Signal()
 }
 
 // abort ends the connection with no close frame, which could not get through.
@@ -90,41 +91,40 @@ func (c *conn) abort(cause error) {
 	c.ended.CompareAndSwap(nil, &cause)
 	c.queue = nil
 	_ = c.wire.SetDeadline(time.Unix(1, 0)) // unblocks both directions, and does not wait for them
-	c.startWriter()
+	c.work.Signal()
 }
 
-func (c *conn) startWriter() {
-	if !c.writing {
-		c.writing = true
-		go c.write()
-	}
-}
-
+// write sends what is queued until the connection ends, and then closes the socket.
 func (c *conn) write() {
-	c.mu.Lock()
-	for len(c.queue) > 0 {
-		batch := c.queue
-		c.queue = c.spare[:0]
-		c.mu.Unlock()
-		err := c.writeBatch(batch)
-		c.mu.Lock()
-		if c.spare = nil; cap(batch) <= 1024 {
-			c.spare = batch
+	var batch [][]byte
+	for {
+		if batch = c.takeQueue(batch); len(batch) == 0 {
+			break
 		}
-		if err != nil {
+		if err := c.writeBatch(batch); err != nil {
+			c.mu.Lock()
 			c.abort(plainCause(err))
+			c.mu.Unlock()
 		}
 	}
-	c.writing = c.ended.Load() != nil // it stays set for good
-	finished, farewell := c.writing, c.farewell
-	c.mu.Unlock()
-	if finished {
-		if farewell.Code != 0 {
-			_ = c.socket.Close(farewell.Code, farewell.Reason)
-		}
-		_ = c.socket.CloseNow()
-		close(c.closed)
+	if c.farewell.Code != 0 {
+		_ = c.socket.Close(c.farewell.Code, c.farewell.Reason)
 	}
+	_ = c.socket.CloseNow()
+}
+
+// takeQueue waits for messages, and leaves the previous batch's memory in their place. It returns none at the end.
+func (c *conn) takeQueue(previous [][]byte) (batch [][]byte) {
+	if cap(previous) > keptQueueLength {
+		previous = nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for len(c.queue) == 0 && c.ended.Load() == nil {
+		c.work.Wait()
+	}
+	batch, c.queue = c.queue, previous[:0]
+	return batch
 }
 
 func (c *conn) writeBatch(batch [][]byte) error {

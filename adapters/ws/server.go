@@ -39,10 +39,10 @@ func (s *Server) Upgrade(w http.ResponseWriter, r *http.Request, serve func(port
 		return nil
 	}
 	defer s.untrack(c)
-	defer func() {
-		c.Close(int(websocket.StatusNormalClosure), "")
-		<-c.closed
-	}()
+	var writer sync.WaitGroup
+	writer.Go(c.write)
+	defer writer.Wait()
+	defer c.Close(int(websocket.StatusNormalClosure), "")
 	serve(c)
 	return nil
 }
@@ -89,6 +89,8 @@ func (s *Server) untrack(c *conn) {
 	s.open.Done()
 }
 
+const readBufferBytes = 16 << 10
+
 // hijacker puts a wire under the library's socket, and keeps its plain-text refusals from the client.
 type hijacker struct {
 	http.ResponseWriter
@@ -111,7 +113,6 @@ func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	}
 	early, _ := buffered.Peek(buffered.Reader.Buffered())
 	h.wire = newWire(raw, early)
-	buffered.Reader.Reset(h.wire)
 	buffered.Writer.Reset(h.wire)
-	return h.wire, buffered, nil
+	return h.wire, bufio.NewReadWriter(bufio.NewReaderSize(h.wire, readBufferBytes), buffered.Writer), nil
 }

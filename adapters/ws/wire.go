@@ -6,6 +6,8 @@ import (
 	"io"
 	"net"
 	"sync"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/internal/nowait"
 )
 
 // errDropped stands in for io.EOF, which the library would take for the end of
@@ -21,13 +23,17 @@ var batches = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0,
 // fanout_per_s in bench/).
 type wire struct {
 	net.Conn
-	early []byte // what net/http had read past the request
+	reader *nowait.Reader
+	direct *nowait.Writer
+	early  []byte // what net/http had read past the request
 
 	mu    sync.Mutex
 	batch *bytes.Buffer // nil unless corked
 }
 
-func newWire(raw net.Conn, early []byte) *wire { return &wire{Conn: raw, early: bytes.Clone(early)} }
+func newWire(raw net.Conn, early []byte) *wire {
+	return &wire{Conn: raw, reader: nowait.NewReader(raw), direct: nowait.NewWriter(raw), early: bytes.Clone(early)}
+}
 
 func (w *wire) Read(into []byte) (int, error) {
 	if len(w.early) > 0 {
@@ -35,7 +41,7 @@ func (w *wire) Read(into []byte) (int, error) {
 		w.early = w.early[n:]
 		return n, nil
 	}
-	n, err := w.Conn.Read(into)
+	n, err := w.reader.Read(into)
 	if err == io.EOF {
 		err = errDropped
 	}
@@ -49,7 +55,7 @@ func (w *wire) Write(data []byte) (int, error) {
 		return w.Conn.Write(data)
 	}
 	if w.batch.Len()+len(data) > batchBytes {
-		if _, err := w.batch.WriteTo(w.Conn); err != nil {
+		if err := w.flush(); err != nil {
 			return 0, err
 		}
 	}
@@ -68,9 +74,16 @@ func (w *wire) cork() {
 func (w *wire) uncork() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	_, err := w.batch.WriteTo(w.Conn)
-	w.batch.Reset()
+	err := w.flush()
 	batches.Put(w.batch)
 	w.batch = nil
+	return err
+}
+
+func (w *wire) flush() (err error) {
+	if rest := w.direct.Try(w.batch.Bytes()); len(rest) > 0 {
+		_, err = w.Conn.Write(rest)
+	}
+	w.batch.Reset()
 	return err
 }

@@ -32,7 +32,7 @@ func (t *Tools) Call(ctx context.Context, call domain.ToolCall) ([]domain.Conten
 			content[i], err = media.FitImage(content[i])
 		}
 	}
-	fields := []zap.Field{zap.String("call", id), zap.String("tool", fmt.Sprintf("%.200s", call.Name)), zap.Duration("took", time.Since(began))}
+	fields := []zap.Field{zap.String("call", id), zap.String("tool", call.Name[:min(len(call.Name), 200)]), zap.Duration("took", time.Since(began))}
 	if err != nil {
 		t.log.Warn("page tool failed", append(fields, zap.String("error", fmt.Sprintf("%.500s", err)))...)
 		return nil, err

@@ -87,6 +87,13 @@ func Parse(data []byte, into Object) (Object, error) {
 	if err != nil {
 		return into, err
 	}
+	if members, ok := parsePlain(data, into); ok {
+		return members, nil
+	}
+	return decode(data, into)
+}
+
+func decode(data []byte, into Object) (Object, error) {
 	s := scanners.Get().(*scanner)
 	defer func() {
 		s.over(nil)

@@ -1,29 +1,62 @@
 package rawjson
 
-import (
-	"bytes"
-	"unicode/utf8"
-)
+import "bytes"
 
-// SolePlainString recognises an object with one string member and no escapes,
-// whose text up to the value is exactly opening, and returns that value. For
-// anything else it returns nil, and [Parse] decides. It is the shape of nearly
-// every streamed text chunk, and skips the decoder (BenchmarkTextFrame).
-func SolePlainString(data []byte, opening string) Value {
-	if len(data) < len(opening)+len(`""}`) || string(data[:len(opening)]) != opening {
-		return nil
-	}
-	value := data[len(opening) : len(data)-1]
-	if value[0] != '"' || !bytes.HasSuffix(data, []byte(`"}`)) {
-		return nil
-	}
-	for _, c := range value[1 : len(value)-1] {
-		if c < ' ' || c == '"' || c == '\\' {
-			return nil
+// parsePlain recognises a compact object whose values are strings with no
+// escapes, booleans or single digits. That is the shape of nearly every
+// envelope and text chunk, and it needs no decoder (BenchmarkFrameDecode).
+// For anything else it reports false, and the decoder decides.
+func parsePlain(data []byte, into Object) (Object, bool) {
+	for opening := byte('{'); len(data) > 0 && data[0] == opening; opening = ',' {
+		data = data[1:]
+		nameEnd := plainString(data)
+		if nameEnd == 0 || nameEnd == len(data) || data[nameEnd] != ':' {
+			return nil, false
+		}
+		name, rest := data[1:nameEnd-1], data[nameEnd+1:]
+		valueEnd := plainValue(rest)
+		if valueEnd == 0 {
+			return nil, false
+		}
+		into, data = append(into, Member{name, rest[:valueEnd:valueEnd]}), rest[valueEnd:]
+		if string(data) == "}" {
+			return into, true
 		}
 	}
-	if !utf8.Valid(value) {
-		return nil
+	return nil, false
+}
+
+// plainValue returns the length of the value that data begins with, or 0.
+func plainValue(data []byte) int {
+	switch {
+	case len(data) > 0 && '0' <= data[0] && data[0] <= '9':
+		return 1
+	case bytes.HasPrefix(data, []byte("true")):
+		return len("true")
+	case bytes.HasPrefix(data, []byte("false")):
+		return len("false")
 	}
-	return value
+	return plainString(data)
+}
+
+var endsPlainText = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c < ' ' || c == '"' || c == '\\'
+	}
+	return table
+}()
+
+func plainString(data []byte) int {
+	if len(data) == 0 || data[0] != '"' {
+		return 0
+	}
+	for i, c := range data[1:] {
+		if endsPlainText[c] {
+			if c == '"' {
+				return i + 2
+			}
+			break
+		}
+	}
+	return 0
 }

@@ -57,7 +57,7 @@ func (w *fileWriter) nextPart() error {
 		Message string `json:"msg"`
 		Schema  int    `json:"schema"`
 		Header
-	}{"info", w.run.began.Format(timeLayout), headerMessage, 1, w.run.Header})
+	}{"info", string(timestamp(w.run.began)), headerMessage, 1, w.run.Header})
 	if err != nil {
 		return err
 	}

@@ -13,10 +13,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
 )
 
-const (
-	timeLayout   = "2006-01-02T15:04:05.000Z"
-	flushTimeout = 40 * time.Millisecond
-)
+const flushTimeout = 40 * time.Millisecond
 
 // Output is where one server's log goes. Writing to it never blocks.
 type Output struct {
@@ -75,10 +72,14 @@ func newEncoder() zapcore.Encoder {
 		LevelKey: "level", TimeKey: "time", MessageKey: "msg",
 		EncodeLevel:    zapcore.LowercaseLevelEncoder,
 		EncodeDuration: zapcore.StringDurationEncoder,
-		EncodeTime: func(t time.Time, encoder zapcore.PrimitiveArrayEncoder) {
-			zapcore.TimeEncoderOfLayout(timeLayout)(t.UTC(), encoder)
-		},
+		EncodeTime:     func(t time.Time, encoder zapcore.PrimitiveArrayEncoder) { encoder.AppendByteString(timestamp(t)) },
 	})
+}
+
+// timestamp is RFC 3339 with milliseconds. The time package has a fast path only for the layout without them.
+func timestamp(t time.Time) []byte {
+	seconds, milli := t.UTC().AppendFormat(make([]byte, 0, 24), time.RFC3339), t.Nanosecond()/1e6
+	return append(seconds[:len(seconds)-1], '.', byte('0'+milli/100), byte('0'+milli/10%10), byte('0'+milli%10), 'Z')
 }
 
 // escaping covers the control characters that JSON lets through.

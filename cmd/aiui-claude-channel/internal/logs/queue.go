@@ -9,8 +9,9 @@ import (
 
 const (
 	// flushDelay gathers lines into one write, off the path of any prompt (prompt_p50_us in bench/).
-	flushDelay     = 20 * time.Millisecond
-	maxQueuedBytes = 8 << 20
+	flushDelay      = 20 * time.Millisecond
+	maxQueuedBytes  = 8 << 20
+	keptBufferBytes = 256 << 10
 )
 
 // queue holds lines for a destination that may be slow or never read. When it is
@@ -18,6 +19,7 @@ const (
 type queue struct {
 	out     io.Writer
 	writing sync.Mutex
+	spare   []byte // the last batch's memory; guarded by writing
 
 	mu      sync.Mutex
 	lines   []byte
@@ -45,12 +47,15 @@ func (q *queue) flush() {
 	defer q.writing.Unlock()
 	q.mu.Lock()
 	lines, dropped := q.lines, q.dropped
-	q.lines, q.dropped = nil, 0
+	q.lines, q.dropped = q.spare[:0], 0
 	q.mu.Unlock()
 	if dropped > 0 {
-		lines = fmt.Appendf(lines, `{"level":"warn","time":%q,"msg":"log lines dropped, since their reader was too slow","lines":%d}`+"\n", time.Now().UTC().Format(timeLayout), dropped)
+		lines = fmt.Appendf(lines, `{"level":"warn","time":%q,"msg":"log lines dropped, since their reader was too slow","lines":%d}`+"\n", timestamp(time.Now()), dropped)
 	}
 	if len(lines) > 0 {
 		_, _ = q.out.Write(lines) // a closed stderr is no reason to stop, and the file warns by itself
+	}
+	if q.spare = nil; cap(lines) <= keptBufferBytes {
+		q.spare = lines
 	}
 }

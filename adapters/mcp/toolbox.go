@@ -1,0 +1,118 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"go.uber.org/zap"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// listPageBytes keeps one page of tools/list under the line limit, however its text is escaped.
+const listPageBytes = 2 << 20
+
+// toolbox answers tools/list and tools/call from the built-in tools and the
+// pages' tools as they are now. None is added to the SDK, which panics on some
+// schemas and announces changes that are none.
+type toolbox struct {
+	backend Backend
+	options Options
+	builtIn []tool
+}
+
+type tool struct {
+	*sdk.Tool
+	run runner
+}
+
+type runner func(ctx context.Context, arguments json.RawMessage) ([]domain.Content, error)
+
+func newToolbox(backend Backend, options Options) *toolbox {
+	t := &toolbox{backend: backend, options: options}
+	t.builtIn = t.builtInTools()
+	return t
+}
+
+func (t *toolbox) middleware(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		switch request := request.(type) {
+		case *sdk.ListToolsRequest:
+			return t.list(request.Params), nil
+		case *sdk.CallToolRequest:
+			return t.call(ctx, request.Params), nil
+		}
+		return next(ctx, method, request)
+	}
+}
+
+// list uses the name of the next page tool as its cursor.
+func (t *toolbox) list(params *sdk.ListToolsParams) *sdk.ListToolsResult {
+	listed, result := t.backend.ListedTools(), &sdk.ListToolsResult{Tools: []*sdk.Tool{}, Cacheable: sdk.Cacheable{CacheScope: "private"}}
+	if params != nil && params.Cursor != "" {
+		start, _ := find(listed, params.Cursor)
+		listed = listed[start:]
+	} else {
+		for _, tool := range t.builtIn {
+			result.Tools = append(result.Tools, tool.Tool)
+		}
+	}
+	size := 0
+	for _, tool := range listed {
+		if size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema); size > listPageBytes {
+			result.NextCursor = tool.Name
+			break
+		}
+		result.Tools = append(result.Tools, &sdk.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema})
+	}
+	return result
+}
+
+func (t *toolbox) call(ctx context.Context, params *sdk.CallToolParamsRaw) (result *toolResult) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.options.Logger.Error("a tool panicked", zap.String("tool", params.Name), zap.Any("cause", cause), zap.Stack("stack"))
+			result = failed(fmt.Errorf("the tool panicked: %v", cause))
+		}
+	}()
+	content, err := t.run(ctx, params.Name, params.Arguments)
+	if err != nil {
+		return failed(err)
+	}
+	return succeeded(content)
+}
+
+func (t *toolbox) run(ctx context.Context, name string, arguments json.RawMessage) ([]domain.Content, error) {
+	for _, tool := range t.builtIn {
+		if tool.Name == name {
+			return tool.run(ctx, arguments)
+		}
+	}
+	listed := t.backend.ListedTools()
+	i, found := find(listed, name)
+	if !found {
+		return nil, fmt.Errorf("there is no tool %.100q; if a page offered it, that page has left. page_tools_list shows what exists", name)
+	}
+	return t.backend.CallPageTool(ctx, domain.ToolCall{NS: listed[i].NS, Name: listed[i].PageName, Args: arguments})
+}
+
+// decoding gives a built-in tool its arguments as a Go value.
+func decoding[Arguments any](run func(context.Context, Arguments) ([]domain.Content, error)) runner {
+	return func(ctx context.Context, raw json.RawMessage) ([]domain.Content, error) {
+		var arguments Arguments
+		if len(raw) > 0 {
+			if err := domain.DecodeJSON(raw, &arguments); err != nil {
+				return nil, fmt.Errorf("bad arguments: %w", err)
+			}
+		}
+		return run(ctx, arguments)
+	}
+}
+
+func find(listed []domain.ListedTool, name string) (int, bool) {
+	return slices.BinarySearchFunc(listed, name, func(tool domain.ListedTool, name string) int { return strings.Compare(tool.Name, name) })
+}

@@ -1,5 +1,0 @@
-package mcp
-
-import "io"
-
-func nonBlockingWrite(io.Writer) func([]byte) int { return writeNothing }
