@@ -32,10 +32,11 @@ func StablePortFor(dir string) int { return 20000 + int(crc32.ChecksumIEEE([]byt
 func (s *Server) listen() (_ *front, err error) {
 	config, f := s.parts.Settings, &front{}
 	f.routes, err = routes.NewServer(s.parts.Life, routes.Options{
-		Prompts: httpPrompts{s.parts.Dispatcher, config.Logger.With(zap.String("format", "http"))},
-		Bus:     s.parts.Bus,
-		Health:  s.health,
-		ReadAll: s.parts.Buffered.ReadAll,
+		Prompts:   httpPrompts{s.parts.Dispatcher, config.Logger.With(zap.String("format", "http"))},
+		Bus:       s.parts.Bus,
+		Health:    s.health,
+		PageTools: s.PageTools,
+		ReadAll:   s.parts.Buffered.ReadAll,
 		Upgrade: func(w http.ResponseWriter, r *http.Request) error {
 			return f.sockets.Upgrade(w, r, func(conn ports.Conn) {
 				_ = s.serveConn(r.URL.Path, conn, r.Header.Get("Origin")) // only a shutdown refuses, and the close frame says so

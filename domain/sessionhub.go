@@ -179,6 +179,9 @@ func (h *SessionHub) set(from *view, message rawjson.Object) error {
 		value = rawjson.Value("null") // JSON.stringify leaves out a value that is undefined
 	}
 	old, exists := h.slots[slot]
+	if exists && message.Get("ifAbsent").IsTrue() {
+		return nil
+	}
 	size := h.slotBytes + len(value) - len(old)
 	if !exists {
 		if len(h.slots) >= maxSlots {

@@ -28,11 +28,22 @@ func (s *Server) postHook(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, http.StatusOK, map[string]bool{"ok": true})
 }
 
-// getLog refuses every page but the console, since the log names other senders' prompts.
+// consoleOnly refuses every other page, since these routes tell what other senders do.
+func (s *Server) consoleOnly(next http.Handler) http.Handler {
+	return s.handle(func(w http.ResponseWriter, r *http.Request) error {
+		if origin := r.Header.Get("Origin"); origin != "" && !strings.EqualFold(origin, "http://"+r.Host) {
+			return withStatus(http.StatusForbidden, errors.New("only this server's own console may use this route"))
+		}
+		next.ServeHTTP(w, r)
+		return nil
+	})
+}
+
+func (s *Server) getPageTools(w http.ResponseWriter, _ *http.Request) error {
+	return writeJSON(w, http.StatusOK, map[string]any{"ok": true, "registrations": s.options.PageTools()})
+}
+
 func (s *Server) getLog(w http.ResponseWriter, r *http.Request) error {
-	if origin := r.Header.Get("Origin"); origin != "" && !strings.EqualFold(origin, "http://"+r.Host) {
-		return withStatus(http.StatusForbidden, errors.New("only this server's own console may read its log"))
-	}
 	if s.options.FollowLog == nil {
 		return withStatus(http.StatusNotFound, errors.New("this server keeps no log file"))
 	}

@@ -34,9 +34,10 @@ type Bus interface {
 
 // Options are what the routes serve. FollowLog and AllowOrigins may be nil.
 type Options struct {
-	Prompts Prompts
-	Bus     Bus
-	Health  func() domain.Health
+	Prompts   Prompts
+	Bus       Bus
+	Health    func() domain.Health
+	PageTools func() []domain.Registration
 	// ReadAll appends a body to buffer within the server's memory budget, and stops once it has more than most bytes.
 	ReadAll func(buffer []byte, body io.Reader, most int) ([]byte, error)
 	// Upgrade serves a websocket on /ws, /tools or /session. With an error it has written nothing.
@@ -102,7 +103,8 @@ func (s *Server) routes() http.Handler {
 	router.Post("/hook", s.handle(s.postHook))
 	router.Get("/session/peers", s.handle(s.getPeers))
 	router.Post("/session/publish", s.handle(s.postPublish))
-	router.Get("/log", s.handle(s.getLog))
+	router.With(s.consoleOnly).Get("/console/log", s.handle(s.getLog))
+	router.With(s.consoleOnly).Get("/console/tools", s.handle(s.getPageTools))
 	for _, path := range []string{"/ws", "/tools", "/session"} {
 		router.Get(path, s.handle(s.options.Upgrade))
 	}

@@ -1,0 +1,106 @@
+// Runs the built binary with the test in Claude Code's seat.
+import { spawn } from "node:child_process";
+import { EventEmitter, once } from "node:events";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+
+export const root = fileURLToPath(new URL("../../..", import.meta.url));
+export const PNG = Buffer.from("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==", "base64");
+
+export function folder(t) {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), "aiui-")));
+  t.after(() => rmSync(dir, { recursive: true, force: true, maxRetries: 5 }));
+  return dir;
+}
+
+class Host {
+  #messages = [];
+  #events = new EventEmitter();
+  #lastId = 0;
+  port = 0;
+
+  async start() {
+    const args = ["mcp", "--port", String(this.port)];
+    this.process = spawn(join(root, "bin", "aiui-claude-channel"), args, { cwd: this.dir, env: { AIUI_CACHE: this.cache }, stdio: ["pipe", "pipe", "ignore"] });
+    createInterface({ input: this.process.stdout }).on("line", (line) => {
+      this.#messages.push(JSON.parse(line));
+      this.#events.emit("message");
+    });
+    await this.rpc("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "test", version: "1" } });
+    this.write({ method: "notifications/initialized" });
+    this.port = (await this.tool("channel_info")).json().port;
+    this.url = `http://127.0.0.1:${this.port}`;
+  }
+
+  async stop(signal = "SIGINT") {
+    if (this.process.exitCode !== null || this.process.signalCode) return;
+    this.process.kill(signal);
+    await once(this.process, "exit");
+  }
+
+  write = (message) => this.process.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+
+  async next(matches) {
+    while (!this.#messages.some(matches)) await once(this.#events, "message", { signal: AbortSignal.timeout(20_000) });
+    return this.#messages.splice(this.#messages.findIndex(matches), 1)[0];
+  }
+
+  rpc(method, params = {}) {
+    const id = ++this.#lastId;
+    this.write({ id, method, params });
+    return this.next((message) => message.id === id);
+  }
+
+  async tool(name, args = {}) {
+    const { result } = await this.rpc("tools/call", { name, arguments: args });
+    return { ...result, text: result.content[0].text, json: () => JSON.parse(result.content[0].text) };
+  }
+
+  prompt = async () => (await this.next((message) => message.method === "notifications/claude/channel")).params;
+  reply = (prompt, text, final = true) => this.tool("reply", { prompt_id: prompt.meta.prompt_id, text, final });
+
+  /** Waits until the list of tools has, or lacks, a name. */
+  async listed(name, wanted = true) {
+    while ((await this.rpc("tools/list")).result.tools.some((tool) => tool.name === name) !== wanted) {
+      await this.next((message) => message.method === "notifications/tools/list_changed");
+    }
+  }
+
+  /** Returns the contents of all prompts not yet taken. One of its own marks the end. */
+  async remainingPrompts() {
+    await fetch(`${this.url}/prompt`, { method: "POST", body: "the end" });
+    const contents = [];
+    for (let prompt = await this.prompt(); prompt.content !== "the end"; prompt = await this.prompt()) contents.push(prompt.content);
+    return contents;
+  }
+}
+
+export async function startHost(t, dir) {
+  const host = new Host();
+  t.after(() => host.stop());
+  Object.assign(host, { dir: dir ?? folder(t), cache: folder(t) });
+  await host.start();
+  return host;
+}
+
+/** A relay to the host that can swallow what the server says, and cut its connections. */
+export async function startRelay(t, host) {
+  const sockets = new Set();
+  const relay = { swallow: () => false, cut: () => sockets.forEach((socket) => socket.destroy()) };
+  const server = createServer((client) => {
+    const upstream = connect(host.port, "127.0.0.1");
+    for (const [socket, other] of [[client, upstream], [upstream, client]]) {
+      sockets.add(socket);
+      socket.on("error", () => {}).on("close", () => other.destroy());
+    }
+    client.pipe(upstream);
+    upstream.on("data", (bytes) => relay.swallow(String(bytes)) || client.write(bytes));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => (server.close(), relay.cut()));
+  return Object.assign(relay, { url: `http://127.0.0.1:${server.address().port}` });
+}
