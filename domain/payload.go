@@ -55,7 +55,7 @@ func (p *payload) Read(into []byte) (int, error) {
 }
 
 // copyBuffers are large enough that system calls cost little per byte, and
-// small enough to stay in the processor's cache (BenchmarkUpload).
+// small enough to stay in the processor's cache (media_over_raw_copy in bench/).
 var copyBuffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
 
 // WriteTo lets io.Copy move a payload with no allocation. Every write but the
@@ -83,11 +83,12 @@ func (p *payload) WriteTo(w io.Writer) (total int64, err error) {
 
 // skip reads to the end of the message and reports whether anything was left.
 func (p *payload) skip() bool {
-	if len(p.head) == 0 && p.rest == nil {
-		return false
+	left := len(p.head) > 0
+	if p.head = nil; p.rest == nil {
+		return left
 	}
 	skipped, _ := p.WriteTo(io.Discard) // p.broken keeps the error
-	return skipped > 0
+	return left || skipped > 0
 }
 
 func decodeWith[P any](codec Codec[P], p *payload) (P, error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"strconv"
 	"sync"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
@@ -85,7 +84,7 @@ func (t *Thread) SendPrompt(text string, meta map[string]string) error {
 	}
 	submission := Submission{Text: text, Meta: t.connection.page.addTo(meta), ExpectsReply: t.connection.hello.Replies, IdempotencyKey: t.frame.key}
 	if t.frame.key != "" && t.frame.prompts > 0 {
-		submission.IdempotencyKey += "\x00" + strconv.Itoa(t.frame.prompts)
+		submission.IdempotencyKey = fmt.Sprintf("%x #%d", digest(t.frame.key), t.frame.prompts)
 	}
 	draft := t.nextDraft()
 	if err := draft.Seal(submission); err != nil {
@@ -156,7 +155,10 @@ func (t *Thread) send(draft Draft) error {
 	if id != "" {
 		t.frame.promptID = id
 	}
-	t.frame.heldUp = err
-	t.sent = t.sent || err == nil
+	if err == nil {
+		t.sent = true
+	} else {
+		t.frame.heldUp = err
+	}
 	return err
 }

@@ -16,6 +16,7 @@ import (
 	"net/textproto"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -149,7 +150,8 @@ func writeForm(form *multipart.Writer, prompt Prompt) error {
 		return err
 	}
 	for _, file := range prompt.Files {
-		header := textproto.MIMEHeader{"Content-Disposition": {mime.FormatMediaType("form-data", map[string]string{"name": "file", "filename": cmp.Or(file.Name, "file")})}}
+		name := strings.ReplaceAll(url.QueryEscape(cmp.Or(file.Name, "file")), "+", "%20")
+		header := textproto.MIMEHeader{"Content-Disposition": {`form-data; name="file"; filename*=utf-8''` + name}}
 		if mediaType, _, err := mime.ParseMediaType(file.Type); err == nil {
 			header.Set("Content-Type", mediaType)
 		}

@@ -15,11 +15,14 @@ import (
 // bufferBytes saves system calls on both sides of mime/multipart, which works in pieces of 4 KiB.
 const bufferBytes = 128 << 10
 
-// formNameEscapes undoes what browsers and curl do to a file's name.
-var formNameEscapes = strings.NewReplacer("%22", `"`, "%0D", "\r", "%0A", "\n")
+type cutShort struct{}
+
+func (cutShort) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
 
 func (s *Server) readMultipart(r *http.Request, boundary string, request *promptRequest, draft domain.Draft) (err error) {
-	parts := multipart.NewReader(bufio.NewReaderSize(r.Body, bufferBytes), boundary)
+	// mime/multipart takes a body that stops within a part's header for one that is complete.
+	body := io.MultiReader(r.Body, strings.NewReader("\r\n"), cutShort{})
+	parts := multipart.NewReader(bufio.NewReaderSize(body, bufferBytes), boundary)
 	for err == nil {
 		var part *multipart.Part
 		if part, err = parts.NextPart(); err == nil {
@@ -28,7 +31,6 @@ func (s *Server) readMultipart(r *http.Request, boundary string, request *prompt
 			}
 		}
 	}
-	// A body that was cut short ends in a wrapped EOF.
 	if err != io.EOF {
 		return fmt.Errorf("bad multipart body: %w", err)
 	}
@@ -43,7 +45,7 @@ func (s *Server) readPart(part *multipart.Part, request *promptRequest, draft do
 	var read func([]byte) error
 	switch {
 	case part.FileName() != "":
-		file, err := draft.Attach(formNameEscapes.Replace(part.FileName()), contentType)
+		file, err := draft.Attach(fileName(part), contentType)
 		if err != nil {
 			return err
 		}
@@ -72,4 +74,12 @@ func copyPart(file io.Writer, part io.Reader) error {
 		return fmt.Errorf("receiving a file: %w", err)
 	}
 	return buffered.Flush()
+}
+
+// fileName undoes the escapes of browsers and curl. The form "filename*" has none.
+func fileName(part *multipart.Part) string {
+	if strings.Contains(part.Header.Get("Content-Disposition"), "filename*=") {
+		return part.FileName()
+	}
+	return strings.NewReplacer("%22", `"`, "%0D", "\r", "%0A", "\n").Replace(part.FileName())
 }

@@ -95,6 +95,9 @@ func likelyRuns(ctx context.Context) ([]*logs.Run, error) {
 		return nil, err
 	}
 	live, _ := liveServers(ctx) // logs can be read without the registry
+	if len(live) > 0 {
+		logs.AwaitQueued()
+	}
 	dir, _ := workingDir()
 	runs := logs.Runs(logDir(cache))
 	nearest := discover.Nearest(runs, dir, func(run *logs.Run) string { return run.CWD })

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -72,6 +71,7 @@ func (f *serverFlags) run(command *cobra.Command, connect func(*app.Config), ser
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	useOneProcessor()
+	returnMemoryWhenQuiet()
 
 	config, level, err := f.config(command)
 	if err != nil {
@@ -105,15 +105,6 @@ func (f *serverFlags) run(command *cobra.Command, connect func(*app.Config), ser
 		return exitCode(1) // the log has the cause, and a write to stderr could block
 	}
 	return nil
-}
-
-// useOneProcessor keeps each message on the thread that read it. The server
-// mostly waits, and waking a second thread costs more than the work that it
-// would take over (prompt_p50_us and tool_p50_us in bench/).
-func useOneProcessor() {
-	if os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(1)
-	}
 }
 
 // openLog gives the configuration its logger and, if there is a cache folder, its registry.

@@ -9,10 +9,13 @@ import (
 
 const (
 	// flushDelay gathers lines into one write, off the path of any prompt (prompt_p50_us in bench/).
-	flushDelay      = 20 * time.Millisecond
+	flushDelay      = 10 * time.Millisecond
 	maxQueuedBytes  = 8 << 20
 	keptBufferBytes = 256 << 10
 )
+
+// AwaitQueued gives live servers the time to write what they have logged so far.
+func AwaitQueued() { time.Sleep(4 * flushDelay) }
 
 // queue holds lines for a destination that may be slow or never read. When it is
 // full it drops them, and says how many. An idle queue has no timer or goroutine.

@@ -1,0 +1,97 @@
+package attachments_test
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/attachments"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+)
+
+func open(t *testing.T, dir string) *attachments.Store {
+	store := attachments.Open(dir)
+	t.Cleanup(func() { check.OK(t, store.Close()) })
+	return store
+}
+
+func begin(store *attachments.Store, text string) (ports.Upload, error) {
+	upload := check.Must(store.Create())
+	_, err := io.WriteString(upload, text)
+	return upload, err
+}
+
+// plant makes a sparse file, which takes no room.
+func plant(t *testing.T, path string, size int64, age time.Duration) string {
+	check.OK(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	check.OK(t, os.WriteFile(path, nil, 0o600))
+	check.OK(t, os.Truncate(path, size))
+	check.OK(t, os.Chtimes(path, time.Time{}, time.Now().Add(-age)))
+	return path
+}
+
+func exist(paths ...string) (found []bool) {
+	for _, path := range paths {
+		_, err := os.Stat(path)
+		found = append(found, err == nil)
+	}
+	return found
+}
+
+func TestFilesArePrivateAndIgnoredByGit(t *testing.T) {
+	dir := t.TempDir()
+	store := open(t, dir)
+	check.Same(t, len(check.Must(os.ReadDir(dir))), 0)
+	for range 2 {
+		path := check.Must(check.Must(begin(store, "x")).Commit(".txt"))
+		check.Same(t, string(check.Must(os.ReadFile(filepath.Join(dir, ".aiui-cache", ".gitignore")))), "*\n")
+		if runtime.GOOS == "windows" {
+			return
+		}
+		check.Same(t, []any{check.Must(os.Stat(path)).Mode(), check.Must(os.Stat(filepath.Dir(path))).Mode()}, "[-rw------- drwx------]")
+		check.OK(t, os.RemoveAll(filepath.Join(dir, ".aiui-cache"))) // as git clean does
+	}
+}
+
+func TestOnlyADeadServersUploadsAreCleared(t *testing.T) {
+	dir := t.TempDir()
+	live := check.Must(begin(open(t, dir), "live"))
+	leftover := plant(t, filepath.Join(dir, ".aiui-cache", "uploads", "server-killed", "partial"), 1, 0)
+	open(t, dir)
+	check.Same(t, exist(leftover), "[false]")
+	check.Same(t, string(check.Must(os.ReadFile(check.Must(live.Commit(""))))), "live")
+}
+
+func TestLimitQuotaEvictsOnlyOldFilesAndOnlyAsNeeded(t *testing.T) {
+	const day = 24 * time.Hour
+	dir := t.TempDir()
+	stored := filepath.Join(dir, ".aiui-cache", "attachments")
+	files := []string{plant(t, stored+"/oldest", 2, 9*day), plant(t, stored+"/old", 2, 8*day), plant(t, stored+"/recent", 10<<30-5, 6*day)}
+	upload := check.Must(begin(open(t, dir), "1"))
+	check.Same(t, exist(files...), "[true true true]")
+	check.Must(io.WriteString(upload, "2"))
+	check.Same(t, exist(files...), "[false true true]")
+	check.Must(io.WriteString(upload, "345"))
+
+	second, err := begin(open(t, dir), "another server counts that upload too")
+	check.Mentions(t, err, "10 GiB")
+	check.Same(t, exist(files...), "[false false true]")
+	second.Discard()
+	upload.Discard()
+}
+
+func TestManyUploadsAtOnce(t *testing.T) {
+	store := open(t, t.TempDir())
+	var uploads []ports.Upload
+	for range 300 {
+		uploads = append(uploads, check.Must(begin(store, "one ")))
+	}
+	for _, upload := range uploads {
+		check.Must(io.WriteString(upload, "two"))
+		check.Same(t, string(check.Must(os.ReadFile(check.Must(upload.Commit(""))))), "one two")
+	}
+}

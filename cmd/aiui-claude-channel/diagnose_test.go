@@ -1,0 +1,84 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+)
+
+func TestListNamesSessionsAndDoesNotNeedThem(t *testing.T) {
+	u := newUser(t)
+	check.Same(t, u.run("list", "--json").stdout, "[]\n")
+	c := u.start("--tag", "mine\x1b[2J")
+	check.Mentions(t, u.run("list"), "exit 0", `mine\u001b[2J`, u.dir, fmt.Sprint(c.info.Port))
+	u.install("claude", fmt.Sprintf(`echo '[{"kind":"background"},{"pid":%d,"name":"checkout"}]'`, os.Getpid()))
+	check.Mentions(t, u.run("list"), "checkout")
+	for _, listing := range []string{u.run("list", "--json").stdout, c.tool("channel_info", "{}")} {
+		check.Mentions(t, listing, fmt.Sprintf(`"session":{"pid":%d,"name":"checkout"}`, os.Getpid()))
+	}
+	u.install("claude", "exec /bin/sleep 600")
+	check.Mentions(t, u.run("list"), "exit 0", "mine")
+}
+
+func TestOpen(t *testing.T) {
+	u := newUser(t)
+	url := fmt.Sprintf("http://127.0.0.1:%d/\n", u.start().info.Port)
+	check.Mentions(t, u.run("open"), "exit 1\n"+url, "no browser")
+	u.install(map[bool]string{true: "open", false: "xdg-open"}[runtime.GOOS == "darwin"], `echo "opened $1"`)
+	check.Same(t, u.run("open"), "exit 0\n"+url+"opened "+url)
+}
+
+func TestLogsTellOnePromptsStoryAfterTheServerHasGone(t *testing.T) {
+	u := newUser(t).with("ANTHROPIC_API_KEY=a secret")
+	c := u.start("--tag", "mine")
+	other := c.send("another")
+	stream := check.Must(c.Connect(t.Context(), client.StreamOptions{}))
+	_, _ = stream.OpenThread("unrelated").Send(t.Context(), 7)
+	id := check.Must(stream.OpenThread("t1\x1b\u009b").Finish(t.Context(), map[string]string{"text": "a secret"})).PromptID
+	c.tool("reply", `{"prompt_id":"`+id+`","text":"a secret"}`)
+	stream.Close()
+	c.stop()
+	u.start("--tag", "newer")
+
+	elsewhere := u.in("elsewhere")
+	story := elsewhere.run("logs", "--prompt", id).stdout
+	check.Mentions(t, story, "connection opened", `"thread":"t1\u001b\u009b"`, `"format":"text-concat"`, "prompt seen", "prompt answered", "connection closed")
+	check.Same(t, []bool{strings.Contains(story, other), strings.Contains(story, "unrelated")}, "[false false]")
+	check.Same(t, elsewhere.run("logs", "--thread", "t1\x1b\u009b").stdout, story)
+	whole := u.run("logs", "--tag", "mine").stdout
+	check.Mentions(t, whole, other, "frame refused", `"msg":"stopped"`)
+	check.Same(t, strings.Contains(whole, "a secret"), false)
+	check.Mentions(t, u.run("logs", "--prompt", "nope"), "exit 1", "no log mentions")
+}
+
+func TestDoctorTellsEachCauseApart(t *testing.T) {
+	u := newUser(t)
+	check.Mentions(t, u.run("doctor"), "exit 1", "FAIL claude    claude is not on the PATH", "FAIL config    not configured", "FAIL hooks", "FAIL server    no live server", "fix: ")
+	u.install("claude", "echo '2.1.9 (Claude Code)'")
+	c := u.start("--allow-origin", "https://staging.test")
+	check.Mentions(t, u.run("doctor"), "exit 1", "2.1.9 is too old", "ok   server", "FAIL hooks     missing", "not tested")
+
+	u.install("claude", "echo '2.10.0 (Claude Code)'")
+	u.run("init")
+	follower := u.spawn("logs", "--follow", "--tag", c.info.Tag)
+	check.Mentions(t, u.run("doctor", "--origin", "https://staging.test/cart"), "exit 0")
+	check.Mentions(t, u.run("doctor", "--send", "--timeout", "2s"), "exit 1", "written but never seen", "channels are off")
+	follower.until(c.prompt().ID)
+	check.Mentions(t, u.run("doctor"), "exit 1", "the last prompt", "never seen")
+
+	tested := u.background("doctor", "--send")
+	c.tool("reply", `{"prompt_id":"`+c.prompt().ID+`","text":"ok"}`)
+	check.Mentions(t, <-tested, "exit 0", "was answered")
+
+	u.run("doctor", "--origin", "https://other.test")
+	follower.until("https://other.test")
+	check.Mentions(t, u.run("doctor"), "exit 1", `FAIL guard     the origin "https://other.test" is refused`, "--allow-origin")
+	c.send("nothing else was sent")
+}

@@ -1,0 +1,136 @@
+//go:build unix
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+)
+
+func TestEveryEndingIsClean(t *testing.T) {
+	for _, signal := range []syscall.Signal{0, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		t.Run(signal.String(), func(t *testing.T) {
+			u := newUser(t)
+			c := u.start()
+			entry := u.cache(fmt.Sprintf("mcp/%d.json", c.Process.Pid))
+			check.Same(t, []any{check.Must(os.Stat(entry)).Mode(), check.Must(os.Stat(filepath.Dir(entry))).Mode(), c.info.PPID}, []any{"-rw-------", "drwx------", os.Getpid()})
+			view := check.Must(c.JoinSession(t.Context(), client.SessionOptions{}))
+			waiting := u.background("quick", "--wait", "-m", "x")
+			c.prompt()
+			if signal == 0 {
+				check.OK(t, c.stdin.Close())
+			} else {
+				check.OK(t, c.Process.Signal(signal))
+			}
+			check.Same(t, c.exitCode(), 0)
+			<-view.Done()
+			check.Mentions(t, view.Set(t.Context(), "s", 1), "the server is shutting down")
+			check.Mentions(t, <-waiting, "exit 1", "written to")
+			check.Same(t, check.Must(os.ReadDir(filepath.Dir(entry))), "[]")
+		})
+	}
+}
+
+func TestBrokenStdoutIsNoSuccess(t *testing.T) {
+	u := newUser(t)
+	c := u.start()
+	check.OK(t, c.stdout.Close())
+	check.Mentions(t, u.run("quick", "-m", "x"), "exit 1", "not delivered", "broken pipe")
+	check.Same(t, c.exitCode(), 1)
+}
+
+func TestStderrThatIsNeverReadOrClosedIsSurvived(t *testing.T) {
+	c := newUser(t).start("--log-content")
+	for range 20 {
+		c.send(strings.Repeat("x", 20<<10))
+	}
+	check.OK(t, c.stderr.Close())
+	c.send("still here")
+	c.stop()
+}
+
+func TestWithTheHostNotReadingEachAnswerIsTrue(t *testing.T) {
+	c := newUser(t).start()
+	var promised, arrived []string
+	var mu sync.Mutex
+	var senders sync.WaitGroup
+	for range 20 {
+		senders.Go(func() {
+			id, err := c.Send(t.Context(), client.Prompt{Text: strings.Repeat("x", 30<<10)})
+			if refusal, ok := errors.AsType[*client.Refusal](err); ok && refusal.Pending {
+				id = refusal.PromptID
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if id != "" {
+				promised = append(promised, id)
+			}
+		})
+	}
+	senders.Wait()
+	senders.Go(func() { _, _ = c.Send(t.Context(), client.Prompt{Text: "last"}) })
+	for prompt := c.prompt(); prompt.Content != "last"; prompt = c.prompt() {
+		arrived = append(arrived, prompt.ID)
+	}
+	senders.Wait()
+	check.Same(t, slices.Sorted(slices.Values(arrived)), slices.Sorted(slices.Values(promised)))
+	check.Same(t, len(arrived) > 0 && len(arrived) < 20, true)
+}
+
+func TestTextStillWorksWhenNothingCanBeWritten(t *testing.T) {
+	u := newUser(t)
+	u.write(".aiui-cache", "a file where the folder should be")
+	c := u.with("AIUI_CACHE=" + u.path(".aiui-cache")).start()
+	_, err := c.Send(t.Context(), client.Prompt{Files: []client.File{{Content: strings.NewReader("x")}}})
+	check.Mentions(t, err, "not stored", "not a directory")
+	c.send("text")
+	c.lines.Reset(c.stderr)
+	c.until("the registry entry was not written")
+	c.until("the log file cannot be written")
+}
+
+func TestKilledServersUploadIsClearedByTheNext(t *testing.T) {
+	u := newUser(t)
+	partials := func() int { return len(check.Must(filepath.Glob(u.path(".aiui-cache/*/*/*")))) }
+	upload := func(c *channel) *client.Thread {
+		stream := check.Must(c.Connect(t.Context(), client.StreamOptions{Format: "attachments"}))
+		t.Cleanup(stream.Close)
+		thread := stream.OpenThread("")
+		check.OK(t, thread.Attach(t.Context(), client.File{Content: strings.NewReader("half")}))
+		return thread
+	}
+	killed, live := u.start(), u.start()
+	upload(killed)
+	thread := upload(live)
+	check.OK(t, killed.Process.Kill())
+	killed.exitCode()
+	check.Same(t, partials(), 2)
+	u.start()
+	check.Same(t, partials(), 1)
+	check.Must(thread.Finish(t.Context(), nil))
+	check.Same(t, u.read(live.prompt().Meta["file_path"]), "half")
+}
+
+func TestProjectKeepsItsPort(t *testing.T) {
+	u := newUser(t)
+	first, second := u.start(), u.start()
+	check.Mentions(t, u.run("serve", "--port", fmt.Sprint(second.info.Port)), "exit 1", fmt.Sprint("port ", second.info.Port, " cannot be used"))
+	if !strings.Contains(u.run("config").stdout, fmt.Sprint(`"port":`, first.info.Port)) {
+		first.stop()
+		check.Mentions(t, u.run("logs", "--tag", first.info.Tag), "usual port is not free")
+		return
+	}
+	first.stop()
+	check.OK(t, os.Symlink(u.dir, filepath.Join(u.home, "link")))
+	check.Same(t, u.in("link").with("PWD="+filepath.Join(u.home, "link")).start().info.Port, first.info.Port)
+}

@@ -1,0 +1,75 @@
+package logs
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+)
+
+func writerIn(t *testing.T, dir string, pid int) *fileWriter {
+	w := &fileWriter{run: newRun(dir, Header{Tag: "t", PID: pid}), inUse: func(pid int) bool { return pid == 1 }, warn: func(err error) { t.Error(err) }}
+	t.Cleanup(func() { _ = w.file.Close() })
+	return w
+}
+
+func TestReaderLosesNoLineToRotationAndTheSizeIsCapped(t *testing.T) {
+	dir := t.TempDir()
+	w, padding := writerIn(t, dir, 1), strings.Repeat("x", 1<<20)
+	reader, read := w.run.Reader(), -1
+	for i := range 90 {
+		check.Must(fmt.Fprintf(w, "%d %s\n", i, padding))
+		if i%10 == 9 {
+			check.OK(t, reader.Drain(func(line []byte) error {
+				if read >= 0 && !bytes.HasPrefix(line, fmt.Appendf(nil, "%d ", read)) {
+					return fmt.Errorf("line %d is %.20s", read, line)
+				}
+				read++
+				return nil
+			}))
+		}
+	}
+	check.Same(t, []any{read, Runs(dir)[0].listed, Runs(dir)[0].Tag}, "[90 [10 11 12 13] t]")
+}
+
+func TestOldLogsArePrunedUnlessInUse(t *testing.T) {
+	dir := t.TempDir()
+	for name, age := range map[string]time.Duration{"2020-1.1.jsonl": 99, "2020-2.1.jsonl": 15, "2020-3.1.jsonl": 13, "notes.txt": 99} {
+		check.OK(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+		check.OK(t, os.Chtimes(filepath.Join(dir, name), time.Time{}, time.Now().Add(-age*24*time.Hour)))
+	}
+	check.Must(io.WriteString(writerIn(t, dir, 4), "{}\n"))
+	check.Mentions(t, check.Must(os.ReadDir(dir)), "[- 2020-1.1.jsonl - 2020-3.1.jsonl - 20", "notes.txt")
+}
+
+// This file is a format that must stay readable.
+func TestStoredLog(t *testing.T) {
+	dir := t.TempDir()
+	const written = `{"level":"info","time":"2026-01-02T03:04:05.006Z","msg":"prompt written","tag":"t","conn":"c","prompt":"p","thread":"a \u001b` + "\u009b" + `","bytes":2}`
+	check.OK(t, os.WriteFile(filepath.Join(dir, "20260102T030405000-7.1.jsonl"), []byte(
+		`{"level":"info","time":"2026-01-02T03:04:05.000Z","msg":"log opened","schema":1,"tag":"t","pid":7,"cwd":"/p"}`+"\n"+written+"\n"+`{"half a li`), 0o600))
+	run := Runs(dir)[0]
+	filter := check.Must(NewFilter(run, "p", ""))
+	check.Same(t, []any{run.Header, filter.Found()}, "[{Tag:t PID:7 CWD:/p} true]")
+	check.Mentions(t, Pretty([]byte(written), func(_ terminal.Colour, text string) string { return text }),
+		`:05.006 INFO  prompt written         conn=c prompt=p thread="a \u001b\u009b" bytes=2`)
+}
+
+func TestFullQueueSaysWhatItDropped(t *testing.T) {
+	var out bytes.Buffer
+	q := newQueue(&out)
+	q.writing.Lock() // a reader that has stalled
+	for range 10 {
+		check.Must(q.Write(bytes.Repeat([]byte{'\n'}, 1<<20)))
+	}
+	q.writing.Unlock()
+	q.flush()
+	check.Mentions(t, strings.TrimSpace(out.String()), "log lines dropped", `"lines":2`)
+}

@@ -1,0 +1,138 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+)
+
+func TestQuickSendsTextAsPeopleSaveIt(t *testing.T) {
+	u := newUser(t)
+	c, text := u.start(), "FAIL café 🙂\r\n\tline two\n"
+	utf16 := func(order unicode.Endianness) string {
+		return check.Must(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text))
+	}
+	for _, transport := range []string{"--ws=false", "--ws"} {
+		for _, stdin := range []string{text, "\ufeff" + text, utf16(unicode.LittleEndian), utf16(unicode.BigEndian)} {
+			check.Mentions(t, u.pipe(stdin, "quick", transport), "exit 0\nprompt ", u.dir)
+			check.Same(t, c.prompt().Content, text)
+		}
+		long := strings.Repeat("é", 1<<20) + "!"
+		u.pipe("."+long, "quick", transport, "-m", "-")
+		check.Same(t, u.read(c.prompt().Meta["file_path"]), "."+long)
+	}
+}
+
+func TestQuickRefusesWhatItCannotSend(t *testing.T) {
+	u := newUser(t)
+	check.Mentions(t, u.run("quick", "-m", "x"), "exit 1", "no channel server is running")
+	c := u.start()
+	check.Mentions(t, u.pipe("caf\xe9", "quick"), "exit 1", "not valid UTF-8", "--attach -")
+	check.Mentions(t, u.pipe("\r\n", "quick", "--json"), "exit 1", `{"ok":false,"error":"the prompt is empty`)
+	check.Mentions(t, u.run("quick", "-m", "x", "--attach", "missing.png"), "exit 1", "missing.png")
+	check.Mentions(t, u.run("quick", "-m", "x", "--attach", "."), "exit 1", "is a folder")
+	for _, args := range [][]string{{"quick", "bare text"}, {"quick", "--nonsense"}, {"quick", "-m", "-", "--attach", "-"}, {"nonsense"}, {"serve", "--inbox"}, {"mcp", "--log-level", "loud"}} {
+		check.Mentions(t, u.run(args...), "exit 2", "--help")
+	}
+	c.send("the first to arrive")
+}
+
+func TestQuickAttaches(t *testing.T) {
+	u := newUser(t)
+	c, name := u.start(), `écran, "1" it's.pdf`
+	u.write(name, "%PDF-1.7\x00\xff")
+	u.write("empty", "")
+	for _, transport := range []string{"--ws=false", "--ws"} {
+		check.Same(t, u.pipe("piped\xff", "quick", transport, "--attach", name, "--attach", "empty", "--attach", "-").code, 0)
+		meta := c.prompt().Meta
+		check.Same(t, []string{meta["file_name"], meta["file_type"]}, []string{name, "application/pdf"})
+		check.Same(t, []string{u.read(meta["file_path"]), u.read(meta["file_path_2"]), u.read(meta["file_path_3"])}, []string{"%PDF-1.7\x00\xff", "", "piped\xff"})
+	}
+}
+
+func TestQuickWaitPrintsOnlyTheReply(t *testing.T) {
+	u := newUser(t)
+	c := u.start()
+	for _, transport := range []string{"--ws=false", "--ws"} {
+		waiting := u.background("quick", transport, "--wait", "-m", "capital of England?")
+		id := c.prompt().ID
+		c.tool("reply", `{"prompt_id":"`+id+`","text":"looking\u001b[2J","final":false}`)
+		c.tool("reply", `{"prompt_id":"`+id+`","text":"London"}`)
+		got := <-waiting
+		check.Same(t, []any{got.code, got.stdout}, []any{0, "London\n"})
+		check.Mentions(t, got.stderr, `looking\u001b[2J`)
+	}
+	check.Mentions(t, u.run("quick", "--wait", "--timeout", "2s", "--json", "-m", "x"), "exit 1", `"status":"written"`, "server:aiui")
+}
+
+func TestQuickNeverGuessesTheServer(t *testing.T) {
+	u := newUser(t)
+	inner, outside := u.in("project/inner"), u.in("project-other")
+	debug := outside.spawn("serve", "--tag", "debug")
+	check.Mentions(t, debug.until(""), `AIUI_CHANNEL_SERVE {"port":`, `"debug":true}`)
+	check.OK(t, debug.stdin.Close())
+	check.Mentions(t, u.run("quick", "--wait", "-m", "only server"), "exit 1", "no model")
+	debug.until("only server")
+
+	outer := u.start("--tag", "same")
+	outside.run("quick", "-m", "a real one first")
+	check.Same(t, outer.prompt().Content, "a real one first")
+	nearest := inner.start("--tag", "same")
+	u.in("project/inner/src").run("quick", "-m", "nearest")
+	check.Same(t, nearest.prompt().Content, "nearest")
+	for _, refused := range []result{outside.run("quick", "-m", "x"), u.run("quick", "--tag", "same", "-m", "x"), u.run("quick", "--tag", "none", "-m", "x")} {
+		check.Mentions(t, refused, "exit 1", u.dir+" (", inner.dir+" (")
+	}
+	outer.send("the next to arrive")
+}
+
+func TestStaleEntriesGetNothingAndArePruned(t *testing.T) {
+	u, requests := newUser(t), make(chan string, 9)
+	stranger := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests <- r.Method
+		fmt.Fprint(w, `{"ok":true,"pid":99}`)
+	}))
+	defer stranger.Close()
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	for pid, server := range []*httptest.Server{stranger, closed} {
+		u.write(u.cache(fmt.Sprintf("mcp/%d.json", pid)), fmt.Sprintf(`{"pid":%d,"port":%d,"cwd":%q}`, pid, server.Listener.Addr().(*net.TCPAddr).Port, u.dir))
+	}
+	u.write(u.cache("mcp/7.json"), "{oops")
+	u.pipe(`{"hook_event_name":"Stop","last_assistant_message":"private"}`, "hook")
+	check.Mentions(t, u.run("quick", "-m", "private"), "exit 1", "no channel server")
+	for len(requests) > 0 {
+		check.Same(t, <-requests, "GET")
+	}
+	check.Same(t, check.Must(os.ReadDir(u.cache("mcp"))), "[- 7.json]")
+}
+
+func TestHookGivesAReceiptAndAnAnswerAndNeverSpeaks(t *testing.T) {
+	u := newUser(t)
+	c := u.start()
+	hook := func(fields string) {
+		check.Same(t, u.pipe(fmt.Sprintf(`{"session_id":"s","cwd":%q,%s}`, u.dir, fields), "hook", "--unknown"), "exit 0\n")
+	}
+	submit := func(id string) {
+		hook(fmt.Sprintf(`"hook_event_name":"UserPromptSubmit","prompt":%q`, `<channel source="aiui" prompt_id="`+id+`">hi</channel>`))
+	}
+	interrupted, answered := c.send("one"), c.send("two")
+	submit(interrupted)
+	hook(`"hook_event_name":"UserPromptSubmit","prompt":"something the user typed"`)
+	submit(answered)
+	hook(`"hook_event_name":"Stop","last_assistant_message":"hello"`)
+	hook("junk")
+	check.Mentions(t, check.Must(c.Receipt(t.Context(), interrupted)), "seen []")
+	check.Mentions(t, check.Must(c.Receipt(t.Context(), answered)), "answered [{hello true}]")
+	check.Same(t, u.spawn("hook").exitCode(), 0) // stdin stays open
+}

@@ -1,0 +1,130 @@
+package domain_test
+
+import (
+	"cmp"
+	"errors"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+)
+
+func newLedger(ids ...string) *domain.Ledger {
+	ledger := domain.NewLedger(func(string, domain.Status, string) {})
+	for _, id := range ids {
+		write(ledger, id)
+	}
+	return ledger
+}
+
+func write(ledger *domain.Ledger, id string) {
+	ledger.Open(id, "key "+id, true)
+	ledger.Advance(id, domain.StatusWritten, "")
+}
+
+func receipt(ledger *domain.Ledger, id string) any {
+	receipt, err := ledger.Lookup(id)
+	if errors.Is(err, domain.ErrUnknownPrompt) {
+		return "unknown"
+	}
+	return []any{receipt.Status, receipt.Replies}
+}
+
+func TestStatusNeverGoesBack(t *testing.T) {
+	var changes, updates []string
+	ledger := domain.NewLedger(func(_ string, status domain.Status, evidence string) {
+		changes = append(changes, string(status)+" by "+evidence)
+	})
+	ledger.Open("p", "", true)
+	_, _ = ledger.Watch("p", func(u domain.Update) { updates = append(updates, cmp.Or(u.Text, string(u.Status))) })
+	check.Same(t, ledger.Reply("p", domain.Reply{Text: "a note that overtook the write"}), nil)
+	ledger.Advance("p", domain.StatusWritten, "")
+	check.Same(t, ledger.Reply("p", domain.Reply{Text: "done", Final: true}), nil)
+	check.Same(t, updates, []string{"written", "seen", "a note that overtook the write", "answered", "done"})
+	check.Same(t, changes, []string{"seen by reply tool", "answered by reply tool"})
+}
+
+func TestKeyIsFreedByARefusal(t *testing.T) {
+	ledger := newLedger()
+	check.Same(t, []string{ledger.Open("a", "k", false), ledger.Open("b", "k", false)}, []string{"", "a"})
+	ledger.Withdraw("a")
+	check.Same(t, []string{ledger.Open("b", "k", false), ledger.Open("c", "", false), ledger.Open("d", "", false)}, []string{"", "", ""})
+}
+
+func TestStopAnswersOnlyWhatItsTurnSaw(t *testing.T) {
+	ledger := newLedger("typed over", "foreign tag", "seen", "answered", "elsewhere", "unseen")
+	ledger.Open("no reply wanted", "", false)
+	for _, id := range []string{"typed over", "", "foreign tag", "another server's", "seen", "answered", "no reply wanted"} {
+		ledger.Hook(domain.HookEvent{SessionID: "s", PromptID: id})
+	}
+	ledger.Hook(domain.HookEvent{SessionID: "other", PromptID: "elsewhere"})
+	_ = ledger.Reply("answered", domain.Reply{Text: "by tool", Final: true})
+	for _, message := range []string{"by hook", "the next turn"} {
+		ledger.Hook(domain.HookEvent{SessionID: "s", Stopped: true, Message: message})
+	}
+	for id, want := range map[string]string{
+		"seen": "[answered [{Text:by hook Final:true}]]", "answered": "[answered [{Text:by tool Final:true}]]",
+		"typed over": "[seen []]", "foreign tag": "[seen []]", "no reply wanted": "[seen []]", "elsewhere": "[seen []]", "unseen": "[written []]",
+	} {
+		check.Same(t, receipt(ledger, id), want)
+	}
+}
+
+func TestLimitLatestPromptsAreKept(t *testing.T) {
+	ledger := newLedger("awaited", "first")
+	var last domain.Update
+	_, _ = ledger.Watch("awaited", func(update domain.Update) { last = update })
+	for i := range 999 {
+		write(ledger, strconv.Itoa(i))
+	}
+	check.Same(t, receipt(ledger, "first"), "[written []]")
+	write(ledger, "one more")
+	check.Same(t, []any{receipt(ledger, "first"), ledger.Open("again", "key first", false), receipt(ledger, "awaited")}, "[unknown  [written []]]")
+
+	for i := range 4000 {
+		write(ledger, "also awaited "+strconv.Itoa(i))
+		_, _ = ledger.Watch("also awaited "+strconv.Itoa(i), func(domain.Update) {})
+	}
+	check.Same(t, last.Kind, domain.UpdateUnanswered)
+}
+
+func TestLimitRepliesAfter100000Prompts(t *testing.T) {
+	ledger, text := newLedger("slow"), strings.Repeat("r", 20<<10)
+	_, _ = ledger.Watch("slow", func(domain.Update) {})
+	for i := range 100_000 {
+		write(ledger, strconv.Itoa(i))
+		check.Same(t, ledger.Reply(strconv.Itoa(i), domain.Reply{Text: text, Final: true}), nil)
+	}
+	kept := 0
+	for i := range 100_000 {
+		if receipt, err := ledger.Lookup(strconv.Itoa(i)); err == nil {
+			kept += len(receipt.Replies[0].Text)
+		}
+	}
+	if kept < 5<<20 || kept > 6<<20 {
+		t.Fatalf("%d bytes of replies are kept", kept)
+	}
+	check.Mentions(t, ledger.Reply("slow", domain.Reply{Text: strings.Repeat("r", 4<<20+1)}), "4 MiB")
+	check.Same(t, ledger.Reply("slow", domain.Reply{Text: strings.Repeat("r", 4<<20)}), nil)
+}
+
+// The heap that is left must be under 8 MiB.
+func BenchmarkLedgerAfter100000Prompts(b *testing.B) {
+	var before, after runtime.MemStats
+	for b.Loop() {
+		runtime.GC()
+		runtime.ReadMemStats(&before)
+		ledger := newLedger()
+		for i := range 100_000 {
+			write(ledger, strconv.Itoa(i))
+			_ = ledger.Reply(strconv.Itoa(i), domain.Reply{Text: strings.Repeat("r", 8<<10), Final: true})
+		}
+		runtime.GC()
+		runtime.ReadMemStats(&after)
+		runtime.KeepAlive(ledger)
+	}
+	b.ReportMetric(float64(after.HeapAlloc-before.HeapAlloc)/(1<<20), "kept-MiB")
+}

@@ -1,0 +1,229 @@
+package domain_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+)
+
+var noon = time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)
+
+type directory struct {
+	*domain.PageToolDirectory
+	pages map[string]*mailbox
+}
+
+func newDirectory() directory {
+	return directory{domain.NewPageToolDirectory(53), map[string]*mailbox{}}
+}
+
+func (d directory) say(page, message string) error {
+	if d.pages[page] == nil {
+		d.pages[page] = &mailbox{}
+		d.Join(page, d.pages[page].send)
+	}
+	return d.Receive(page, []byte(message), noon)
+}
+
+func (d directory) register(page, ns string, names ...string) error {
+	tools := make([]domain.PageTool, len(names))
+	for i, name := range names {
+		tools[i].Name = name
+	}
+	message, _ := json.Marshal(map[string]any{"type": "register", "ns": ns, "tools": tools})
+	return d.say(page, string(message))
+}
+
+func (d directory) names(at time.Time) (names []string) {
+	for _, tool := range d.Listed(at) {
+		names = append(names, tool.Name)
+	}
+	return names
+}
+
+// call returns where the call's outcome will be put.
+func (d directory) call(id string, call domain.ToolCall) *string {
+	outcome := new("waiting")
+	route, _, err := d.Route(call, noon)
+	if err == nil {
+		err = route.Check(call.Args)
+	}
+	if err != nil {
+		return new(err.Error())
+	}
+	d.Call(route, id, call.Args, func(content []domain.Content, err error) {
+		if *outcome = fmt.Sprint(content); err != nil {
+			*outcome = err.Error()
+		}
+	})
+	return outcome
+}
+
+func TestToolsTranscript(t *testing.T) {
+	d := newDirectory()
+	_ = d.say("a", `{"type":"register","ns":"shop","hash":"h","url":"u","tools":[{"name":"add","description":"Add"}]}`)
+	_ = d.register("b", "other", "x")
+	outcome := d.call("1", domain.ToolCall{Name: "add", Args: []byte(`{"n":1.50}`)})
+	check.Same(t, d.pages["a"].take(), `{"v":1,"type":"registered","ns":"shop","hash":"h"}
+{"v":1,"type":"call","callId":"1","ns":"shop","name":"add","args":{"n":1.50}}`)
+	_ = d.say("b", `{"type":"result","callId":"1","ok":true,"value":"not its call"}`)
+	_ = d.say("a", `{"type":"result","callId":"1","ok":true,"value":9007199254740993}`)
+	_ = d.say("a", `{"type":"result","callId":"1","ok":true,"value":"repeated"}`)
+	check.Same(t, *outcome, "[{text 9007199254740993 [] }]")
+
+	_ = d.register("b", "other")
+	listing, _ := json.Marshal(d.Registrations())
+	check.Same(t, string(listing), `[{"clientId":"a","ns":"shop","url":"u","hash":"h","tools":[{"name":"add","description":"Add"}],"registeredAt":"2026-01-02T12:00:00.000Z"}]`)
+	check.Same(t, d.Summary(), domain.PageToolsSummary{Clients: 1, Namespaces: 1, Tools: 1})
+}
+
+func TestResultsOfEveryShape(t *testing.T) {
+	for result, want := range map[string]string{
+		`"ok":true`:                     "text null",
+		`"ok":false,"error":"locked"`:   "failed: locked",
+		`"ok":false,"error":{"code":7}`: `{"code":7}`,
+		`"ok":true,"content":[{"type":"text","text":"\ud83d"}]`: "text \ufffd",
+		`"ok":true,"content":[{"type":"audio"}]`:                "text or image",
+		`"ok":true,"content":[{"type":"image","data":"*"}]`:     "base64",
+		`"value":1`:                      `needs "ok"`,
+		"\"ok\":true,\"value\":\"\xff\"": "UTF-8",
+	} {
+		d := newDirectory()
+		_ = d.register("a", "app", "go")
+		outcome := d.call("1", domain.ToolCall{Name: "go"})
+		_ = d.say("a", `{"type":"result","callId":"1",`+result+`}`)
+		check.Mentions(t, *outcome, want)
+	}
+}
+
+func TestOversizedResultFailsItsCallOrAll(t *testing.T) {
+	for head, want := range map[string]string{
+		`{"type":"result","callId":"1","value":"xx`:                                 "[true false]",
+		`{"type":"result","value":"` + strings.Repeat("x", 4096) + `","callId":"1"`: "[true true]",
+		`{"type":"register","tools":[`:                                              "[false false]",
+	} {
+		d := newDirectory()
+		_ = d.register("a", "app", "go")
+		first, second := d.call("1", domain.ToolCall{Name: "go"}), d.call("2", domain.ToolCall{Name: "go"})
+		d.Refuse("a", []byte(head), domain.ErrLimit)
+		check.Same(t, []bool{*first != "waiting", *second != "waiting"}, want)
+	}
+}
+
+func TestFocusSettlesACallThatSeveralPagesMatch(t *testing.T) {
+	d := newDirectory()
+	_, _ = d.register("a", "app", "go"), d.register("b", "app", "go")
+	check.Mentions(t, *d.call("1", domain.ToolCall{Name: "go"}), "clientId a", "clientId b")
+	check.Mentions(t, *d.call("2", domain.ToolCall{Name: "stop"}), `"go"`)
+	_, _ = d.say("b", `{"type":"focus"}`), d.say("a", `{"type":"focus"}`)
+	d.call("focused", domain.ToolCall{Name: "go"})
+	chosen := d.call("chosen", domain.ToolCall{Name: "go", ClientID: "b"})
+	check.Mentions(t, d.pages["a"].take(), "focused")
+	check.Mentions(t, d.pages["b"].take(), "chosen")
+	d.Leave("b", noon)
+	check.Mentions(t, *chosen, "disconnected")
+}
+
+func TestToolsOfAPageThatLeftAreExpectedBack(t *testing.T) {
+	d := newDirectory()
+	_ = d.register("a", "app", "go")
+	d.Leave("a", noon)
+	_, retryUntil, _ := d.Route(domain.ToolCall{Name: "go"}, noon)
+	check.Same(t, []any{retryUntil.Sub(noon), d.names(retryUntil.Add(-1)), len(d.Registrations())}, "[3s [app__go] 0]")
+	_ = d.register("reloaded", "app", "go")
+	d.call("1", domain.ToolCall{Name: "go", ClientID: "a"})
+	check.Mentions(t, d.pages["reloaded"].take(), `"type":"call"`)
+	d.Leave("reloaded", noon)
+	check.Same(t, d.names(retryUntil), "[]")
+}
+
+func TestListedNamesAreValidDistinctAndStable(t *testing.T) {
+	d, long := newDirectory(), strings.Repeat("x", 120)
+	_ = d.register("a", "a", "b__c", "a.b", "a b", "a_b", "é", long, long+"y", strings.Repeat("x", 50))
+	_, _ = d.register("a", "a__b", "c"), d.register("a", "a_", "b")
+	names := d.names(noon)
+	check.Same(t, len(names), 10)
+	for _, name := range names {
+		if !regexp.MustCompile(`^[A-Za-z0-9_-]{1,53}$`).MatchString(name) {
+			t.Errorf("the host would reject %q", name)
+		}
+	}
+	// Users put these names in their permissions.
+	check.Mentions(t, names, "a__b__c ", "a__a_b ", "a__"+strings.Repeat("x", 50), "a__a_b_78d25457bd")
+}
+
+func TestLimitToolsPerPage(t *testing.T) {
+	d, names := newDirectory(), make([]string, 999)
+	for i := range names {
+		names[i] = fmt.Sprint("t", i)
+	}
+	check.Same(t, []error{d.register("a", "big", names...), d.register("a", "small", "one"), d.register("a", "small", "other")}, []error{nil, nil, nil})
+	check.Mentions(t, d.register("a", "small", "one", "two"), "1,000")
+	check.Same(t, []any{d.Summary().Tools, d.register("b", "small", "one")}, []any{1000, nil})
+}
+
+func withSchema(schema string) (directory, error) {
+	d := newDirectory()
+	return d, d.say("a", `{"type":"register","ns":"app","tools":[{"name":"fine"},{"name":"t","inputSchema":`+schema+`}]}`)
+}
+
+func TestSchemaThatTheHostWouldRejectKeepsOnlyItsToolOffTheList(t *testing.T) {
+	explosion := `"d30":true`
+	for i := range 30 {
+		explosion += fmt.Sprintf(`,"d%d":{"allOf":[{"$ref":"#/$defs/d%[2]d"},{"$ref":"#/$defs/d%[2]d"}]}`, i, i+1)
+	}
+	schemas := []string{`true`, `{}`, `{"type":"string"}`, `{"type":["object","null"]}`}
+	for _, rest := range []string{
+		`"properties":3`, `"properties":{"a":null}`, `"properties":{"a b":{}}`, `"properties":{"a":{"type":"strng"}}`, `"anyOf":[{}]`,
+		`"required":["a","a"]`, `"properties":{"a":{"items":[{}]}}`, `"properties":{"a":{"minLength":-1}}`, `"maximum":1e999`,
+		`"$ref":"#"`, `"not":{"$ref":"#"}`, `"$ref":"#/$defs/none"`, `"$ref":"other.json"`, `"$defs":{` + explosion + `}`,
+		`"$defs":{"a":{"$anchor":"x","$ref":"#x"}}`, `"description":"` + strings.Repeat("x", 256<<10) + `"`,
+	} {
+		schemas = append(schemas, `{"type":"object",`+rest+`}`)
+	}
+	for _, schema := range schemas {
+		d, err := withSchema(schema)
+		check.Mentions(t, fmt.Sprint(err, schema), `"t" is not listed`)
+		check.Same(t, []any{d.names(noon), *d.call("1", domain.ToolCall{Name: "t"})}, "[[app__fine] waiting]")
+	}
+}
+
+func TestArgumentsAreValidated(t *testing.T) {
+	const schema = `{"$schema":"http://json-schema.org/draft-07/schema#","type":"object","required":["n"],"x-mcp-header":1,"Not":{"$ref":"#"},"properties":{` +
+		`"n":{"$ref":"#/definitions/n"},"child":{"$ref":"#"},"email":{"type":"string","pattern":"^(?!\\.)","maxLength":9007199254740991}},"definitions":{"n":{"type":"integer"}}}`
+	d, err := withSchema(schema)
+	check.Same(t, []any{err, string(d.Listed(noon)[1].InputSchema)}, []any{nil, schema})
+	check.Same(t, *d.call("1", domain.ToolCall{Name: "t", Args: []byte(`{"n":1,"email":"a","child":{"n":2}}`)}), "waiting")
+	for _, args := range []string{``, `{"n":"1"}`, `{"n":1,"child":{}}`, `{"n":1,"email":2}`} {
+		check.Mentions(t, *d.call("2", domain.ToolCall{Name: "t", Args: []byte(args)}), "inputSchema")
+	}
+}
+
+func TestHalfASurrogateNeverReachesTheToolList(t *testing.T) {
+	d, _ := withSchema(`{"type":"object","title":"\ud83d"}`)
+	check.Same(t, string(d.Listed(noon)[1].InputSchema), "{\"title\":\"\ufffd\",\"type\":\"object\"}")
+}
+
+func FuzzPageTools(f *testing.F) {
+	f.Add(`{"type":"register","ns":"é","tab":{},"tools":[{"name":"t","description":"\ud83d"}]}`, `{"type":"object","properties":{"a":{"$ref":"#/$defs/a"}},"$defs":{"a":{"anyOf":[{"items":{"$ref":"#"}},{"enum":[1]}]}}}`, `{"a":[{}]}`)
+	f.Add(`{"type":"result","callId":"1","ok":true,"content":[{"type":"image","data":"AA=="}]}`, `{"type":"object","patternProperties":{"(?=":{}},"dependentSchemas":{"a":{"$anchor":"x"}},"if":{"$ref":"#x"}}`, `{"a":1}`)
+	f.Fuzz(func(t *testing.T, message, schema, args string) {
+		d, _ := withSchema(schema)
+		d.call("1", domain.ToolCall{Name: "t", Args: []byte(args)})
+		_ = d.say("a", message)
+		d.Refuse("a", []byte(message), domain.ErrLimit)
+		wantRelayable(t, d.pages["a"])
+		for _, tool := range d.Listed(noon) {
+			var root map[string]any
+			if json.Unmarshal(tool.InputSchema, &root) != nil || root["type"] != "object" || len(tool.Name) > 53 {
+				t.Fatalf("listed %s: %s", tool.Name, tool.InputSchema)
+			}
+		}
+	})
+}
