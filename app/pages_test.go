@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -152,6 +153,19 @@ func TestViewThatStopsReadingIsDroppedAndTheOthersLoseNothing(t *testing.T) {
 			check.Mentions(t, message, fmt.Sprintf(`"n%d"`, i))
 		}
 		check.Mentions(t, stuck.next(), "32 MiB")
+	})
+}
+
+func TestManyPublishersCannotCrowdOutAViewThatReads(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // as in the binary
+	offline(t, app.Config{}, func(t *testing.T, r *rig) {
+		reader, message := r.view("reader"), padded(`{"type":"publish","topic":"t","payload":"`, 1<<20)
+		for range 48 {
+			r.dial("/session").SendText(message)
+		}
+		for range 48 {
+			check.Mentions(t, reader.next(), "publish")
+		}
 	})
 }
 

@@ -91,7 +91,7 @@ func TestLimitEnvelopeAndThreadID(t *testing.T) {
 }
 
 func TestLimitMessageSize(t *testing.T) {
-	c := connect(streaming(func(r io.Reader) error { return nil }), "")
+	c := connect(streaming(func(io.Reader) error { return nil }), "")
 	head := domain.Envelope{Kind: "data", ThreadID: "a"}.Frame(nil)
 	wantAck(t, c.Receive(head, io.LimitReader(check.Zeros{}, int64(100<<20-len(head)))), "ok")
 	wantAck(t, c.Receive(head, io.LimitReader(check.Zeros{}, int64(100<<20-len(head)+1))), "refused fatal", "100 MiB")

@@ -29,8 +29,8 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // bothSides holds a port's real adapter and its fake to one contract.
-func bothSides[Side any](t *testing.T, real, fake func(*testing.T) Side, contract func(*testing.T, Side)) {
-	t.Run("real", func(t *testing.T) { contract(t, real(t)) })
+func bothSides[Side any](t *testing.T, adapter, fake func(*testing.T) Side, contract func(*testing.T, Side)) {
+	t.Run("real", func(t *testing.T) { contract(t, adapter(t)) })
 	t.Run("fake", func(t *testing.T) { contract(t, fake(t)) })
 }
 

@@ -83,7 +83,7 @@ func (s *socket) close() {
 	// The close frame is a courtesy, and a server that is busy must not hold the caller up.
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	go s.conn.Close(websocket.StatusNormalClosure, "") //nolint:errcheck // see above
+	go s.conn.Close(websocket.StatusNormalClosure, "")
 	select {
 	case <-s.read:
 	case <-ctx.Done():

@@ -1,10 +1,12 @@
 package ws
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -142,7 +144,7 @@ func (c *conn) writeBatch(batch [][]byte) error {
 		}
 		batch[i] = nil
 	}
-	return errors.Join(err, c.wire.uncork())
+	return cmp.Or(err, c.wire.uncork())
 }
 
 // plainCause drops the library's stack of "failed to".
@@ -150,7 +152,7 @@ func plainCause(err error) error {
 	if code := websocket.CloseStatus(err); code != -1 {
 		return fmt.Errorf("closed by the peer with code %d", code)
 	}
-	if errors.Is(err, errDropped) {
+	if _, broken := errors.AsType[*net.OpError](err); broken || errors.Is(err, errDropped) {
 		return errDropped
 	}
 	return err

@@ -35,7 +35,7 @@ func needsScaling(r io.Reader) (bool, error) {
 		return false, fmt.Errorf("the image cannot be used: %w", err)
 	}
 	if err != nil || max(config.Width, config.Height) <= maxSide {
-		return false, nil
+		return false, nil //nolint:nilerr // see above
 	}
 	pixels := float64(config.Width) * float64(config.Height)
 	if config.ColorModel == color.RGBA64Model || config.ColorModel == color.NRGBA64Model {

@@ -2,7 +2,9 @@ package pages
 
 import (
 	"context"
+	"runtime"
 	"sync"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -16,11 +18,14 @@ type Bus struct {
 	buffered *budget.Budget
 	mu       sync.Mutex
 	hub      *domain.SessionHub
+
+	turn    chan struct{} // held by the view whose message is being relayed
+	relayed int           // bytes since the last breather; guarded by turn
 }
 
 // NewBus returns a bus with no views.
 func NewBus(buffered *budget.Budget) *Bus {
-	return &Bus{buffered: buffered, hub: domain.NewSessionHub()}
+	return &Bus{buffered: buffered, hub: domain.NewSessionHub(), turn: make(chan struct{}, 1)}
 }
 
 // Serve handles a view until it leaves or life ends, and returns why it ended.
@@ -29,12 +34,24 @@ func (b *Bus) Serve(life context.Context, clientID string, conn ports.Conn, log 
 	defer b.locked(func() { b.hub.Leave(clientID) })
 	return socket{
 		conn: conn, log: log, buffered: b.buffered, limitMiB: 4,
-		receive: func(message []byte) (err error) {
-			b.locked(func() { err = b.hub.Receive(clientID, message) })
-			return err
-		},
-		refuse: func(head []byte, cause error) { b.locked(func() { b.hub.Refuse(clientID, head, cause) }) },
+		receive: func(message []byte) error { return b.relay(clientID, message) },
+		refuse:  func(head []byte, cause error) { b.locked(func() { b.hub.Refuse(clientID, head, cause) }) },
 	}.serve(life)
+}
+
+// relay stops all publishers for a moment after each mebibyte. Otherwise they
+// could keep the writers from running until a view that reads at full speed
+// had a full queue, and was dropped as a slow one.
+func (b *Bus) relay(clientID string, message []byte) (err error) {
+	b.turn <- struct{}{}
+	defer func() { <-b.turn }()
+	b.locked(func() { err = b.hub.Receive(clientID, message) })
+	if b.relayed += len(message); b.relayed >= 1<<20 {
+		b.relayed = 0
+		runtime.Gosched()            // writers that can run do so
+		time.Sleep(time.Millisecond) // and an idle scheduler finds those whose socket has room again
+	}
+	return err
 }
 
 // Peers returns the views, and whether the slot "armed" holds true.

@@ -77,7 +77,7 @@ func (d *draft) Seal(submission domain.Submission) error {
 	}
 	text := submission.Text
 	if d.written.Len() > 0 {
-		text = string(d.written.Bytes()) + text
+		text = d.written.String() + text
 	}
 	if text == "" && len(d.files) == 0 {
 		return domain.ErrEmptyPrompt

@@ -18,6 +18,7 @@ func (d *Dispatcher) Reply(id string, reply domain.Reply) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if err := d.ledger.Reply(id, reply); err != nil {
+		d.Log.Warn("reply refused", zap.String("prompt", id[:min(len(id), 64)]), zap.Error(err))
 		return err
 	}
 	d.Log.Info("reply recorded", zap.String("prompt", id), zap.Bool("final", reply.Final), zap.Int("bytes", len(reply.Text)), d.contentField(reply.Text))

@@ -19,20 +19,20 @@ import (
 // HooksVariable is set for a session whose hooks come from the command line, where doctor cannot see them.
 const HooksVariable = "AIUI_HOOKS"
 
-// Launch runs Claude Code in dir with the channel loaded, and returns its exit
-// code. On Unix it replaces this process, and returns only with an error.
-func Launch(dir string, args []string) (int, error) {
+// Launch runs Claude Code in dir with the channel loaded. Once it has
+// started, this process ends as Claude Code does, so Launch returns only an error.
+func Launch(dir string, args []string) error {
 	path, err := exec.LookPath("claude")
 	if err != nil {
-		return 0, fmt.Errorf("%w: %s", ErrNotInstalled, InstallAdvice)
+		return fmt.Errorf("%w: %s", ErrNotInstalled, InstallAdvice)
 	}
 	program, err := Program()
 	if err != nil {
-		return 0, err
+		return err
 	}
 	args, err = launchArguments(Inspect(dir), program, args)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	return become(path, args, append(os.Environ(), HooksVariable+"=1"))
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // become leaves nothing between the terminal and Claude Code, so signals and the exit code need no relay.
-func become(path string, args, environment []string) (int, error) {
+func become(path string, args, environment []string) error {
 	err := syscall.Exec(path, append([]string{"claude"}, args...), environment)
-	return 0, fmt.Errorf("starting %s: %w", path, err)
+	return fmt.Errorf("starting %s: %w", path, err)
 }

@@ -23,11 +23,7 @@ func claudeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			code, err := claudecode.Launch(dir, args)
-			if err != nil {
-				return err
-			}
-			return exitCode(code)
+			return claudecode.Launch(dir, args)
 		},
 	}
 }

@@ -77,7 +77,7 @@ func (d *doctor) run(ctx context.Context, version string) error {
 		d.checkServer(ctx, server, history, hooks)
 	}
 	if d.failed {
-		return exitCode(1)
+		return errReported
 	}
 	return nil
 }

@@ -18,10 +18,8 @@ const name = "aiui-claude-channel"
 // usageError is a mistake on the command line that cobra cannot see.
 type usageError struct{ error }
 
-// exitCode ends the program with nothing more to say.
-type exitCode int
-
-func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+// errReported fails a command that has said why already.
+var errReported = errors.New("reported")
 
 // Run executes a command line and returns the exit code: 0 for success, 1 for failure, 2 for bad usage.
 func Run(version string, args []string) int {
@@ -49,8 +47,8 @@ func Run(version string, args []string) int {
 	if err == nil {
 		return 0
 	}
-	if code, quiet := errors.AsType[exitCode](err); quiet {
-		return int(code)
+	if errors.Is(err, errReported) {
+		return 1
 	}
 	say("%s: %v", name, err)
 	if _, usage := errors.AsType[usageError](err); usage || !understood {

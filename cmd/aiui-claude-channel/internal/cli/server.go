@@ -102,7 +102,7 @@ func (f *serverFlags) run(command *cobra.Command, connect func(*app.Config), ser
 	case <-time.After(stopTimeout):
 	}
 	if err != nil {
-		return exitCode(1) // the log has the cause, and a write to stderr could block
+		return errReported // the log has the cause, and a write to stderr could block
 	}
 	return nil
 }
