@@ -99,6 +99,7 @@ func realConn(t *testing.T) connSide {
 	}))
 	peer, _, err := websocket.Dial(t.Context(), server.URL, nil) //nolint:bodyclose // the library closes it
 	check.OK(t, err)
+	peer.SetReadLimit(-1)
 	t.Cleanup(func() {
 		_ = peer.CloseNow()
 		sockets.Shutdown(context.Background())
@@ -138,6 +139,18 @@ func TestConnKeepsOrderAndClosesAfterWhatIsQueued(t *testing.T) {
 		check.Mentions(t, err, "the reason")
 		_, _, err = conn.Receive()
 		check.Mentions(t, err, "closed by the server")
+	})
+}
+
+func TestConnCarriesMessagesOfEverySize(t *testing.T) {
+	bothSides(t, realConn, fakeConn, func(t *testing.T, conn connSide) {
+		sizes := []int{0, 1, 125, 126, 127, 65_526, 65_527, 65_535, 65_536, 3, 1 << 20, 2}
+		for _, size := range sizes {
+			check.OK(t, conn.Send([]byte(strings.Repeat("x", size))))
+		}
+		for _, size := range sizes {
+			check.Same(t, string(check.Must(conn.receive())), strings.Repeat("x", size))
+		}
 	})
 }
 

@@ -1,7 +1,6 @@
 package ws
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +16,7 @@ import (
 
 const (
 	maxQueuedBytes  = 32 << 20
-	keptQueueLength = 1024
+	keptQueueLength = 16 << 10
 	// closeTimeout bounds the last messages and the close handshake with a peer that does not read.
 	closeTimeout   = 2 * time.Second
 	maxReasonBytes = 123
@@ -26,7 +25,7 @@ const (
 var errSlowPeer = errors.New("over the limit: the peer stopped reading, and 32 MiB were queued for it")
 
 // conn implements ports.Conn. One goroutine writes, and takes all that is queued at once.
-// Contexts given to the library are never cancelled, since one that can be costs 12 allocations a message.
+// The context given to the library is never cancelled, since one that can be costs 12 allocations a message.
 type conn struct {
 	socket *websocket.Conn
 	wire   *wire
@@ -130,21 +129,20 @@ func (c *conn) takeQueue(previous [][]byte) (batch [][]byte) {
 }
 
 func (c *conn) writeBatch(batch [][]byte) error {
-	defer clear(batch)
-	c.wire.cork()
-	var err error
-	written := 0
-	for i := 0; i < len(batch) && err == nil; i++ {
-		err = c.socket.Write(context.Background(), websocket.MessageText, batch[i])
-		if written += len(batch[i]); written >= batchBytes || i == len(batch)-1 {
-			c.mu.Lock()
-			c.queuedBytes -= written
-			c.mu.Unlock()
-			written = 0
+	for len(batch) > 0 {
+		count, err := c.wire.writeText(batch)
+		if err != nil {
+			return err
 		}
-		batch[i] = nil
+		c.mu.Lock()
+		for _, message := range batch[:count] {
+			c.queuedBytes -= len(message)
+		}
+		c.mu.Unlock()
+		clear(batch[:count])
+		batch = batch[count:]
 	}
-	return cmp.Or(err, c.wire.uncork())
+	return nil
 }
 
 // plainCause drops the library's stack of "failed to".

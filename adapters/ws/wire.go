@@ -2,8 +2,10 @@ package ws
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 	"net"
 	"sync"
 
@@ -14,21 +16,24 @@ import (
 // a message: a screenshot cut off between two reads would then count as whole.
 var errDropped = errors.New("the connection dropped")
 
-const batchBytes = 64 << 10
+const (
+	batchBytes = 64 << 10
+	// The first byte of a whole text frame, and of a close frame (RFC 6455, section 5.2).
+	textFrame  = 0x81
+	closeFrame = 0x88
+)
 
-var batches = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0, batchBytes)) }}
+var batches = sync.Pool{New: func() any { return new([batchBytes]byte) }}
 
-// wire is the socket beneath the library, which flushes after every message.
-// While corked it joins those writes into few system calls (frames_per_s and
-// fanout_per_s in bench/).
+// wire is the socket beneath the library, which reads all frames and writes the control frames.
 type wire struct {
 	net.Conn
 	reader *nowait.Reader
-	direct *nowait.Writer
 	early  []byte // what net/http had read past the request
 
-	mu    sync.Mutex
-	batch *bytes.Buffer // nil unless corked
+	mu        sync.Mutex // keeps frames whole
+	direct    *nowait.Writer
+	closeSent bool
 }
 
 func newWire(raw net.Conn, early []byte) *wire {
@@ -48,42 +53,52 @@ func (w *wire) Read(into []byte) (int, error) {
 	return n, err
 }
 
-func (w *wire) Write(data []byte) (int, error) {
+// Write takes one whole control frame from the library.
+func (w *wire) Write(frame []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.batch == nil {
-		return w.Conn.Write(data)
+	w.closeSent = w.closeSent || frame[0] == closeFrame
+	return w.Conn.Write(frame)
+}
+
+// writeText sends the first of the messages, and as many more as fit in one
+// system call, and returns how many that was. The library would take two locks
+// and one system call for each (frames_per_s and fanout_per_s in bench/).
+func (w *wire) writeText(messages [][]byte) (count int, err error) {
+	const headerBytes = 10
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closeSent {
+		return len(messages), nil // the peer has said that it wants no more
 	}
-	if w.batch.Len()+len(data) > batchBytes {
-		if err := w.flush(); err != nil {
+	buffer := batches.Get().(*[batchBytes]byte)
+	defer batches.Put(buffer)
+	batch := buffer[:0]
+	for ; count < len(messages) && len(batch)+headerBytes+len(messages[count]) <= batchBytes; count++ {
+		batch = append(appendHeader(batch, len(messages[count])), messages[count]...)
+	}
+	if count == 0 {
+		if err = w.writeAll(appendHeader(batch, len(messages[0]))); err != nil {
 			return 0, err
 		}
+		batch, count = messages[0], 1
 	}
-	if len(data) > batchBytes {
-		return w.Conn.Write(data)
-	}
-	return w.batch.Write(data)
+	return count, w.writeAll(batch)
 }
 
-func (w *wire) cork() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.batch = batches.Get().(*bytes.Buffer)
-}
-
-func (w *wire) uncork() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	err := w.flush()
-	batches.Put(w.batch)
-	w.batch = nil
-	return err
-}
-
-func (w *wire) flush() (err error) {
-	if rest := w.direct.Try(w.batch.Bytes()); len(rest) > 0 {
+func (w *wire) writeAll(data []byte) (err error) {
+	if rest := w.direct.Try(data); len(rest) > 0 {
 		_, err = w.Conn.Write(rest)
 	}
-	w.batch.Reset()
 	return err
+}
+
+func appendHeader(batch []byte, length int) []byte {
+	switch {
+	case length < 126:
+		return append(batch, textFrame, byte(length))
+	case length <= math.MaxUint16:
+		return binary.BigEndian.AppendUint16(append(batch, textFrame, 126), uint16(length))
+	}
+	return binary.BigEndian.AppendUint64(append(batch, textFrame, 127), uint64(length))
 }
