@@ -15,6 +15,7 @@ type upload struct {
 	path      string   // "" once discarded
 	file      *os.File // nil if not kept open
 	size      int64
+	allocated int64
 	committed bool
 }
 
@@ -32,6 +33,7 @@ func (u *upload) Write(data []byte) (int, error) {
 	}
 	offset := u.size
 	u.size += int64(len(data))
+	u.allocateAhead(offset)
 	return u.withFile(func(file *os.File) (int, error) { return file.WriteAt(data, offset) })
 }
 
@@ -43,7 +45,9 @@ func (u *upload) Commit(extension string) (string, error) {
 	if u.committed || u.path == "" {
 		return "", fs.ErrClosed
 	}
-	if err := u.closeFile(); err != nil {
+	if u.allocated > u.size {
+		defer u.trim()
+	} else if err := u.closeFile(); err != nil {
 		return "", err
 	}
 	if err := os.MkdirAll(u.store.stored(), 0o700); err != nil {
@@ -65,6 +69,27 @@ func (u *upload) Discard() {
 	_ = os.Remove(u.path) // if it stays, it goes with the uploads folder or by age
 	u.store.quota.release(u.size)
 	u.path = ""
+}
+
+// allocateAhead claims blocks for a large file in big steps, which costs the
+// file system less than claiming them page by page (media_over_raw_copy in bench/).
+func (u *upload) allocateAhead(offset int64) {
+	const large, step = 256 << 10, 8 << 20
+	if u.file != nil && u.size >= large && u.size > u.allocated && allocate(u.file, offset, step) {
+		u.allocated = offset + step
+	}
+}
+
+// trim gives back the blocks that were not needed, and does not make the sender wait for that.
+func (u *upload) trim() {
+	file, size := u.file, u.size
+	u.file = nil
+	u.store.trimming.RLock()
+	go func() {
+		defer u.store.trimming.RUnlock()
+		defer u.store.openFiles.Add(-1)
+		_, _ = file.Truncate(size), file.Close() // the content is whole either way
+	}()
 }
 
 func (u *upload) withFile(use func(*os.File) (int, error)) (int, error) {
