@@ -1,0 +1,57 @@
+PROGRAM := aiui-claude-channel
+BINARY  := bin/$(PROGRAM)
+VERSION ?= $(shell git describe --tags --always --dirty)
+BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)'
+GOLANGCI = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+FUZZTIME ?= 2m
+
+.PHONY: build test race limits lint test-browser fuzz soak bench bench-go dist
+
+build:
+	$(BUILD) -o $(BINARY) ./cmd/$(PROGRAM)
+
+test:
+	go test ./...
+	go test -C examples/findings ./...
+
+race:
+	go test -race ./...
+
+# Each limit just under and just over, with 2 GiB of memory and two minutes.
+limits:
+	ulimit -d 2097152 && go test -count=1 -p 1 -timeout 2m -run '^TestLimit' ./...
+
+lint: node_modules
+	$(GOLANGCI) run
+	cd examples/findings && $(GOLANGCI) run
+	npm run lint
+	npm run check
+	npm run declarations
+	git diff --exit-code adapters/web/client/client.d.ts
+
+test-browser: build node_modules
+	npm test
+
+fuzz:
+	scripts/fuzz $(FUZZTIME)
+
+soak: build
+	go run ./bench/soak $(BINARY)
+
+# Columns: this server, then the baseline on Bun and on Node. For example: make bench ARGS='-only frames -scale 10'
+bench: build bench/node_modules
+	go run ./bench/load $(ARGS) '$(CURDIR)/$(BINARY) mcp' '$(CURDIR)/bench/node_modules/.bin/bun $(CURDIR)/bench/baseline.mjs' 'node $(CURDIR)/bench/baseline.mjs'
+
+bench-go:
+	go test -run '^$$' -bench . ./domain ./app
+
+dist:
+	scripts/dist $(VERSION)
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	touch $@
+
+bench/node_modules: bench/package-lock.json
+	npm ci --prefix bench --no-audit --no-fund
+	touch $@
