@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"runtime"
 	"strings"
 	"testing"
@@ -113,6 +115,14 @@ func TestImageResultsAreCheckedAndScaled(t *testing.T) {
 		check.Mentions(t, answer("<svg/>").Text, "not a PNG")
 		check.Mentions(t, answer(declaring(50_000, 50_000)).Text, "megapixels")
 	})
+}
+
+func TestSchemaReferenceIsNeverFetched(t *testing.T) {
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the schema was fetched") }))
+	defer elsewhere.Close()
+	page := start(t, app.Config{Port: app.NoPort}).dial("/tools")
+	page.SendText(`{"type":"register","ns":"app","tools":[{"name":"t","inputSchema":{"type":"object","$ref":"` + elsewhere.URL + `"}}]}`)
+	check.Mentions(t, page.next()+page.next(), "registered", "only references within the schema")
 }
 
 func padded(start string, size int) string {

@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/coder/websocket"
+
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
@@ -25,6 +27,9 @@ func TestEveryEndingIsClean(t *testing.T) {
 			entry := u.cache(fmt.Sprintf("mcp/%d.json", c.Process.Pid))
 			check.Same(t, []any{check.Must(os.Stat(entry)).Mode(), check.Must(os.Stat(filepath.Dir(entry))).Mode(), c.info.PPID}, []any{"-rw-------", "drwx------", os.Getpid()})
 			view := check.Must(c.JoinSession(t.Context(), client.SessionOptions{}))
+			silent, _, err := websocket.Dial(t.Context(), fmt.Sprintf("ws://127.0.0.1:%d/ws", c.info.Port), nil) //nolint:bodyclose // the library closes it
+			check.OK(t, err)
+			defer silent.CloseNow() //nolint:errcheck // the server has gone
 			waiting := u.background("quick", "--wait", "-m", "x")
 			c.prompt()
 			if signal == 0 {
@@ -35,7 +40,7 @@ func TestEveryEndingIsClean(t *testing.T) {
 			check.Same(t, c.exitCode(), 0)
 			<-view.Done()
 			check.Mentions(t, view.Set(t.Context(), "s", 1), "the server is shutting down")
-			check.Mentions(t, <-waiting, "exit 1", "written to")
+			check.Mentions(t, <-waiting, "exit 1")
 			check.Same(t, check.Must(os.ReadDir(filepath.Dir(entry))), "[]")
 		})
 	}
@@ -90,13 +95,12 @@ func TestWithTheHostNotReadingEachAnswerIsTrue(t *testing.T) {
 func TestTextStillWorksWhenNothingCanBeWritten(t *testing.T) {
 	u := newUser(t)
 	u.write(".aiui-cache", "a file where the folder should be")
-	c := u.with("AIUI_CACHE=" + u.path(".aiui-cache")).start()
+	c := u.with("AIUI_CACHE=" + u.path(".aiui-cache")).start("--port", "0")
 	_, err := c.Send(t.Context(), client.Prompt{Files: []client.File{{Content: strings.NewReader("x")}}})
 	check.Mentions(t, err, "not stored", "not a directory")
 	c.send("text")
 	c.lines.Reset(c.stderr)
-	c.until("the registry entry was not written")
-	c.until("the log file cannot be written")
+	check.Mentions(t, c.until(`"warn"`)+c.until(`"warn"`), "the registry entry was not written", "the log file cannot be written")
 }
 
 func TestKilledServersUploadIsClearedByTheNext(t *testing.T) {

@@ -57,6 +57,9 @@ func (d *Dispatcher) Await(ctx context.Context, id string, timeout time.Duration
 	case d.NoModel:
 		return last, errors.New(noModel)
 	}
+	if timeout > time.Second {
+		timeout = timeout.Round(100 * time.Millisecond)
+	}
 	return last, fmt.Errorf("no answer after %v. %s", timeout, d.likelyCause(last.Status))
 }
 

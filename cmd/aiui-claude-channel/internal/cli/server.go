@@ -22,9 +22,12 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
-// stopTimeout leaves time to flush the log within 400 ms of a signal. Deleting a
-// huge unfinished upload can take longer, and the next server then finishes that.
-const stopTimeout = 280 * time.Millisecond
+// The process exits within 400 ms of a signal. Deleting a huge unfinished upload
+// can take longer than stopTimeout, and the next server then finishes that.
+const (
+	stopTimeout = 280 * time.Millisecond
+	exitTimeout = 340 * time.Millisecond
+)
 
 // serverFlags are shared by mcp, serve and config.
 type serverFlags struct {
@@ -65,8 +68,8 @@ func (f *serverFlags) config(command *cobra.Command) (config app.Config, level z
 // run starts a server, and stops it when serve returns, which it must on a signal.
 // connect gives the configuration its sink.
 func (f *serverFlags) run(command *cobra.Command, connect func(*app.Config), serve func(context.Context, *app.Server) error) error {
-	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	_ = stop // signals stay caught: Claude Code sends a second one while the server is stopping
+	// The signals stay caught for good: Claude Code sends a second one while the server is stopping.
+	ctx, _ := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// Unless it is caught, a write to a closed stdout or stderr kills the process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
@@ -81,15 +84,16 @@ func (f *serverFlags) run(command *cobra.Command, connect func(*app.Config), ser
 		config.Tag = uuid.NewString()
 	}
 	log := openLog(&config, level)
-	defer log.Close()
 	connect(&config)
 
 	server, err := app.Start(context.Background(), config)
 	if err != nil {
 		config.Logger.Error("not started", zap.String("tag", config.Tag), zap.Error(err))
+		log.Close(time.Now().Add(exitTimeout))
 		return err
 	}
 	err = serve(ctx, server)
+	defer log.Close(time.Now().Add(exitTimeout))
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)

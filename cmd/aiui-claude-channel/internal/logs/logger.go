@@ -4,7 +4,6 @@ package logs
 import (
 	"io"
 	"os"
-	"sync"
 	"time"
 
 	"go.uber.org/zap"
@@ -13,15 +12,14 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
 )
 
-const flushTimeout = 40 * time.Millisecond
-
 // Output is where one server's log goes. Writing to it never blocks.
 type Output struct {
 	// Logger is unsampled.
 	Logger *zap.Logger
 	// Run is the log as it is read back, or nil if there is no folder for it.
-	Run    *Run
-	queues []*queue
+	Run *Run
+
+	stderr, file *queue
 }
 
 // Open begins the log of a server. With an empty dir it goes only to stderr.
@@ -31,40 +29,42 @@ func Open(dir string, header Header, level zapcore.Level, stderr *os.File, inUse
 	if terminal.Is(stderr) {
 		screen = escaping{stderr}
 	}
-	o := &Output{queues: []*queue{newQueue(screen)}}
-	newLogger := func(queues ...*queue) *zap.Logger {
-		writers := make([]zapcore.WriteSyncer, len(queues))
-		for i, q := range queues {
-			writers[i] = zapcore.AddSync(q)
-		}
-		return zap.New(zapcore.NewCore(newEncoder(), zapcore.NewMultiWriteSyncer(writers...), level))
+	o := &Output{stderr: newQueue(screen)}
+	o.Logger = zap.New(zapcore.NewCore(newEncoder(), zapcore.AddSync(o.stderr), level))
+	if dir == "" {
+		return o
 	}
-	if dir != "" {
-		warnings := newLogger(o.queues[0]).With(zap.String("tag", header.Tag))
-		o.Run = newRun(dir, header)
-		o.queues = append(o.queues, newQueue(&fileWriter{run: o.Run, inUse: inUse, warn: func(err error) {
-			warnings.Warn("the log file cannot be written", zap.Error(err))
-		}}))
-	}
-	o.Logger = newLogger(o.queues...)
+	stderrOnly := o.Logger.With(zap.String("tag", header.Tag))
+	o.Run = newRun(dir, header)
+	o.file = newQueue(&fileWriter{run: o.Run, inUse: inUse, warn: func(err error) {
+		stderrOnly.Warn("the log file cannot be written", zap.Error(err))
+	}})
+	o.Logger = zap.New(zapcore.NewCore(newEncoder(), zapcore.AddSync(io.MultiWriter(o.stderr, o.file)), level))
 	return o
 }
 
-// Close writes what is queued, but does not wait long for a reader of stderr.
-func (o *Output) Close() {
-	var flushes sync.WaitGroup
-	for _, q := range o.queues {
-		flushes.Go(q.flush)
+// Close writes what is queued, until deadline. It gives stderr less time, since that may have no reader.
+func (o *Output) Close(deadline time.Time) {
+	stderrFlushed, stderrTimeout := flushing(o.stderr), time.After(40*time.Millisecond)
+	if o.file != nil {
+		select {
+		case <-flushing(o.file):
+		case <-time.After(time.Until(deadline)):
+		}
 	}
+	select {
+	case <-stderrFlushed:
+	case <-stderrTimeout:
+	}
+}
+
+func flushing(q *queue) <-chan struct{} {
 	flushed := make(chan struct{})
 	go func() {
-		flushes.Wait()
-		close(flushed)
+		defer close(flushed)
+		q.flush()
 	}()
-	select {
-	case <-flushed:
-	case <-time.After(flushTimeout):
-	}
+	return flushed
 }
 
 func newEncoder() zapcore.Encoder {
