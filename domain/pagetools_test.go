@@ -205,6 +205,12 @@ func TestArgumentsAreValidated(t *testing.T) {
 	}
 }
 
+func TestOnlyPatternsOfAReasonableSizeAreCompiled(t *testing.T) {
+	d, err := withSchema(`{"type":"object","properties":{"usual":{"pattern":"^[a-z]{1,255}$"},"huge":{"pattern":"` + strings.Repeat("x{1000}", 3000) + `"}}}`)
+	check.Same(t, []any{err, *d.call("1", domain.ToolCall{Name: "t", Args: []byte(`{"usual":"a","huge":"y"}`)})}, "[<nil> waiting]")
+	check.Mentions(t, *d.call("2", domain.ToolCall{Name: "t", Args: []byte(`{"usual":"1"}`)}), "inputSchema")
+}
+
 func TestHalfASurrogateNeverReachesTheToolList(t *testing.T) {
 	d, _ := withSchema(`{"type":"object","title":"\ud83d"}`)
 	check.Same(t, string(d.Listed(noon)[1].InputSchema), "{\"title\":\"\ufffd\",\"type\":\"object\"}")

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,12 +16,13 @@ const maxExpansion = 10_000
 // validator library can run without looping.
 type walker struct {
 	// applies maps each subschema's reference to those that apply to the same value.
-	applies map[string][]string
-	cost    map[string]int
+	applies  map[string][]string
+	cost     map[string]int
+	patterns patternBudget
 }
 
-func prepare(root map[string]any) error {
-	w := walker{applies: map[string][]string{}, cost: map[string]int{}}
+func prepare(root map[string]any, size int) error {
+	w := walker{applies: map[string][]string{}, cost: map[string]int{}, patterns: newPatternBudget(size)}
 	if err := w.visit(root, "#"); err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (w *walker) visit(value any, at string) error {
 		}
 		w.applies[at] = append(w.applies[at], target)
 	}
-	dropUnenforceable(node)
+	w.dropUnenforceable(node)
 	return nil
 }
 
@@ -134,15 +134,15 @@ func (w *walker) expansion(at string) (int, error) {
 
 // dropUnenforceable removes what is valid for the host but beyond the library,
 // such as a look-ahead in a pattern. The page checks those itself.
-func dropUnenforceable(node map[string]any) {
+func (w *walker) dropUnenforceable(node map[string]any) {
 	delete(node, "$schema")
 	delete(node, "$id")
 	delete(node, "$dynamicAnchor")
-	if pattern, ok := node["pattern"].(string); ok && !compiles(pattern) {
+	if pattern, ok := node["pattern"].(string); ok && !w.patterns.affords(pattern) {
 		delete(node, "pattern")
 	}
 	for pattern := range asMembers(node["patternProperties"]) {
-		if !compiles(pattern) {
+		if !w.patterns.affords(pattern) {
 			delete(node, "patternProperties")
 			delete(node, "additionalProperties")
 			delete(node, "unevaluatedProperties")
@@ -158,11 +158,6 @@ func dropUnenforceable(node map[string]any) {
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
 func invalid(keyword, at string) error { return fmt.Errorf("has an invalid %q at %.200s", keyword, at) }
-
-func compiles(pattern string) bool {
-	_, err := regexp.Compile(pattern)
-	return err == nil
-}
 
 func asList(value any) []any {
 	items, _ := value.([]any)

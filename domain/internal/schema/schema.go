@@ -45,7 +45,7 @@ func Compile(declared []byte) (*Schema, error) {
 	if !rawjson.IsStrict(declared) {
 		listed, _ = rawjson.Marshal(root) // it was decoded a moment ago
 	}
-	if err := prepare(root); err != nil {
+	if err := prepare(root, len(declared)); err != nil {
 		return nil, err
 	}
 	resolved, err := resolve(root)
