@@ -4,6 +4,7 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)'
 GOLANGCI = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 FUZZTIME ?= 2m
+BUN     ?= $(CURDIR)/bench/node_modules/.bin/bun
 
 .PHONY: build test race limits lint test-browser fuzz soak bench bench-go dist
 
@@ -40,7 +41,7 @@ soak: build
 
 # Columns: this server, then the baseline on Bun and on Node. For example: make bench ARGS='-only frames -scale 10'
 bench: build bench/node_modules
-	go run ./bench/load $(ARGS) '$(CURDIR)/$(BINARY) mcp' '$(CURDIR)/bench/node_modules/.bin/bun $(CURDIR)/bench/baseline.mjs' 'node $(CURDIR)/bench/baseline.mjs'
+	go run ./bench/load $(ARGS) '$(CURDIR)/$(BINARY) mcp' '$(BUN) $(CURDIR)/bench/baseline.mjs' 'node $(CURDIR)/bench/baseline.mjs'
 
 bench-go:
 	go test -run '^$$' -bench . ./domain ./app
