@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"os"
@@ -96,11 +97,11 @@ func TestTextStillWorksWhenNothingCanBeWritten(t *testing.T) {
 	u := newUser(t)
 	u.write(".aiui-cache", "a file where the folder should be")
 	c := u.with("AIUI_CACHE=" + u.path(".aiui-cache")).start("--port", "0")
+	log := process{t: t, lines: bufio.NewReader(c.stderr)}
+	check.Mentions(t, log.until(`"warn"`)+log.until(`"warn"`), "the registry entry was not written", "the log file cannot be written")
 	_, err := c.Send(t.Context(), client.Prompt{Files: []client.File{{Content: strings.NewReader("x")}}})
 	check.Mentions(t, err, "not stored", "not a directory")
 	c.send("text")
-	c.lines.Reset(c.stderr)
-	check.Mentions(t, c.until(`"warn"`)+c.until(`"warn"`), "the registry entry was not written", "the log file cannot be written")
 }
 
 func TestKilledServersUploadIsClearedByTheNext(t *testing.T) {
