@@ -96,7 +96,7 @@ func TestWithTheHostNotReadingEachAnswerIsTrue(t *testing.T) {
 func TestTextStillWorksWhenNothingCanBeWritten(t *testing.T) {
 	u := newUser(t)
 	u.write(".aiui-cache", "a file where the folder should be")
-	c := u.with("AIUI_CACHE=" + u.path(".aiui-cache")).start("--port", "0")
+	c := u.with("AIUI_CACHE="+u.path(".aiui-cache")).start("--port", "0")
 	log := process{t: t, lines: bufio.NewReader(c.stderr)}
 	check.Mentions(t, log.until(`"warn"`)+log.until(`"warn"`), "the registry entry was not written", "the log file cannot be written")
 	_, err := c.Send(t.Context(), client.Prompt{Files: []client.File{{Content: strings.NewReader("x")}}})
