@@ -22,9 +22,12 @@ func parsePageMessage(data []byte, into rawjson.Object) (kind string, members ra
 	return members.Get("type").Text(), members, nil
 }
 
+// framingBytes holds the keys and the sender of a relayed message. Any more would sit unused in a slow view's queue.
+const framingBytes = 72
+
 // pageMessage begins a message to a page, with room for size more bytes.
 func pageMessage(kind string, size int) rawjson.Builder {
-	return rawjson.NewBuilder(96+size).Raw("v", []byte("1")).String("type", kind)
+	return rawjson.NewBuilder(framingBytes+size).Raw("v", []byte("1")).String("type", kind)
 }
 
 func errorMessage(err error) rawjson.Builder {
