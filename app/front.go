@@ -13,6 +13,7 @@ import (
 	routes "github.com/aiuiclaudechannel/aiui-claude-channel/adapters/http"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/web"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ws"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
@@ -105,5 +106,5 @@ type httpPrompts struct {
 }
 
 func (h httpPrompts) NewDraft(ctx context.Context, origin string) domain.Draft {
-	return h.Dispatcher.NewDraft(prompts.Sender{Context: ctx, Log: h.log.With(originField(origin))})
+	return h.Dispatcher.NewDraft(prompts.Sender{Context: ctx, Log: h.log.With(logfield.Optional("origin", origin))})
 }

@@ -10,15 +10,13 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/closecode"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
-const (
-	closeGoingAway = 1001
-	// keptBufferBytes is the largest read buffer that a socket holds between messages.
-	keptBufferBytes = 64 << 10
-)
+// keptBufferBytes is the largest read buffer that a socket holds between messages.
+const keptBufferBytes = 64 << 10
 
 // socket reads one page's messages.
 type socket struct {
@@ -33,7 +31,7 @@ type socket struct {
 
 // serve returns why the connection ended.
 func (s socket) serve(life context.Context) error {
-	goAway := func() { s.conn.Close(closeGoingAway, context.Cause(life).Error()) }
+	goAway := func() { s.conn.Close(closecode.GoingAway, context.Cause(life).Error()) }
 	defer context.AfterFunc(life, goAway)()
 	var buffer []byte
 	for {

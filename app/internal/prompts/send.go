@@ -7,6 +7,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
@@ -130,12 +131,7 @@ func (d *draft) settle(err error) {
 	d.ledger.Advance(d.prompt.ID, domain.StatusWritten, "")
 }
 
-func (d *draft) threadField() zap.Field {
-	if d.sender.ThreadID == "" {
-		return zap.Skip()
-	}
-	return zap.String("thread", d.sender.ThreadID)
-}
+func (d *draft) threadField() zap.Field { return logfield.Optional("thread", d.sender.ThreadID) }
 
 func stillPending(id string) error {
 	return fmt.Errorf("%w: the host stopped reading part-way through %s, and gets the rest when it reads again; do not send it anew", domain.ErrPending, id)

@@ -10,7 +10,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/closecode"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
@@ -20,9 +22,6 @@ const (
 	helloTimeout = 10 * time.Second
 	// lastReplyGrace is how long a shutdown waits for the frame in hand to get its reply.
 	lastReplyGrace = 100 * time.Millisecond
-
-	closeGoingAway       = 1001
-	closePolicyViolation = 1008
 )
 
 var errSenderLeft = errors.New("the sender left")
@@ -83,7 +82,7 @@ func (l *loop) run() error {
 	late := domain.Ack{Error: "no hello came within 10 s", Fatal: true}
 	hello := time.AfterFunc(helloTimeout, func() {
 		_ = l.conn.Send(late.Encode())
-		l.conn.Close(closePolicyViolation, late.Error)
+		l.conn.Close(closecode.PolicyViolation, late.Error)
 	})
 	defer hello.Stop()
 	for {
@@ -120,7 +119,7 @@ func (l *loop) handle(message message) error {
 	err := l.conn.Send(l.lastEncoded)
 	l.record(ack)
 	if ack.Fatal {
-		l.conn.Close(closePolicyViolation, "fatal protocol error")
+		l.conn.Close(closecode.PolicyViolation, "fatal protocol error")
 		return errors.New(ack.Error)
 	}
 	return err
@@ -129,11 +128,7 @@ func (l *loop) handle(message message) error {
 func (l *loop) record(ack domain.Ack) {
 	switch {
 	case !ack.OK:
-		prompt := zap.Skip()
-		if ack.PromptID != "" {
-			prompt = zap.String("prompt", ack.PromptID)
-		}
-		l.log.Warn("frame refused", zap.String("thread", ack.ThreadID), prompt, zap.String("error", ack.Error),
+		l.log.Warn("frame refused", zap.String("thread", ack.ThreadID), logfield.Optional("prompt", ack.PromptID), zap.String("error", ack.Error),
 			zap.Bool("closed", ack.Closed), zap.Bool("retry", ack.Retry))
 	case ack.Sent != nil:
 		l.log.Info("thread closed with nothing to send", zap.String("thread", ack.ThreadID))
@@ -144,7 +139,7 @@ func (l *loop) record(ack domain.Ack) {
 
 // closeAfterReply lets a sender whose prompt was waiting hear its fate before the close frame.
 func (l *loop) closeAfterReply(cause error) {
-	goAway := func() { l.conn.Close(closeGoingAway, cause.Error()) }
+	goAway := func() { l.conn.Close(closecode.GoingAway, cause.Error()) }
 	defer time.AfterFunc(lastReplyGrace, goAway).Stop()
 	l.replying.Lock()
 	defer l.replying.Unlock()
