@@ -23,6 +23,8 @@ func mayImport(file, path string) bool {
 	switch layer, rest, _ := strings.Cut(file, "/"); {
 	case under(path, "go.uber.org/fx", "go.uber.org/dig"):
 		return layer == "app"
+	case own == "internal/units":
+		return true
 	case path == "os/signal":
 		return layer == "cmd"
 	case layer == "domain" && !local:

@@ -1,0 +1,25 @@
+package units_test
+
+import (
+	"fmt"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+)
+
+func ExampleBytes() {
+	for _, size := range []int64{0, 256, 2000, 64 << 10, 1536 << 10, 10 << 30} {
+		fmt.Println(units.Bytes(size))
+	}
+	// Output:
+	// 0 bytes
+	// 256 bytes
+	// 2,000 bytes
+	// 64 KiB
+	// 1,536 KiB
+	// 10 GiB
+}
+
+func ExampleCount() {
+	fmt.Println(units.Count(100), units.Count(4096), units.Count(1_000_000), units.Count(-100_000))
+	// Output: 100 4,096 1,000,000 -100,000
+}
