@@ -25,7 +25,10 @@ func TestPromptHasOneIDInReplyHostAndLog(t *testing.T) {
 		id := r.stream("text-concat").finish("t1", `{"text":"a secret"}`).PromptID
 		check.Same(t, r.prompt(), domain.Prompt{ID: id, Content: "a secret", Meta: map[string]string{"kind": "prompt", "prompt_id": id}})
 		line := r.log.FilterField(zap.String("prompt", id)).All()[0].ContextMap()
-		check.Same(t, []any{line["tag"], line["thread"], line["format"], line["status"], line["content"], len(id)}, "[mine t1 text-concat written <nil> 16]")
+		for field, want := range map[string]any{"tag": "mine", "thread": "t1", "format": "text-concat", "status": "written", "content": nil} {
+			check.Same(t, line[field], want)
+		}
+		check.Same(t, len(id), 16)
 	})
 }
 
@@ -36,11 +39,13 @@ func TestHostThatIsNotReadyForFiveSecondsCostsARetryAndNothingElse(t *testing.T)
 			r.sink.Pause()
 			ws.send("t", parts[0])
 			ack := ws.finish("t", parts[1])
-			check.Same(t, []any{ack.OK, ack.Retry, ack.Closed, ack.PromptID, time.Since(began)}, "[false true false  5s]")
+			check.Same(t, ack, domain.Ack{ThreadID: "t", Error: ack.Error, Retry: true})
+			check.Same(t, time.Since(began), 5*time.Second)
 			r.sink.Resume()
 			synctest.Wait()
-			check.Same(t, r.contents(), "[]")
-			check.Same(t, []any{ws.finish("t", "ignored").Closed, r.contents()}, "[true [one two]]")
+			check.Same(t, r.contents(), nil)
+			check.Same(t, ws.finish("t", "ignored").Closed, true)
+			check.Same(t, r.contents(), []string{"one two"})
 		})
 	}
 }
@@ -56,7 +61,7 @@ func TestPromptWhoseSenderLeftIsNeverDelivered(t *testing.T) {
 		time.Sleep(time.Second)
 		r.sink.Resume()
 		synctest.Wait()
-		check.Same(t, []int{len(r.contents()), len(r.store.Files()), r.store.Unfinished()}, "[0 0 0]")
+		check.Same(t, r.holdings(), holdings{})
 	})
 }
 
@@ -90,11 +95,16 @@ func TestPendingPromptIsNeverRepeated(t *testing.T) {
 		ws.attach("t", `"id":"f"`, "file")
 		first := ws.frame(keyed, "deploy")
 		for _, ack := range []domain.Ack{first, ws.finish("t", ""), r.stream("attachments").frame(keyed, "deploy")} {
-			check.Same(t, []any{ack.OK, ack.Pending, ack.PromptID}, []any{false, true, first.PromptID})
+			check.Same(t, ack.OK, false)
+			check.Same(t, ack.Pending, true)
+			check.Same(t, ack.PromptID, first.PromptID)
 		}
 		written <- nil
 		ack := ws.finish("t", "")
-		check.Same(t, []any{ack.OK, ack.PromptID, writes, len(r.store.Files())}, []any{true, first.PromptID, 1, 1})
+		check.Same(t, ack.OK, true)
+		check.Same(t, ack.PromptID, first.PromptID)
+		check.Same(t, writes, 1)
+		check.Same(t, len(r.store.Files()), 1)
 	})
 }
 
@@ -115,7 +125,7 @@ func TestSameKeySendsOnceAndARefusalFreesIt(t *testing.T) {
 		id := r.prompt().ID
 		check.Same(t, []string{(<-second).PromptID, (<-third).PromptID, send().PromptID}, []string{id, id, id})
 		synctest.Wait()
-		check.Same(t, []int{len(r.contents()), len(r.store.Files())}, "[1 1]")
+		check.Same(t, r.holdings(), holdings{prompts: 1, files: 1})
 	})
 }
 
@@ -142,7 +152,7 @@ func TestNothingIsProcessedAfterAFatalError(t *testing.T) {
 		check.Mentions(t, ws.next(), `"closed":true`)
 		check.Mentions(t, ws.next(), `"fatal":true`)
 		check.Mentions(t, ws.next(), "code 1008")
-		check.Same(t, r.contents(), "[before]")
+		check.Same(t, r.contents(), []string{"before"})
 	})
 }
 

@@ -60,6 +60,13 @@ func (r *rig) contents() (contents []string) {
 	return contents
 }
 
+// holdings counts what a server has sent and stored.
+type holdings struct{ prompts, files, unfinishedUploads int }
+
+func (r *rig) holdings() holdings {
+	return holdings{len(r.sink.Prompts()), len(r.store.Files()), r.store.Unfinished()}
+}
+
 type peer struct {
 	*fake.Peer
 	t testing.TB
@@ -114,6 +121,12 @@ type answer struct {
 }
 
 func (a answer) String() string { return http.StatusText(a.code) + " " + strings.TrimSpace(a.body) }
+
+func wantOK(t *testing.T, got answer, body string) {
+	t.Helper()
+	check.Same(t, strings.TrimSpace(got.body), body)
+	check.Same(t, got.code, http.StatusOK)
+}
 
 func (a answer) id() string {
 	var body struct{ ID string }

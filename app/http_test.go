@@ -49,7 +49,9 @@ func TestPromptsAsPeopleSendThem(t *testing.T) {
 		{multipart, parts(`name="file"; filename=""`, "", `name="text"`, "café\r\n")},
 	} {
 		id := r.post("/prompt", c[1], "Content-Type", c[0]).id()
-		check.Same(t, []any{c, len(id)}, []any{c, 16})
+		if len(id) != 16 {
+			t.Fatalf("%q got the id %q", c, id)
+		}
 		check.Same(t, r.prompt(), domain.Prompt{ID: id, Content: "café\r\n", Meta: map[string]string{"kind": "prompt", "prompt_id": id}})
 	}
 	r.post("/prompt", `{"text":"x","reply":true,"meta":{"run":9007199254740993,"green":false,"half":"\ud83d"}}`)
@@ -80,7 +82,8 @@ func TestRefusalsNameTheirCauseAndSendNothing(t *testing.T) {
 	check.Mentions(t, r.post("/prompt", file, "Content-Type", multipart), "Insufficient Storage", "read-only")
 	r.sink.Fail(errors.New("the host has gone"))
 	check.Mentions(t, r.post("/prompt", `{"text":"x"}`), "Service Unavailable", "not delivered: the host has gone")
-	check.Same(t, []int{len(r.contents()), len(r.store.Files()), r.store.Unfinished(), r.log.FilterMessage("request refused").Len()}, "[0 0 0 25]")
+	check.Same(t, r.holdings(), holdings{})
+	check.Same(t, r.log.FilterMessage("request refused").Len(), 25)
 }
 
 func TestPendingRefusalCarriesItsID(t *testing.T) {

@@ -43,9 +43,16 @@ func declaring(width, height uint32) string {
 	return string(data)
 }
 
-func sizeOf(data []byte) string {
+type shape struct {
+	format        string
+	width, height int
+}
+
+func shapeOf(t *testing.T, data []byte) shape {
+	t.Helper()
 	config, format, err := image.DecodeConfig(bytes.NewReader(data))
-	return fmt.Sprint(format, " ", config.Width, "x", config.Height, " ", err)
+	check.OK(t, err)
+	return shape{format, config.Width, config.Height}
 }
 
 func TestScreenshotsOfEachKindWholeOrInPieces(t *testing.T) {
@@ -62,7 +69,7 @@ func TestScreenshotsOfEachKindWholeOrInPieces(t *testing.T) {
 		for _, ack := range []domain.Ack{ws.send("long", "this is not an image"), ws.finish("short", "GIF"), ws.finish("empty", "")} {
 			check.Mentions(t, string(ack.Encode()), `"closed":true`, "not a PNG")
 		}
-		check.Same(t, []int{len(r.store.Files()), r.store.Unfinished()}, "[4 0]")
+		check.Same(t, r.holdings(), holdings{prompts: 4, files: 4})
 	})
 }
 
@@ -100,7 +107,7 @@ func TestThreadThatFailsOrIsAbandonedLeavesNoFile(t *testing.T) {
 		check.Mentions(t, string(ws.finish("bad text", "caf\xe9").Encode()), `"closed":true`, "UTF-8")
 		ws.Close()
 		synctest.Wait()
-		check.Same(t, []int{len(r.contents()), len(r.store.Files()), r.store.Unfinished()}, "[0 0 0]")
+		check.Same(t, r.holdings(), holdings{})
 	})
 }
 
@@ -110,7 +117,8 @@ func TestFullDiskNamesItsCauseAndTextStillWorks(t *testing.T) {
 		files.attach("t", `"id":"f"`, "start")
 		r.store.Fail(syscall.ENOSPC)
 		check.Mentions(t, string(files.attach("t", `"id":"f"`, "more").Encode()), `"closed":true`, "no space left")
-		check.Same(t, []any{text.finish("short", `{"text":"x"}`).OK, r.store.Unfinished()}, "[true 0]")
+		check.Same(t, text.finish("short", `{"text":"x"}`).OK, true)
+		check.Same(t, r.store.Unfinished(), 0)
 
 		long := strings.Repeat("x", 600<<10)
 		text.send("long", `{"text":"`+long+`"}`)
@@ -129,7 +137,8 @@ func TestLimitInlineText(t *testing.T) {
 		ws.finish("too long", text+"!")
 		prompt := r.prompt()
 		check.Mentions(t, prompt.Content, "FIRST", "LAST!", prompt.Meta["file_path"])
-		check.Same(t, []bool{len(prompt.Content) <= 64<<10, strings.ToValidUTF8(prompt.Content, "") == prompt.Content}, "[true true]")
+		check.Same(t, len(prompt.Content) <= 64<<10, true)
+		check.Same(t, strings.ToValidUTF8(prompt.Content, ""), prompt.Content)
 		check.Same(t, string(r.store.Files()[prompt.Meta["file_path"]]), text+"!")
 	})
 }
@@ -139,16 +148,20 @@ func TestLimitImageSide(t *testing.T) {
 		ws := r.stream("screenshots")
 		ws.finish("largest", picture("png", 8000, 2))
 		check.Same(t, r.prompt().Meta["file_original"], "")
-		for original, want := range map[string]string{picture("png", 8001, 1): "png 8000x1", picture("jpeg", 8, 16000): "jpeg 4x8000", picture("gif", 16000, 4): "png 8000x2"} {
-			ws.finish(want, original)
+		for original, want := range map[string]shape{
+			picture("png", 8001, 1):   {"png", 8000, 1},
+			picture("jpeg", 8, 16000): {"jpeg", 4, 8000},
+			picture("gif", 16000, 4):  {"png", 8000, 2},
+		} {
+			ws.finish(fmt.Sprint("height ", want.height), original)
 			meta := r.prompt().Meta
-			check.Same(t, sizeOf(r.store.Files()[meta["file_path"]]), want+" <nil>")
+			check.Same(t, shapeOf(t, r.store.Files()[meta["file_path"]]), want)
 			check.Same(t, string(r.store.Files()[meta["file_original"]]), original)
 		}
 		check.Mentions(t, ws.finish("absurd", declaring(100_000, 100_000)).Error, "100000×100000", "128 megapixels")
 		check.Mentions(t, ws.finish("overflowing", declaring(1<<31-1, 1<<31-1)).Error, "dimension")
 		check.Mentions(t, ws.finish("truncated", declaring(9000, 10)).Error, "cannot be scaled")
-		check.Same(t, []int{len(r.store.Files()), r.store.Unfinished()}, "[7 0]")
+		check.Same(t, r.holdings(), holdings{prompts: 4, files: 7})
 	})
 }
 

@@ -67,13 +67,16 @@ func TestReloadIsQuietAndACallWaitsForIt(t *testing.T) {
 		time.Sleep(2900 * time.Millisecond)
 		page := r.page("go")
 		page.SendText(page.result() + `"value":2}`)
-		check.Same(t, []any{(<-result).Text, r.announcedWithin(time.Minute)}, "[2 false]")
+		check.Same(t, (<-result).Text, "2")
+		check.Same(t, r.announcedWithin(time.Minute), false)
 
 		page.Close()
 		synctest.Wait()
 		began := time.Now()
 		check.Mentions(t, (<-r.call(t.Context(), domain.ToolCall{Name: "go"})).Text, "no page")
-		check.Same(t, []any{time.Since(began), r.announcedWithin(time.Second), r.ListedTools()}, "[3s true []]")
+		check.Same(t, time.Since(began), 3*time.Second)
+		check.Same(t, r.announcedWithin(time.Second), true)
+		check.Same(t, len(r.ListedTools()), 0)
 	})
 }
 
@@ -111,7 +114,8 @@ func TestImageResultsAreCheckedAndScaled(t *testing.T) {
 			return <-result
 		}
 		scaled := answer(picture("png", 2, 16000))
-		check.Same(t, []string{scaled.MIMEType, sizeOf(scaled.Data)}, "[image/png png 1x8000 <nil>]")
+		check.Same(t, scaled.MIMEType, "image/png")
+		check.Same(t, shapeOf(t, scaled.Data), shape{"png", 1, 8000})
 		check.Mentions(t, answer("<svg/>").Text, "not a PNG")
 		check.Mentions(t, answer(declaring(50_000, 50_000)).Text, "megapixels")
 	})
@@ -182,7 +186,7 @@ func TestManyPublishersCannotCrowdOutAViewThatReads(t *testing.T) {
 func TestBusOverHTTPAndHealth(t *testing.T) {
 	r := start(t, app.Config{})
 	check.Mentions(t, r.get("/health"), `"pageTools":{"clients":0,"namespaces":0,"tools":0},"session":{"clients":0,"slots":0,"roles":[]}`)
-	check.Same(t, r.get("/session/peers"), `OK {"ok":true,"peers":[],"armed":false}`)
+	wantOK(t, r.get("/session/peers"), `{"ok":true,"peers":[],"armed":false}`)
 	code, view := r.view("code"), r.view("app")
 	r.page("go")
 	view.SendText(`{"type":"set","slot":"armed","value":true}`)

@@ -36,8 +36,8 @@ func TestWaitOverHTTP(t *testing.T) {
 	id := r.prompt().ID
 	check.OK(t, r.Reply(id, domain.Reply{Text: "adding"}))
 	check.OK(t, r.Reply(id, domain.Reply{Text: "5", Final: true}))
-	check.Same(t, <-waiting, `OK {"ok":true,"id":"`+id+`","status":"answered","reply":"5"}`)
-	check.Same(t, r.get("/prompts/"+id+"?wait=true"), `OK {"ok":true,"id":"`+id+`","status":"answered","replies":[{"text":"adding","final":false},{"text":"5","final":true}],"reply":"5"}`)
+	wantOK(t, <-waiting, `{"ok":true,"id":"`+id+`","status":"answered","reply":"5"}`)
+	wantOK(t, r.get("/prompts/"+id+"?wait=true"), `{"ok":true,"id":"`+id+`","status":"answered","replies":[{"text":"adding","final":false},{"text":"5","final":true}],"reply":"5"}`)
 	for _, path := range []string{"/prompts/nope", "/prompts/nope?wait=true", "/prompts/nope/updates"} {
 		check.Mentions(t, r.get(path), `Not Found {"ok":false`)
 	}
@@ -77,7 +77,7 @@ func TestInboxHandsEachPromptOverOnce(t *testing.T) {
 		id := ws.finish("t", "pull me").PromptID
 		check.Same(t, (<-waiting)[0].ID, id)
 		check.Mentions(t, ws.next()+ws.next(), `"seen"`)
-		check.Same(t, check.Must(r.FetchInbox(t.Context(), 0)), "[]")
+		check.Same(t, len(check.Must(r.FetchInbox(t.Context(), 0))), 0)
 	})
 }
 
@@ -98,7 +98,8 @@ func TestLimitInboxRefusesRatherThanEvicts(t *testing.T) {
 				}
 			}
 			check.Same(t, fetched, ids)
-			check.Same(t, []any{r.Reply(ids[0], domain.Reply{Text: "x"}), ws.finish("one more", "").OK}, "[<nil> true]")
+			check.OK(t, r.Reply(ids[0], domain.Reply{Text: "x"}))
+			check.Same(t, ws.finish("one more", "").OK, true)
 		})
 	}
 }
@@ -109,7 +110,8 @@ func TestLimitInboxPromptComesAsAFile(t *testing.T) {
 	r.post("/prompt", string(check.Must(json.Marshal(map[string]any{"text": long}))))
 	r.post("/prompt", fmt.Sprintf(`{"text":"short","meta":{"a":%[1]q,"b":%[1]q,"c":%[1]q,"d":%[1]q}}`, value))
 	prompts := check.Must(r.FetchInbox(t.Context(), 0))
-	check.Same(t, []any{len(prompts), len(check.Must(json.Marshal(prompts))) <= 64<<10}, "[2 true]")
+	check.Same(t, len(prompts), 2)
+	check.Same(t, len(check.Must(json.Marshal(prompts))) <= 64<<10, true)
 	check.Same(t, string(r.store.Files()[prompts[0].Meta["file_path"]]), long)
 	check.Same(t, strings.Count(string(r.store.Files()[prompts[1].Meta["file_path"]]), value), 4)
 }

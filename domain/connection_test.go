@@ -75,7 +75,8 @@ func TestStrictFormatFailsTheThreadOfAnyRefusedFrame(t *testing.T) {
 	for _, thread := range []string{"payload", "envelope", "first"} {
 		wantAck(t, c.finish(thread, `{"text":"delete"}`), "refused closed")
 	}
-	check.Same(t, []int{len(c.sent), c.undropped}, []int{0, 0})
+	check.Same(t, len(c.sent), 0)
+	check.Same(t, c.undropped, 0)
 }
 
 func TestLimitEnvelopeAndThreadID(t *testing.T) {
@@ -105,7 +106,9 @@ func TestLimitOpenThreads(t *testing.T) {
 	wantAck(t, c.send("one more", ""), "refused", "4,096")
 	wantAck(t, c.finish("0", ""), "ok closed")
 	wantAck(t, c.send("one more", ""), "ok")
-	check.Same(t, []int{c.Abandon(), c.undropped, len(c.sent)}, []int{4096, 0, 1})
+	check.Same(t, c.Abandon(), 4096)
+	check.Same(t, c.undropped, 0)
+	check.Same(t, len(c.sent), 1)
 }
 
 func TestLimitThreadsInALifetime(t *testing.T) {
@@ -141,7 +144,8 @@ func TestMessageCutShortSendsNothing(t *testing.T) {
 	c := connect(domain.TextConcat(), "")
 	head := domain.Envelope{Kind: "data", ThreadID: "a", Fin: true}.Frame([]byte(`{"text":"whole so far"}`))
 	wantAck(t, c.Receive(head, io.MultiReader(strings.NewReader(" "), iotest.ErrReader(io.ErrUnexpectedEOF))), "refused fatal")
-	check.Same(t, []int{len(c.sent), c.reserved}, []int{0, 0})
+	check.Same(t, len(c.sent), 0)
+	check.Same(t, c.reserved, 0)
 }
 
 // Each frame is known to be good or bad, so each reply can be predicted.
@@ -154,7 +158,10 @@ func TestPropertyEveryFrameGetsItsOwnReply(t *testing.T) {
 			fin := rapid.IntRange(0, 4).Draw(t, "fin") == 0
 			ack := c.Receive(domain.Envelope{Kind: "data", ThreadID: thread, Fin: fin}.Frame([]byte(payload)), nil)
 			good := thread != "" && !closed[thread] && payload != `{` && payload != `{"text":1}`
-			check.Same(t, []any{ack.OK, ack.ThreadID, ack.Closed, ack.Fatal}, []any{good, thread, good && fin, false})
+			check.Same(t, ack.OK, good)
+			check.Same(t, ack.ThreadID, thread)
+			check.Same(t, ack.Closed, good && fin)
+			check.Same(t, ack.Fatal, false)
 			closed[thread] = closed[thread] || ack.Closed
 		}
 	})
@@ -184,7 +191,9 @@ func FuzzConnection(f *testing.F) {
 			}
 		}
 		c.Abandon()
-		check.Same(t, []int{len(c.sent), c.undropped, c.panics}, []int{acknowledged, 0, 0})
+		check.Same(t, len(c.sent), acknowledged)
+		check.Same(t, c.undropped, 0)
+		check.Same(t, c.panics, 0)
 		for _, text := range c.texts() {
 			check.Same(t, strings.ToValidUTF8(text, "?"), text)
 		}

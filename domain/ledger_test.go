@@ -25,12 +25,11 @@ func write(ledger *domain.Ledger, id string) {
 	ledger.Advance(id, domain.StatusWritten, "")
 }
 
-func receipt(ledger *domain.Ledger, id string) any {
+func wantReceipt(t *testing.T, ledger *domain.Ledger, id string, status domain.Status, replies ...domain.Reply) {
+	t.Helper()
 	receipt, err := ledger.Lookup(id)
-	if errors.Is(err, domain.ErrUnknownPrompt) {
-		return "unknown"
-	}
-	return []any{receipt.Status, receipt.Replies}
+	check.OK(t, err)
+	check.Same(t, receipt, domain.Receipt{ID: id, Status: status, Replies: append([]domain.Reply{}, replies...)})
 }
 
 func TestStatusNeverGoesBack(t *testing.T) {
@@ -40,18 +39,21 @@ func TestStatusNeverGoesBack(t *testing.T) {
 	})
 	ledger.Open("p", "", true)
 	_, _ = ledger.Watch("p", func(u domain.Update) { updates = append(updates, cmp.Or(u.Text, string(u.Status))) })
-	check.Same(t, ledger.Reply("p", domain.Reply{Text: "a note that overtook the write"}), nil)
+	check.OK(t, ledger.Reply("p", domain.Reply{Text: "a note that overtook the write"}))
 	ledger.Advance("p", domain.StatusWritten, "")
-	check.Same(t, ledger.Reply("p", domain.Reply{Text: "done", Final: true}), nil)
+	check.OK(t, ledger.Reply("p", domain.Reply{Text: "done", Final: true}))
 	check.Same(t, updates, []string{"written", "seen", "a note that overtook the write", "answered", "done"})
 	check.Same(t, changes, []string{"seen by reply tool", "answered by reply tool"})
 }
 
 func TestKeyIsFreedByARefusal(t *testing.T) {
 	ledger := newLedger()
-	check.Same(t, []string{ledger.Open("a", "k", false), ledger.Open("b", "k", false)}, []string{"", "a"})
+	check.Same(t, ledger.Open("a", "k", false), "")
+	check.Same(t, ledger.Open("b", "k", false), "a")
 	ledger.Withdraw("a")
-	check.Same(t, []string{ledger.Open("b", "k", false), ledger.Open("c", "", false), ledger.Open("d", "", false)}, []string{"", "", ""})
+	check.Same(t, ledger.Open("b", "k", false), "")
+	check.Same(t, ledger.Open("c", "", false), "")
+	check.Same(t, ledger.Open("d", "", false), "")
 }
 
 func TestStopAnswersOnlyWhatItsTurnSaw(t *testing.T) {
@@ -65,12 +67,12 @@ func TestStopAnswersOnlyWhatItsTurnSaw(t *testing.T) {
 	for _, message := range []string{"by hook", "the next turn"} {
 		ledger.Hook(domain.HookEvent{SessionID: "s", Stopped: true, Message: message})
 	}
-	for id, want := range map[string]string{
-		"seen": "[answered [{Text:by hook Final:true}]]", "answered": "[answered [{Text:by tool Final:true}]]",
-		"typed over": "[seen []]", "foreign tag": "[seen []]", "no reply wanted": "[seen []]", "elsewhere": "[seen []]", "unseen": "[written []]",
-	} {
-		check.Same(t, receipt(ledger, id), want)
+	wantReceipt(t, ledger, "seen", domain.StatusAnswered, domain.Reply{Text: "by hook", Final: true})
+	wantReceipt(t, ledger, "answered", domain.StatusAnswered, domain.Reply{Text: "by tool", Final: true})
+	for _, id := range []string{"typed over", "foreign tag", "no reply wanted", "elsewhere"} {
+		wantReceipt(t, ledger, id, domain.StatusSeen)
 	}
+	wantReceipt(t, ledger, "unseen", domain.StatusWritten)
 }
 
 func TestLimitLatestPromptsAreKept(t *testing.T) {
@@ -80,9 +82,12 @@ func TestLimitLatestPromptsAreKept(t *testing.T) {
 	for i := range 999 {
 		write(ledger, strconv.Itoa(i))
 	}
-	check.Same(t, receipt(ledger, "first"), "[written []]")
+	wantReceipt(t, ledger, "first", domain.StatusWritten)
 	write(ledger, "one more")
-	check.Same(t, []any{receipt(ledger, "first"), ledger.Open("again", "key first", false), receipt(ledger, "awaited")}, "[unknown  [written []]]")
+	_, err := ledger.Lookup("first")
+	check.Same(t, errors.Is(err, domain.ErrUnknownPrompt), true)
+	check.Same(t, ledger.Open("again", "key first", false), "")
+	wantReceipt(t, ledger, "awaited", domain.StatusWritten)
 
 	for i := range 4000 {
 		write(ledger, "also awaited "+strconv.Itoa(i))
@@ -96,7 +101,7 @@ func TestLimitRepliesAfter100000Prompts(t *testing.T) {
 	_, _ = ledger.Watch("slow", func(domain.Update) {})
 	for i := range 100_000 {
 		write(ledger, strconv.Itoa(i))
-		check.Same(t, ledger.Reply(strconv.Itoa(i), domain.Reply{Text: text, Final: true}), nil)
+		check.OK(t, ledger.Reply(strconv.Itoa(i), domain.Reply{Text: text, Final: true}))
 	}
 	kept := 0
 	for i := range 100_000 {
@@ -108,7 +113,7 @@ func TestLimitRepliesAfter100000Prompts(t *testing.T) {
 		t.Fatalf("%d bytes of replies are kept", kept)
 	}
 	check.Mentions(t, ledger.Reply("slow", domain.Reply{Text: strings.Repeat("r", 4<<20+1)}), "4 MiB")
-	check.Same(t, ledger.Reply("slow", domain.Reply{Text: strings.Repeat("r", 4<<20)}), nil)
+	check.OK(t, ledger.Reply("slow", domain.Reply{Text: strings.Repeat("r", 4<<20)}))
 }
 
 // The heap that is left must be under 8 MiB.

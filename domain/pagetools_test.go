@@ -47,35 +47,40 @@ func (d directory) names(at time.Time) (names []string) {
 	return names
 }
 
+// outcome is how a call ended. It is zero while the call waits for its page.
+type outcome struct {
+	ended   bool
+	content []domain.Content
+	err     error
+}
+
 // call returns where the call's outcome will be put.
-func (d directory) call(id string, call domain.ToolCall) *string {
-	outcome := new("waiting")
+func (d directory) call(id string, call domain.ToolCall) *outcome {
 	route, _, err := d.Route(call, noon)
 	if err == nil {
 		err = route.Check(call.Args)
 	}
 	if err != nil {
-		return new(err.Error())
+		return &outcome{ended: true, err: err}
 	}
+	result := &outcome{}
 	d.Call(route, id, call.Args, func(content []domain.Content, err error) {
-		if *outcome = fmt.Sprint(content); err != nil {
-			*outcome = err.Error()
-		}
+		*result = outcome{ended: true, content: content, err: err}
 	})
-	return outcome
+	return result
 }
 
 func TestToolsTranscript(t *testing.T) {
 	d := newDirectory()
 	_ = d.say("a", `{"type":"register","ns":"shop","hash":"h","url":"u","tools":[{"name":"add","description":"Add"}]}`)
 	_ = d.register("b", "other", "x")
-	outcome := d.call("1", domain.ToolCall{Name: "add", Args: []byte(`{"n":1.50}`)})
+	result := d.call("1", domain.ToolCall{Name: "add", Args: []byte(`{"n":1.50}`)})
 	check.Same(t, d.pages["a"].take(), `{"v":1,"type":"registered","ns":"shop","hash":"h"}
 {"v":1,"type":"call","callId":"1","ns":"shop","name":"add","args":{"n":1.50}}`)
 	_ = d.say("b", `{"type":"result","callId":"1","ok":true,"value":"not its call"}`)
 	_ = d.say("a", `{"type":"result","callId":"1","ok":true,"value":9007199254740993}`)
 	_ = d.say("a", `{"type":"result","callId":"1","ok":true,"value":"repeated"}`)
-	check.Same(t, *outcome, "[{text 9007199254740993 [] }]")
+	check.Same(t, *result, outcome{ended: true, content: []domain.Content{{Type: "text", Text: "9007199254740993"}}})
 
 	_ = d.register("b", "other")
 	listing, _ := json.Marshal(d.Registrations())
@@ -84,50 +89,58 @@ func TestToolsTranscript(t *testing.T) {
 }
 
 func TestResultsOfEveryShape(t *testing.T) {
-	for result, want := range map[string]string{
-		`"ok":true`:                     "text null",
-		`"ok":false,"error":"locked"`:   "failed: locked",
-		`"ok":false,"error":{"code":7}`: `{"code":7}`,
-		`"ok":true,"content":[{"type":"text","text":"\ud83d"}]`: "text \ufffd",
-		`"ok":true,"content":[{"type":"audio"}]`:                "text or image",
-		`"ok":true,"content":[{"type":"image","data":"*"}]`:     "base64",
+	answer := func(fields string) outcome {
+		d := newDirectory()
+		_ = d.register("a", "app", "go")
+		result := d.call("1", domain.ToolCall{Name: "go"})
+		_ = d.say("a", `{"type":"result","callId":"1",`+fields+`}`)
+		return *result
+	}
+	for fields, text := range map[string]string{
+		`"ok":true`: "null",
+		`"ok":true,"content":[{"type":"text","text":"\ud83d"}]`: "\ufffd",
+	} {
+		check.Same(t, answer(fields), outcome{ended: true, content: []domain.Content{{Type: "text", Text: text}}})
+	}
+	for fields, cause := range map[string]string{
+		`"ok":false,"error":"locked"`:                       "failed: locked",
+		`"ok":false,"error":{"code":7}`:                     `{"code":7}`,
+		`"ok":true,"content":[{"type":"audio"}]`:            "text or image",
+		`"ok":true,"content":[{"type":"image","data":"*"}]`: "base64",
 		`"value":1`:                      `needs "ok"`,
 		"\"ok\":true,\"value\":\"\xff\"": "UTF-8",
 	} {
-		d := newDirectory()
-		_ = d.register("a", "app", "go")
-		outcome := d.call("1", domain.ToolCall{Name: "go"})
-		_ = d.say("a", `{"type":"result","callId":"1",`+result+`}`)
-		check.Mentions(t, *outcome, want)
+		check.Mentions(t, answer(fields).err, cause)
 	}
 }
 
 func TestOversizedResultFailsItsCallOrAll(t *testing.T) {
-	for head, want := range map[string]string{
-		`{"type":"result","callId":"1","value":"xx`:                                 "[true false]",
-		`{"type":"result","value":"` + strings.Repeat("x", 4096) + `","callId":"1"`: "[true true]",
-		`{"type":"register","tools":[`:                                              "[false false]",
+	type ended struct{ first, second bool }
+	for head, want := range map[string]ended{
+		`{"type":"result","callId":"1","value":"xx`:                                 {first: true},
+		`{"type":"result","value":"` + strings.Repeat("x", 4096) + `","callId":"1"`: {first: true, second: true},
+		`{"type":"register","tools":[`:                                              {},
 	} {
 		d := newDirectory()
 		_ = d.register("a", "app", "go")
 		first, second := d.call("1", domain.ToolCall{Name: "go"}), d.call("2", domain.ToolCall{Name: "go"})
 		d.Refuse("a", []byte(head), domain.ErrLimit)
-		check.Same(t, []bool{*first != "waiting", *second != "waiting"}, want)
+		check.Same(t, ended{first.ended, second.ended}, want)
 	}
 }
 
 func TestFocusSettlesACallThatSeveralPagesMatch(t *testing.T) {
 	d := newDirectory()
 	_, _ = d.register("a", "app", "go"), d.register("b", "app", "go")
-	check.Mentions(t, *d.call("1", domain.ToolCall{Name: "go"}), "clientId a", "clientId b")
-	check.Mentions(t, *d.call("2", domain.ToolCall{Name: "stop"}), `"go"`)
+	check.Mentions(t, d.call("1", domain.ToolCall{Name: "go"}).err, "clientId a", "clientId b")
+	check.Mentions(t, d.call("2", domain.ToolCall{Name: "stop"}).err, `"go"`)
 	_, _ = d.say("b", `{"type":"focus"}`), d.say("a", `{"type":"focus"}`)
 	d.call("focused", domain.ToolCall{Name: "go"})
 	chosen := d.call("chosen", domain.ToolCall{Name: "go", ClientID: "b"})
 	check.Mentions(t, d.pages["a"].take(), "focused")
 	check.Mentions(t, d.pages["b"].take(), "chosen")
 	d.Leave("b", noon)
-	check.Mentions(t, *chosen, "disconnected")
+	check.Mentions(t, chosen.err, "disconnected")
 }
 
 func TestToolsOfAPageThatLeftAreExpectedBack(t *testing.T) {
@@ -135,12 +148,14 @@ func TestToolsOfAPageThatLeftAreExpectedBack(t *testing.T) {
 	_ = d.register("a", "app", "go")
 	d.Leave("a", noon)
 	_, retryUntil, _ := d.Route(domain.ToolCall{Name: "go"}, noon)
-	check.Same(t, []any{retryUntil.Sub(noon), d.names(retryUntil.Add(-1)), len(d.Registrations())}, "[3s [app__go] 0]")
+	check.Same(t, retryUntil.Sub(noon), 3*time.Second)
+	check.Same(t, d.names(retryUntil.Add(-1)), []string{"app__go"})
+	check.Same(t, len(d.Registrations()), 0)
 	_ = d.register("reloaded", "app", "go")
 	d.call("1", domain.ToolCall{Name: "go", ClientID: "a"})
 	check.Mentions(t, d.pages["reloaded"].take(), `"type":"call"`)
 	d.Leave("reloaded", noon)
-	check.Same(t, d.names(retryUntil), "[]")
+	check.Same(t, d.names(retryUntil), nil)
 }
 
 func TestListedNamesAreValidDistinctAndStable(t *testing.T) {
@@ -163,9 +178,12 @@ func TestLimitToolsPerPage(t *testing.T) {
 	for i := range names {
 		names[i] = fmt.Sprint("t", i)
 	}
-	check.Same(t, []error{d.register("a", "big", names...), d.register("a", "small", "one"), d.register("a", "small", "other")}, []error{nil, nil, nil})
+	check.OK(t, d.register("a", "big", names...))
+	check.OK(t, d.register("a", "small", "one"))
+	check.OK(t, d.register("a", "small", "other"))
 	check.Mentions(t, d.register("a", "small", "one", "two"), "1,000")
-	check.Same(t, []any{d.Summary().Tools, d.register("b", "small", "one")}, []any{1000, nil})
+	check.Same(t, d.Summary().Tools, 1000)
+	check.OK(t, d.register("b", "small", "one"))
 }
 
 func withSchema(schema string) (directory, error) {
@@ -190,7 +208,8 @@ func TestSchemaThatTheHostWouldRejectKeepsOnlyItsToolOffTheList(t *testing.T) {
 	for _, schema := range schemas {
 		d, err := withSchema(schema)
 		check.Mentions(t, fmt.Sprint(err, schema), `"t" is not listed`)
-		check.Same(t, []any{d.names(noon), *d.call("1", domain.ToolCall{Name: "t"})}, "[[app__fine] waiting]")
+		check.Same(t, d.names(noon), []string{"app__fine"})
+		check.Same(t, *d.call("1", domain.ToolCall{Name: "t"}), outcome{})
 	}
 }
 
@@ -198,17 +217,19 @@ func TestArgumentsAreValidated(t *testing.T) {
 	const schema = `{"$schema":"http://json-schema.org/draft-07/schema#","type":"object","required":["n"],"x-mcp-header":1,"Not":{"$ref":"#"},"properties":{` +
 		`"n":{"$ref":"#/definitions/n"},"child":{"$ref":"#"},"email":{"type":"string","pattern":"^(?!\\.)","maxLength":9007199254740991}},"definitions":{"n":{"type":"integer"}}}`
 	d, err := withSchema(schema)
-	check.Same(t, []any{err, string(d.Listed(noon)[1].InputSchema)}, []any{nil, schema})
-	check.Same(t, *d.call("1", domain.ToolCall{Name: "t", Args: []byte(`{"n":1,"email":"a","child":{"n":2}}`)}), "waiting")
+	check.OK(t, err)
+	check.Same(t, string(d.Listed(noon)[1].InputSchema), schema)
+	check.Same(t, *d.call("1", domain.ToolCall{Name: "t", Args: []byte(`{"n":1,"email":"a","child":{"n":2}}`)}), outcome{})
 	for _, args := range []string{``, `{"n":"1"}`, `{"n":1,"child":{}}`, `{"n":1,"email":2}`} {
-		check.Mentions(t, *d.call("2", domain.ToolCall{Name: "t", Args: []byte(args)}), "inputSchema")
+		check.Mentions(t, d.call("2", domain.ToolCall{Name: "t", Args: []byte(args)}).err, "inputSchema")
 	}
 }
 
 func TestOnlyPatternsOfAReasonableSizeAreCompiled(t *testing.T) {
 	d, err := withSchema(`{"type":"object","properties":{"usual":{"pattern":"^[a-z]{1,255}$"},"huge":{"pattern":"` + strings.Repeat("x{1000}", 3000) + `"}}}`)
-	check.Same(t, []any{err, *d.call("1", domain.ToolCall{Name: "t", Args: []byte(`{"usual":"a","huge":"y"}`)})}, "[<nil> waiting]")
-	check.Mentions(t, *d.call("2", domain.ToolCall{Name: "t", Args: []byte(`{"usual":"1"}`)}), "inputSchema")
+	check.OK(t, err)
+	check.Same(t, *d.call("1", domain.ToolCall{Name: "t", Args: []byte(`{"usual":"a","huge":"y"}`)}), outcome{})
+	check.Mentions(t, d.call("2", domain.ToolCall{Name: "t", Args: []byte(`{"usual":"1"}`)}).err, "inputSchema")
 }
 
 func TestHalfASurrogateNeverReachesTheToolList(t *testing.T) {

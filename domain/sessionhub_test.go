@@ -38,7 +38,8 @@ func TestBusTranscript(t *testing.T) {
 	const peers = `[{"clientId":"a","role":"app"},{"clientId":"b","role":"app","tab":{"id":1}}]`
 	check.Same(t, b.take(), `{"v":1,"type":"snapshot","clientId":"b","state":{"s":`+value+`,"armed":true},"peers":`+peers+`}`)
 	check.Same(t, a.take(), `{"v":1,"type":"peers","peers":`+peers+`}`)
-	check.Same(t, []any{hub.Armed(), hub.Summary()}, "[true {Clients:2 Slots:2 Roles:[app]}]")
+	check.Same(t, hub.Armed(), true)
+	check.Same(t, hub.Summary(), domain.SessionSummary{Clients: 2, Slots: 2, Roles: []string{"app"}})
 
 	_ = set(hub, "armed", `"true"`)
 	_ = hub.Receive("a", []byte(`{"type":"set","slot":"armed","value":true,"ifAbsent":true}`))
@@ -47,7 +48,10 @@ func TestBusTranscript(t *testing.T) {
 	check.Same(t, b.take(), `{"v":1,"type":"set","slot":"armed","value":"true","from":"a"}
 {"v":1,"type":"publish","topic":"t","from":"a"}
 {"v":1,"type":"peers","peers":[{"clientId":"b","role":"app","tab":{"id":1}}]}`)
-	check.Same(t, []any{a.take(), silent.take(), hub.Armed(), hub.Summary().Slots}, []any{"", "", false, 2})
+	check.Same(t, a.take(), "")
+	check.Same(t, silent.take(), "")
+	check.Same(t, hub.Armed(), false)
+	check.Same(t, hub.Summary().Slots, 2)
 }
 
 func TestBusRefusesWhatItCannotRelay(t *testing.T) {
@@ -60,27 +64,28 @@ func TestBusRefusesWhatItCannotRelay(t *testing.T) {
 			t.Errorf("%q was not refused", bad)
 		}
 	}
-	check.Same(t, []any{b.take(), hub.Summary().Slots}, []any{"", 0})
+	check.Same(t, b.take(), "")
+	check.Same(t, hub.Summary().Slots, 0)
 }
 
 func TestLimitSlots(t *testing.T) {
 	hub := domain.NewSessionHub()
 	a := joinHub(hub, "a", `{"type":"hello"}`)
 	for i := range 4096 {
-		check.Same(t, set(hub, fmt.Sprintf("%04d", i), "0"), nil)
+		check.OK(t, set(hub, fmt.Sprintf("%04d", i), "0"))
 	}
 	check.Mentions(t, set(hub, "one more", "0"), "4,096")
 	check.Mentions(t, a.take(), `"slot":"one more"`)
 	room := 16<<20 - 4096*len("00000") + len("0") - len(`""`)
 	check.Mentions(t, set(hub, "0000", `"`+strings.Repeat("x", room+1)+`"`), "16 MiB")
-	check.Same(t, set(hub, "0000", `"`+strings.Repeat("x", room)+`"`), nil)
+	check.OK(t, set(hub, "0000", `"`+strings.Repeat("x", room)+`"`))
 }
 
 func TestLimitNesting(t *testing.T) {
 	hub := domain.NewSessionHub()
 	joinHub(hub, "a", `{"type":"hello"}`)
 	nested := func(depth int) string { return strings.Repeat("[", depth) + `"[\"["` + strings.Repeat("]", depth) }
-	check.Same(t, set(hub, "s", nested(256)), nil)
+	check.OK(t, set(hub, "s", nested(256)))
 	check.Mentions(t, set(hub, "s", nested(257)), "256 levels")
 	check.Mentions(t, set(hub, "s", nested(20_000)), "256 levels")
 }

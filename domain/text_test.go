@@ -19,7 +19,8 @@ func TestDecodeText(t *testing.T) {
 		{"\x93\xfa\x96\x7b", "shift_jis", "日本"},
 	} {
 		text, err := domain.DecodeText([]byte(c.data), c.charset)
-		check.Same(t, []any{string(text), err}, []any{c.want, nil})
+		check.OK(t, err)
+		check.Same(t, string(text), c.want)
 	}
 	for _, c := range []struct{ data, charset, cause string }{
 		{"caf\xe9", "", "UTF-8"},
@@ -39,7 +40,7 @@ func TestLimitMeta(t *testing.T) {
 	for i := range 64 {
 		meta["_k"+strconv.Itoa(i)] = strings.Repeat("v", 16<<10)
 	}
-	check.Same(t, domain.Submission{Meta: meta}.Check(), nil)
+	check.OK(t, domain.Submission{Meta: meta}.Check())
 	meta["_k0"] += "v"
 	check.Mentions(t, domain.Submission{Meta: meta}.Check(), "_k0", "16 KiB")
 	meta["one_more"] = ""

@@ -89,6 +89,6 @@ func TestPropertyTextCutAnywhereArrivesExactly(t *testing.T) {
 				want = append(want, texts[i])
 			}
 		}
-		check.Same(t, fmt.Sprintf("%q", c.texts()), fmt.Sprintf("%q", want))
+		check.Same(t, c.texts(), want)
 	})
 }

@@ -73,12 +73,15 @@ func TestProcessorDecidesWhenItsThreadCloses(t *testing.T) {
 	})
 	wantAck(t, c.send("early", ""), "ok closed unsent")
 	wantAck(t, c.finish("late", ""), "ok")
-	check.Same(t, []any{late.SendPrompt("after fin", nil), string(late.Meta())}, []any{nil, `{"app":1}`})
+	check.OK(t, late.SendPrompt("after fin", nil))
+	check.Same(t, string(late.Meta()), `{"app":1}`)
 	late.Close()
 	wantAck(t, c.send("late", ""), "refused", "closed")
 	check.Mentions(t, late.SendPrompt("after close", nil), "closed")
 	c.send("abandoned", "")
-	check.Same(t, []any{c.Abandon(), ended, c.texts()}, []any{1, 3, []string{"after fin"}})
+	check.Same(t, c.Abandon(), 1)
+	check.Same(t, ended, 3)
+	check.Same(t, c.texts(), []string{"after fin"})
 }
 
 func TestPanicFailsOnlyItsFrame(t *testing.T) {

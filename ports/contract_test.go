@@ -129,12 +129,16 @@ func TestConnKeepsOrderAndClosesAfterWhatIsQueued(t *testing.T) {
 	bothSides(t, realConn, fakeConn, func(t *testing.T, conn connSide) {
 		conn.sendText("in")
 		message, binary, err := conn.Receive()
-		check.Same(t, []any{string(check.Must(io.ReadAll(message))), binary, err}, []any{"in", false, nil})
-		check.Same(t, []error{conn.Send([]byte("one")), conn.Send([]byte("two"))}, []error{nil, nil})
+		check.OK(t, err)
+		check.Same(t, string(check.Must(io.ReadAll(message))), "in")
+		check.Same(t, binary, false)
+		check.OK(t, conn.Send([]byte("one")))
+		check.OK(t, conn.Send([]byte("two")))
 		conn.Close(1008, "the reason"+strings.Repeat("é", 100))
 		conn.Close(1000, "too late")
 		check.Mentions(t, conn.Send([]byte("three")), "the reason")
-		check.Same(t, []string{string(check.Must(conn.receive())), string(check.Must(conn.receive()))}, "[one two]")
+		check.Same(t, string(check.Must(conn.receive())), "one")
+		check.Same(t, string(check.Must(conn.receive())), "two")
 		_, err = conn.receive()
 		check.Mentions(t, err, "the reason")
 		_, _, err = conn.Receive()
@@ -190,7 +194,8 @@ func TestLimitConnQueue(t *testing.T) {
 func TestRegistry(t *testing.T) {
 	bothSides(t, func(t *testing.T) ports.Registry { return registry.New(t.TempDir()) }, func(*testing.T) ports.Registry { return &fake.Registry{} },
 		func(t *testing.T, entries ports.Registry) {
-			check.Same(t, []any{check.Must(entries.List()), entries.Remove(1)}, "[[] <nil>]")
+			check.Same(t, len(check.Must(entries.List())), 0)
+			check.OK(t, entries.Remove(1))
 			want := []domain.ServerInfo{{PID: 9, Port: 1, Tag: "é \"<>"}, {PID: 10, Port: 2, Schema: 2, Kind: "debug"}}
 			for _, info := range []domain.ServerInfo{{PID: 10, Port: 7}, want[1], want[0], {PID: 11, Port: 3}} {
 				check.OK(t, entries.Add(info))
@@ -235,10 +240,12 @@ func TestAttachmentStore(t *testing.T) {
 
 		dropped.Discard()
 		path := check.Must(kept.Commit(".txt"))
-		check.Same(t, []any{filepath.Ext(path), store.files()}, []any{".txt", map[string][]byte{path: []byte("one two")}})
+		check.Same(t, filepath.Ext(path), ".txt")
+		check.Same(t, store.files(), map[string][]byte{path: []byte("one two")})
 		_, writeErr := kept.Write([]byte("late"))
 		_, commitErr := dropped.Commit(".txt")
-		check.Same(t, []error{writeErr, commitErr}, []error{os.ErrClosed, os.ErrClosed})
+		check.Same(t, writeErr, os.ErrClosed)
+		check.Same(t, commitErr, os.ErrClosed)
 		kept.Discard()
 		kept.Discard()
 		check.Same(t, len(store.files()), 0)

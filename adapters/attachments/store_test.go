@@ -52,7 +52,8 @@ func TestFilesArePrivateAndIgnoredByGit(t *testing.T) {
 		if runtime.GOOS == "windows" {
 			return
 		}
-		check.Same(t, []any{check.Must(os.Stat(path)).Mode(), check.Must(os.Stat(filepath.Dir(path))).Mode()}, "[-rw------- drwx------]")
+		check.Same(t, check.Must(os.Stat(path)).Mode(), 0o600)
+		check.Same(t, check.Must(os.Stat(filepath.Dir(path))).Mode(), os.ModeDir|0o700)
 		check.OK(t, os.RemoveAll(filepath.Join(dir, ".aiui-cache"))) // as git clean does
 	}
 }
@@ -62,7 +63,7 @@ func TestOnlyADeadServersUploadsAreCleared(t *testing.T) {
 	live := check.Must(begin(open(t, dir), "live"))
 	leftover := plant(t, filepath.Join(dir, ".aiui-cache", "uploads", "server-killed", "partial"), 1, 0)
 	open(t, dir)
-	check.Same(t, exist(leftover), "[false]")
+	check.Same(t, exist(leftover), []bool{false})
 	check.Same(t, string(check.Must(os.ReadFile(check.Must(live.Commit(""))))), "live")
 }
 
@@ -72,14 +73,14 @@ func TestLimitQuotaEvictsOnlyOldFilesAndOnlyAsNeeded(t *testing.T) {
 	stored := filepath.Join(dir, ".aiui-cache", "attachments")
 	files := []string{plant(t, stored+"/oldest", 2, 9*day), plant(t, stored+"/old", 2, 8*day), plant(t, stored+"/recent", 10<<30-5, 6*day)}
 	upload := check.Must(begin(open(t, dir), "1"))
-	check.Same(t, exist(files...), "[true true true]")
+	check.Same(t, exist(files...), []bool{true, true, true})
 	check.Must(io.WriteString(upload, "2"))
-	check.Same(t, exist(files...), "[false true true]")
+	check.Same(t, exist(files...), []bool{false, true, true})
 	check.Must(io.WriteString(upload, "345"))
 
 	second, err := begin(open(t, dir), "another server counts that upload too")
 	check.Mentions(t, err, "10 GiB")
-	check.Same(t, exist(files...), "[false false true]")
+	check.Same(t, exist(files...), []bool{false, false, true})
 	second.Discard()
 	upload.Discard()
 }

@@ -70,7 +70,7 @@ func TestFileThatCannotBeReadToItsEndSendsNothing(t *testing.T) {
 	check.Mentions(t, thread.Attach(t.Context(), file()), "cut.bin")
 	_, err = thread.Finish(t.Context(), []byte("look"))
 	check.Mentions(t, err, "earlier frame")
-	check.Same(t, r.sink.Prompts(), "[]")
+	check.Same(t, len(r.sink.Prompts()), 0)
 }
 
 func TestThreadWithAGapIsNeverFinishedAndAHeldUpOneCanBe(t *testing.T) {
@@ -100,7 +100,10 @@ func TestLostAnswerIsAnUnknownOutcomeAndAClosedPortIsNot(t *testing.T) {
 	_, lost := client.New(vanishing.URL).Send(t.Context(), prompt)
 	vanishing.Close()
 	_, refused := client.New(vanishing.URL).Send(t.Context(), prompt)
-	check.Same(t, []any{errors.Is(lost, client.ErrOutcomeUnknown), refused != nil && !errors.Is(refused, client.ErrOutcomeUnknown), len(requests)}, "[true true 1]")
+	check.Same(t, errors.Is(lost, client.ErrOutcomeUnknown), true)
+	check.Same(t, refused != nil, true)
+	check.Same(t, errors.Is(refused, client.ErrOutcomeUnknown), false)
+	check.Same(t, len(requests), 1)
 }
 
 func TestKeyedPromptGoesOnceAndItsWaitEndsWithTheCause(t *testing.T) {
@@ -110,7 +113,9 @@ func TestKeyedPromptGoesOnceAndItsWaitEndsWithTheCause(t *testing.T) {
 	defer cancel()
 	_, err := r.Ask(ctx, prompt, nil)
 	refusal, _ := errors.AsType[*client.Refusal](err)
-	check.Same(t, []any{refusal.PromptID, refusal.Status, len(r.sink.Prompts())}, []any{id, "written", 1})
+	check.Same(t, refusal.PromptID, id)
+	check.Same(t, refusal.Status, domain.StatusWritten)
+	check.Same(t, len(r.sink.Prompts()), 1)
 	check.Mentions(t, err, "Likely causes")
 }
 
@@ -131,9 +136,10 @@ func TestSession(t *testing.T) {
 	check.Mentions(t, first.Set(t.Context(), "n", strings.Repeat("x", 5<<20)), "4 MiB")
 
 	late := check.Must(r.JoinSession(t.Context(), client.SessionOptions{}))
-	check.Same(t, []any{string(late.Get("n")), late.Peers()[0].ClientID}, []any{"9007199254740993", first.ClientID()})
+	check.Same(t, string(late.Get("n")), "9007199254740993")
+	check.Same(t, late.Peers()[0].ClientID, first.ClientID())
 	check.OK(t, late.Publish(t.Context(), "t", 1))
-	check.Same(t, []string{<-heard, <-heard}, "[n=9007199254740993 t:1]")
+	check.Same(t, []string{<-heard, <-heard}, []string{"n=9007199254740993", "t:1"})
 	check.OK(t, r.server.Close())
 	<-late.Done()
 	check.Mentions(t, late.Set(t.Context(), "n", 1), "shutting down")

@@ -13,7 +13,7 @@ func TestGuardOnHosts(t *testing.T) {
 		"": false, "other.test": false, "localhost.other.test": false, "127.0.0.1.other.test": false, "notlocalhost": false, "0.0.0.0": false,
 		"other.test@localhost": false, "other.test/.localhost": false, "other.test#.localhost": false, "localhost:x": false, "[::2]": false,
 	} {
-		check.Same(t, []any{host, guard{}.check(host, nil) == nil}, []any{host, want})
+		t.Run(host, func(t *testing.T) { check.Same(t, guard{}.check(host, nil) == nil, want) })
 	}
 }
 
@@ -24,7 +24,7 @@ func TestGuardOnOrigins(t *testing.T) {
 		"": false, "null": false, "http://staging.test": false, "https://staging.test:8443": false, "http://localhost.other.test": false,
 		"ftp://localhost": false, "chrome-extension://localhost": false, "http://localhost@other.test": false, "http://localhost, http://other.test": false,
 	} {
-		check.Same(t, []any{origin, g.check("localhost", []string{origin}) == nil}, []any{origin, want})
+		t.Run(origin, func(t *testing.T) { check.Same(t, g.check("localhost", []string{origin}) == nil, want) })
 	}
 	check.Mentions(t, g.check("localhost", []string{"http://localhost", "null"}), "--allow-origin")
 	check.OK(t, check.Must(newGuard([]string{"null"})).check("localhost", []string{"null"}))

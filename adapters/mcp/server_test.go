@@ -112,7 +112,10 @@ func TestEarlyPromptsWaitInOrderUntilTheHostHasRegisteredTheChannel(t *testing.T
 		began := time.Now()
 		check.Same(t, h.read(), `{"jsonrpc":"2.0","method":"notifications/claude/channel","params":{"content":"first","meta":{}}}`)
 		check.Mentions(t, h.read(), "second")
-		check.Same(t, []any{<-first, <-withdrawn, <-second, time.Since(began)}, "[<nil> context canceled <nil> 100ms]")
+		check.OK(t, <-first)
+		check.Same(t, <-withdrawn, context.Canceled)
+		check.OK(t, <-second)
+		check.Same(t, time.Since(began), 100*time.Millisecond)
 	})
 }
 
@@ -122,7 +125,8 @@ func TestWriteThatHasBegunIsPendingAndTheRestAreWithdrawn(t *testing.T) {
 		defer cancel()
 		begun, queued := h.send(ctx, "begun"), h.send(ctx, "queued")
 		pending, ok := errors.AsType[*ports.PendingError](<-begun)
-		check.Same(t, []any{ok, <-queued}, []any{true, context.DeadlineExceeded})
+		check.Same(t, ok, true)
+		check.Same(t, <-queued, context.DeadlineExceeded)
 		check.Mentions(t, h.read(), "begun")
 		check.OK(t, <-pending.Done)
 		check.Mentions(t, h.ask("ping", "{}"), `"result"`)
@@ -133,7 +137,9 @@ func TestNothingSucceedsOnceTheHostHasGone(t *testing.T) {
 	connected(t, mcp.Options{}, func(t *testing.T, h *host) {
 		waiting := h.send(t.Context(), "waiting")
 		check.OK(t, h.in.Close())
-		check.Same(t, []error{<-h.served, <-waiting, <-h.send(t.Context(), "late")}, "[<nil> the host has gone the host has gone]")
+		check.OK(t, <-h.served)
+		check.Same(t, (<-waiting).Error(), "the host has gone")
+		check.Same(t, (<-h.send(t.Context(), "late")).Error(), "the host has gone")
 	})
 	connected(t, mcp.Options{}, func(t *testing.T, h *host) {
 		check.OK(t, h.out.Close())
@@ -181,7 +187,7 @@ func TestInboxAndReply(t *testing.T) {
 		check.Mentions(t, h.call("inbox", "{}"), id, "pull me")
 		began := time.Now()
 		check.Mentions(t, h.call("inbox", `{"waitSeconds":1e9}`), `"text":"[]"`)
-		check.Same(t, time.Since(began), "10m0s")
+		check.Same(t, time.Since(began), 10*time.Minute)
 		check.Mentions(t, h.call("reply", `{"prompt_id":"`+id+`","text":"done"}`), `\"final\":true`)
 	})
 }

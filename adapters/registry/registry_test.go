@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
@@ -20,8 +21,10 @@ func TestStoredEntries(t *testing.T) {
 	} {
 		check.OK(t, os.WriteFile(filepath.Join(cache, "mcp", name), []byte(content), 0o600))
 	}
-	check.Same(t, check.Must(registry.New(cache).List()), "[{Schema:0 Kind: Tag:npm PID:1 PPID:9 Port:80 CWD:/a StartedAt:2026-01-02T03:04:05.000Z} "+
-		"{Schema:2 Kind:debug Tag:go PID:2 PPID:9 Port:81 CWD:/b StartedAt:2026-01-02T03:04:05.000Z}]")
+	check.Same(t, check.Must(registry.New(cache).List()), []domain.ServerInfo{
+		{Tag: "npm", PID: 1, PPID: 9, Port: 80, CWD: "/a", StartedAt: "2026-01-02T03:04:05.000Z"},
+		{Schema: 2, Kind: "debug", Tag: "go", PID: 2, PPID: 9, Port: 81, CWD: "/b", StartedAt: "2026-01-02T03:04:05.000Z"},
+	})
 	check.Must(os.Stat(filepath.Join(cache, "mcp", "3.json")))
 }
 

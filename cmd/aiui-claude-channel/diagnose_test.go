@@ -32,7 +32,7 @@ func TestOpen(t *testing.T) {
 	url := fmt.Sprintf("http://127.0.0.1:%d/\n", u.start().info.Port)
 	check.Mentions(t, u.run("open"), "exit 1\n"+url, "no browser")
 	u.install(map[bool]string{true: "open", false: "xdg-open"}[runtime.GOOS == "darwin"], `echo "opened $1"`)
-	check.Same(t, u.run("open"), "exit 0\n"+url+"opened "+url)
+	check.Same(t, u.run("open"), result{stdout: url, stderr: "opened " + url})
 }
 
 func TestLogsTellOnePromptsStoryAfterTheServerHasGone(t *testing.T) {
@@ -50,7 +50,8 @@ func TestLogsTellOnePromptsStoryAfterTheServerHasGone(t *testing.T) {
 	elsewhere := u.in("elsewhere")
 	story := elsewhere.run("logs", "--prompt", id).stdout
 	check.Mentions(t, story, "connection opened", `"thread":"t1\u001b\u009b"`, `"format":"text-concat"`, "prompt seen", "prompt answered", "connection closed")
-	check.Same(t, []bool{strings.Contains(story, other), strings.Contains(story, "unrelated")}, "[false false]")
+	check.Same(t, strings.Contains(story, other), false)
+	check.Same(t, strings.Contains(story, "unrelated"), false)
 	check.Same(t, elsewhere.run("logs", "--thread", "t1\x1b\u009b").stdout, story)
 	whole := u.run("logs", "--tag", "mine").stdout
 	check.Mentions(t, whole, other, "frame refused", `"msg":"stopped"`)

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
@@ -26,7 +28,9 @@ func TestEveryEndingIsClean(t *testing.T) {
 			u := newUser(t)
 			c := u.start()
 			entry := u.cache(fmt.Sprintf("mcp/%d.json", c.Process.Pid))
-			check.Same(t, []any{check.Must(os.Stat(entry)).Mode(), check.Must(os.Stat(filepath.Dir(entry))).Mode(), c.info.PPID}, []any{"-rw-------", "drwx------", os.Getpid()})
+			check.Same(t, check.Must(os.Stat(entry)).Mode(), 0o600)
+			check.Same(t, check.Must(os.Stat(filepath.Dir(entry))).Mode(), os.ModeDir|0o700)
+			check.Same(t, c.info.PPID, os.Getpid())
 			view := check.Must(c.JoinSession(t.Context(), client.SessionOptions{}))
 			silent, _, err := websocket.Dial(t.Context(), fmt.Sprintf("ws://127.0.0.1:%d/ws", c.info.Port), nil) //nolint:bodyclose // the library closes it
 			check.OK(t, err)
@@ -42,7 +46,7 @@ func TestEveryEndingIsClean(t *testing.T) {
 			<-view.Done()
 			check.Mentions(t, view.Set(t.Context(), "s", 1), "the server is shutting down")
 			check.Mentions(t, <-waiting, "exit 1")
-			check.Same(t, check.Must(os.ReadDir(filepath.Dir(entry))), "[]")
+			check.Same(t, u.list(filepath.Dir(entry)), nil)
 		})
 	}
 }
@@ -126,16 +130,43 @@ func TestKilledServersUploadIsClearedByTheNext(t *testing.T) {
 	check.Same(t, u.read(live.prompt().Meta["file_path"]), "half")
 }
 
-func TestProjectKeepsItsPort(t *testing.T) {
-	u := newUser(t)
-	first, second := u.start(), u.start()
-	check.Mentions(t, u.run("serve", "--port", fmt.Sprint(second.info.Port)), "exit 1", fmt.Sprint("port ", second.info.Port, " cannot be used"))
-	if !strings.Contains(u.run("config").stdout, fmt.Sprint(`"port":`, first.info.Port)) {
-		first.stop()
-		check.Mentions(t, u.run("logs", "--tag", first.info.Tag), "usual port is not free")
-		return
+// holdProjectPort finds a project folder whose stable port is free, and listens on that port.
+func holdProjectPort(u user) (user, net.Listener) {
+	var err error
+	for i := range 100 {
+		project := u.in(fmt.Sprint("project-", i))
+		var listener net.Listener
+		listener, err = net.Listen("tcp", fmt.Sprint("127.0.0.1:", app.StablePortFor(project.dir)))
+		if err == nil {
+			u.t.Cleanup(func() { _ = listener.Close() })
+			return project, listener
+		}
 	}
-	first.stop()
-	check.OK(t, os.Symlink(u.dir, filepath.Join(u.home, "link")))
-	check.Same(t, u.in("link").with("PWD="+filepath.Join(u.home, "link")).start().info.Port, first.info.Port)
+	u.t.Fatalf("no folder has a free stable port: %v", err)
+	return u, nil
+}
+
+// This test runs alone, since another test's server could take the port while it is free.
+func TestProjectKeepsItsPort(t *testing.T) {
+	u, holder := holdProjectPort(newSerialUser(t))
+	stable := app.StablePortFor(u.dir)
+	check.Mentions(t, u.run("config").stdout, fmt.Sprint(`"port":`, stable))
+
+	// While the port is taken, asking for it fails, and the default falls back to another.
+	check.Mentions(t, u.run("serve", "--port", fmt.Sprint(stable)), "exit 1", fmt.Sprint("port ", stable, " cannot be used"))
+	displaced := u.start()
+	check.Same(t, displaced.info.Port == stable, false)
+	displaced.send("on another port")
+	displaced.stop()
+	check.Mentions(t, u.run("logs", "--tag", displaced.info.Tag), "usual port is not free")
+
+	// Once it is free, each start gets it, even through a link to the folder.
+	check.OK(t, holder.Close())
+	link := filepath.Join(u.home, "link")
+	check.OK(t, os.Symlink(u.dir, link))
+	for _, project := range []user{u, u.in("link").with("PWD=" + link)} {
+		c := project.start()
+		check.Same(t, c.info.Port, stable)
+		c.stop()
+	}
 }

@@ -51,6 +51,11 @@ type user struct {
 
 func newUser(t *testing.T) user {
 	t.Parallel()
+	return newSerialUser(t)
+}
+
+// newSerialUser is for a test that must not run beside the others.
+func newSerialUser(t *testing.T) user {
 	u := user{t: t, home: check.Must(filepath.EvalSymlinks(t.TempDir()))}
 	return u.in("project")
 }
@@ -82,6 +87,14 @@ func (u user) write(name, content string) {
 }
 
 func (u user) read(name string) string { return string(check.Must(os.ReadFile(u.path(name)))) }
+
+// list returns the names in a folder, or nil if it is empty.
+func (u user) list(folder string) (names []string) {
+	for _, entry := range check.Must(os.ReadDir(u.path(folder))) {
+		names = append(names, entry.Name())
+	}
+	return names
+}
 
 // install puts a shell script on the PATH. A child writes it, since a script
 // cannot run while any process, even another test's fork, has it open for writing.

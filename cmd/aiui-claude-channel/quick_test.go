@@ -7,12 +7,12 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
@@ -69,7 +69,8 @@ func TestQuickWaitPrintsOnlyTheReply(t *testing.T) {
 		c.tool("reply", `{"prompt_id":"`+id+`","text":"looking\u001b[2J","final":false}`)
 		c.tool("reply", `{"prompt_id":"`+id+`","text":"London"}`)
 		got := <-waiting
-		check.Same(t, []any{got.code, got.stdout}, []any{0, "London\n"})
+		check.Same(t, got.code, 0)
+		check.Same(t, got.stdout, "London\n")
 		check.Mentions(t, got.stderr, `looking\u001b[2J`)
 	}
 	check.Mentions(t, u.run("quick", "--wait", "--timeout", "2s", "--json", "-m", "x"), "exit 1", `"status":"written"`, "server:aiui")
@@ -114,14 +115,14 @@ func TestStaleEntriesGetNothingAndArePruned(t *testing.T) {
 	for len(requests) > 0 {
 		check.Same(t, <-requests, "GET")
 	}
-	check.Same(t, check.Must(os.ReadDir(u.cache("mcp"))), "[- 7.json]")
+	check.Same(t, u.list(u.cache("mcp")), []string{"7.json"})
 }
 
 func TestHookGivesAReceiptAndAnAnswerAndNeverSpeaks(t *testing.T) {
 	u := newUser(t)
 	c := u.start()
 	hook := func(fields string) {
-		check.Same(t, u.pipe(fmt.Sprintf(`{"session_id":"s","cwd":%q,%s}`, u.dir, fields), "hook", "--unknown"), "exit 0\n")
+		check.Same(t, u.pipe(fmt.Sprintf(`{"session_id":"s","cwd":%q,%s}`, u.dir, fields), "hook", "--unknown"), result{})
 	}
 	submit := func(id string) {
 		hook(fmt.Sprintf(`"hook_event_name":"UserPromptSubmit","prompt":%q`, `<channel source="aiui" prompt_id="`+id+`">hi</channel>`))
@@ -132,7 +133,7 @@ func TestHookGivesAReceiptAndAnAnswerAndNeverSpeaks(t *testing.T) {
 	submit(answered)
 	hook(`"hook_event_name":"Stop","last_assistant_message":"hello"`)
 	hook("junk")
-	check.Mentions(t, check.Must(c.Receipt(t.Context(), interrupted)), "seen []")
-	check.Mentions(t, check.Must(c.Receipt(t.Context(), answered)), "answered [{hello true}]")
+	check.Same(t, check.Must(c.Receipt(t.Context(), interrupted)), domain.Receipt{ID: interrupted, Status: domain.StatusSeen, Replies: []domain.Reply{}})
+	check.Same(t, check.Must(c.Receipt(t.Context(), answered)), domain.Receipt{ID: answered, Status: domain.StatusAnswered, Replies: []domain.Reply{{Text: "hello", Final: true}}})
 	check.Same(t, u.spawn("hook").exitCode(), 0) // stdin stays open
 }

@@ -50,7 +50,8 @@ func TestInitKeepsEverythingElseAndChangesNothingTheSecondTime(t *testing.T) {
 	check.Same(t, strings.Join(strings.Fields(settings), ""),
 		`{"permissions":{"allow":["Bash(ls)","mcp__aiui__reply"]},"hooks":{"Stop":[{"hooks":[{"command":"saydone"}]},`+hook+`],"UserPromptSubmit":[`+hook+`]}}`)
 	check.Mentions(t, u.run("init"), "exit 0", "already")
-	check.Same(t, []any{u.read(localSettings), check.Must(os.Stat(u.path("shared.json"))).Mode()}, []any{settings, mode})
+	check.Same(t, u.read(localSettings), settings)
+	check.Same(t, check.Must(os.Stat(u.path("shared.json"))).Mode(), mode)
 }
 
 func TestInitMendsAProgramThatHasMovedAndItsHookRuns(t *testing.T) {
@@ -75,7 +76,8 @@ func TestInitWritesNothingUnlessItCanEditBothFiles(t *testing.T) {
 	for content, cause := range map[string]string{"{oops": "not valid JSON", "[]": "not a JSON object", `{"hooks":7}`: `"hooks" is not an object`, "\xff\xfe{\x00}\x00": "UTF-8"} {
 		u.write(localSettings, content)
 		check.Mentions(t, u.run("init"), "exit 1", localSettings, cause)
-		check.Same(t, []any{u.read(localSettings), len(check.Must(os.ReadDir(u.dir)))}, []any{content, 1})
+		check.Same(t, u.read(localSettings), content)
+		check.Same(t, u.list("."), []string{".claude"})
 	}
 	u.write(localSettings, "")
 	u.write(".mcp.json", `{"mcpServers":{"aiui":{"command":"npx","args":["other"]}}}`)
@@ -88,9 +90,12 @@ func TestClaudeAddsOnlyWhatIsMissingAndPassesTheRestThrough(t *testing.T) {
 	u.install("claude", printsArgs)
 	got := u.run("claude", "--model", "x", "a trailing prompt")
 	args := strings.Split(got.stdout, "\n")
-	check.Same(t, []any{got.code, args[:3], args[4], args[6:]}, "[7 [--dangerously-load-development-channels server:aiui --mcp-config] --settings [--model x a trailing prompt ]]")
+	check.Same(t, got.code, 7)
+	check.Same(t, args[:3], []string{"--dangerously-load-development-channels", "server:aiui", "--mcp-config"})
+	check.Same(t, args[4], "--settings")
+	check.Same(t, args[6:], []string{"--model", "x", "a trailing prompt", ""})
 	check.Mentions(t, args[5], "UserPromptSubmit", "Stop", "mcp__aiui__reply")
-	check.Same(t, check.Must(os.ReadDir(u.dir)), "[]")
+	check.Same(t, u.list("."), nil)
 
 	u.run("init")
 	check.Same(t, u.run("claude", "--add-dir", "a", "--settings", `{"model":"m"}`, "prompt").stdout,

@@ -3,7 +3,10 @@ package check
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 // T is the part of a test that an assertion needs.
@@ -12,11 +15,14 @@ type T interface {
 	Fatalf(format string, args ...any)
 }
 
-// Same fails unless two values print alike, so want may be written as text.
-func Same(t T, got, want any) {
+// Same fails with a diff unless got equals want, as [cmp.Equal] judges it with the options.
+// Unexported fields count, and a nil slice or map differs from an empty one.
+func Same[Value any](t T, got, want Value, options ...cmp.Option) {
 	t.Helper()
-	if g, w := fmt.Sprintf("%+v", got), fmt.Sprintf("%+v", want); g != w {
-		t.Fatalf("got  %.800s\nwant %.800s", g, w)
+	allFields := cmp.Exporter(func(reflect.Type) bool { return true })
+	diff := cmp.Diff(want, got, allFields, cmp.Options(options))
+	if diff != "" {
+		t.Fatalf("values differ (-want +got):\n%.4000s", diff)
 	}
 }
 

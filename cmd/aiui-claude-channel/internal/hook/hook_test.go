@@ -17,7 +17,7 @@ func TestOnlyOurOpeningTagCounts(t *testing.T) {
 		`what is <channel source="aiui" prompt_id="p1">hi</channel>`:                          "",
 		`<channel source="aiui" prompt_id="p1">hi</channel> means what?`:                      "",
 	} {
-		check.Same(t, []string{prompt, promptID(prompt)}, []string{prompt, want})
+		t.Run(prompt, func(t *testing.T) { check.Same(t, promptID(prompt), want) })
 	}
 }
 

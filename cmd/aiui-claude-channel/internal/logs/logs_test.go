@@ -36,7 +36,9 @@ func TestReaderLosesNoLineToRotationAndTheSizeIsCapped(t *testing.T) {
 			}))
 		}
 	}
-	check.Same(t, []any{read, Runs(dir)[0].listed, Runs(dir)[0].Tag}, "[90 [10 11 12 13] t]")
+	check.Same(t, read, 90)
+	check.Same(t, Runs(dir)[0].listed, []int{10, 11, 12, 13})
+	check.Same(t, Runs(dir)[0].Tag, "t")
 }
 
 func TestOldLogsArePrunedUnlessInUse(t *testing.T) {
@@ -57,7 +59,8 @@ func TestStoredLog(t *testing.T) {
 		`{"level":"info","time":"2026-01-02T03:04:05.000Z","msg":"log opened","schema":1,"tag":"t","pid":7,"cwd":"/p"}`+"\n"+written+"\n"+`{"half a li`), 0o600))
 	run := Runs(dir)[0]
 	filter := check.Must(NewFilter(run, "p", ""))
-	check.Same(t, []any{run.Header, filter.Found()}, "[{Tag:t PID:7 CWD:/p} true]")
+	check.Same(t, run.Header, Header{Tag: "t", PID: 7, CWD: "/p"})
+	check.Same(t, filter.Found(), true)
 	check.Mentions(t, Pretty([]byte(written), func(_ terminal.Colour, text string) string { return text }),
 		`:05.006 INFO  prompt written         conn=c prompt=p thread="a \u001b\u009b" bytes=2`)
 }
