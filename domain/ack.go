@@ -38,8 +38,10 @@ func (a Ack) Encode() []byte {
 		Flag("pending", a.Pending).Flag("debug", a.Debug).OptionalString("instance", a.Instance).End()
 }
 
-func refusal(threadID string, err error) Ack {
+// refusalAck refuses one frame. The connection stays usable.
+func refusalAck(threadID string, err error) Ack {
 	return Ack{ThreadID: threadID, Error: err.Error(), Pending: errors.Is(err, ErrPending)}
 }
 
-func fatal(err error) Ack { return Ack{Error: err.Error(), Fatal: true} }
+// fatalAck refuses a frame and announces that the connection closes next.
+func fatalAck(err error) Ack { return Ack{Error: err.Error(), Fatal: true} }

@@ -10,11 +10,13 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 const (
 	maxOpenThreads     = 4096
-	maxThreadsLifetime = 1_000_000
+	maxLifetimeThreads = 1_000_000
 )
 
 // Outlet is all that a [Connection] does to the world.
@@ -40,11 +42,16 @@ type Connection struct {
 	page   pageContext
 
 	open map[string]*Thread
-	// ended holds digests, so a million long ids cost no more than short ones.
-	ended    map[[16]byte]struct{}
-	sweepDue atomic.Bool // a thread was closed between its frames
+	// ended holds the id of every thread that has ended, since an id may not be used again. It
+	// keeps digests, so that long ids take no more memory than short ones.
+	ended map[[16]byte]struct{}
+	// hasClosedThreads is set, from any goroutine, when a processor closes its thread between
+	// frames. Only the driving goroutine may touch open, so it ends such threads at the next frame.
+	hasClosedThreads atomic.Bool
 
-	payload      payload
+	// payload is the current frame's. It is reused, so that a frame allocates nothing.
+	payload payload
+	// lastHeader and lastEnvelope are the latest valid envelope, before and after parsing.
 	lastHeader   []byte
 	lastEnvelope Envelope
 }
@@ -61,38 +68,40 @@ func (c *Connection) Hello() Envelope { return c.hello }
 // message if rest is nil, and otherwise at least its first 64 KiB and 4 bytes.
 // After a fatal reply, only Abandon may be called.
 func (c *Connection) Receive(head []byte, rest io.Reader) Ack {
-	if c.sweepDue.Load() {
-		c.sweep()
+	if c.hasClosedThreads.Load() {
+		c.endClosedThreads()
 	}
 	c.payload = payload{rest: rest, size: len(head), outlet: c.outlet}
 	ack := c.dispatch(head)
-	c.payload.skip()
-	if c.payload.broken != nil {
-		broken := fatal(c.payload.broken)
-		broken.ThreadID, broken.PromptID = ack.ThreadID, ack.PromptID
-		return broken
+	c.payload.discardRest()
+	if c.payload.readErr != nil {
+		// A processor may have sent a prompt before the read failed, so the reply keeps its id.
+		failure := fatalAck(c.payload.readErr)
+		failure.ThreadID, failure.PromptID = ack.ThreadID, ack.PromptID
+		return failure
 	}
 	return ack
 }
 
 // Abandon ends every open thread without sending its prompt, and returns how many there were.
 func (c *Connection) Abandon() int {
-	c.sweep()
+	c.endClosedThreads()
 	abandoned := len(c.open)
 	for _, thread := range c.open {
-		c.end(thread)
+		c.endThread(thread)
 	}
 	return abandoned
 }
 
+// dispatch takes the first frame as the hello, and passes each later one to its thread.
 func (c *Connection) dispatch(head []byte) Ack {
 	envelope, err := c.decode(head)
 	if c.hello.Kind == "" {
 		if err == nil {
-			err = c.greet(envelope)
+			err = c.acceptHello(envelope)
 		}
 		if err != nil {
-			return fatal(err)
+			return fatalAck(err)
 		}
 		return Ack{OK: true}
 	}
@@ -104,19 +113,21 @@ func (c *Connection) dispatch(head []byte) Ack {
 	}
 	thread := c.open[envelope.ThreadID]
 	if thread == nil {
-		if thread, err = c.begin(envelope.ThreadID); err != nil {
+		thread, err = c.openThread(envelope.ThreadID)
+		if err != nil {
 			return c.refuse(envelope.ThreadID, err)
 		}
 	}
 	ack := thread.receive(envelope, &c.payload)
 	if ack.Closed {
-		c.end(thread)
+		c.endThread(thread)
 	}
 	return ack
 }
 
-// decode parses an envelope only when it differs from the one before: a
-// thread's frames mostly repeat theirs byte for byte (BenchmarkFrameDecode).
+// decode returns a frame's envelope, and points c.payload at what follows it. A thread's
+// frames mostly repeat their envelope byte for byte, so one that equals the last is not parsed
+// again (BenchmarkFrameDecode).
 func (c *Connection) decode(head []byte) (Envelope, error) {
 	header, body, err := splitFrame(head)
 	if err != nil {
@@ -133,12 +144,12 @@ func (c *Connection) decode(head []byte) (Envelope, error) {
 	return envelope, err
 }
 
-func (c *Connection) greet(hello Envelope) error {
+func (c *Connection) acceptHello(hello Envelope) error {
 	if hello.Kind != "hello" {
 		return errors.New(`the first frame must be a hello: {"v":1,"kind":"hello","format":"text-concat"}`)
 	}
 	format := c.formats[hello.Format]
-	if format.open == nil {
+	if format.newHandler == nil {
 		known := strings.Join(slices.Sorted(maps.Keys(c.formats)), ", ")
 		return fmt.Errorf("unknown format %.100q; the formats are %s", hello.Format, known)
 	}
@@ -155,54 +166,57 @@ func checkData(envelope Envelope) error {
 	case envelope.ThreadID == "":
 		return errors.New(`a data frame needs a "threadId" that is a non-empty string`)
 	case len(envelope.IdempotencyKey) > maxKeyBytes:
-		return overLimit("an idempotency key may be 256 bytes")
+		return overLimit("an idempotency key may be %s", units.Bytes(maxKeyBytes))
 	}
 	return nil
 }
 
-func (c *Connection) begin(id string) (*Thread, error) {
+func (c *Connection) openThread(id string) (*Thread, error) {
 	thread := &Thread{id: id, digest: digest(id), connection: c}
 	if _, ended := c.ended[thread.digest]; ended {
 		return nil, errThreadClosed
 	}
-	if c.spent() {
-		return nil, overLimit("a connection may have 1,000,000 threads in its life; open a new one")
+	if c.outOfThreadIDs() {
+		return nil, overLimit("a connection may have %s threads in its life; open a new one", units.Count(maxLifetimeThreads))
 	}
 	if len(c.open) >= maxOpenThreads {
-		return nil, overLimit("a connection may have 4,096 threads open")
+		return nil, overLimit("a connection may have %s threads open", units.Count(maxOpenThreads))
 	}
 	c.open[id] = thread
 	return thread, nil
 }
 
-func (c *Connection) spent() bool { return len(c.open)+len(c.ended) >= maxThreadsLifetime }
+func (c *Connection) outOfThreadIDs() bool { return len(c.open)+len(c.ended) >= maxLifetimeThreads }
 
-// refuse answers a frame that reached no processor. In a strict format that fails its thread.
+// refuse answers a frame that never reached a processor. In a strict format it also ends the
+// frame's thread, even one that is not open yet, so that later frames cannot send a prompt
+// that lacks this one.
 func (c *Connection) refuse(threadID string, err error) Ack {
-	ack := refusal(threadID, err)
+	ack := refusalAck(threadID, err)
 	if threadID == "" || !c.format.Strict {
 		return ack
 	}
 	ack.Closed = true
 	if thread := c.open[threadID]; thread != nil {
-		c.end(thread)
-	} else if !c.spent() {
+		c.endThread(thread)
+	} else if !c.outOfThreadIDs() {
 		c.ended[digest(threadID)] = struct{}{}
 	}
 	return ack
 }
 
-func (c *Connection) end(thread *Thread) {
+func (c *Connection) endThread(thread *Thread) {
 	delete(c.open, thread.id)
 	c.ended[thread.digest] = struct{}{}
 	thread.end()
 }
 
-func (c *Connection) sweep() {
-	c.sweepDue.Store(false)
+// endClosedThreads ends the threads that their processors closed between frames.
+func (c *Connection) endClosedThreads() {
+	c.hasClosedThreads.Store(false)
 	for _, thread := range c.open {
-		if thread.finished() {
-			c.end(thread)
+		if thread.readyToEnd() {
+			c.endThread(thread)
 		}
 	}
 }

@@ -23,11 +23,13 @@ var (
 	ErrUnknownPrompt = errors.New("no such prompt")
 )
 
+// overLimit returns an [ErrLimit] whose message goes on to name the limit.
 func overLimit(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrLimit, fmt.Sprintf(format, args...))
 }
 
-// hostHeldUp reports whether only the host stood between a prompt and delivery.
-func hostHeldUp(err error) bool {
+// retryable reports whether a prompt failed only because the host was not ready for it, so
+// that calling [Draft.Send] again may succeed.
+func retryable(err error) bool {
 	return errors.Is(err, ErrUnavailable) || errors.Is(err, ErrPending)
 }

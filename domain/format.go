@@ -14,8 +14,12 @@ type Format struct {
 	// in it is ever sent. A fin that only the host held up can still be retried.
 	Strict bool
 
-	open func(*Thread) func(*payload, Envelope) error
+	newHandler func(*Thread) frameHandler
 }
+
+// frameHandler decodes a frame and passes it to one thread's processor. It hides the
+// payload's type, so that formats of different types fit in one map.
+type frameHandler func(*payload, Envelope) error
 
 // Codec decodes one frame's payload. An error refuses the frame and leaves its thread as it was.
 type Codec[P any] func(payload io.Reader) (P, error)
@@ -36,7 +40,7 @@ type Processor[P any] func(Frame[P]) error
 
 // NewFormat pairs a codec with a function that is called for each new thread.
 func NewFormat[P any](codec Codec[P], newProcessor func(*Thread) Processor[P]) Format {
-	return Format{open: func(thread *Thread) func(*payload, Envelope) error {
+	return Format{newHandler: func(thread *Thread) frameHandler {
 		process := newProcessor(thread)
 		return func(p *payload, envelope Envelope) error {
 			value, err := decodeWith(codec, p)
@@ -48,8 +52,8 @@ func NewFormat[P any](codec Codec[P], newProcessor func(*Thread) Processor[P]) F
 	}}
 }
 
-// RawCodec is the identity. The reader streams from the socket, so a payload of
-// any size needs no memory; it is valid until the processor returns.
+// RawCodec passes the payload on undecoded. The reader streams from the socket, so a payload
+// of any size needs no memory; it is valid until the processor returns.
 func RawCodec(payload io.Reader) (io.Reader, error) { return payload, nil }
 
 // JSONCodec decodes a payload as [DecodeJSON] does. An empty payload, or null, gives nil.

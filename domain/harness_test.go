@@ -66,7 +66,8 @@ func (d *draft) Discard()                                 { d.undropped-- }
 
 func (d *draft) Seal(submission domain.Submission) error {
 	d.sealed = submission
-	if d.sealed.Text = d.String() + submission.Text; d.sealed.Text == "" {
+	d.sealed.Text = d.String() + submission.Text
+	if d.sealed.Text == "" {
 		return domain.ErrEmptyPrompt
 	}
 	return submission.Check()
@@ -75,7 +76,8 @@ func (d *draft) Seal(submission domain.Submission) error {
 func (d *draft) Send() (string, error) {
 	if len(d.failures) > 0 {
 		err := d.failures[0]
-		if d.failures = d.failures[1:]; err != nil {
+		d.failures = d.failures[1:]
+		if err != nil {
 			return "", err
 		}
 	}

@@ -20,6 +20,7 @@ func pageContextOf(helloMeta []byte) pageContext {
 	return context
 }
 
+// selectionOf reads {text, sourceLoc?}. A location with no text is left out.
 func selectionOf(value rawjson.Value) pageContext {
 	context, selection := pageContext{}, value.Object()
 	context.set("selection", selection.Get("text"))
@@ -35,14 +36,15 @@ func (c pageContext) set(key string, value rawjson.Value) {
 	}
 }
 
-// addTo returns meta with as much of the context as fits beside it.
+// addTo returns meta with the context added, and changes neither. Where both have a key, meta
+// wins. If the two together could pass the limit on keys, the whole context is left out.
 func (c pageContext) addTo(meta map[string]string) map[string]string {
 	if len(c) == 0 || len(meta)+len(c) > maxMetaKeys {
 		return meta
 	}
 	merged := maps.Clone(c)
 	if _, replaced := meta["selection"]; replaced {
-		delete(merged, "selection_source")
+		delete(merged, "selection_source") // it describes the selection that meta replaces
 	}
 	maps.Copy(merged, meta)
 	return merged

@@ -22,7 +22,9 @@ func parsePageMessage(data []byte, into rawjson.Object) (kind string, members ra
 	return members.Get("type").Text(), members, nil
 }
 
-// framingBytes holds the keys and the sender of a relayed message. Any more would sit unused in a slow view's queue.
+// framingBytes is room for the keys and the sender's id in a relayed message. It is kept
+// tight, since spare capacity stays allocated for as long as the message waits in a slow
+// view's queue.
 const framingBytes = 72
 
 // pageMessage begins a message to a page, with room for size more bytes.

@@ -1,13 +1,10 @@
 package domain
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"slices"
 	"strings"
-	"time"
 )
 
 const maxDescriptionBytes = 2000
@@ -21,31 +18,11 @@ type ListedTool struct {
 	NS, PageName string
 }
 
-// Listed returns the tools of connected pages, and of those that may be
-// reloading, sorted by name. Where pages share a tool, the first to arrive describes it.
-func (d *PageToolDirectory) Listed(now time.Time) []ListedTool {
-	d.forgetDeparted(now)
-	var listed []ListedTool
-	taken := map[string]bool{}
-	for _, o := range slices.Concat(d.offers, d.departed) {
-		for i, tool := range o.Tools {
-			name := listedName(o.NS, tool.Name, d.nameLimit)
-			if o.schemas[i] == nil || taken[name] {
-				continue
-			}
-			taken[name] = true
-			listed = append(listed, ListedTool{
-				Name: name, Description: cut(tool.Description, maxDescriptionBytes), InputSchema: o.schemas[i].JSON,
-				NS: o.NS, PageName: tool.Name,
-			})
-		}
-	}
-	slices.SortFunc(listed, func(a, b ListedTool) int { return cmp.Compare(a.Name, b.Name) })
-	return listed
-}
-
-// listedName depends on nothing but its arguments, so a name is the same in
-// every session. One that had to change, or could be read two ways, ends in a digest.
+// listedName returns a tool's MCP name, which is normally ns__tool. If that is too long, has
+// characters that the host refuses, or could be split into ns and tool in another way, it is
+// made to fit and ends in a digest, so that different tools keep different names.
+//
+// Users put these names in their permissions, so a name depends on nothing but the arguments.
 func listedName(ns, tool string, limit int) string {
 	joined := ns + "__" + tool
 	reduced := strings.Map(func(c rune) rune {

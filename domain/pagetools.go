@@ -1,42 +1,26 @@
 package domain
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/schema"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 const (
 	maxToolsPerPage     = 1000
 	maxDeclarationBytes = 16 << 20
+	// maxToolListingBytes bounds the list of tools in the error for a call that matches none.
+	maxToolListingBytes = 16 << 10
 	// reloadGrace is how long the tools of a page that left are expected back.
 	reloadGrace = 3 * time.Second
 )
-
-// PageTool is a tool as its page declared it.
-type PageTool struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description,omitzero"`
-	InputSchema json.RawMessage `json:"inputSchema,omitzero"`
-}
-
-// Registration is one page's tools in one namespace.
-type Registration struct {
-	ClientID string          `json:"clientId"`
-	NS       string          `json:"ns"`
-	URL      string          `json:"url,omitzero"`
-	Tab      json.RawMessage `json:"tab,omitzero"`
-	Source   json.RawMessage `json:"source,omitzero"`
-	Hash     string          `json:"hash"`
-	Tools    []PageTool      `json:"tools"`
-	// RegisteredAt is an RFC 3339 time.
-	RegisteredAt string `json:"registeredAt"`
-}
 
 // PageToolsSummary is the page tools' part of [Health].
 type PageToolsSummary struct {
@@ -48,29 +32,12 @@ type PageToolsSummary struct {
 // PageToolDirectory knows which page offers which tool, and pairs calls with
 // their results. It is not safe for concurrent use.
 type PageToolDirectory struct {
-	nameLimit int
-	pages     map[string]*page
-	offers    []*offer // in order of arrival
-	departed  []*offer // of pages that may be reloading
-	focuses   int
-	revision  int
-}
-
-type page struct {
-	id      string
-	send    func(message []byte)
-	focus   int // the higher, the more recently focused
-	pending map[string]func([]Content, error)
-}
-
-// offer is a registration with what the directory has worked out about it.
-type offer struct {
-	Registration
-	page    *page
-	schemas []*schema.Schema // by tool; nil where the host would reject it
-	bytes   int
-	since   time.Time
-	leftAt  time.Time
+	nameLimit  int
+	pages      map[string]*page
+	offers     []*offer // of connected pages, in order of arrival
+	departed   []*offer // of pages that left within reloadGrace, and may be reloading
+	focusCount int      // how many focus messages have come, which puts them in order
+	revision   int
 }
 
 // NewPageToolDirectory returns an empty directory whose listed names have at most nameLimit characters.
@@ -87,7 +54,7 @@ func (d *PageToolDirectory) Join(clientID string, send func(message []byte)) {
 func (d *PageToolDirectory) Leave(clientID string, now time.Time) (expected time.Time) {
 	leaver := d.pages[clientID]
 	delete(d.pages, clientID)
-	leaver.failAll(errors.New("the page disconnected before it answered; the call may have run"))
+	leaver.failAllCalls(errors.New("the page disconnected before it answered; the call may have run"))
 	d.offers = slices.DeleteFunc(d.offers, func(o *offer) bool {
 		if o.page == leaver {
 			o.leftAt = now
@@ -104,16 +71,17 @@ func (d *PageToolDirectory) Receive(clientID string, message []byte, now time.Ti
 	from := d.pages[clientID]
 	kind, members, err := parsePageMessage(message, make(rawjson.Object, 0, 8))
 	if err != nil {
-		from.settle(rawjson.Leading(message).Get("callId").Text(), nil, resultRefused(err))
+		// If this was a result, fail its call now rather than let it time out.
+		from.finishCall(rawjson.Leading(message).Get("callId").Text(), nil, resultRefused(err))
 	}
 	switch kind {
 	case "register":
 		err = d.register(from, members, len(message), now)
 	case "result":
-		err = from.result(members)
+		err = from.receiveResult(members)
 	case "focus":
-		d.focuses++
-		from.focus = d.focuses
+		d.focusCount++
+		from.lastFocus = d.focusCount
 	}
 	if err != nil {
 		from.send(errorMessage(err).End())
@@ -121,8 +89,9 @@ func (d *PageToolDirectory) Receive(clientID string, message []byte, now time.Ti
 	return err
 }
 
-// Refuse tells a page that a message which begins with head was not taken. If
-// it may be a result, its call fails, or all the page's calls if head names none.
+// Refuse tells a page that a message was not taken. head is as much of the message's start as
+// was read. Unless head shows that the message was not a result, the call that it names fails.
+// If it names none, all the page's calls fail, since it could have answered any of them.
 func (d *PageToolDirectory) Refuse(clientID string, head []byte, cause error) {
 	from, leading := d.pages[clientID], rawjson.Leading(head)
 	from.send(errorMessage(cause).End())
@@ -130,9 +99,9 @@ func (d *PageToolDirectory) Refuse(clientID string, head []byte, cause error) {
 		return
 	}
 	if callID := leading.Get("callId").Text(); callID != "" {
-		from.settle(callID, nil, resultRefused(cause))
+		from.finishCall(callID, nil, resultRefused(cause))
 	} else {
-		from.failAll(resultRefused(cause))
+		from.failAllCalls(resultRefused(cause))
 	}
 }
 
@@ -159,10 +128,83 @@ func (d *PageToolDirectory) Summary() PageToolsSummary {
 	return summary
 }
 
-// register replaces a page's set for one namespace. A schema that the host
-// would reject is an error, yet the registration stands.
+// Listed returns the tools of connected pages, and of those that may be
+// reloading, sorted by name. Where pages share a tool, the first to arrive describes it.
+func (d *PageToolDirectory) Listed(now time.Time) []ListedTool {
+	d.forgetDeparted(now)
+	var listed []ListedTool
+	taken := map[string]bool{}
+	for _, o := range slices.Concat(d.offers, d.departed) {
+		for i, tool := range o.Tools {
+			name := listedName(o.NS, tool.Name, d.nameLimit)
+			if o.schemas[i] == nil || taken[name] {
+				continue
+			}
+			taken[name] = true
+			listed = append(listed, ListedTool{
+				Name: name, Description: cut(tool.Description, maxDescriptionBytes), InputSchema: o.schemas[i].JSON,
+				NS: o.NS, PageName: tool.Name,
+			})
+		}
+	}
+	slices.SortFunc(listed, func(a, b ListedTool) int { return cmp.Compare(a.Name, b.Name) })
+	return listed
+}
+
+// Route picks the registration for a call. If there is none while its page may
+// be reloading, retryUntil says how long it is worth asking again.
+func (d *PageToolDirectory) Route(call ToolCall, now time.Time) (route ToolRoute, retryUntil time.Time, err error) {
+	d.forgetDeparted(now)
+	left := matchingRoutes(d.departed, call)
+	candidates := matchingRoutes(d.offers, call)
+	if call.ClientID != "" && len(left) > 0 {
+		// The page that the call names has left. One that reloads comes back under a new id,
+		// so look for the same namespace at the same URL, registered since it left.
+		gone := left[0].offer
+		candidates = slices.DeleteFunc(matchingRoutes(d.offers, ToolCall{Name: call.Name, NS: gone.NS}), func(r ToolRoute) bool {
+			return r.offer.URL != gone.URL || r.offer.arrivedAt.Before(gone.leftAt)
+		})
+	}
+	if len(candidates) == 0 {
+		if len(left) > 0 {
+			retryUntil = left[len(left)-1].offer.leftAt.Add(reloadGrace)
+		}
+		return ToolRoute{}, retryUntil, d.noMatchError(call)
+	}
+	// The page that had the focus last wins. With a tie, the caller must choose.
+	slices.SortStableFunc(candidates, func(a, b ToolRoute) int { return cmp.Compare(b.offer.page.lastFocus, a.offer.page.lastFocus) })
+	if len(candidates) > 1 && candidates[0].offer.page.lastFocus == candidates[1].offer.page.lastFocus {
+		return ToolRoute{}, time.Time{}, ambiguityError(call, candidates)
+	}
+	return candidates[0], time.Time{}, nil
+}
+
+// Call sends a call along its route, and reports false if the page has left
+// meanwhile. done is called at most once; it must not block or call the directory.
+func (d *PageToolDirectory) Call(route ToolRoute, callID string, args json.RawMessage, done func([]Content, error)) bool {
+	to := route.offer.page
+	if d.pages[to.id] != to {
+		return false
+	}
+	to.pending[callID] = done
+	to.send(pageMessage("call", 64+len(args)).String("callId", callID).String("ns", route.offer.NS).
+		String("name", route.offer.Tools[route.tool].Name).Raw("args", args).End())
+	return true
+}
+
+// Cancel tells the page to stop a call that it has not answered. Its result is then ignored.
+func (d *PageToolDirectory) Cancel(route ToolRoute, callID string) {
+	if to := route.offer.page; to.pending[callID] != nil {
+		delete(to.pending, callID)
+		to.send(pageMessage("cancel", 0).String("callId", callID).End())
+	}
+}
+
+// register replaces a page's tools in one namespace. An empty list withdraws them. If the host
+// would reject a tool's schema, the registration is still made and confirmed, and the error
+// says which tool is not listed.
 func (d *PageToolDirectory) register(from *page, message rawjson.Object, size int, now time.Time) error {
-	next := &offer{page: from, bytes: size, since: now, Registration: Registration{
+	next := &offer{page: from, bytes: size, arrivedAt: now, Registration: Registration{
 		ClientID:     from.id,
 		NS:           message.Get("ns").Text(),
 		URL:          message.Get("url").Text(),
@@ -174,25 +216,31 @@ func (d *PageToolDirectory) register(from *page, message rawjson.Object, size in
 	if next.NS == "" {
 		return errors.New(`a register needs an "ns" that is a non-empty string`)
 	}
-	var err error
-	if next.Tools, err = declaredTools(message.Get("tools")); err != nil {
+	declared, err := declaredTools(message.Get("tools"))
+	if err != nil {
 		return err
 	}
-	tools, bytes, previous := len(next.Tools), size, -1
+	next.Tools = declared
+
+	// The limits cover all the page's namespaces, less the registration that this one replaces.
+	tools, bytes := len(next.Tools), size
+	previous := -1
 	for i, o := range d.offers {
 		if o.page == from && o.NS == next.NS {
 			previous = i
 		} else if o.page == from {
-			tools, bytes = tools+len(o.Tools), bytes+o.bytes
+			tools += len(o.Tools)
+			bytes += o.bytes
 		}
 	}
 	if tools > maxToolsPerPage {
-		return overLimit("a page may have 1,000 tools")
+		return overLimit("a page may have %s tools", units.Count(maxToolsPerPage))
 	}
 	if bytes > maxDeclarationBytes {
-		return overLimit("a page's declarations may be 16 MiB together")
+		return overLimit("a page's declarations may be %s together", units.Bytes(maxDeclarationBytes))
 	}
-	err = next.compileSchemas()
+
+	schemaErr := next.compileSchemas()
 	switch {
 	case len(next.Tools) > 0 && previous >= 0:
 		d.offers[previous] = next
@@ -203,45 +251,24 @@ func (d *PageToolDirectory) register(from *page, message rawjson.Object, size in
 	}
 	d.revision++
 	from.send(pageMessage("registered", 64).String("ns", next.NS).String("hash", next.Hash).End())
-	return err
+	return schemaErr
 }
 
-func declaredTools(list rawjson.Value) ([]PageTool, error) {
-	var tools []PageTool
-	if list.Absent() {
-		return nil, errors.New(`a register needs "tools", an array`)
-	}
-	if err := DecodeJSON(list, &tools); err != nil {
-		return nil, fmt.Errorf(`"tools" must be an array of {name, description?, inputSchema?}: %w`, err)
-	}
-	seen := map[string]bool{}
-	for i, tool := range tools {
-		if tool.Name == "" {
-			return nil, fmt.Errorf("tool %d has no name", i)
-		}
-		if seen[tool.Name] {
-			return nil, fmt.Errorf("the tool %.100q is declared twice", tool.Name)
-		}
-		seen[tool.Name] = true
-		if rawjson.Value(tool.InputSchema).Absent() {
-			tools[i].InputSchema = nil
-		}
-	}
-	return tools, nil
-}
-
-func (o *offer) compileSchemas() error {
-	var problems []error
-	o.schemas = make([]*schema.Schema, len(o.Tools))
-	for i, tool := range o.Tools {
-		var err error
-		if o.schemas[i], err = schema.Compile(tool.InputSchema); err != nil {
-			problems = append(problems, fmt.Errorf("the tool %.100q is not listed, since its inputSchema %w", tool.Name, err))
-		}
-	}
-	return errors.Join(problems...)
-}
-
+// forgetDeparted drops the offers of pages that did not come back within reloadGrace.
 func (d *PageToolDirectory) forgetDeparted(now time.Time) {
 	d.departed = slices.DeleteFunc(d.departed, func(o *offer) bool { return !now.Before(o.leftAt.Add(reloadGrace)) })
+}
+
+func (d *PageToolDirectory) noMatchError(call ToolCall) error {
+	if len(d.offers) == 0 {
+		return fmt.Errorf("no page offers %.100q: no page with tools is connected", call.Name)
+	}
+	var known strings.Builder
+	for _, o := range d.offers {
+		fmt.Fprintf(&known, "\nns %.100q, clientId %s:", o.NS, o.ClientID)
+		for _, tool := range o.Tools {
+			fmt.Fprintf(&known, " %.100q", tool.Name)
+		}
+	}
+	return fmt.Errorf("no page that matches offers %.100q. These exist:%s", call.Name, cut(known.String(), maxToolListingBytes))
 }

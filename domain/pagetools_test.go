@@ -129,7 +129,7 @@ func TestOversizedResultFailsItsCallOrAll(t *testing.T) {
 	}
 }
 
-func TestFocusSettlesACallThatSeveralPagesMatch(t *testing.T) {
+func TestFocusDecidesACallThatSeveralPagesMatch(t *testing.T) {
 	d := newDirectory()
 	_, _ = d.register("a", "app", "go"), d.register("b", "app", "go")
 	check.Mentions(t, d.call("1", domain.ToolCall{Name: "go"}).err, "clientId a", "clientId b")

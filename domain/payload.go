@@ -4,46 +4,56 @@ import (
 	"errors"
 	"io"
 	"sync"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
-const maxMessageBytes = 100 << 20
+const (
+	maxMessageBytes = 100 << 20
+	// copyBufferBytes is large enough that system calls cost little per byte, and
+	// small enough to stay in the CPU's cache (media_over_raw_copy in bench/).
+	copyBufferBytes = 256 << 10
+)
 
 // payload reads a frame's payload: first the part that came with the envelope,
 // then the rest from the connection.
 type payload struct {
 	head []byte
 	rest io.Reader // nil once nothing is left on the connection
-	size int
+	size int       // of the message so far, with its envelope
 
+	// What a codec reads stays in memory, so while one is decoding, the bytes that
+	// come from the connection are reserved with the outlet.
 	outlet   Outlet
-	decoding bool // a codec is reading, so what it reads stays in memory
+	decoding bool
 	reserved int
 
-	streamed bool  // the processor has read from it
-	broken   error // the connection cannot go on
+	processorRead bool  // something other than a codec has read from it
+	readErr       error // why the message cannot be read to its end, which is fatal to the connection
 }
 
 func (p *payload) Read(into []byte) (int, error) {
-	p.streamed = p.streamed || !p.decoding
+	p.processorRead = p.processorRead || !p.decoding
 	if len(p.head) > 0 {
 		n := copy(into, p.head)
 		p.head = p.head[n:]
 		return n, nil
 	}
-	if p.broken != nil {
-		return 0, p.broken
+	if p.readErr != nil {
+		return 0, p.readErr
 	}
 	if p.rest == nil {
 		return 0, io.EOF
 	}
 	n, err := p.rest.Read(into)
-	if p.size += n; p.size > maxMessageBytes {
-		n, err = 0, overLimit("a message may be 100 MiB")
+	p.size += n
+	if p.size > maxMessageBytes {
+		n, err = 0, overLimit("a message may be %s", units.Bytes(maxMessageBytes))
 	}
 	if errors.Is(err, io.EOF) {
 		p.rest = nil
 	} else if err != nil {
-		p.rest, p.broken = nil, err
+		p.rest, p.readErr = nil, err
 	}
 	if p.decoding && n > 0 {
 		if err := p.outlet.Reserve(n); err != nil {
@@ -54,23 +64,24 @@ func (p *payload) Read(into []byte) (int, error) {
 	return n, err
 }
 
-// copyBuffers are large enough that system calls cost little per byte, and
-// small enough to stay in the processor's cache (media_over_raw_copy in bench/).
-var copyBuffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
+var copyBuffers = sync.Pool{New: func() any { return new([copyBufferBytes]byte) }}
 
 // WriteTo lets io.Copy move a payload with no allocation. Every write but the
 // last is a full buffer, since a file takes writes that start on a page boundary faster.
 func (p *payload) WriteTo(w io.Writer) (total int64, err error) {
-	buffer := copyBuffers.Get().(*[256 << 10]byte)
+	buffer := copyBuffers.Get().(*[copyBufferBytes]byte)
 	defer copyBuffers.Put(buffer)
 	for err == nil {
 		filled := 0
-		for n := 0; filled < len(buffer) && err == nil; filled += n {
+		for filled < len(buffer) && err == nil {
+			var n int
 			n, err = p.Read(buffer[filled:])
+			filled += n
 		}
 		if filled > 0 && (err == nil || err == io.EOF) {
 			n, writeErr := w.Write(buffer[:filled])
-			if total += int64(n); writeErr != nil {
+			total += int64(n)
+			if writeErr != nil {
 				return total, writeErr
 			}
 		}
@@ -81,16 +92,19 @@ func (p *payload) WriteTo(w io.Writer) (total int64, err error) {
 	return total, err
 }
 
-// skip reads to the end of the message and reports whether anything was left.
-func (p *payload) skip() bool {
+// discardRest reads to the end of the message and reports whether anything was left.
+func (p *payload) discardRest() bool {
 	left := len(p.head) > 0
-	if p.head = nil; p.rest == nil {
+	p.head = nil
+	if p.rest == nil {
 		return left
 	}
-	skipped, _ := p.WriteTo(io.Discard) // p.broken keeps the error
+	skipped, _ := p.WriteTo(io.Discard) // p.readErr keeps the error
 	return left || skipped > 0
 }
 
+// decodeWith runs a codec, and gives back the memory reserved for it when it returns or
+// panics.
 func decodeWith[P any](codec Codec[P], p *payload) (P, error) {
 	p.decoding = true
 	defer p.endDecoding()
@@ -105,9 +119,10 @@ func (p *payload) endDecoding() {
 	}
 }
 
-// wholePayload returns all of r, in place when it arrived in one piece.
+// wholePayload returns all of r. A payload that arrived in one piece is not copied, so the
+// result is valid only during its frame.
 func wholePayload(r io.Reader) ([]byte, error) {
-	if p, ok := r.(*payload); ok && p.rest == nil && p.broken == nil {
+	if p, ok := r.(*payload); ok && p.rest == nil && p.readErr == nil {
 		whole := p.head
 		p.head = nil
 		return whole, nil

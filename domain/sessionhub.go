@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 const (
@@ -40,15 +41,16 @@ type SessionSummary struct {
 // It is not safe for concurrent use.
 type SessionHub struct {
 	connected map[string]*view
-	greeted   []*view // in order of arrival
+	greeted   []*view // those that have said hello, in order of arrival
 	slots     map[string][]byte
-	slotOrder []string
-	slotBytes int
+	slotOrder []string // the slots' names, in the order of their first writes
+	slotBytes int      // the size of all names and values
 }
 
+// view is one connection to /session.
 type view struct {
 	Peer
-	echo bool
+	echo bool // the view is sent its own writes too
 	send func(message []byte)
 }
 
@@ -78,14 +80,11 @@ func (h *SessionHub) Receive(clientID string, message []byte) error {
 	kind, members, err := parsePageMessage(message, make(rawjson.Object, 0, 8))
 	switch kind {
 	case "hello":
-		h.greet(from, members)
+		h.acceptHello(from, members)
 	case "set":
 		err = h.set(from, members)
 	case "publish":
-		var published []byte
-		if published, err = publication(members, clientID); err == nil {
-			h.broadcast(published, from)
-		}
+		err = h.publish(from, members)
 	}
 	if err != nil {
 		h.Refuse(clientID, message, err)
@@ -93,8 +92,8 @@ func (h *SessionHub) Receive(clientID string, message []byte) error {
 	return err
 }
 
-// Refuse tells a view that a message which begins with head was not taken.
-// The error names the slot, if there was one, so that the view can undo its write.
+// Refuse tells a view that a message was not taken. head is as much of the message's start as
+// was read. The error names the slot, if head does, so that the view can undo its write.
 func (h *SessionHub) Refuse(clientID string, head []byte, cause error) {
 	slot := rawjson.Leading(head).Get("slot").Text()
 	h.connected[clientID].send(errorMessage(cause).OptionalString("slot", slot).End())
@@ -106,12 +105,12 @@ func (h *SessionHub) Publish(request []byte) ([]Peer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("bad body: %w", err)
 	}
-	message, err := publication(members, "server")
+	message, err := publishMessage(members, "server")
 	if err != nil {
 		return nil, err
 	}
 	clientID, role := members.Get("clientId"), members.Get("role")
-	if !clientID.Absent() && !clientID.IsString() || !role.Absent() && !role.IsString() {
+	if (!clientID.Absent() && !clientID.IsString()) || (!role.Absent() && !role.IsString()) {
 		return nil, errors.New(`"clientId" and "role" must be strings`)
 	}
 	var delivered []Peer
@@ -147,7 +146,9 @@ func (h *SessionHub) Summary() SessionSummary {
 	return summary
 }
 
-func (h *SessionHub) greet(v *view, hello rawjson.Object) {
+// acceptHello records how a view describes itself, sends it a snapshot, and tells the other
+// views. A view may say hello again, to change its description.
+func (h *SessionHub) acceptHello(v *view, hello rawjson.Object) {
 	v.Role = cut(hello.Get("role").Text(), maxLabelBytes)
 	v.Label = cut(hello.Get("label").Text(), maxLabelBytes)
 	v.URL = cut(hello.Get("url").Text(), maxURLBytes)
@@ -170,6 +171,7 @@ func (h *SessionHub) greet(v *view, hello rawjson.Object) {
 	h.broadcast(pageMessage("peers", len(peers)).Raw("peers", peers).End(), v)
 }
 
+// set stores a slot's value and relays it. A write that is refused changes nothing.
 func (h *SessionHub) set(from *view, message rawjson.Object) error {
 	slot, value := message.Get("slot").Text(), message.Get("value")
 	if slot == "" {
@@ -185,17 +187,18 @@ func (h *SessionHub) set(from *view, message rawjson.Object) error {
 	size := h.slotBytes + len(value) - len(old)
 	if !exists {
 		if len(h.slots) >= maxSlots {
-			return overLimit("the bus may have 4,096 slots")
+			return overLimit("the bus may have %s slots", units.Count(maxSlots))
 		}
 		size += len(slot)
 	}
 	if size > maxSlotBytes {
-		return overLimit("all slots together may be 16 MiB")
+		return overLimit("all slots together may be %s", units.Bytes(maxSlotBytes))
 	}
 	if !exists {
 		h.slotOrder = append(h.slotOrder, slot)
 	}
-	h.slots[slot], h.slotBytes = bytes.Clone(value), size
+	h.slots[slot] = bytes.Clone(value)
+	h.slotBytes = size
 
 	except := from
 	if from.echo {
@@ -205,7 +208,17 @@ func (h *SessionHub) set(from *view, message rawjson.Object) error {
 	return nil
 }
 
-func publication(message rawjson.Object, from string) ([]byte, error) {
+func (h *SessionHub) publish(from *view, request rawjson.Object) error {
+	message, err := publishMessage(request, from.ClientID)
+	if err != nil {
+		return err
+	}
+	h.broadcast(message, from)
+	return nil
+}
+
+// publishMessage checks a request to publish, and returns the message that the views get.
+func publishMessage(message rawjson.Object, from string) ([]byte, error) {
 	topic, payload := message.Get("topic"), message.Get("payload")
 	if len(topic.Unquoted()) == 0 {
 		return nil, errors.New(`a publish needs a "topic" that is a non-empty string`)

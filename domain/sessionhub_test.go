@@ -100,7 +100,8 @@ func TestPropertyEchoingViewsEndWithTheHubsState(t *testing.T) {
 				State      map[string]int
 			}
 			_ = json.Unmarshal([]byte(message), &m)
-			if maps.Copy(state, m.State); m.Type == "set" {
+			maps.Copy(state, m.State)
+			if m.Type == "set" {
 				state[m.Slot] = m.Value
 			}
 		}

@@ -51,7 +51,8 @@ func DecodeText(data []byte, charset string) ([]byte, error) {
 		return nil, fmt.Errorf("the charset %.50q is unknown", charset)
 	}
 	text, err := encoding.NewDecoder().Bytes(data)
-	// Decoders replace what they cannot read; a U+FFFD that was sent encodes back to its source.
+	// A decoder gives no error for bytes that it cannot read: it puts U+FFFD in their place.
+	// To tell that from a U+FFFD that was really sent, encode the text again and compare.
 	if err == nil && bytes.ContainsRune(text, utf8.RuneError) {
 		if again, _ := encoding.NewEncoder().Bytes(text); !bytes.Equal(again, data) {
 			err = errNotUTF8

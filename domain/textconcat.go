@@ -27,6 +27,7 @@ func decodeTextChunk(payload io.Reader) (textChunk, error) {
 	}
 	members, err := rawjson.Parse(data, make(rawjson.Object, 0, 2))
 	if err != nil {
+		// An empty payload and null are chunks with no text.
 		var null *struct{}
 		if isBlank(data) || DecodeJSON(data, &null) == nil {
 			return textChunk{}, nil
@@ -40,6 +41,8 @@ func decodeTextChunk(payload io.Reader) (textChunk, error) {
 	return chunk, nil
 }
 
+// textJoiner is the processor of one thread. It changes its fields only once a frame has
+// succeeded, so that a refused frame leaves the thread as it was.
 type textJoiner struct {
 	thread    *Thread
 	selection pageContext
@@ -51,6 +54,7 @@ type textJoiner struct {
 func (j *textJoiner) process(frame Frame[textChunk]) error {
 	quoted, half := j.rejoin(frame.Payload.text, frame.Fin)
 	selection := j.selection
+	// A new selection replaces the last, null clears it, and one of the wrong shape is ignored.
 	if frame.Payload.selection != nil {
 		if latest := selectionOf(frame.Payload.selection); len(latest) > 0 || frame.Payload.selection.Absent() {
 			selection = latest
@@ -72,7 +76,9 @@ func (j *textJoiner) process(frame Frame[textChunk]) error {
 
 const escapeBytes = len(`\ud83d`)
 
-// rejoin works on the still-escaped text, since decoding would replace each half of a pair.
+// rejoin puts the previous chunk's half of a surrogate pair in front of a JSON string. Unless
+// this is the last chunk, it also takes off a half that ends the string, and returns it to be
+// kept. It works on the escaped text, since decoding would turn each half into U+FFFD.
 func (j *textJoiner) rejoin(quoted rawjson.Value, last bool) (whole rawjson.Value, half []byte) {
 	if quoted == nil {
 		quoted = rawjson.Value(`""`)
@@ -87,6 +93,8 @@ func (j *textJoiner) rejoin(quoted rawjson.Value, last bool) (whole rawjson.Valu
 	return slices.Concat(quoted[:end-escapeBytes], quoted[end:]), bytes.Clone(quoted[end-escapeBytes : end])
 }
 
+// endsInLeadingSurrogate reports whether the inside of a JSON string ends in an escape from
+// \ud800 to \udbff.
 func endsInLeadingSurrogate(escaped []byte) bool {
 	start := len(escaped) - escapeBytes
 	if start < 0 || escaped[start] != '\\' {

@@ -82,7 +82,8 @@ func TestPropertyTextCutAnywhereArrivesExactly(t *testing.T) {
 			}
 			n := rapid.IntRange(1, min(len(left[i]), 5)).Draw(t, "units")
 			payload := asJavaScript(left[i][:n], rapid.Bool().Draw(t, "escaped"))
-			if left[i] = left[i][n:]; len(left[i]) > 0 {
+			left[i] = left[i][n:]
+			if len(left[i]) > 0 {
 				c.send(fmt.Sprint(i), payload)
 			} else {
 				c.finish(fmt.Sprint(i), payload)

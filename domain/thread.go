@@ -20,25 +20,27 @@ type Thread struct {
 	id         string
 	digest     [16]byte
 	connection *Connection
-	process    func(*payload, Envelope) error
+	handler    frameHandler // nil until the first frame
 
-	mu       sync.Mutex
-	draft    Draft
-	held     []Draft // sealed at a fin, and waiting for the host
+	mu    sync.Mutex
+	draft Draft // the next prompt, or nil if nothing has been written to it
+	// held is the prompts of a fin that the host did not take, in order. They are
+	// sealed, and the next fin sends them again.
+	held     []Draft
 	frame    frameState
-	sent     bool
+	sentAny  bool
 	closed   bool
 	cleanups []func()
 }
 
 // frameState is what the frame being processed asked for, and what came of it.
 type frameState struct {
-	active   bool
-	fin      bool
-	key      string
-	prompts  int
-	promptID string
-	heldUp   error
+	active         bool // false between frames
+	fin            bool
+	idempotencyKey string // the sender's, on a fin only
+	prompts        int    // how many prompts the frame has sealed
+	promptID       string // of the latest prompt that went out or is pending
+	sendErr        error  // why the latest failed send failed
 }
 
 // ID returns the id that the sender chose.
@@ -82,9 +84,15 @@ func (t *Thread) SendPrompt(text string, meta map[string]string) error {
 	if t.closed {
 		return errThreadClosed
 	}
-	submission := Submission{Text: text, Meta: t.connection.page.addTo(meta), ExpectsReply: t.connection.hello.Replies, IdempotencyKey: t.frame.key}
-	if t.frame.key != "" && t.frame.prompts > 0 {
-		submission.IdempotencyKey = fmt.Sprintf("%x #%d", digest(t.frame.key), t.frame.prompts)
+	submission := Submission{
+		Text:           text,
+		Meta:           t.connection.page.addTo(meta),
+		ExpectsReply:   t.connection.hello.Replies,
+		IdempotencyKey: t.frame.idempotencyKey,
+	}
+	// A fin's later prompts need keys of their own, or they would count as repeats of its first.
+	if t.frame.idempotencyKey != "" && t.frame.prompts > 0 {
+		submission.IdempotencyKey = fmt.Sprintf("%x #%d", digest(t.frame.idempotencyKey), t.frame.prompts)
 	}
 	draft := t.nextDraft()
 	if err := draft.Seal(submission); err != nil {
@@ -92,12 +100,13 @@ func (t *Thread) SendPrompt(text string, meta map[string]string) error {
 	}
 	t.draft = nil
 	t.frame.prompts++
+	// Once one prompt is held, the rest wait behind it, so that they arrive in order.
 	if t.frame.fin && len(t.held) > 0 {
 		t.held = append(t.held, draft)
 		return nil
 	}
 	err := t.send(draft)
-	if t.frame.fin && hostHeldUp(err) {
+	if t.frame.fin && retryable(err) {
 		t.held = append(t.held, draft)
 		return nil
 	}
@@ -131,7 +140,7 @@ func (t *Thread) Close() {
 	defer t.mu.Unlock()
 	t.closed = true
 	if !t.frame.active {
-		t.connection.sweepDue.Store(true)
+		t.connection.hasClosedThreads.Store(true)
 	}
 }
 
@@ -143,6 +152,8 @@ func (t *Thread) OnEnd(cleanup func()) {
 	t.cleanups = append(t.cleanups, cleanup)
 }
 
+// nextDraft returns the draft of the next prompt, and begins one if need be. t.mu must be
+// held.
 func (t *Thread) nextDraft() Draft {
 	if t.draft == nil {
 		t.draft = t.connection.outlet.NewDraft(t.id)
@@ -150,15 +161,150 @@ func (t *Thread) nextDraft() Draft {
 	return t.draft
 }
 
+// send delivers a sealed draft, and records the outcome for the frame's reply. t.mu must be
+// held.
 func (t *Thread) send(draft Draft) error {
 	id, err := draft.Send()
 	if id != "" {
 		t.frame.promptID = id
 	}
 	if err == nil {
-		t.sent = true
+		t.sentAny = true
 	} else {
-		t.frame.heldUp = err
+		t.frame.sendErr = err
 	}
 	return err
+}
+
+// receive runs one data frame through the thread and returns its reply.
+// The connection ends the thread if the reply says closed.
+//
+// While the thread holds prompts from an earlier fin, its processor is not
+// called: another fin sends those prompts again, and any other frame is refused.
+func (t *Thread) receive(envelope Envelope, p *payload) Ack {
+	t.mu.Lock()
+	t.frame = frameState{active: true, fin: envelope.Fin}
+	if envelope.Fin {
+		t.frame.idempotencyKey = envelope.IdempotencyKey
+	}
+	retrying := len(t.held) > 0
+	t.mu.Unlock()
+
+	// The processor calls the thread's methods, so it runs without the lock.
+	var err error
+	switch {
+	case !retrying:
+		err = t.recoverPanic(func() error { return t.callProcessor(envelope, p) })
+	case !envelope.Fin:
+		err = errors.New("the thread is finished and waits for the host: send fin again")
+	}
+
+	// A processor that fails after it has taken only part of a payload leaves the
+	// thread with half a frame, which the sender cannot repair by sending it again.
+	processorRead := p.processorRead // discardRest reads too, and so overwrites this
+	leftUnread := p.discardRest()
+	failedPartWay := err != nil && processorRead && leftUnread
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if retrying && envelope.Fin && p.readErr == nil {
+		t.sendHeld()
+	}
+	frame := t.frame
+	t.frame = frameState{}
+
+	// The frame itself was good, but the host did not take its prompts. They stay for the next fin.
+	if frame.fin && len(t.held) > 0 && err == nil && frame.sendErr != nil {
+		ack := refusalAck(t.id, frame.sendErr)
+		ack.Retry = true
+		if ack.Pending {
+			ack.PromptID = frame.promptID
+		}
+		return ack
+	}
+	// A failed send refuses the frame even if the processor ignored the error.
+	if err == nil {
+		err = frame.sendErr
+	}
+	if err != nil {
+		ack := refusalAck(t.id, err)
+		ack.PromptID = frame.promptID
+		ack.Pending = errors.Is(frame.sendErr, ErrPending)
+		if !retrying {
+			t.dropHeld() // they belong to this frame, and the reply offers no retry
+		}
+		ack.Closed = failedPartWay || t.connection.format.Strict || (t.closed && len(t.held) == 0)
+		return ack
+	}
+	ack := Ack{OK: true, ThreadID: t.id, Closed: t.closed, PromptID: frame.promptID}
+	if t.closed && !t.sentAny {
+		ack.Sent = new(false)
+	}
+	return ack
+}
+
+// callProcessor makes the processor at the thread's first frame, so that a panic in the
+// format's factory is recovered like one in the processor.
+func (t *Thread) callProcessor(envelope Envelope, p *payload) error {
+	if t.handler == nil {
+		t.handler = t.connection.format.newHandler(t)
+	}
+	return t.handler(p, envelope)
+}
+
+// recoverPanic turns a panic in a format's code into an error.
+func (t *Thread) recoverPanic(call func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.connection.outlet.Panicked(t.id, cause)
+			err = fmt.Errorf("the format's processor panicked: %v", cause)
+		}
+	}()
+	return call()
+}
+
+// sendHeld sends the held prompts in order, and stops at the first that fails. t.mu must be
+// held.
+func (t *Thread) sendHeld() {
+	for len(t.held) > 0 && t.send(t.held[0]) == nil {
+		t.held[0].Discard()
+		t.held = t.held[1:]
+	}
+}
+
+// dropHeld gives up the held prompts. t.mu must be held.
+func (t *Thread) dropHeld() {
+	for _, draft := range t.held {
+		draft.Discard()
+	}
+	t.held = nil
+}
+
+// readyToEnd reports whether the processor closed the thread and no prompt awaits a retry.
+func (t *Thread) readyToEnd() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.closed && len(t.held) == 0
+}
+
+// end frees all that the thread holds. It runs the cleanups without the lock, since they may
+// call the thread's methods.
+func (t *Thread) end() {
+	t.mu.Lock()
+	t.closed = true
+	t.dropHeld()
+	if t.draft != nil {
+		t.draft.Discard()
+		t.draft = nil
+	}
+	cleanups := t.cleanups
+	t.cleanups = nil
+	t.mu.Unlock()
+	for _, cleanup := range cleanups {
+		// A panic is logged, and there is no frame left for it to fail.
+		_ = t.recoverPanic(func() error {
+			cleanup()
+			return nil
+		})
+	}
 }

@@ -37,7 +37,7 @@ func (v Value) Unquoted() []byte {
 	if bytes.IndexByte(v, '\\') < 0 {
 		return v[1 : len(v)-1]
 	}
-	text, _ := jsontext.AppendUnquote(nil, v) // the only error left is the half pair
+	text, _ := jsontext.AppendUnquote(nil, v) // v is valid JSON, so the only possible error is half a pair
 	return text
 }
 
@@ -93,13 +93,14 @@ func Parse(data []byte, into Object) (Object, error) {
 	return decode(data, into)
 }
 
+// decode is Parse for any JSON, by way of the full decoder.
 func decode(data []byte, into Object) (Object, error) {
 	s := scanners.Get().(*scanner)
 	defer func() {
-		s.over(nil)
+		s.reset(nil) // the pool must not keep the message alive
 		scanners.Put(s)
 	}()
-	s.over(data)
+	s.reset(data)
 
 	first, err := s.decoder.ReadToken()
 	if err != nil {
@@ -109,11 +110,11 @@ func decode(data []byte, into Object) (Object, error) {
 		return into, errors.New("not a JSON object")
 	}
 	for s.decoder.PeekKind() != '}' {
-		name, err := s.next(data)
+		name, err := s.readValue(data)
 		if err != nil {
 			return into, Explain(err)
 		}
-		value, err := s.next(data)
+		value, err := s.readValue(data)
 		if err != nil {
 			return into, Explain(err)
 		}
@@ -138,12 +139,14 @@ func Leading(message []byte) Object {
 	return members
 }
 
-func (s *scanner) over(data []byte) {
+func (s *scanner) reset(data []byte) {
 	s.input = *bytes.NewBuffer(data)
 	s.decoder.Reset(&s.input, Lenient)
 }
 
-func (s *scanner) next(data []byte) (Value, error) {
+// readValue returns the next value as a slice of data. The decoder's own result is valid only
+// until its next read.
+func (s *scanner) readValue(data []byte) (Value, error) {
 	value, err := s.decoder.ReadValue()
 	end := int(s.decoder.InputOffset())
 	return data[end-len(value) : end : end], err

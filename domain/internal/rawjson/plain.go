@@ -7,18 +7,20 @@ import "bytes"
 // envelope and text chunk, and it needs no decoder (BenchmarkFrameDecode).
 // For anything else it reports false, and the decoder decides.
 func parsePlain(data []byte, into Object) (Object, bool) {
+	// The first member follows a brace, and each later one a comma.
 	for opening := byte('{'); len(data) > 0 && data[0] == opening; opening = ',' {
 		data = data[1:]
-		nameEnd := plainString(data)
+		nameEnd := plainStringLength(data)
 		if nameEnd == 0 || nameEnd == len(data) || data[nameEnd] != ':' {
 			return nil, false
 		}
 		name, rest := data[1:nameEnd-1], data[nameEnd+1:]
-		valueEnd := plainValue(rest)
+		valueEnd := plainValueLength(rest)
 		if valueEnd == 0 {
 			return nil, false
 		}
-		into, data = append(into, Member{name, rest[:valueEnd:valueEnd]}), rest[valueEnd:]
+		into = append(into, Member{name, rest[:valueEnd:valueEnd]})
+		data = rest[valueEnd:]
 		if string(data) == "}" {
 			return into, true
 		}
@@ -26,8 +28,9 @@ func parsePlain(data []byte, into Object) (Object, bool) {
 	return nil, false
 }
 
-// plainValue returns the length of the value that data begins with, or 0.
-func plainValue(data []byte) int {
+// plainValueLength returns the length of the plain value that data begins with, or 0 if there
+// is none.
+func plainValueLength(data []byte) int {
 	switch {
 	case len(data) > 0 && '0' <= data[0] && data[0] <= '9':
 		return 1
@@ -36,9 +39,10 @@ func plainValue(data []byte) int {
 	case bytes.HasPrefix(data, []byte("false")):
 		return len("false")
 	}
-	return plainString(data)
+	return plainStringLength(data)
 }
 
+// endsPlainText marks the bytes that end a string, or show that it needs the decoder.
 var endsPlainText = func() (table [256]bool) {
 	for c := range table {
 		table[c] = c < ' ' || c == '"' || c == '\\'
@@ -46,7 +50,9 @@ var endsPlainText = func() (table [256]bool) {
 	return table
 }()
 
-func plainString(data []byte) int {
+// plainStringLength returns the length, with its quotes, of the string that data begins with.
+// It returns 0 if there is none, or if it has an escape or a control character.
+func plainStringLength(data []byte) int {
 	if len(data) == 0 || data[0] != '"' {
 		return 0
 	}

@@ -15,7 +15,9 @@ import (
 // maxDepth is how deeply a relayed value may nest.
 const maxDepth = 256
 
-var errTooDeep = errors.New("nested more than the limit of 256 levels deep")
+func tooDeepError() error {
+	return fmt.Errorf("nested more than the limit of %d levels deep", maxDepth)
+}
 
 // Lenient accepts what JSON.parse accepts: the last of two equal keys wins, and
 // an escaped half of a surrogate pair is allowed. It would also let invalid
@@ -30,7 +32,8 @@ func Clean(data []byte) ([]byte, error) {
 	return bytes.TrimPrefix(data, []byte("\ufeff")), nil
 }
 
-// CheckRelayable refuses a value, if there is one, that a page must not be sent.
+// CheckRelayable refuses a value that a page must not be sent: one that is not valid JSON in
+// UTF-8, or is nested too deeply. An empty value passes.
 func CheckRelayable(value []byte) error {
 	if len(value) > 0 && (!utf8.Valid(value) || !jsontext.Value(value).IsValid(Lenient)) {
 		return errors.New("not valid JSON")
@@ -38,7 +41,9 @@ func CheckRelayable(value []byte) error {
 	return checkDepth(value)
 }
 
+// checkDepth refuses valid JSON that nests deeper than maxDepth.
 func checkDepth(valid []byte) error {
+	// Each level takes two brackets, so a short value cannot be too deep.
 	if len(valid) <= 2*maxDepth || valid[0] == '"' {
 		return nil
 	}
@@ -46,13 +51,14 @@ func checkDepth(valid []byte) error {
 	for i := 0; i < len(valid); i++ {
 		switch c := valid[i]; {
 		case c == '\\':
-			i++
+			i++ // skip the escaped character
 		case c == '"':
 			inString = !inString
 		case inString:
 		case c == '[' || c == '{':
-			if depth++; depth > maxDepth {
-				return errTooDeep
+			depth++
+			if depth > maxDepth {
+				return tooDeepError()
 			}
 		case c == ']' || c == '}':
 			depth--
@@ -74,7 +80,7 @@ func Explain(err error) error {
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if strings.Count(string(syntax.JSONPointer), "/") > maxDepth {
-			return errTooDeep
+			return tooDeepError()
 		}
 		return fmt.Errorf("not valid JSON at byte %d: %w", syntax.ByteOffset, syntax.Err)
 	}

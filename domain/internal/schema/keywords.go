@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// shapes gives, for each keyword of draft 2020-12 that holds no schema, what
-// its meta-schema allows. The validator library does not check these.
-var shapes = map[string]func(any) bool{
+// valueChecks has, for each keyword of draft 2020-12 that holds no schema, a test of whether
+// its value is allowed. The validator library does not check these.
+var valueChecks = map[string]func(any) bool{
 	"type": isTypes,
 
 	"$schema": is[string], "$id": is[string], "$ref": is[string], "$anchor": is[string], "$comment": is[string],
@@ -26,24 +26,29 @@ var shapes = map[string]func(any) bool{
 	"required": isNames, "dependentRequired": isNamesByName,
 }
 
-// holding says how a keyword holds its subschemas.
-type holding int
+// subschemaLayout says how a keyword holds its subschemas.
+type subschemaLayout int
 
 const (
-	one holding = iota + 1
-	list
-	byName
+	oneSchema subschemaLayout = iota + 1
+	schemaList
+	schemasByName
 )
 
-var applicators = map[string]holding{
-	"not": one, "if": one, "then": one, "else": one, "items": one, "contains": one, "additionalProperties": one,
-	"propertyNames": one, "unevaluatedItems": one, "unevaluatedProperties": one, "contentSchema": one,
-	"allOf": list, "anyOf": list, "oneOf": list, "prefixItems": list,
-	"properties": byName, "patternProperties": byName, "dependentSchemas": byName, "$defs": byName, "definitions": byName,
+// subschemaLayouts lists the keywords that hold subschemas.
+var subschemaLayouts = map[string]subschemaLayout{
+	"not": oneSchema, "if": oneSchema, "then": oneSchema, "else": oneSchema, "contentSchema": oneSchema,
+	"items": oneSchema, "contains": oneSchema, "unevaluatedItems": oneSchema,
+	"additionalProperties": oneSchema, "propertyNames": oneSchema, "unevaluatedProperties": oneSchema,
+
+	"allOf": schemaList, "anyOf": schemaList, "oneOf": schemaList, "prefixItems": schemaList,
+
+	"properties": schemasByName, "patternProperties": schemasByName, "dependentSchemas": schemasByName,
+	"$defs": schemasByName, "definitions": schemasByName,
 }
 
-// inPlace lists the keywords whose subschemas apply to the same value as their parent.
-var inPlace = []string{"not", "if", "then", "else", "allOf", "anyOf", "oneOf", "dependentSchemas"}
+// sameValueKeywords lists the keywords whose subschemas apply to the same value as their parent.
+var sameValueKeywords = []string{"not", "if", "then", "else", "allOf", "anyOf", "oneOf", "dependentSchemas"}
 
 var typeNames = []any{"null", "boolean", "object", "array", "number", "integer", "string"}
 
@@ -62,6 +67,7 @@ func isCount(value any) bool {
 	return ok && number >= 0 && number == math.Trunc(number)
 }
 
+// isNames reports whether value is an array of distinct strings.
 func isNames(value any) bool {
 	names, ok := value.([]any)
 	seen := map[string]bool{}
@@ -83,6 +89,7 @@ func isNamesByName(value any) bool {
 	return ok
 }
 
+// isTypes reports whether value is a type's name, or a non-empty array of distinct ones.
 func isTypes(value any) bool {
 	if name, ok := value.(string); ok {
 		value = []any{name}

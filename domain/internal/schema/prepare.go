@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 // maxExpansion bounds how many subschemas may apply to one value once references are followed.
@@ -15,18 +17,21 @@ const maxExpansion = 10_000
 // walker checks a schema against draft 2020-12, and edits it into one that the
 // validator library can run without looping.
 type walker struct {
-	// applies maps each subschema's reference to those that apply to the same value.
-	applies  map[string][]string
-	cost     map[string]int
-	patterns patternBudget
+	// sameValue maps each subschema's location, such as "#/$defs/a", to those that it applies to
+	// the same value, through $ref, allOf and the like. A circle in this graph would never end.
+	sameValue  map[string][]string
+	expansions map[string]int // the results of expansion so far
+	patterns   patternBudget
 }
 
+// prepare checks a decoded schema of size bytes, and edits it in place for the validator
+// library.
 func prepare(root map[string]any, size int) error {
-	w := walker{applies: map[string][]string{}, cost: map[string]int{}, patterns: newPatternBudget(size)}
+	w := walker{sameValue: map[string][]string{}, expansions: map[string]int{}, patterns: newPatternBudget(size)}
 	if err := w.visit(root, "#"); err != nil {
 		return err
 	}
-	for at := range w.applies {
+	for at := range w.sameValue {
 		if _, err := w.expansion(at); err != nil {
 			return err
 		}
@@ -34,8 +39,10 @@ func prepare(root map[string]any, size int) error {
 	return nil
 }
 
+// visit checks the subschema at a location, and all that it holds, and records them in
+// sameValue.
 func (w *walker) visit(value any, at string) error {
-	w.applies[at] = nil
+	w.sameValue[at] = nil
 	if is[bool](value) {
 		return nil
 	}
@@ -45,30 +52,31 @@ func (w *walker) visit(value any, at string) error {
 	}
 	for keyword, value := range node {
 		var err error
-		fits := shapes[keyword]
+		fits := valueChecks[keyword]
 		switch {
 		case fits != nil && !fits(value):
 			err = invalid(keyword, at)
-		case applicators[keyword] != 0:
+		case subschemaLayouts[keyword] != 0:
 			err = w.visitChildren(keyword, value, at)
 		case keyword == "$dynamicRef", keyword == "$id" && at != "#":
 			err = fmt.Errorf("uses %q at %.200s, which is not supported", keyword, at)
 		case fits == nil && keyword != "const":
-			delete(node, keyword) // the library would read "Items" as "items", unchecked
+			// Drop an unknown keyword: the library ignores case, and would run "Items" as an unchecked "items".
+			delete(node, keyword)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	if anchor, ok := node["$anchor"].(string); ok {
-		w.applies["#"+anchor] = append(w.applies["#"+anchor], at)
+		w.sameValue["#"+anchor] = append(w.sameValue["#"+anchor], at)
 	}
 	if ref, ok := node["$ref"].(string); ok {
 		target, err := url.PathUnescape(ref)
 		if err != nil || !strings.HasPrefix(target, "#") {
 			return fmt.Errorf("refers to %.200q; only references within the schema are followed", ref)
 		}
-		w.applies[at] = append(w.applies[at], target)
+		w.sameValue[at] = append(w.sameValue[at], target)
 	}
 	w.dropUnenforceable(node)
 	return nil
@@ -76,17 +84,19 @@ func (w *walker) visit(value any, at string) error {
 
 func (w *walker) visitChildren(keyword string, value any, at string) error {
 	children, base := map[string]any{}, at+"/"+keyword
-	switch items, members := asList(value), asMembers(value); applicators[keyword] {
-	case one:
+	switch subschemaLayouts[keyword] {
+	case oneSchema:
 		children[base] = value
-	case list:
+	case schemaList:
+		items := asList(value)
 		if len(items) == 0 {
 			return invalid(keyword, at)
 		}
 		for i, item := range items {
 			children[base+"/"+strconv.Itoa(i)] = item
 		}
-	case byName:
+	case schemasByName:
+		members := asMembers(value)
 		if members == nil {
 			return invalid(keyword, at)
 		}
@@ -98,18 +108,20 @@ func (w *walker) visitChildren(keyword string, value any, at string) error {
 		if err := w.visit(schema, child); err != nil {
 			return err
 		}
-		if slices.Contains(inPlace, keyword) {
-			w.applies[at] = append(w.applies[at], child)
+		if slices.Contains(sameValueKeywords, keyword) {
+			w.sameValue[at] = append(w.sameValue[at], child)
 		}
 	}
 	return nil
 }
 
-// expansion refuses references that lead nowhere, in a circle, or to an explosion of work.
+// expansion counts the subschemas that the one at a location applies to a single value, itself
+// included. It refuses a reference that leads nowhere or in a circle, and a count over
+// maxExpansion.
 func (w *walker) expansion(at string) (int, error) {
 	const inProgress = -1
-	next, exists := w.applies[at]
-	switch known := w.cost[at]; {
+	next, exists := w.sameValue[at]
+	switch known := w.expansions[at]; {
 	case !exists:
 		return 0, fmt.Errorf("refers to %.200q, which is not one of its subschemas", at)
 	case known == inProgress:
@@ -117,18 +129,19 @@ func (w *walker) expansion(at string) (int, error) {
 	case known > 0:
 		return known, nil
 	}
-	w.cost[at] = inProgress
+	w.expansions[at] = inProgress
 	total := 1
 	for _, child := range next {
 		cost, err := w.expansion(child)
 		if err != nil {
 			return 0, err
 		}
-		if total += cost; total > maxExpansion {
-			return 0, fmt.Errorf("expands to more than 10,000 subschemas at %.200s", at)
+		total += cost
+		if total > maxExpansion {
+			return 0, fmt.Errorf("expands to more than %s subschemas at %.200s", units.Count(maxExpansion), at)
 		}
 	}
-	w.cost[at] = total
+	w.expansions[at] = total
 	return total, nil
 }
 
@@ -138,16 +151,18 @@ func (w *walker) dropUnenforceable(node map[string]any) {
 	delete(node, "$schema")
 	delete(node, "$id")
 	delete(node, "$dynamicAnchor")
-	if pattern, ok := node["pattern"].(string); ok && !w.patterns.affords(pattern) {
+	if pattern, ok := node["pattern"].(string); ok && !w.patterns.trySpend(pattern) {
 		delete(node, "pattern")
 	}
 	for pattern := range asMembers(node["patternProperties"]) {
-		if !w.patterns.affords(pattern) {
+		if !w.patterns.trySpend(pattern) {
+			// Without the patterns, the other two would refuse the properties that they allowed.
 			delete(node, "patternProperties")
 			delete(node, "additionalProperties")
 			delete(node, "unevaluatedProperties")
 		}
 	}
+	// The library cannot read a count past 32 bits, and no arguments come near one.
 	for keyword, value := range node {
 		if count, ok := value.(float64); ok && count > math.MaxInt32 && strings.HasPrefix(keyword, "max") && keyword != "maximum" {
 			delete(node, keyword)

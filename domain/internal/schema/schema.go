@@ -13,11 +13,15 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
-const maxBytes = 256 << 10
+const (
+	maxBytes              = 256 << 10
+	maxPropertyNameLength = 64
+)
 
-var propertyName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`) })
+var propertyName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_.-]+$`) })
 
 // Schema is an input schema that is safe to list.
 type Schema struct {
@@ -26,13 +30,14 @@ type Schema struct {
 	resolved *jsonschema.Resolved // nil if any arguments will do
 }
 
-// Compile checks a declared schema, which may be absent. Its error completes "the schema …".
+// Compile checks a declared schema, which may be absent. Its error is worded to follow "the
+// schema", as in "is not usable".
 func Compile(declared []byte) (*Schema, error) {
 	if declared == nil {
 		return &Schema{JSON: []byte(`{"type":"object"}`)}, nil
 	}
 	if len(declared) > maxBytes {
-		return nil, errors.New("is over the limit of 256 KiB")
+		return nil, fmt.Errorf("is over the limit of %s", units.Bytes(maxBytes))
 	}
 	var root map[string]any
 	if err := json.Unmarshal(declared, &root, rawjson.Lenient); err != nil {
@@ -60,7 +65,7 @@ func (s *Schema) Validate(args []byte) (err error) {
 	if s.resolved == nil {
 		return nil
 	}
-	defer asError(&err)
+	defer recoverAsError(&err)
 	var instance any = map[string]any{}
 	if !rawjson.Value(args).Absent() {
 		instance = nil
@@ -83,15 +88,15 @@ func checkRoot(root map[string]any) error {
 	}
 	properties, _ := root["properties"].(map[string]any)
 	for name := range properties {
-		if !propertyName().MatchString(name) {
-			return fmt.Errorf("has the property %.80q; a name is 1 to 64 of A-Z a-z 0-9 _ . -", name)
+		if len(name) > maxPropertyNameLength || !propertyName().MatchString(name) {
+			return fmt.Errorf("has the property %.80q; a name is 1 to %d of A-Z a-z 0-9 _ . -", name, maxPropertyNameLength)
 		}
 	}
 	return nil
 }
 
 func resolve(root map[string]any) (_ *jsonschema.Resolved, err error) {
-	defer asError(&err)
+	defer recoverAsError(&err)
 	encoded, err := rawjson.Marshal(root)
 	if err != nil {
 		return nil, err
@@ -103,8 +108,8 @@ func resolve(root map[string]any) (_ *jsonschema.Resolved, err error) {
 	return parsed.Resolve(nil)
 }
 
-// asError keeps a panic in the library, on a page's odd schema, from ending the server.
-func asError(err *error) {
+// recoverAsError keeps a panic in the library, on a page's odd schema, from ending the server.
+func recoverAsError(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("%v", cause)
 	}
