@@ -15,13 +15,15 @@ func lockFolder(path string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	// On a file system with no locks, uploads still work and nothing is ever cleared.
+	// Only another holder of the lock is an error. On a file system that has no
+	// locks, uploads still work, and leftovers are never cleared.
 	if err := tryLock(folder); errors.Is(err, syscall.EWOULDBLOCK) {
 		return nil, errors.Join(err, folder.Close())
 	}
 	return folder, nil
 }
 
+// removeIfUnlocked deletes a folder unless a live server has locked it.
 func removeIfUnlocked(path string) {
 	folder, err := os.Open(path)
 	if err != nil {

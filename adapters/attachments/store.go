@@ -19,7 +19,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
-const ownerPrefix = "server-"
+const ownFolderPrefix = "server-"
 
 // Store is a [ports.AttachmentStore] on disk. It creates nothing before the first upload.
 type Store struct {
@@ -28,9 +28,9 @@ type Store struct {
 	openFiles atomic.Int32
 	trimming  sync.RWMutex // read-locked by each trim, so that Close can wait for them
 
-	mu     sync.Mutex
-	claim  *os.File // this server's uploads folder, locked
-	closed bool
+	mu        sync.Mutex
+	ownFolder *os.File // this server's folder in uploads/, held open and locked; nil before the first upload
+	closed    bool
 }
 
 var _ ports.AttachmentStore = (*Store)(nil)
@@ -38,7 +38,7 @@ var _ ports.AttachmentStore = (*Store)(nil)
 // Open returns the store of the project in dir, an absolute path, and clears what killed servers left there.
 func Open(dir string) *Store {
 	s := &Store{root: filepath.Join(dir, ".aiui-cache")}
-	s.quota = quota{stored: s.stored(), uploads: s.uploads(), limit: quotaBytes}
+	s.quota = quota{storedDir: s.storedDir(), uploadsDir: s.uploadsDir(), limit: quotaBytes}
 	s.clearLeftovers()
 	return s
 }
@@ -64,64 +64,75 @@ func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true
-	return s.release()
+	return s.removeOwnFolder()
 }
 
-func (s *Store) stored() string  { return filepath.Join(s.root, "attachments") }
-func (s *Store) uploads() string { return filepath.Join(s.root, "uploads") }
+func (s *Store) storedDir() string  { return filepath.Join(s.root, "attachments") }
+func (s *Store) uploadsDir() string { return filepath.Join(s.root, "uploads") }
 
+// createPartial creates an empty file in this server's own folder. After an error that is
+// [fs.ErrNotExist], the next call makes a new folder.
 func (s *Store) createPartial(name string) (*os.File, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		return nil, fs.ErrClosed
 	}
-	if s.claim == nil {
-		if err := s.prepare(); err != nil {
+	if s.ownFolder == nil {
+		if err := s.createOwnFolder(); err != nil {
 			return nil, err
 		}
 	}
-	file, err := os.OpenFile(filepath.Join(s.claim.Name(), name), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := os.OpenFile(filepath.Join(s.ownFolder.Name(), name), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
-		_ = s.release()
+		_ = s.removeOwnFolder()
 	}
 	return file, err
 }
 
-func (s *Store) prepare() (err error) {
+// createOwnFolder makes and locks this server's folder in uploads/, and has git ignore the
+// whole cache. s.mu must be held.
+func (s *Store) createOwnFolder() error {
 	s.clearLeftovers()
-	own := filepath.Join(s.uploads(), ownerPrefix+randomName())
+	own := filepath.Join(s.uploadsDir(), ownFolderPrefix+randomName())
 	if err := os.MkdirAll(own, 0o700); err != nil {
 		return err
 	}
 	// If another server clears the folder before it is locked, Create's second try makes a new one.
-	if s.claim, err = lockFolder(own); err != nil {
+	locked, err := lockFolder(own)
+	if err != nil {
 		return errors.Join(err, fs.ErrNotExist)
 	}
+	s.ownFolder = locked
+
+	// Leave alone a .gitignore that has content, or that is a link to somewhere else.
 	ignore := filepath.Join(s.root, ".gitignore")
 	if info, err := os.Lstat(ignore); err == nil && (info.Size() > 0 || !info.Mode().IsRegular()) {
 		return nil
 	}
 	if err := os.WriteFile(ignore, []byte("*\n"), 0o600); err != nil {
-		return errors.Join(err, s.release())
+		return errors.Join(err, s.removeOwnFolder())
 	}
 	return nil
 }
 
-func (s *Store) release() error {
-	if s.claim == nil {
+// removeOwnFolder unlocks and deletes this server's folder, with any unfinished uploads. s.mu
+// must be held.
+func (s *Store) removeOwnFolder() error {
+	if s.ownFolder == nil {
 		return nil
 	}
-	own := s.claim
-	s.claim = nil
+	own := s.ownFolder
+	s.ownFolder = nil
 	return errors.Join(own.Close(), os.RemoveAll(own.Name()))
 }
 
+// clearLeftovers deletes the unfinished uploads of servers that were killed.
 func (s *Store) clearLeftovers() {
-	folders, _ := os.ReadDir(s.uploads()) // mostly there is none
+	folders, _ := os.ReadDir(s.uploadsDir()) // a missing folder has nothing to clear
 	for _, folder := range folders {
-		if folder.IsDir() && strings.HasPrefix(folder.Name(), ownerPrefix) {
-			removeIfUnlocked(filepath.Join(s.uploads(), folder.Name()))
+		if folder.IsDir() && strings.HasPrefix(folder.Name(), ownFolderPrefix) {
+			removeIfUnlocked(filepath.Join(s.uploadsDir(), folder.Name()))
 		}
 	}
 }

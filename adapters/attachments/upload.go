@@ -10,12 +10,13 @@ import (
 // process's descriptors. Further ones are opened for each write.
 const maxOpenFiles = 256
 
+// upload implements [ports.Upload] as a file that Commit renames into attachments/.
 type upload struct {
 	store     *Store
 	path      string   // "" once discarded
 	file      *os.File // nil if not kept open
 	size      int64
-	allocated int64
+	allocated int64 // how far disk blocks have been set aside, which may be past size
 	committed bool
 }
 
@@ -46,14 +47,14 @@ func (u *upload) Commit(extension string) (string, error) {
 		return "", fs.ErrClosed
 	}
 	if u.allocated > u.size {
-		defer u.trim()
+		defer u.trim() // it closes the file
 	} else if err := u.closeFile(); err != nil {
 		return "", err
 	}
-	if err := os.MkdirAll(u.store.stored(), 0o700); err != nil {
+	if err := os.MkdirAll(u.store.storedDir(), 0o700); err != nil {
 		return "", err
 	}
-	path := filepath.Join(u.store.stored(), filepath.Base(u.path)+extension)
+	path := filepath.Join(u.store.storedDir(), filepath.Base(u.path)+extension)
 	if err := os.Rename(u.path, path); err != nil {
 		return "", err
 	}
@@ -66,7 +67,7 @@ func (u *upload) Discard() {
 		return
 	}
 	_ = u.closeFile()
-	_ = os.Remove(u.path) // if it stays, it goes with the uploads folder or by age
+	_ = os.Remove(u.path) // a file that stays is removed later, with the server's folder or by eviction
 	u.store.quota.release(u.size)
 	u.path = ""
 }
@@ -75,12 +76,16 @@ func (u *upload) Discard() {
 // file system less than claiming them page by page (media_over_raw_copy in bench/).
 func (u *upload) allocateAhead(offset int64) {
 	const large, step = 256 << 10, 8 << 20
-	if u.file != nil && u.size >= large && u.size > u.allocated && allocate(u.file, offset, step) {
+	if u.file == nil || u.size < large || u.size <= u.allocated {
+		return
+	}
+	if allocate(u.file, offset, step) {
 		u.allocated = offset + step
 	}
 }
 
-// trim gives back the blocks that were not needed, and does not make the sender wait for that.
+// trim gives back the blocks that allocateAhead claimed past the end, and closes the file. It
+// works in the background, so that the sender does not wait.
 func (u *upload) trim() {
 	file, size := u.file, u.size
 	u.file = nil
@@ -88,10 +93,14 @@ func (u *upload) trim() {
 	go func() {
 		defer u.store.trimming.RUnlock()
 		defer u.store.openFiles.Add(-1)
-		_, _ = file.Truncate(size), file.Close() // the content is whole either way
+		// The content is whole even if these fail.
+		_ = file.Truncate(size)
+		_ = file.Close()
 	}()
 }
 
+// withFile calls use with the open file. If the upload keeps none open, it opens one for the
+// call.
 func (u *upload) withFile(use func(*os.File) (int, error)) (int, error) {
 	if u.committed || u.path == "" {
 		return 0, fs.ErrClosed

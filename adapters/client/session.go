@@ -4,11 +4,17 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
+
+// maxSlotNameBytes keeps a slot's name near the start of its message. Only then does
+// the hub name the slot in a refusal, which is how Set learns of it.
+const maxSlotNameBytes = 512
 
 // SessionOptions describe a view on the bus. The callbacks are optional. They
 // run one at a time, in the hub's order, and must not wait for [Session.Set] or [Session.Close].
@@ -28,12 +34,15 @@ type Session struct {
 	options SessionOptions
 	joined  chan struct{}
 
-	setting sync.Mutex // keeps writes in the order of their messages
-	mu      sync.Mutex
-	id      string
-	slots   map[string]json.RawMessage
-	peers   []domain.Peer
-	writes  []chan error
+	// The hub answers writes in order, and the answers carry no id. writeMu is held from
+	// joining pendingWrites until the message is sent, so that the two orders agree.
+	writeMu sync.Mutex
+
+	mu            sync.Mutex
+	id            string
+	slots         map[string]json.RawMessage
+	peers         []domain.Peer
+	pendingWrites []chan error // one for each Set that awaits its echo or refusal, oldest first
 }
 
 // JoinSession joins the bus, and returns once it has the current slots.
@@ -44,7 +53,8 @@ func (c *Client) JoinSession(ctx context.Context, options SessionOptions) (*Sess
 	}
 	s := &Session{socket: newSocket(conn), options: options, joined: make(chan struct{}, 1)}
 	s.socket.listen(s.receive)
-	if err = s.socket.say(ctx, "hello", map[string]any{"role": options.Role, "label": options.Label, "echo": true}); err == nil {
+	err = s.socket.sendJSON(ctx, "hello", map[string]any{"role": options.Role, "label": options.Label, "echo": true})
+	if err == nil {
 		_, err = await(ctx, s.socket, s.joined)
 	}
 	if err != nil {
@@ -81,19 +91,19 @@ func (s *Session) Set(ctx context.Context, slot string, value any) error {
 	if err != nil {
 		return err
 	}
-	// The hub names a refused slot only if the name lies near the start of the message.
-	if slot == "" || len(slot) > 512 {
-		return errors.New("a slot's name is 1 to 512 bytes")
+	if slot == "" || len(slot) > maxSlotNameBytes {
+		return fmt.Errorf("a slot's name is 1 to %s", units.Bytes(maxSlotNameBytes))
 	}
 	outcome := make(chan error, 1)
-	s.setting.Lock()
+	s.writeMu.Lock()
 	s.mu.Lock()
-	s.writes = append(s.writes, outcome)
+	s.pendingWrites = append(s.pendingWrites, outcome)
 	s.mu.Unlock()
-	if err = s.socket.say(ctx, "set", map[string]any{"slot": slot, "value": json.RawMessage(encoded)}); err != nil {
+	err = s.socket.sendJSON(ctx, "set", map[string]any{"slot": slot, "value": json.RawMessage(encoded)})
+	if err != nil {
 		_ = s.socket.conn.CloseNow() // echoes could no longer be paired with their writes
 	}
-	s.setting.Unlock()
+	s.writeMu.Unlock()
 	if err != nil {
 		return err
 	}
@@ -103,11 +113,11 @@ func (s *Session) Set(ctx context.Context, slot string, value any) error {
 
 // Publish sends a payload to the other views. The hub confirms nothing.
 func (s *Session) Publish(ctx context.Context, topic string, payload any) error {
-	return s.socket.say(ctx, "publish", map[string]any{"topic": topic, "payload": payload})
+	return s.socket.sendJSON(ctx, "publish", map[string]any{"topic": topic, "payload": payload})
 }
 
 // Done is closed when the connection has ended.
-func (s *Session) Done() <-chan struct{} { return s.socket.life.Done() }
+func (s *Session) Done() <-chan struct{} { return s.socket.ctx.Done() }
 
 // Close leaves the bus.
 func (s *Session) Close() { s.socket.close() }
@@ -131,7 +141,8 @@ func (s *Session) receive(data []byte) {
 		return
 	}
 	s.apply(m)
-	switch on := s.options; {
+	on := s.options
+	switch {
 	case m.Type == "set" && on.OnSet != nil:
 		on.OnSet(m.Slot, slices.Clone(m.Value), m.From)
 	case m.Type == "publish" && on.OnPublish != nil:
@@ -143,6 +154,8 @@ func (s *Session) receive(data []byte) {
 	}
 }
 
+// apply updates the session's copy of the hub's state. It runs before the callbacks, so that
+// they see the change.
 func (s *Session) apply(m busMessage) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -153,17 +166,18 @@ func (s *Session) apply(m busMessage) {
 	case m.Type == "peers":
 		s.peers = m.Peers
 	case m.Type == "set" && s.slots != nil:
-		if s.slots[m.Slot] = m.Value; m.From == s.id {
-			s.settleWrite(nil)
+		s.slots[m.Slot] = m.Value
+		if m.From == s.id {
+			s.finishOldestWrite(nil)
 		}
 	case m.Type == "error" && m.Slot != "":
-		s.settleWrite(&Refusal{Message: m.Error})
+		s.finishOldestWrite(&Refusal{Message: m.Error})
 	}
 }
 
-func (s *Session) settleWrite(outcome error) {
-	if len(s.writes) > 0 {
-		s.writes[0] <- outcome
-		s.writes = s.writes[1:]
+func (s *Session) finishOldestWrite(outcome error) {
+	if len(s.pendingWrites) > 0 {
+		s.pendingWrites[0] <- outcome
+		s.pendingWrites = s.pendingWrites[1:]
 	}
 }

@@ -15,21 +15,22 @@ var errClosed = errors.New("the connection is closed")
 // socket is a websocket with the goroutine that reads it.
 type socket struct {
 	conn *websocket.Conn
-	// life ends, with the cause, when the connection does.
-	life context.Context
-	end  context.CancelCauseFunc
-	read chan struct{} // closed when the reader has returned
+	// ctx is cancelled when the connection ends, and its cause says why.
+	ctx        context.Context
+	cancel     context.CancelCauseFunc
+	readerDone chan struct{}
 }
 
 func newSocket(conn *websocket.Conn) *socket {
-	s := &socket{conn: conn, read: make(chan struct{})}
-	s.life, s.end = context.WithCancelCause(context.Background())
+	s := &socket{conn: conn, readerDone: make(chan struct{})}
+	s.ctx, s.cancel = context.WithCancelCause(context.Background())
 	return s
 }
 
+// listen starts the goroutine that passes each message to receive, until the connection ends.
 func (s *socket) listen(receive func(message []byte)) {
 	go func() {
-		defer close(s.read)
+		defer close(s.readerDone)
 		defer s.conn.CloseNow() //nolint:errcheck // it has ended already
 		for {
 			_, message, err := s.conn.Read(context.Background())
@@ -37,7 +38,7 @@ func (s *socket) listen(receive func(message []byte)) {
 				if closed, ok := errors.AsType[websocket.CloseError](err); ok && closed.Reason != "" {
 					err = errors.New(closed.Reason)
 				}
-				s.end(fmt.Errorf("the connection ended: %w", err))
+				s.cancel(fmt.Errorf("the connection ended: %w", err))
 				return
 			}
 			receive(message)
@@ -45,8 +46,8 @@ func (s *socket) listen(receive func(message []byte)) {
 	}()
 }
 
-// say sends a message of /session or /tools.
-func (s *socket) say(ctx context.Context, kind string, fields map[string]any) error {
+// sendJSON sends a message of /session or /tools. It adds the version and the type to fields.
+func (s *socket) sendJSON(ctx context.Context, kind string, fields map[string]any) error {
 	fields["v"], fields["type"] = 1, kind
 	message, err := json.Marshal(fields)
 	if err != nil {
@@ -56,8 +57,8 @@ func (s *socket) say(ctx context.Context, kind string, fields map[string]any) er
 }
 
 func (s *socket) write(ctx context.Context, kind websocket.MessageType, message []byte) error {
-	if s.life.Err() != nil {
-		return context.Cause(s.life)
+	if s.ctx.Err() != nil {
+		return context.Cause(s.ctx)
 	}
 	return s.conn.Write(ctx, kind, message)
 }
@@ -68,24 +69,25 @@ func await[T any](ctx context.Context, s *socket, results <-chan T) (result T, e
 	case result = <-results:
 	case <-ctx.Done():
 		err = ctx.Err()
-	case <-s.life.Done():
+	case <-s.ctx.Done():
+		// A result that came just before the end still counts.
 		select {
 		case result = <-results:
 		default:
-			err = context.Cause(s.life)
+			err = context.Cause(s.ctx)
 		}
 	}
 	return result, err
 }
 
 func (s *socket) close() {
-	s.end(errClosed)
-	// The close frame is a courtesy, and a server that is busy must not hold the caller up.
+	s.cancel(errClosed)
+	// The close handshake is optional, so wait only briefly for a server that is busy.
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	go s.conn.Close(websocket.StatusNormalClosure, "")
 	select {
-	case <-s.read:
+	case <-s.readerDone:
 	case <-ctx.Done():
 	}
 }

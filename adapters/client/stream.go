@@ -28,9 +28,12 @@ type Stream struct {
 	socket *socket
 	onPush func([]byte)
 
-	writing sync.Mutex // keeps waiting in the order of the frames
-	mu      sync.Mutex
-	waiting []chan domain.Ack
+	// The server answers frames in order, and its replies carry no frame id. writeMu is held
+	// from joining pendingReplies until the frame is sent, so that the two orders agree.
+	writeMu sync.Mutex
+
+	mu             sync.Mutex
+	pendingReplies []chan domain.Ack // oldest first
 }
 
 // Connect opens a /ws connection and says hello.
@@ -71,13 +74,13 @@ func (s *Stream) exchange(ctx context.Context, envelope domain.Envelope, payload
 }
 
 func (s *Stream) write(ctx context.Context, frame []byte, reply chan domain.Ack) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
+	s.writeMu.Lock()
+	defer s.writeMu.Unlock()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	s.mu.Lock()
-	s.waiting = append(s.waiting, reply)
+	s.pendingReplies = append(s.pendingReplies, reply)
 	s.mu.Unlock()
 	err := s.socket.write(ctx, websocket.MessageBinary, frame)
 	if err != nil {
@@ -86,6 +89,8 @@ func (s *Stream) write(ctx context.Context, frame []byte, reply chan domain.Ack)
 	return err
 }
 
+// receive passes on a push, which has a "kind". Anything else answers the oldest unanswered
+// frame.
 func (s *Stream) receive(message []byte) {
 	var push struct {
 		Kind json.RawMessage `json:"kind"`
@@ -102,8 +107,8 @@ func (s *Stream) receive(message []byte) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.waiting) > 0 {
-		s.waiting[0] <- ack
-		s.waiting = s.waiting[1:]
+	if len(s.pendingReplies) > 0 {
+		s.pendingReplies[0] <- ack
+		s.pendingReplies = s.pendingReplies[1:]
 	}
 }

@@ -57,18 +57,23 @@ func (t *Thread) Attach(ctx context.Context, file File) error {
 	chunk, _ := json.Marshal(map[string]string{"kind": "attachment", "id": strconv.Itoa(t.files), "name": file.Name, "mime": file.Type}) // strings always encode
 	buffer := make([]byte, attachFrameBytes)
 	for {
-		n, err := fill(buffer, file.Content)
-		if err != nil && err != io.EOF {
-			t.failed = fmt.Errorf("reading %s: %w", file.Name, err)
+		n, readErr := fill(buffer, file.Content)
+		if readErr != nil && readErr != io.EOF {
+			t.failed = fmt.Errorf("reading %s: %w", file.Name, readErr)
 			return t.failed
 		}
-		if _, sendErr := t.send(ctx, domain.Envelope{Chunk: chunk}, buffer[:n]); sendErr != nil || err == io.EOF {
-			return sendErr
+		if _, err := t.send(ctx, domain.Envelope{Chunk: chunk}, buffer[:n]); err != nil {
+			return err
+		}
+		if readErr == io.EOF {
+			return nil
 		}
 	}
 }
 
-// fill is io.ReadFull, except that it does not mistake a source that was cut short for one that ended.
+// fill reads until buffer is full, and returns the source's own error. io.ReadFull would not
+// do: it reports a short last read as io.ErrUnexpectedEOF, which is also what a source that
+// was cut off returns.
 func fill(buffer []byte, source io.Reader) (n int, err error) {
 	for n < len(buffer) && err == nil {
 		var more int
@@ -80,12 +85,14 @@ func fill(buffer []byte, source io.Reader) (n int, err error) {
 
 func (t *Thread) send(ctx context.Context, envelope domain.Envelope, payload any) (domain.Ack, error) {
 	if t.failed != nil {
+		// The earlier error is not wrapped, so that errors.Is does not take its outcome for this frame's.
 		return domain.Ack{}, fmt.Errorf("not sent, since an earlier frame failed: %s", t.failed.Error())
 	}
 	data, raw := payload.([]byte)
 	if !raw && payload != nil {
 		var err error
-		if data, err = json.Marshal(payload); err != nil {
+		data, err = json.Marshal(payload)
+		if err != nil {
 			t.failed = err
 			return domain.Ack{}, err
 		}
@@ -95,6 +102,7 @@ func (t *Thread) send(ctx context.Context, envelope domain.Envelope, payload any
 	if err == nil || ack.Retry {
 		return ack, err
 	}
+	// A fin that got no reply may have reached the server, and its prompt may have been sent.
 	if _, refused := errors.AsType[*Refusal](err); envelope.Fin && !refused {
 		err = fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
 	}

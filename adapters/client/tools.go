@@ -25,8 +25,8 @@ type Tool struct {
 type Toolset struct {
 	socket *socket
 	tools  []Tool
-	// verdicts gets nil for each registration that the server confirms, and its refusals.
-	verdicts chan error
+	// registerResults gets nil for each registration that the server confirms, and its refusals.
+	registerResults chan error
 
 	mu      sync.Mutex
 	running map[string]context.CancelFunc
@@ -38,7 +38,7 @@ func (c *Client) OfferTools(ctx context.Context, namespace string, tools ...Tool
 	if err != nil {
 		return nil, err
 	}
-	t := &Toolset{socket: newSocket(conn), tools: slices.Clone(tools), verdicts: make(chan error, 3), running: map[string]context.CancelFunc{}}
+	t := &Toolset{socket: newSocket(conn), tools: slices.Clone(tools), registerResults: make(chan error, 3), running: map[string]context.CancelFunc{}}
 	t.socket.listen(t.receive)
 	if err := t.register(ctx, namespace); err != nil {
 		t.Close()
@@ -48,23 +48,25 @@ func (c *Client) OfferTools(ctx context.Context, namespace string, tools ...Tool
 }
 
 // Done is closed when the connection has ended.
-func (t *Toolset) Done() <-chan struct{} { return t.socket.life.Done() }
+func (t *Toolset) Done() <-chan struct{} { return t.socket.ctx.Done() }
 
 // Close withdraws the tools and cancels their calls.
 func (t *Toolset) Close() { t.socket.close() }
 
-// register declares the tools twice: the refusal of a schema follows the first
-// confirmation, so the second one shows that there was none.
+// register declares the tools, and returns the server's refusal of any of them. The server
+// confirms a registration first and refuses a bad schema afterwards, so one confirmation
+// proves nothing. The tools are therefore declared twice: any refusal arrives before the
+// second confirmation.
 func (t *Toolset) register(ctx context.Context, namespace string) error {
 	declared := make([]domain.PageTool, len(t.tools))
 	for i, tool := range t.tools {
 		declared[i] = domain.PageTool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema}
 	}
 	for range 2 {
-		if err := t.socket.say(ctx, "register", map[string]any{"ns": namespace, "tools": declared}); err != nil {
+		if err := t.socket.sendJSON(ctx, "register", map[string]any{"ns": namespace, "tools": declared}); err != nil {
 			return err
 		}
-		refusal, err := await(ctx, t.socket, t.verdicts)
+		refusal, err := await(ctx, t.socket, t.registerResults)
 		if err != nil {
 			return err
 		}
@@ -92,27 +94,29 @@ func (t *Toolset) receive(data []byte) {
 	defer t.mu.Unlock()
 	switch m.Type {
 	case "registered":
-		t.report(nil)
+		t.reportRegisterResult(nil)
 	case "error":
-		t.report(&Refusal{Message: m.Error})
+		t.reportRegisterResult(&Refusal{Message: m.Error})
 	case "call":
-		ctx, cancel := context.WithCancel(t.socket.life)
+		ctx, cancel := context.WithCancel(t.socket.ctx)
 		t.running[m.CallID] = cancel
 		go t.answer(ctx, m)
 	case "cancel":
-		t.stop(m.CallID)
+		t.cancelCall(m.CallID)
 	}
 }
 
-// report drops what nobody awaits: later refusals are of results, and the model hears of those.
-func (t *Toolset) report(verdict error) {
+// reportRegisterResult never blocks, since nothing reads the channel once register has
+// returned. An error after that refuses a tool's result, and the server tells the model of it.
+func (t *Toolset) reportRegisterResult(result error) {
 	select {
-	case t.verdicts <- verdict:
+	case t.registerResults <- result:
 	default:
 	}
 }
 
-func (t *Toolset) stop(callID string) {
+// cancelCall ends a call's context and forgets the call. t.mu must be held.
+func (t *Toolset) cancelCall(callID string) {
 	if cancel := t.running[callID]; cancel != nil {
 		cancel()
 		delete(t.running, callID)
@@ -121,17 +125,20 @@ func (t *Toolset) stop(callID string) {
 
 func (t *Toolset) answer(ctx context.Context, call toolMessage) {
 	result := map[string]any{"callId": call.CallID, "ok": true}
-	if key, value, err := t.run(ctx, call); err != nil {
+	key, value, err := t.run(ctx, call)
+	if err != nil {
 		result["ok"], result["error"] = false, err.Error()
 	} else {
 		result[key] = value
 	}
-	_ = t.socket.say(t.socket.life, "result", result) // if the connection has ended, so has the call
+	_ = t.socket.sendJSON(t.socket.ctx, "result", result) // if the connection has ended, so has the call
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.stop(call.CallID)
+	t.cancelCall(call.CallID)
 }
 
+// run calls a tool, and returns its result as JSON with the key that it goes under: "content"
+// or "value".
 func (t *Toolset) run(ctx context.Context, call toolMessage) (key string, encoded json.RawMessage, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -11,23 +11,25 @@ import (
 	"sync"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
+// maxQueuedBytes is the same as on a real websocket.
 const maxQueuedBytes = 32 << 20
 
 // Peer is the client's end of an in-memory connection. It is safe for concurrent use.
 type Peer struct {
 	mu          sync.Mutex
 	changed     signal
-	toServer    []sent
+	toServer    []peerMessage
 	toPeer      [][]byte
 	queuedBytes int
 	peerClosed  bool
 	ended       error // why nothing more reaches the peer
 }
 
-type sent struct {
+type peerMessage struct {
 	message io.Reader
 	binary  bool
 }
@@ -48,11 +50,11 @@ func Dial(server interface {
 }
 
 // SendText queues a text message.
-func (p *Peer) SendText(message string) { p.queue(sent{strings.NewReader(message), false}) }
+func (p *Peer) SendText(message string) { p.queue(peerMessage{strings.NewReader(message), false}) }
 
 // SendBinary queues a binary message, which the server reads from message as it
 // goes. A reader that fails is a connection that drops part-way.
-func (p *Peer) SendBinary(message io.Reader) { p.queue(sent{message, true}) }
+func (p *Peer) SendBinary(message io.Reader) { p.queue(peerMessage{message, true}) }
 
 // Frame sends one frame to /ws and waits for its reply. Pushes stay queued for [Peer.Receive].
 func (p *Peer) Frame(ctx context.Context, envelope domain.Envelope, payload []byte) (domain.Ack, error) {
@@ -83,7 +85,7 @@ func (p *Peer) Close() {
 	p.changed.notify()
 }
 
-func (p *Peer) queue(message sent) {
+func (p *Peer) queue(message peerMessage) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.peerClosed {
@@ -92,6 +94,7 @@ func (p *Peer) queue(message sent) {
 	}
 }
 
+// take waits for the first queued message that is wanted, and removes only that one.
 func (p *Peer) take(ctx context.Context, wanted func([]byte) bool) ([]byte, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -107,8 +110,10 @@ func (p *Peer) take(ctx context.Context, wanted func([]byte) bool) ([]byte, erro
 		return nil, p.ended
 	}
 	message := p.toPeer[i]
+	// Close the gap from the front: i is nearly always 0, and the queue may be long.
 	copy(p.toPeer[1:], p.toPeer[:i])
-	p.toPeer[0], p.toPeer = nil, p.toPeer[1:]
+	p.toPeer[0] = nil
+	p.toPeer = p.toPeer[1:]
 	p.queuedBytes -= len(message)
 	return message, nil
 }
@@ -127,7 +132,8 @@ func (s *serverEnd) Receive() (io.Reader, bool, error) {
 		return nil, false, errors.New("closed by the peer")
 	}
 	next := s.toServer[0]
-	s.toServer[0], s.toServer = sent{}, s.toServer[1:]
+	s.toServer[0] = peerMessage{} // so that the queue does not keep it alive
+	s.toServer = s.toServer[1:]
 	return next.message, next.binary, nil
 }
 
@@ -136,10 +142,12 @@ func (s *serverEnd) Send(message []byte) error {
 	defer s.mu.Unlock()
 	defer s.changed.notify()
 	if s.ended == nil && s.queuedBytes+len(message) > maxQueuedBytes {
-		s.toPeer, s.ended = nil, errors.New("over the limit: the peer stopped reading, and 32 MiB were queued for it")
+		s.toPeer = nil
+		s.ended = fmt.Errorf("over the limit: the peer stopped reading, and %s were queued for it", units.Bytes(maxQueuedBytes))
 	}
 	if s.ended == nil {
-		s.toPeer, s.queuedBytes = append(s.toPeer, message), s.queuedBytes+len(message)
+		s.toPeer = append(s.toPeer, message)
+		s.queuedBytes += len(message)
 	}
 	return s.ended
 }

@@ -29,7 +29,8 @@ func Example() {
 	var update domain.Update
 	for !update.Final && err == nil {
 		var push []byte
-		if push, err = peer.Receive(ctx); err == nil {
+		push, err = peer.Receive(ctx)
+		if err == nil {
 			err = domain.DecodeJSON(push, &update)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 // signal is a condition variable whose waits end with a context. Its owner's mutex guards it.
 type signal struct{ next chan struct{} }
 
+// notify wakes every waiter. The owner's mutex must be held.
 func (s *signal) notify() {
 	if s.next != nil {
 		close(s.next)
@@ -15,6 +16,8 @@ func (s *signal) notify() {
 	}
 }
 
+// await returns once ready is true or ctx has ended. mu must be held. It is released during
+// the wait, and held again whenever ready is called and on return.
 func (s *signal) await(ctx context.Context, mu *sync.Mutex, ready func() bool) error {
 	for !ready() {
 		if err := ctx.Err(); err != nil {

@@ -16,7 +16,7 @@ type Sink struct {
 	mu      sync.Mutex
 	changed signal
 	prompts []domain.Prompt
-	taken   int
+	taken   int // how many prompts Next has returned
 	failure error
 	paused  bool
 	script  func(domain.Prompt)
@@ -64,8 +64,8 @@ func (s *Sink) Next(ctx context.Context) (domain.Prompt, error) {
 	return s.prompts[s.taken-1], nil
 }
 
-// OnPrompt plays the model: script runs for each prompt, before its sender
-// hears of the delivery. It may call the server's Reply and CallPageTool.
+// OnPrompt sets a script that stands in for the model. It runs for each prompt, before the
+// sender hears of the delivery, and may call the server's Reply and CallPageTool.
 func (s *Sink) OnPrompt(script func(domain.Prompt)) { s.set(func() { s.script = script }) }
 
 // Fail refuses prompts with err, or accepts them again if err is nil.

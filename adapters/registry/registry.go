@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,6 +35,7 @@ func CacheDir() (string, error) {
 // New returns the registry under cacheDir, with one file for each server: mcp/<pid>.json.
 func New(cacheDir string) ports.Registry { return folder(filepath.Join(cacheDir, "mcp")) }
 
+// folder implements [ports.Registry] on the folder with this path.
 type folder string
 
 func (f folder) path(pid int) string { return filepath.Join(string(f), strconv.Itoa(pid)+".json") }
@@ -46,8 +48,10 @@ func (f folder) Add(info domain.ServerInfo) error {
 	if err := os.MkdirAll(string(f), 0o700); err != nil {
 		return err
 	}
+	// Write and then rename, so that a reader never sees half an entry.
 	temporary := f.path(info.PID) + ".tmp"
-	if err = os.WriteFile(temporary, entry, 0o600); err == nil {
+	err = os.WriteFile(temporary, entry, 0o600)
+	if err == nil {
 		err = os.Rename(temporary, f.path(info.PID))
 	}
 	if err != nil {
@@ -73,13 +77,23 @@ func (f folder) List() ([]domain.ServerInfo, error) {
 		if filepath.Ext(file.Name()) != ".json" {
 			continue
 		}
-		path := filepath.Join(string(f), file.Name())
-		var info domain.ServerInfo
-		data, err := os.ReadFile(path)
-		if err == nil && domain.DecodeJSON(data, &info) == nil && path == f.path(info.PID) && info.Port > 0 && info.Port < 1<<16 {
+		if info, ok := f.read(filepath.Join(string(f), file.Name())); ok {
 			entries = append(entries, info)
 		}
 	}
 	slices.SortFunc(entries, func(a, b domain.ServerInfo) int { return cmp.Compare(a.PID, b.PID) })
 	return entries, nil
+}
+
+// read returns the entry in a file. It reports false if the file is damaged, is
+// not named after the entry's pid, or has no usable port.
+func (f folder) read(path string) (info domain.ServerInfo, ok bool) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return info, false
+	}
+	if err := domain.DecodeJSON(data, &info); err != nil {
+		return info, false
+	}
+	return info, path == f.path(info.PID) && info.Port > 0 && info.Port <= math.MaxUint16
 }

@@ -12,36 +12,42 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 const (
-	maxQueuedBytes  = 32 << 20
-	keptQueueLength = 16 << 10
+	maxQueuedBytes = 32 << 20
+	// maxReusedQueueLength keeps one burst from leaving a large queue allocated for good.
+	maxReusedQueueLength = 16 << 10
 	// closeTimeout bounds the last messages and the close handshake with a peer that does not read.
-	closeTimeout   = 2 * time.Second
+	closeTimeout = 2 * time.Second
+	// maxReasonBytes is the longest reason that fits in a close frame (RFC 6455, section 5.5).
 	maxReasonBytes = 123
 )
 
-var errSlowPeer = errors.New("over the limit: the peer stopped reading, and 32 MiB were queued for it")
-
-// conn implements ports.Conn. One goroutine writes, and takes all that is queued at once.
-// The context given to the library is never cancelled, since one that can be costs 12 allocations a message.
+// conn implements ports.Conn. Send only queues a message. One goroutine, writeLoop, takes all
+// that is queued at once and writes it, so a slow peer never blocks a sender.
+//
+// The library is given a context that cannot be cancelled, since one that can costs 12
+// allocations a message. A deadline on the wire interrupts it instead.
 type conn struct {
 	socket *websocket.Conn
 	wire   *wire
-	ended  atomic.Pointer[error] // why this side is closing; written under mu
+	ended  atomic.Pointer[error] // why this side is closing, or nil; written under mu, and read without it
 
-	mu          sync.Mutex
-	work        sync.Cond
-	queue       [][]byte
-	queuedBytes int
-	farewell    websocket.CloseError
+	mu           sync.Mutex
+	wakeWriter   sync.Cond // signalled when a message is queued or the connection ends
+	queue        [][]byte
+	queuedBytes  int                  // counts a message until it has been written
+	closeMessage websocket.CloseError // what the close frame will say; zero if there is to be none
 }
 
 func newConn(socket *websocket.Conn, wire *wire) *conn {
-	socket.SetReadLimit(-1) // the endpoints count, so that they can answer before they close
+	// Each endpoint enforces its own size limit, so that it can tell the peer what was wrong.
+	socket.SetReadLimit(-1)
 	c := &conn{socket: socket, wire: wire}
-	c.work.L = &c.mu
+	c.wakeWriter.L = &c.mu
 	return c
 }
 
@@ -50,11 +56,12 @@ func (c *conn) Receive() (io.Reader, bool, error) {
 		return nil, false, *ended
 	}
 	kind, message, err := c.socket.Reader(context.Background())
+	// If this side closed during the wait, report that, and drop a message that came meanwhile.
 	if ended := c.ended.Load(); ended != nil {
 		return nil, false, *ended
 	}
 	if err != nil {
-		return nil, false, plainCause(err)
+		return nil, false, simplifyError(err)
 	}
 	return message, kind == websocket.MessageBinary, nil
 }
@@ -63,14 +70,14 @@ func (c *conn) Send(message []byte) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.ended.Load() == nil && c.queuedBytes+len(message) > maxQueuedBytes {
-		c.abort(errSlowPeer)
+		c.abort(fmt.Errorf("over the limit: the peer stopped reading, and %s were queued for it", units.Bytes(maxQueuedBytes)))
 	}
 	if ended := c.ended.Load(); ended != nil {
 		return *ended
 	}
 	c.queue = append(c.queue, message)
 	c.queuedBytes += len(message)
-	c.work.Signal()
+	c.wakeWriter.Signal()
 	return nil
 }
 
@@ -81,48 +88,54 @@ func (c *conn) Close(code int, reason string) {
 		return
 	}
 	c.ended.Store(new(fmt.Errorf("closed by the server: %s", reason)))
-	// With a longer reason the library would send no close frame at all.
-	c.farewell = websocket.CloseError{Code: websocket.StatusCode(code), Reason: strings.ToValidUTF8(reason[:min(len(reason), maxReasonBytes)], "")}
+	// Given a reason that is too long, the library would send no close frame at all.
+	shortReason := strings.ToValidUTF8(reason[:min(len(reason), maxReasonBytes)], "")
+	c.closeMessage = websocket.CloseError{Code: websocket.StatusCode(code), Reason: shortReason}
 	_ = c.wire.SetDeadline(time.Now().Add(closeTimeout))
-	c.work.Signal()
+	c.wakeWriter.Signal()
 }
 
-// abort ends the connection with no close frame, which could not get through.
+// abort ends a connection whose peer cannot be written to. It drops the queue, and sends no
+// close frame, since none could get through. c.mu must be held.
 func (c *conn) abort(cause error) {
 	c.ended.CompareAndSwap(nil, &cause)
 	c.queue = nil
-	_ = c.wire.SetDeadline(time.Unix(1, 0)) // unblocks both directions, and does not wait for them
-	c.work.Signal()
+	// A deadline in the past fails any blocked read or write. Unlike Close, it does not wait for them.
+	_ = c.wire.SetDeadline(time.Unix(1, 0))
+	c.wakeWriter.Signal()
 }
 
-// write sends what is queued until the connection ends, and then closes the socket.
-func (c *conn) write() {
+// writeLoop sends what is queued until the connection ends, and then closes the socket.
+func (c *conn) writeLoop() {
 	var batch [][]byte
 	for {
-		if batch = c.takeQueue(batch); len(batch) == 0 {
+		batch = c.takeQueue(batch)
+		if len(batch) == 0 {
 			break
 		}
 		if err := c.writeBatch(batch); err != nil {
 			c.mu.Lock()
-			c.abort(plainCause(err))
+			c.abort(simplifyError(err))
 			c.mu.Unlock()
 		}
 	}
-	if c.farewell.Code != 0 {
-		_ = c.socket.Close(c.farewell.Code, c.farewell.Reason)
+	if c.closeMessage.Code != 0 {
+		_ = c.socket.Close(c.closeMessage.Code, c.closeMessage.Reason)
 	}
 	_ = c.socket.CloseNow()
 }
 
-// takeQueue waits for messages, and leaves the previous batch's memory in their place. It returns none at the end.
+// takeQueue waits for messages and returns all that are queued. It returns none once the
+// connection has ended and the queue is empty. The previous batch, which the caller has
+// finished with, is reused as the new queue.
 func (c *conn) takeQueue(previous [][]byte) (batch [][]byte) {
-	if cap(previous) > keptQueueLength {
+	if cap(previous) > maxReusedQueueLength {
 		previous = nil
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for len(c.queue) == 0 && c.ended.Load() == nil {
-		c.work.Wait()
+		c.wakeWriter.Wait()
 	}
 	batch, c.queue = c.queue, previous[:0]
 	return batch
@@ -145,8 +158,9 @@ func (c *conn) writeBatch(batch [][]byte) error {
 	return nil
 }
 
-// plainCause drops the library's stack of "failed to".
-func plainCause(err error) error {
+// simplifyError replaces the library's chain of "failed to …" with the cause alone, for the
+// log.
+func simplifyError(err error) error {
 	if code := websocket.CloseStatus(err); code != -1 {
 		return fmt.Errorf("closed by the peer with code %d", code)
 	}

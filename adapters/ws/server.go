@@ -15,8 +15,8 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
-// Server tracks the sockets that it accepted, which net/http no longer does.
-// The zero value is ready to use.
+// Server tracks the sockets that it accepted, since net/http forgets a connection once it is
+// upgraded and would not close it at shutdown. The zero value is ready to use.
 type Server struct {
 	mu      sync.Mutex
 	conns   map[*conn]struct{}
@@ -24,9 +24,9 @@ type Server struct {
 	open    sync.WaitGroup
 }
 
-// Upgrade accepts a websocket, calls serve, and returns when the socket has
-// closed. It checks no origin: the caller's guard does. With an error nothing
-// has been written, and the caller answers the request.
+// Upgrade accepts a websocket, calls serve, and returns when the socket has closed. It does
+// not check the origin, so the caller must. If it returns an error, nothing has been written,
+// and the caller must answer the request.
 func (s *Server) Upgrade(w http.ResponseWriter, r *http.Request, serve func(ports.Conn)) error {
 	hijacker := &hijacker{ResponseWriter: w}
 	socket, err := websocket.Accept(hijacker, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
@@ -40,7 +40,7 @@ func (s *Server) Upgrade(w http.ResponseWriter, r *http.Request, serve func(port
 	}
 	defer s.untrack(c)
 	var writer sync.WaitGroup
-	writer.Go(c.write)
+	writer.Go(c.writeLoop)
 	defer writer.Wait()
 	defer c.Close(int(websocket.StatusNormalClosure), "")
 	serve(c)
@@ -68,6 +68,8 @@ func (s *Server) Shutdown(ctx context.Context) {
 	}
 }
 
+// track adds a socket to those that Shutdown waits for. It reports false if Shutdown has
+// begun.
 func (s *Server) track(c *conn) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -91,7 +93,9 @@ func (s *Server) untrack(c *conn) {
 
 const readBufferBytes = 16 << 10
 
-// hijacker puts a wire under the library's socket, and keeps its plain-text refusals from the client.
+// hijacker is the ResponseWriter that the library sees. It hands the library a [wire] in place
+// of the raw socket. It also captures the plain text with which the library refuses a request,
+// so that the caller can answer in JSON.
 type hijacker struct {
 	http.ResponseWriter
 	wire    *wire
