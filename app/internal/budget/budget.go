@@ -7,11 +7,12 @@ import (
 	"sync/atomic"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 const limit = 256 << 20
 
-// Budget counts bytes against 256 MiB. It is safe for concurrent use.
+// Budget counts bytes against a fixed limit. It is safe for concurrent use.
 type Budget struct {
 	what string
 	used atomic.Int64
@@ -22,28 +23,30 @@ func New(what string) *Budget { return &Budget{what: what} }
 
 // Reserve takes bytes from the budget, or refuses them. A negative count gives them back.
 func (b *Budget) Reserve(bytes int) error {
-	if b.used.Add(int64(bytes)) > limit && bytes > 0 {
+	used := b.used.Add(int64(bytes))
+	if used > limit && bytes > 0 {
 		b.Adjust(-bytes)
-		return fmt.Errorf("%w: %s may be 256 MiB, on all connections together", domain.ErrLimit, b.what)
+		return fmt.Errorf("%w: %s may be %s, on all connections together", domain.ErrLimit, b.what, units.Bytes(limit))
 	}
 	return nil
 }
 
-// Adjust counts bytes that are held, or freed, whatever the limit.
+// Adjust is Reserve for bytes that cannot be refused: it counts them even past the limit.
 func (b *Budget) Adjust(bytes int) { b.used.Add(int64(bytes)) }
 
 // unmetered is how much of a message is read without counting, so that small
 // messages get through while others have used the budget up.
 const unmetered = 64 << 10
 
-// ReadAll appends r to buffer, which counts against the budget while it fills.
-// It stops once it has more than most bytes.
-func (b *Budget) ReadAll(buffer []byte, r io.Reader, most int) ([]byte, error) {
+// ReadAll appends r to buffer, which counts against the budget only until ReadAll returns. It
+// stops, with no error, once it has more than maxBytes, so the caller must check the length to
+// learn that r was too long.
+func (b *Budget) ReadAll(buffer []byte, r io.Reader, maxBytes int) ([]byte, error) {
 	reserved := 0
 	defer func() { b.Adjust(-reserved) }()
-	for len(buffer) <= most {
+	for len(buffer) <= maxBytes {
 		if len(buffer) == cap(buffer) {
-			buffer = append(make([]byte, 0, min(max(2*len(buffer), 512), most+1)), buffer...)
+			buffer = append(make([]byte, 0, min(max(2*len(buffer), 512), maxBytes+1)), buffer...)
 		}
 		n, err := r.Read(buffer[len(buffer):cap(buffer)])
 		buffer = buffer[:len(buffer)+n]
@@ -51,7 +54,8 @@ func (b *Budget) ReadAll(buffer []byte, r io.Reader, most int) ([]byte, error) {
 			break
 		}
 		if err == nil && len(buffer) > unmetered {
-			if err = b.Reserve(n); err == nil {
+			err = b.Reserve(n)
+			if err == nil {
 				reserved += n
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -27,8 +28,9 @@ type File struct {
 	name    string
 	store   ports.AttachmentStore
 	uploads []ports.Upload // the original, then any scaled copy
-	// closed is the answer to any further write. After a failure the file has a gap, and can never be committed.
-	closed error
+	// writeErr is nil while the file takes writes. It is errCommitted after Commit. Any
+	// other error means that the file has a gap or was discarded, and cannot be committed.
+	writeErr error
 }
 
 var errCommitted = errors.New("the file went out with an earlier prompt")
@@ -39,15 +41,15 @@ func Create(store ports.AttachmentStore, name, mediaType string) (*File, error) 
 	if err != nil {
 		return nil, notStored(err)
 	}
-	return &File{name: label(name), Type: mediaType, store: store, uploads: []ports.Upload{upload}}, nil
+	return &File{name: cleanName(name), Type: mediaType, store: store, uploads: []ports.Upload{upload}}, nil
 }
 
 func (f *File) Write(data []byte) (int, error) {
-	if f.closed != nil {
-		return 0, f.closed
+	if f.writeErr != nil {
+		return 0, f.writeErr
 	}
 	if f.Size+int64(len(data)) > maxFileBytes {
-		return 0, f.fail(fmt.Errorf("%w: one attachment may be 2 GiB", domain.ErrLimit))
+		return 0, f.fail(fmt.Errorf("%w: one attachment may be %s", domain.ErrLimit, units.Bytes(maxFileBytes)))
 	}
 	n, err := f.uploads[0].Write(data)
 	f.Size += int64(n)
@@ -59,16 +61,16 @@ func (f *File) Write(data []byte) (int, error) {
 
 // Commit makes the file appear, with a scaled copy if it needs one. It may be called again.
 func (f *File) Commit() error {
-	if errors.Is(f.closed, errCommitted) {
+	if errors.Is(f.writeErr, errCommitted) {
 		return nil
 	}
-	if f.closed != nil {
-		return f.closed
+	if f.writeErr != nil {
+		return f.writeErr
 	}
 	if err := f.commit(); err != nil {
 		return f.fail(err)
 	}
-	f.closed = errCommitted
+	f.writeErr = errCommitted
 	return nil
 }
 
@@ -95,14 +97,15 @@ func (f *File) commit() error {
 		return notStored(err)
 	}
 	f.Type = typeOf(f.Type, f.name, head)
-	types := []string{f.Type}
+	types := []string{f.Type} // one for each of f.uploads
 	if imageType(head) != "" {
 		tooLarge, err := needsScaling(f.content())
 		if err != nil {
 			return err
 		}
 		if tooLarge {
-			if f.Type, err = f.addScaledCopy(); err != nil {
+			f.Type, err = f.addScaledCopy()
+			if err != nil {
 				return err
 			}
 			types = append(types, f.Type)
@@ -113,7 +116,9 @@ func (f *File) commit() error {
 		if err != nil {
 			return notStored(err)
 		}
-		f.Path, f.Original = path, f.Path
+		// The model reads the last upload. If there was one before it, that is the original.
+		f.Original = f.Path
+		f.Path = path
 	}
 	return nil
 }
@@ -125,7 +130,8 @@ func (f *File) addScaledCopy() (mediaType string, err error) {
 	}
 	f.uploads = append(f.uploads, scaled.uploads[0])
 	buffered := bufio.NewWriterSize(scaled, 64<<10)
-	if mediaType, err = scale(buffered, f.content()); err != nil {
+	mediaType, err = scale(buffered, f.content())
+	if err != nil {
 		return "", err
 	}
 	return mediaType, buffered.Flush()
@@ -133,8 +139,9 @@ func (f *File) addScaledCopy() (mediaType string, err error) {
 
 func (f *File) content() io.Reader { return io.NewSectionReader(f.uploads[0], 0, f.Size) }
 
+// fail removes the file, makes later calls return err, and returns err.
 func (f *File) fail(err error) error {
-	f.closed = err
+	f.writeErr = err
 	for _, upload := range f.uploads {
 		upload.Discard()
 	}
@@ -143,8 +150,9 @@ func (f *File) fail(err error) error {
 
 func notStored(err error) error { return fmt.Errorf("%w: %w", domain.ErrStorage, err) }
 
-// label keeps a name's last element, on one line.
-func label(name string) string {
+// cleanName makes a sender's file name fit to show: it drops any folders, turns control
+// characters into spaces, and cuts it to length.
+func cleanName(name string) string {
 	runes := []rune(name[strings.LastIndexByte(name, '/')+1:])
 	for i, c := range runes {
 		if unicode.IsControl(c) {

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 // Screenshots returns the format in which a thread is one image, in one frame or many.
@@ -13,13 +14,17 @@ func Screenshots() domain.Format {
 	format := domain.NewFormat(domain.RawCodec, func(thread *domain.Thread) domain.Processor[io.Reader] {
 		shot := &screenshot{thread: thread}
 		return func(frame domain.Frame[io.Reader]) error {
-			if _, err := io.Copy(shot, frame.Payload); err != nil || !frame.Fin {
+			if _, err := io.Copy(shot, frame.Payload); err != nil {
 				return err
 			}
+			if !frame.Fin {
+				return nil
+			}
+			// Write has not judged a file that is shorter than the longest signature.
 			if imageType(shot.signature) == "" {
 				return errNotAnImage
 			}
-			return finish(thread)
+			return sendAndClose(thread)
 		}
 	})
 	format.Strict = true
@@ -36,7 +41,7 @@ type screenshot struct {
 	file      io.Writer
 }
 
-func (s *screenshot) Write(data []byte) (_ int, err error) {
+func (s *screenshot) Write(data []byte) (int, error) {
 	if missing := signatureBytes - len(s.signature); missing > 0 {
 		s.signature = append(s.signature, data[:min(missing, len(data))]...)
 		if len(s.signature) == signatureBytes && imageType(s.signature) == "" {
@@ -44,9 +49,11 @@ func (s *screenshot) Write(data []byte) (_ int, err error) {
 		}
 	}
 	if s.file == nil {
-		if s.file, err = s.thread.Attach("", ""); err != nil {
+		file, err := s.thread.Attach("", "")
+		if err != nil {
 			return 0, err
 		}
+		s.file = file
 	}
 	return s.file.Write(data)
 }
@@ -60,21 +67,29 @@ func Attachments() domain.Format {
 			if err != nil {
 				return err
 			}
-			if _, err := io.Copy(destination, frame.Payload); err != nil || !frame.Fin {
+			if _, err := io.Copy(destination, frame.Payload); err != nil {
 				return err
 			}
-			return finish(thread)
+			if !frame.Fin {
+				return nil
+			}
+			return sendAndClose(thread)
 		}
 	})
 	format.Strict = true
 	return format
 }
 
+const maxChunkIDBytes = 256
+
+// attachments is the state of one thread in the attachments format.
 type attachments struct {
 	thread *domain.Thread
-	files  map[string]io.Writer
+	files  map[string]io.Writer // by chunk id
 }
 
+// destination returns where a frame's payload goes: to the prompt's text if the frame has no
+// chunk, and otherwise to the file with the chunk's id, which its first chunk creates.
 func (a *attachments) destination(rawChunk []byte) (_ io.Writer, err error) {
 	if rawChunk == nil {
 		return a.thread, nil
@@ -88,8 +103,8 @@ func (a *attachments) destination(rawChunk []byte) (_ io.Writer, err error) {
 	if err := domain.DecodeJSON(rawChunk, &chunk); err != nil {
 		return nil, fmt.Errorf("bad chunk: %w", err)
 	}
-	if chunk.Kind != "attachment" || chunk.ID == "" || len(chunk.ID) > 256 {
-		return nil, errors.New(`a chunk is {"kind":"attachment","id":"…"}, with an id of 1 to 256 bytes`)
+	if chunk.Kind != "attachment" || chunk.ID == "" || len(chunk.ID) > maxChunkIDBytes {
+		return nil, fmt.Errorf(`a chunk is {"kind":"attachment","id":"…"}, with an id of 1 to %s`, units.Bytes(maxChunkIDBytes))
 	}
 	if a.files[chunk.ID] == nil {
 		a.files[chunk.ID], err = a.thread.Attach(chunk.Name, chunk.MIME)
@@ -97,7 +112,9 @@ func (a *attachments) destination(rawChunk []byte) (_ io.Writer, err error) {
 	return a.files[chunk.ID], err
 }
 
-func finish(thread *domain.Thread) error {
+// sendAndClose sends what the thread has gathered. A thread with nothing in it closes without
+// a prompt, and its reply says so.
+func sendAndClose(thread *domain.Thread) error {
 	if err := thread.SendPrompt("", nil); err != nil && !errors.Is(err, domain.ErrEmptyPrompt) {
 		return err
 	}

@@ -18,9 +18,13 @@ const (
 // imageTypes are the images that the model reads.
 var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 
+// typeExtension pairs a media type with a file extension.
+type typeExtension struct{ mediaType, extension string }
+
 // extensions is consulted before the system's table, which differs between
-// machines and offers ".jfif" for a JPEG. The first type with an extension is that extension's.
-var extensions = [][2]string{
+// machines and offers ".jfif" for a JPEG. Where types share an extension, a
+// file with that extension gets the first of them.
+var extensions = []typeExtension{
 	{"image/png", ".png"}, {"image/jpeg", ".jpg"}, {"image/gif", ".gif"}, {"image/webp", ".webp"}, {"image/svg+xml", ".svg"},
 	{"application/pdf", ".pdf"}, {"application/json", ".json"}, {"application/zip", ".zip"}, {"application/gzip", ".gz"},
 	{"application/x-gzip", ".gz"}, {"application/xml", ".xml"}, {"text/xml", ".xml"}, {"text/plain", ".txt"},
@@ -38,7 +42,9 @@ func imageType(head []byte) string {
 	return ""
 }
 
-// typeOf trusts an image's bytes first, since the model's API refuses one under the wrong type.
+// typeOf works out a file's media type. An image's bytes come first, since the model's API
+// refuses an image under the wrong type. Then come the declared type, the name's extension,
+// and last a guess from the bytes. An extension alone never makes a file an image.
 func typeOf(declared, name string, head []byte) string {
 	if image := imageType(head); image != "" {
 		return image
@@ -48,10 +54,11 @@ func typeOf(declared, name string, head []byte) string {
 	}
 	sniffed := bareType(http.DetectContentType(head))
 	extension := strings.ToLower(path.Ext(name))
-	if i := slices.IndexFunc(extensions, func(e [2]string) bool { return e[1] == extension }); i >= 0 && !slices.Contains(imageTypes, extensions[i][0]) {
-		return extensions[i][0]
+	i := slices.IndexFunc(extensions, func(e typeExtension) bool { return e.extension == extension })
+	if i >= 0 && !slices.Contains(imageTypes, extensions[i].mediaType) {
+		return extensions[i].mediaType
 	}
-	// The system's table takes source code, such as a .ts file, for other things.
+	// Plain text skips the system's table, which mistakes source code: it may call a .ts file a video.
 	if sniffed != "text/plain" && extension != "" {
 		if named := bareType(mime.TypeByExtension(extension)); named != "" && !slices.Contains(imageTypes, named) {
 			return named
@@ -60,6 +67,8 @@ func typeOf(declared, name string, head []byte) string {
 	return sniffed
 }
 
+// bareType returns a media type in lower case without its parameters, or "" if it is not
+// valid.
 func bareType(mediaType string) string {
 	bare, _, _ := strings.Cut(mediaType, ";")
 	bare, _, err := mime.ParseMediaType(bare)
@@ -70,8 +79,9 @@ func bareType(mediaType string) string {
 }
 
 func extensionOf(mediaType string) string {
-	if i := slices.IndexFunc(extensions, func(e [2]string) bool { return e[0] == mediaType }); i >= 0 {
-		return extensions[i][1]
+	i := slices.IndexFunc(extensions, func(e typeExtension) bool { return e.mediaType == mediaType })
+	if i >= 0 {
+		return extensions[i].extension
 	}
 	if known, _ := mime.ExtensionsByType(mediaType); len(known) > 0 {
 		return known[0]

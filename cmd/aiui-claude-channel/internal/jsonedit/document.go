@@ -26,8 +26,8 @@ var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.Allo
 // Document is a file that holds one JSON object.
 type Document struct {
 	text            []byte
-	start           int // of the object
-	newline, indent string
+	start           int    // where the object begins in text
+	newline, indent string // the file's own style, which added text follows
 }
 
 // Parse reads a file's content. An empty file is an empty object.
@@ -39,7 +39,8 @@ func Parse(data []byte) (*Document, error) {
 	}
 	if len(body) == 0 {
 		d.text = bytes.TrimRight(d.text, space)
-		d.start, d.text = len(d.text), append(d.text, "{}"+d.newline...)
+		d.start = len(d.text)
+		d.text = append(d.text, "{}"+d.newline...)
 		return d, nil
 	}
 	if err := domain.DecodeJSON(data, new(jsontext.Value)); err != nil {
@@ -48,6 +49,7 @@ func Parse(data []byte) (*Document, error) {
 	if body[0] != '{' {
 		return nil, errors.New("not a JSON object")
 	}
+	// The second line shows how the file indents one level.
 	if _, next, found := bytes.Cut(body, []byte("\n")); found {
 		if indent := leadingSpace(bytes.TrimLeft(next, "\r\n")); indent != "" {
 			d.indent = indent
@@ -62,13 +64,13 @@ func (d *Document) Bytes() []byte { return d.text }
 // Decode reads the value at path into target, and reports whether there is one that fits it.
 func (d *Document) Decode(target any, path ...string) bool {
 	at, depth := d.locate(path)
-	return depth == len(path) && d.text[at.from] != 'n' && domain.DecodeJSON(d.text[at.from:at.to], target) == nil
+	return depth == len(path) && !d.isNull(at) && domain.DecodeJSON(d.text[at.from:at.to], target) == nil
 }
 
 // Set puts value at path, whose elements are keys or array indexes, and creates the objects on the way.
 func (d *Document) Set(value any, path ...string) error {
 	at, depth := d.locate(path)
-	if depth == len(path) || d.text[at.from] == 'n' {
+	if depth == len(path) || d.isNull(at) {
 		d.splice(at, d.format(nested(value, path[depth:]), d.indentAt(at.from)))
 		return nil
 	}
@@ -82,7 +84,7 @@ func (d *Document) Set(value any, path ...string) error {
 // Append adds value to the array at path, which it creates if need be.
 func (d *Document) Append(value any, path ...string) error {
 	at, depth := d.locate(path)
-	if depth < len(path) || d.text[at.from] == 'n' {
+	if depth < len(path) || d.isNull(at) {
 		return d.Set([]any{value}, path...)
 	}
 	if d.text[at.from] != '[' {
@@ -92,9 +94,13 @@ func (d *Document) Append(value any, path ...string) error {
 	return nil
 }
 
+// span is where a value lies in a document's text.
 type span struct{ from, to int }
 
-// locate follows path as far as it exists.
+func (d *Document) isNull(at span) bool { return d.text[at.from] == 'n' }
+
+// locate follows path as far as it exists. It returns the last value that it reached, and how
+// many elements of path led there.
 func (d *Document) locate(path []string) (at span, depth int) {
 	at = span{d.start, len(bytes.TrimRight(d.text, space))}
 	for ; depth < len(path); depth++ {
@@ -107,13 +113,15 @@ func (d *Document) locate(path []string) (at span, depth int) {
 	return at, depth
 }
 
-// child takes the last of two equal keys, as Claude Code does.
+// child finds a key in an object, or an index in an array. Of two equal keys it takes the
+// last, as Claude Code does.
 func (d *Document) child(parent span, name string) (child span, found bool) {
 	decoder := jsontext.NewDecoder(bytes.NewReader(d.text[parent.from:parent.to]), lenient)
 	kind := d.text[parent.from]
-	if _, err := decoder.ReadToken(); err != nil || kind != '{' && kind != '[' {
+	if _, err := decoder.ReadToken(); err != nil || (kind != '{' && kind != '[') {
 		return child, false
 	}
+	// The document is valid, so a read fails only at the end of the parent.
 	for index := 0; ; index++ {
 		key := strconv.Itoa(index)
 		if kind == '{' {
@@ -127,19 +135,21 @@ func (d *Document) child(parent span, name string) (child span, found bool) {
 		if err != nil {
 			return child, found
 		}
-		if end := parent.from + int(decoder.InputOffset()); key == name {
+		if key == name {
+			end := parent.from + int(decoder.InputOffset())
 			child, found = span{end - len(value), end}, true
 		}
 	}
 }
 
-// insert adds an element at the end of an object or array.
-func (d *Document) insert(container span, key string, value any) {
+// insert adds an element on a line of its own at the end of an object or array. prefix is the
+// quoted key and its colon for an object, and empty for an array.
+func (d *Document) insert(container span, prefix string, value any) {
 	closing := container.to - 1
 	last := len(bytes.TrimRight(d.text[:closing], space))
 	outer := d.indentAt(container.from)
-	element := d.newline + outer + d.indent + key + d.format(value, outer+d.indent)
-	if last > container.from+1 {
+	element := d.newline + outer + d.indent + prefix + d.format(value, outer+d.indent)
+	if last > container.from+1 { // the container is not empty
 		element = "," + element
 	}
 	if !bytes.Contains(d.text[last:closing], []byte("\n")) {
@@ -166,6 +176,7 @@ func leadingSpace(line []byte) string {
 	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
 }
 
+// nested wraps value in one object for each key of path.
 func nested(value any, path []string) any {
 	for _, key := range slices.Backward(path) {
 		value = map[string]any{key: value}

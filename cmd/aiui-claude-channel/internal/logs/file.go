@@ -7,8 +7,10 @@ import (
 )
 
 const (
+	// A running server keeps its latest keptParts files, each of about partBytes.
 	partBytes = 8 << 20
 	keptParts = 4
+	// The logs of servers that have ended are pruned past this age, or this size for all together.
 	keptFor   = 14 * 24 * time.Hour
 	keptBytes = 256 << 20
 )
@@ -22,7 +24,7 @@ type fileWriter struct {
 	file   *os.File
 	part   int
 	size   int
-	warned bool
+	warned bool // the last write failed, so another failure needs no new warning
 }
 
 func (w *fileWriter) Write(lines []byte) (int, error) {
@@ -31,11 +33,7 @@ func (w *fileWriter) Write(lines []byte) (int, error) {
 		err = w.nextPart()
 	}
 	if err == nil {
-		if _, err = w.file.Write(lines); err != nil {
-			_ = w.file.Truncate(int64(w.size)) // no half line stays
-		} else {
-			w.size += len(lines)
-		}
+		err = w.appendLines(lines)
 	}
 	if err != nil && !w.warned {
 		w.warn(err)
@@ -44,6 +42,18 @@ func (w *fileWriter) Write(lines []byte) (int, error) {
 	return len(lines), err
 }
 
+// appendLines writes all the lines or none, so that a full disk leaves no half line in the file.
+func (w *fileWriter) appendLines(lines []byte) error {
+	if _, err := w.file.Write(lines); err != nil {
+		_ = w.file.Truncate(int64(w.size))
+		return err
+	}
+	w.size += len(lines)
+	return nil
+}
+
+// nextPart begins a new file with the header, and removes the part that is now one too many.
+// Before the first part, it prunes other servers' logs.
 func (w *fileWriter) nextPart() error {
 	if w.part == 0 {
 		prune(w.run.dir, w.inUse)
@@ -73,21 +83,24 @@ func (w *fileWriter) nextPart() error {
 	if w.file != nil {
 		_ = w.file.Close()
 	}
-	w.file, w.size, w.part = file, size, w.part+1
-	_ = os.Remove(w.run.path(w.part - keptParts)) // mostly there is none
+	w.file, w.size = file, size
+	w.part++
+	_ = os.Remove(w.run.path(w.part - keptParts)) // a short log has no such part
 	return nil
 }
 
 // prune removes the logs of ended servers that are too old, or past the total size, oldest first.
 func prune(dir string, inUse func(pid int) bool) {
 	var total int64
-	for _, run := range namedRuns(dir) {
-		for _, part := range run.listed {
+	for _, run := range listRuns(dir) { // newest first
+		for _, part := range run.parts {
 			info, err := os.Stat(run.path(part))
 			if err != nil {
 				continue
 			}
-			if total += info.Size(); (total > keptBytes || time.Since(info.ModTime()) > keptFor) && !inUse(run.PID) {
+			total += info.Size()
+			expired := total > keptBytes || time.Since(info.ModTime()) > keptFor
+			if expired && !inUse(run.PID) {
 				_ = os.Remove(run.path(part)) // the next server tries again
 			}
 		}

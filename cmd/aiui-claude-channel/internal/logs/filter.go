@@ -21,8 +21,8 @@ func ParseLine(data []byte) (line Line) {
 	return line
 }
 
-// Filter keeps the story of a prompt or a thread: its own lines, and those of
-// the thread and the connection that it came by.
+// Filter keeps the lines about one prompt or thread: those that name it, and those about the
+// thread and the connection that it came by.
 type Filter struct {
 	prompt, thread string
 	routes         map[route]bool
@@ -33,7 +33,8 @@ type Filter struct {
 // route is a thread of a connection or, with no thread, the connection itself.
 type route struct{ conn, thread string }
 
-// NewFilter reads the log once to learn which lines belong. Either name may be empty.
+// NewFilter reads the whole log once, since lines that belong, such as the opening of the
+// connection, come before the first that names the prompt or thread. Either name may be empty.
 func NewFilter(run *Run, prompt, thread string) (*Filter, error) {
 	f := &Filter{prompt: prompt, thread: thread, routes: map[route]bool{}, prompts: map[string]bool{}}
 	if prompt == "" && thread == "" {
@@ -49,7 +50,8 @@ func NewFilter(run *Run, prompt, thread string) (*Filter, error) {
 // Found reports whether the log has any line of the prompt or thread.
 func (f *Filter) Found() bool { return f.found }
 
-// Keeps reports whether a line belongs to the story.
+// Keeps reports whether a line belongs to the prompt or thread. From a line that names it, the
+// filter also learns which connection, thread and prompt to keep other lines of.
 func (f *Filter) Keeps(data []byte) bool {
 	if f.prompt == "" && f.thread == "" {
 		return true
@@ -58,13 +60,15 @@ func (f *Filter) Keeps(data []byte) bool {
 	if (f.prompt == "" || f.prompt == line.Prompt) && (f.thread == "" || f.thread == line.Thread) {
 		f.found = true
 		if line.Conn != "" {
-			f.routes[route{line.Conn, line.Thread}], f.routes[route{conn: line.Conn}] = true, true
+			f.routes[route{line.Conn, line.Thread}] = true
+			f.routes[route{conn: line.Conn}] = true
 		}
 		if line.Prompt != "" {
 			f.prompts[line.Prompt] = true
 		}
 		return true
 	}
+	// Later news of a prompt, such as its reply, names no connection or thread.
 	if line.Prompt != "" {
 		return line.Conn == "" && f.prompts[line.Prompt]
 	}

@@ -14,7 +14,7 @@ import (
 
 // Output is where one server's log goes. Writing to it never blocks.
 type Output struct {
-	// Logger is unsampled.
+	// Logger writes every line: it does no sampling.
 	Logger *zap.Logger
 	// Run is the log as it is read back, or nil if there is no folder for it.
 	Run *Run
@@ -27,7 +27,7 @@ type Output struct {
 func Open(dir string, header Header, level zapcore.Level, stderr *os.File, inUse func(pid int) bool) *Output {
 	var screen io.Writer = stderr
 	if terminal.Is(stderr) {
-		screen = escaping{stderr}
+		screen = escapingWriter{stderr}
 	}
 	o := &Output{stderr: newQueue(screen)}
 	o.Logger = zap.New(zapcore.NewCore(newEncoder(), zapcore.AddSync(o.stderr), level))
@@ -45,10 +45,11 @@ func Open(dir string, header Header, level zapcore.Level, stderr *os.File, inUse
 
 // Close writes what is queued, until deadline. It gives stderr less time, since that may have no reader.
 func (o *Output) Close(deadline time.Time) {
-	stderrFlushed, stderrTimeout := flushing(o.stderr), time.After(40*time.Millisecond)
+	stderrFlushed := startFlush(o.stderr)
+	stderrTimeout := time.After(40 * time.Millisecond)
 	if o.file != nil {
 		select {
-		case <-flushing(o.file):
+		case <-startFlush(o.file):
 		case <-time.After(time.Until(deadline)):
 		}
 	}
@@ -58,7 +59,9 @@ func (o *Output) Close(deadline time.Time) {
 	}
 }
 
-func flushing(q *queue) <-chan struct{} {
+// startFlush flushes a queue in the background, and returns a channel that is closed when that
+// is done.
+func startFlush(q *queue) <-chan struct{} {
 	flushed := make(chan struct{})
 	go func() {
 		defer close(flushed)
@@ -82,10 +85,11 @@ func timestamp(t time.Time) []byte {
 	return append(seconds[:len(seconds)-1], '.', byte('0'+milli/100), byte('0'+milli/10%10), byte('0'+milli%10), 'Z')
 }
 
-// escaping covers the control characters that JSON lets through.
-type escaping struct{ io.Writer }
+// escapingWriter escapes the control characters that JSON allows in a string but a terminal
+// would act on.
+type escapingWriter struct{ io.Writer }
 
-func (e escaping) Write(lines []byte) (int, error) {
+func (e escapingWriter) Write(lines []byte) (int, error) {
 	_, err := io.WriteString(e.Writer, terminal.Text(string(lines)))
 	return len(lines), err
 }

@@ -37,7 +37,7 @@ func TestReaderLosesNoLineToRotationAndTheSizeIsCapped(t *testing.T) {
 		}
 	}
 	check.Same(t, read, 90)
-	check.Same(t, Runs(dir)[0].listed, []int{10, 11, 12, 13})
+	check.Same(t, Runs(dir)[0].parts, []int{10, 11, 12, 13})
 	check.Same(t, Runs(dir)[0].Tag, "t")
 }
 
@@ -68,11 +68,11 @@ func TestStoredLog(t *testing.T) {
 func TestFullQueueSaysWhatItDropped(t *testing.T) {
 	var out bytes.Buffer
 	q := newQueue(&out)
-	q.writing.Lock() // a reader that has stalled
+	q.flushMu.Lock() // a reader that has stalled
 	for range 10 {
 		check.Must(q.Write(bytes.Repeat([]byte{'\n'}, 1<<20)))
 	}
-	q.writing.Unlock()
+	q.flushMu.Unlock()
 	q.flush()
 	check.Mentions(t, strings.TrimSpace(out.String()), "log lines dropped", `"lines":2`)
 }

@@ -29,11 +29,16 @@ func Pretty(data []byte, paint func(terminal.Colour, string) string) string {
 		paint(colour, fmt.Sprintf("%-5s", terminal.Line(strings.ToUpper(line.Level)))), terminal.Line(line.Message))
 
 	decoder := jsontext.NewDecoder(bytes.NewReader(data), jsontext.AllowDuplicateNames(true))
-	for _, err = decoder.ReadToken(); err == nil && decoder.PeekKind() == '"'; {
+	_, _ = decoder.ReadToken() // the opening brace; after an error, PeekKind finds no key
+	for decoder.PeekKind() == '"' {
 		token, _ := decoder.ReadToken() // the next read meets any error too
 		name := token.String()
-		var value jsontext.Value
-		if value, err = decoder.ReadValue(); err != nil || name == "time" || name == "level" || name == "msg" || name == "tag" {
+		value, err := decoder.ReadValue()
+		if err != nil {
+			break
+		}
+		// The first three have columns, and the tag is the same on every line.
+		if name == "time" || name == "level" || name == "msg" || name == "tag" {
 			continue
 		}
 		text := string(value)

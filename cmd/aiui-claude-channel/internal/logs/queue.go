@@ -21,8 +21,8 @@ func AwaitQueued() { time.Sleep(4 * flushDelay) }
 // full it drops them, and says how many. An idle queue has no timer or goroutine.
 type queue struct {
 	out     io.Writer
-	writing sync.Mutex
-	spare   []byte // the last batch's memory; guarded by writing
+	flushMu sync.Mutex // held while writing to out, which may block; Write never takes it
+	spare   []byte     // the last batch's buffer, for reuse; guarded by flushMu
 
 	mu      sync.Mutex
 	lines   []byte
@@ -36,7 +36,7 @@ func (q *queue) Write(line []byte) (int, error) {
 	defer q.mu.Unlock()
 	switch {
 	case len(q.lines) == 0:
-		time.AfterFunc(flushDelay, q.flush)
+		time.AfterFunc(flushDelay, q.flush) // the first line of a batch schedules its flush
 	case len(q.lines)+len(line) > maxQueuedBytes:
 		q.dropped++
 		return len(line), nil
@@ -46,8 +46,8 @@ func (q *queue) Write(line []byte) (int, error) {
 }
 
 func (q *queue) flush() {
-	q.writing.Lock()
-	defer q.writing.Unlock()
+	q.flushMu.Lock()
+	defer q.flushMu.Unlock()
 	q.mu.Lock()
 	lines, dropped := q.lines, q.dropped
 	q.lines, q.dropped = q.spare[:0], 0
@@ -56,9 +56,11 @@ func (q *queue) flush() {
 		lines = fmt.Appendf(lines, `{"level":"warn","time":%q,"msg":"log lines dropped, since their reader was too slow","lines":%d}`+"\n", timestamp(time.Now()), dropped)
 	}
 	if len(lines) > 0 {
-		_, _ = q.out.Write(lines) // a closed stderr is no reason to stop, and the file warns by itself
+		_, _ = q.out.Write(lines) // a closed stderr is no reason to stop, and fileWriter reports its own errors
 	}
-	if q.spare = nil; cap(lines) <= keptBufferBytes {
+	// Reuse the buffer, unless a burst has made it large.
+	q.spare = nil
+	if cap(lines) <= keptBufferBytes {
 		q.spare = lines
 	}
 }

@@ -20,6 +20,7 @@ import (
 const (
 	headerMessage = "log opened"
 	pollInterval  = 100 * time.Millisecond
+	tailLines     = 500
 )
 
 // Header says whose log a file is. It is the first line of every part.
@@ -34,7 +35,7 @@ type Run struct {
 	Header
 	dir, name string
 	began     time.Time
-	listed    []int // the parts that were on disk when it was found
+	parts     []int // the numbers of the files that were on disk when it was listed, in order
 }
 
 func newRun(dir string, header Header) *Run {
@@ -44,17 +45,19 @@ func newRun(dir string, header Header) *Run {
 
 // Runs returns the logs in dir, newest first.
 func Runs(dir string) []*Run {
-	runs := namedRuns(dir)
+	runs := listRuns(dir)
 	for _, run := range runs {
-		if file, err := os.Open(run.path(run.listed[0])); err == nil {
-			_ = json.NewDecoder(file).Decode(&run.Header) // without one, the log is still found by its prompts
+		if file, err := os.Open(run.path(run.parts[0])); err == nil {
+			_ = json.NewDecoder(file).Decode(&run.Header) // a log with no header can still be searched for a prompt
 			_ = file.Close()
 		}
 	}
 	return runs
 }
 
-func namedRuns(dir string) (runs []*Run) {
+// listRuns returns the logs in dir, newest first, from the names of the files alone. Of each
+// header it knows only the pid.
+func listRuns(dir string) (runs []*Run) {
 	files, _ := os.ReadDir(dir) // no folder, no logs
 	for _, file := range slices.Backward(files) {
 		stem, isLog := strings.CutSuffix(file.Name(), ".jsonl")
@@ -69,8 +72,8 @@ func namedRuns(dir string) (runs []*Run) {
 			runs = append(runs, &Run{Header: Header{PID: pid}, dir: dir, name: name})
 		}
 		run := runs[len(runs)-1]
-		run.listed = append(run.listed, part)
-		slices.Sort(run.listed)
+		run.parts = append(run.parts, part)
+		slices.Sort(run.parts)
 	}
 	return runs
 }
@@ -81,9 +84,12 @@ func (r *Run) path(part int) string {
 
 // partAfter returns the lowest part on disk above the given one, or 0.
 func (r *Run) partAfter(part int) int {
-	for _, run := range namedRuns(r.dir) {
-		if i := slices.IndexFunc(run.listed, func(p int) bool { return p > part }); run.name == r.name && i >= 0 {
-			return run.listed[i]
+	for _, run := range listRuns(r.dir) {
+		if run.name != r.name {
+			continue
+		}
+		if i := slices.IndexFunc(run.parts, func(p int) bool { return p > part }); i >= 0 {
+			return run.parts[i]
 		}
 	}
 	return 0
@@ -102,7 +108,8 @@ func (r *Run) Reader() *Reader { return &Reader{run: r} }
 // Drain passes emit each line that has been written since the last call.
 func (r *Reader) Drain(emit func(line []byte) error) error {
 	for {
-		// Once the next part exists this one is complete, so it is looked for first.
+		// Look for the next part before reading this one. If it exists, this one is
+		// complete, so no line can be added between reading it and moving on.
 		next := r.run.partAfter(r.part)
 		if err := r.drainPart(emit); err != nil || next == 0 {
 			return err
@@ -125,6 +132,8 @@ func (r *Reader) Follow(ctx context.Context, emit func(line []byte) error) error
 	}
 }
 
+// drainPart emits the current part's new lines. A last line that has no newline yet is left
+// for the next call. A part that has been removed counts as empty.
 func (r *Reader) drainPart(emit func(line []byte) error) error {
 	file, err := os.Open(r.run.path(r.part))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -136,7 +145,8 @@ func (r *Reader) drainPart(emit func(line []byte) error) error {
 	if _, err := file.Seek(r.offset, io.SeekStart); err != nil {
 		return err
 	}
-	for lines := bufio.NewReader(file); ; {
+	lines := bufio.NewReader(file)
+	for {
 		line, err := lines.ReadBytes('\n')
 		if err == io.EOF {
 			return nil
@@ -144,7 +154,8 @@ func (r *Reader) drainPart(emit func(line []byte) error) error {
 			return err
 		}
 		repeatedHeader := r.offset == 0 && r.part > 1
-		if r.offset += int64(len(line)); repeatedHeader {
+		r.offset += int64(len(line))
+		if repeatedHeader {
 			continue
 		}
 		if err := emit(bytes.TrimSpace(line)); err != nil {
@@ -153,12 +164,12 @@ func (r *Reader) drainPart(emit func(line []byte) error) error {
 	}
 }
 
-// Tail passes emit the latest 500 lines, and then follows the log.
+// Tail passes emit the most recent lines, and then follows the log.
 func (r *Run) Tail(ctx context.Context, emit func(line []byte) error) error {
 	var latest [][]byte
 	reader := r.Reader()
 	err := reader.Drain(func(line []byte) error {
-		latest = append(latest[max(0, len(latest)-499):], line)
+		latest = append(latest[max(0, len(latest)-(tailLines-1)):], line)
 		return nil
 	})
 	for i := 0; err == nil && i < len(latest); i++ {

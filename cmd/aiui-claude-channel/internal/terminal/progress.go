@@ -42,7 +42,8 @@ func (p *Progress) Add(bytes int) {
 func (p *Progress) End() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.ended = true; !p.drawn.IsZero() {
+	p.ended = true
+	if !p.drawn.IsZero() {
 		fmt.Fprint(os.Stderr, "\r\x1b[K")
 	}
 }

@@ -29,17 +29,20 @@ func For(file *os.File, text string) string {
 	return text
 }
 
-// escape spells characters as JSON does, so a line of JSON stays the same JSON.
+// escape replaces control characters, other than those in keep, with \u escapes. JSON spells
+// them the same way, so a line of JSON keeps its meaning.
 func escape(text, keep string) string {
-	unsafe := func(c rune) bool {
-		return (unicode.IsControl(c) || c > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, c)) && !strings.ContainsRune(keep, c)
+	needsEscape := func(c rune) bool {
+		reordersText := c > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, c)
+		return (unicode.IsControl(c) || reordersText) && !strings.ContainsRune(keep, c)
 	}
-	if text = strings.ToValidUTF8(text, "\ufffd"); !strings.ContainsFunc(text, unsafe) {
+	text = strings.ToValidUTF8(text, "\ufffd")
+	if !strings.ContainsFunc(text, needsEscape) {
 		return text
 	}
 	var escaped strings.Builder
 	for _, c := range text {
-		if unsafe(c) {
+		if needsEscape(c) {
 			fmt.Fprintf(&escaped, `\u%04x`, c)
 		} else {
 			escaped.WriteRune(c)
