@@ -15,39 +15,49 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"go.uber.org/zap"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/internal/nowait"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 const (
 	// lastAnswersTimeout lets requests that came just before the end of input be answered.
 	lastAnswersTimeout = 50 * time.Millisecond
-	maxUnsentRefusals  = 64
+	// maxUnsentRefusals bounds the goroutines that a host can cause by sending bad lines and reading nothing.
+	maxUnsentRefusals = 64
 )
 
-var errLineTooLong = errors.New("a line may be 16 MiB")
+var errLineTooLong = errors.New("a line may be " + units.Bytes(maxLineBytes))
 
-// connection replaces the SDK's stdio transport, which ends the session on one
-// bad line and cannot give up on a host that does not read.
+// connection is the SDK's transport to the host. It replaces the SDK's own, which
+// ends the session on one bad line and cannot give up on a host that does not read.
+//
+// The SDK calls Read from one goroutine, and Write from any.
 type connection struct {
-	in  *bufio.Reader
-	out *lineWriter
-	end context.CancelCauseFunc
-	log *zap.Logger
+	in         *bufio.Reader
+	out        *lineWriter
+	endSession context.CancelCauseFunc
+	log        *zap.Logger
 
-	unanswered     atomic.Int32
-	answered       chan struct{}
+	// openRequests counts the requests that have been read, and whose answers have not been written.
+	openRequests atomic.Int32
+	// allAnswered gets a value whenever openRequests falls to zero.
+	allAnswered chan struct{}
+	// drained is closed once input has ended, and the last requests have had their time.
 	drained        chan struct{}
 	unsentRefusals atomic.Int32
 }
 
-func newConnection(in io.Reader, out *lineWriter, end context.CancelCauseFunc, log *zap.Logger) *connection {
-	return &connection{in: bufio.NewReader(nowait.NewReader(in)), out: out, end: end, log: log, answered: make(chan struct{}, 1), drained: make(chan struct{})}
+func newConnection(in io.Reader, out *lineWriter, endSession context.CancelCauseFunc, log *zap.Logger) *connection {
+	return &connection{
+		in: bufio.NewReader(in), out: out, endSession: endSession, log: log,
+		allAnswered: make(chan struct{}, 1), drained: make(chan struct{}),
+	}
 }
 
 func (c *connection) Connect(context.Context) (sdk.Connection, error) { return c, nil }
 func (c *connection) SessionID() string                               { return "" }
 func (c *connection) Close() error                                    { return nil }
 
+// Read returns the host's next request. It answers a bad line itself, and reads on.
 func (c *connection) Read(context.Context) (jsonrpc.Message, error) {
 	for {
 		line, err := c.readLine()
@@ -61,11 +71,13 @@ func (c *connection) Read(context.Context) (jsonrpc.Message, error) {
 			}
 		}
 		if err != nil {
-			return nil, c.finish(err)
+			c.drain(err)
+			return nil, err
 		}
 	}
 }
 
+// Write blocks until the host has read the message. An answer that is too long is replaced by an error.
 func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
 	line, err := messageLine(message)
 	if response, ok := message.(*jsonrpc.Response); ok {
@@ -80,32 +92,27 @@ func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
 	return c.out.write(context.Background(), context.Background(), line)
 }
 
-// awaitAnswers waits, briefly, until the requests read before the end of input are answered.
-func (c *connection) awaitAnswers() { <-c.drained }
-
-func (c *connection) readLine() (line []byte, err error) {
-	tooLong := false
-	for {
-		part, err := c.in.ReadSlice('\n')
-		more := errors.Is(err, bufio.ErrBufferFull)
-		if line == nil && !more && !tooLong {
-			return part, err
-		}
-		if tooLong = tooLong || len(line)+len(part) > maxLineBytes; tooLong {
-			line = nil
-		} else {
+// readLine returns a line that is valid until the next call. One that is too long is read to its end, and not kept.
+func (c *connection) readLine() ([]byte, error) {
+	part, err := c.in.ReadSlice('\n')
+	if !errors.Is(err, bufio.ErrBufferFull) {
+		return part, err
+	}
+	line, length := bytes.Clone(part), len(part)
+	for errors.Is(err, bufio.ErrBufferFull) {
+		part, err = c.in.ReadSlice('\n')
+		length += len(part)
+		if length <= maxLineBytes {
 			line = append(line, part...)
 		}
-		switch {
-		case more:
-		case tooLong:
-			return nil, errLineTooLong
-		default:
-			return line, err
-		}
 	}
+	if length > maxLineBytes {
+		return nil, errLineTooLong
+	}
+	return line, err
 }
 
+// accept returns the request on a line, or nil if there is nothing for the SDK to handle.
 func (c *connection) accept(line []byte) *jsonrpc.Request {
 	request, id, err := parseLine(line)
 	switch {
@@ -114,19 +121,19 @@ func (c *connection) accept(line []byte) *jsonrpc.Request {
 	case err != nil:
 		c.refuse(id, jsonrpc.CodeParseError, err)
 	case request != nil && request.IsCall():
-		c.unanswered.Add(1)
+		c.openRequests.Add(1)
 	}
 	return request
 }
 
-// refuse does not wait for the host to read, so that the end of input is still noticed.
+// refuse sends an error in the background. If it waited for the host to read, the end of input would go unnoticed.
 func (c *connection) refuse(id jsonrpc.ID, code int, cause error) {
 	c.log.Warn("line from the host refused", zap.Error(cause))
 	if c.unsentRefusals.Add(1) > maxUnsentRefusals {
 		c.unsentRefusals.Add(-1)
 		return
 	}
-	c.unanswered.Add(1)
+	c.openRequests.Add(1)
 	go func() {
 		defer c.noteAnswered()
 		defer c.unsentRefusals.Add(-1)
@@ -135,29 +142,30 @@ func (c *connection) refuse(id jsonrpc.ID, code int, cause error) {
 }
 
 func (c *connection) noteAnswered() {
-	if c.unanswered.Add(-1) == 0 {
+	if c.openRequests.Add(-1) == 0 {
 		select {
-		case c.answered <- struct{}{}:
+		case c.allAnswered <- struct{}{}:
 		default:
 		}
 	}
 }
 
-// finish stops prompts at once, and holds the error back from the SDK, which would cancel the last requests.
-func (c *connection) finish(err error) error {
+// drain handles the end of input. It ends the session at once, so that no more
+// prompts are sent. It then waits briefly for open requests to be answered,
+// because the SDK cancels them as soon as Read returns its error.
+func (c *connection) drain(readErr error) {
 	defer close(c.drained)
-	if err == io.EOF {
-		c.end(errHostGone)
+	if readErr == io.EOF {
+		c.endSession(errHostGone)
 	} else {
-		c.end(fmt.Errorf("reading from the host: %w", err))
+		c.endSession(fmt.Errorf("reading from the host: %w", readErr))
 	}
 	timeout := time.After(lastAnswersTimeout)
-	for c.unanswered.Load() > 0 {
+	for c.openRequests.Load() > 0 {
 		select {
-		case <-c.answered:
+		case <-c.allAnswered:
 		case <-timeout:
-			return err
+			return
 		}
 	}
-	return err
 }

@@ -110,7 +110,7 @@ func (s *Server) Serve(ctx context.Context, backend Backend, in io.Reader, out i
 	cause := context.Cause(s.session)
 	s.options.Logger.Info("host disconnected", zap.String("cause", cause.Error()))
 	if errors.Is(cause, errHostGone) {
-		conn.awaitAnswers()
+		<-conn.drained
 	} else if !errors.Is(cause, errStopped) {
 		return cause
 	}

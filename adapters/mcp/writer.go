@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/internal/nowait"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -14,34 +13,35 @@ const maxLineBytes = 16 << 20
 // lineWriter writes whole lines to the host, one writer at a time, and lets a
 // caller give up while the host is not reading.
 type lineWriter struct {
-	out    io.Writer
-	broken func(error)
-	turn   chan struct{}
-	// direct saves a line that the pipe has room for two goroutine hand-offs.
-	direct *nowait.Writer
+	out     io.Writer
+	onError func(error)
+	// writeMu is held from a line's first byte to its last. It is a channel so that a wait for it can be given up.
+	writeMu chan struct{}
+	// tryWrite spares a line that the pipe has room for the hand-off to another goroutine and back.
+	tryWrite func(data []byte) (rest []byte)
 }
 
-func newLineWriter(out io.Writer, broken func(error)) *lineWriter {
-	return &lineWriter{out: out, broken: broken, turn: make(chan struct{}, 1), direct: nowait.NewWriter(out)}
+func newLineWriter(out io.Writer, onError func(error)) *lineWriter {
+	return &lineWriter{out: out, onError: onError, writeMu: make(chan struct{}, 1), tryWrite: newTryWriter(out)}
 }
 
 // write follows the contract of [ports.PromptSink]. Nothing begins once ctx or session has ended.
 func (w *lineWriter) write(ctx, session context.Context, line []byte) error {
-	if err := acquire(ctx, session, w.turn); err != nil {
+	if err := acquire(ctx, session, w.writeMu); err != nil {
 		return err
 	}
-	rest := w.direct.Try(line)
+	rest := w.tryWrite(line)
 	if len(rest) == 0 {
-		<-w.turn
+		<-w.writeMu
 		return nil
 	}
 	done := make(chan error, 1)
 	go func() {
 		_, err := w.out.Write(rest)
 		if err != nil {
-			w.broken(err)
+			w.onError(err)
 		}
-		<-w.turn
+		<-w.writeMu
 		done <- err
 	}()
 	select {
@@ -52,25 +52,22 @@ func (w *lineWriter) write(ctx, session context.Context, line []byte) error {
 	}
 }
 
-// acquire takes a turn, first come first served. It asks for ctx.Done only if it has to wait.
-func acquire(ctx, session context.Context, turn chan struct{}) error {
+// acquire locks mu, first come first served, unless ctx or session has ended or ends first.
+func acquire(ctx, session context.Context, mu chan struct{}) error {
 	select {
-	case turn <- struct{}{}:
-	default:
-		select {
-		case turn <- struct{}{}:
-		case <-session.Done():
-			return context.Cause(session)
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	case mu <- struct{}{}:
+	case <-session.Done():
+		return context.Cause(session)
+	case <-ctx.Done():
+		return ctx.Err()
 	}
+	// A select chooses at random when the lock is free and a context has ended too.
 	err := ctx.Err()
 	if err == nil {
 		err = context.Cause(session)
 	}
 	if err != nil {
-		<-turn
+		<-mu
 	}
 	return err
 }

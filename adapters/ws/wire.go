@@ -8,8 +8,6 @@ import (
 	"math"
 	"net"
 	"sync"
-
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/internal/nowait"
 )
 
 // errDropped stands in for io.EOF, which the library would take for the end of
@@ -28,16 +26,14 @@ var batches = sync.Pool{New: func() any { return new([batchBytes]byte) }}
 // wire is the socket beneath the library, which reads all frames and writes the control frames.
 type wire struct {
 	net.Conn
-	reader *nowait.Reader
-	early  []byte // what net/http had read past the request
+	early []byte // what net/http had read past the request
 
 	mu        sync.Mutex // keeps frames whole
-	direct    *nowait.Writer
 	closeSent bool
 }
 
 func newWire(raw net.Conn, early []byte) *wire {
-	return &wire{Conn: raw, reader: nowait.NewReader(raw), direct: nowait.NewWriter(raw), early: bytes.Clone(early)}
+	return &wire{Conn: raw, early: bytes.Clone(early)}
 }
 
 func (w *wire) Read(into []byte) (int, error) {
@@ -46,7 +42,7 @@ func (w *wire) Read(into []byte) (int, error) {
 		w.early = w.early[n:]
 		return n, nil
 	}
-	n, err := w.reader.Read(into)
+	n, err := w.Conn.Read(into)
 	if err == io.EOF {
 		err = errDropped
 	}
@@ -78,19 +74,14 @@ func (w *wire) writeText(messages [][]byte) (count int, err error) {
 		batch = append(appendHeader(batch, len(messages[count])), messages[count]...)
 	}
 	if count == 0 {
-		if err = w.writeAll(appendHeader(batch, len(messages[0]))); err != nil {
+		// The first message is too long for the buffer, so it goes without being copied.
+		if _, err := w.Conn.Write(appendHeader(batch, len(messages[0]))); err != nil {
 			return 0, err
 		}
 		batch, count = messages[0], 1
 	}
-	return count, w.writeAll(batch)
-}
-
-func (w *wire) writeAll(data []byte) (err error) {
-	if rest := w.direct.Try(data); len(rest) > 0 {
-		_, err = w.Conn.Write(rest)
-	}
-	return err
+	_, err = w.Conn.Write(batch)
+	return count, err
 }
 
 func appendHeader(batch []byte, length int) []byte {
