@@ -7,6 +7,9 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -37,14 +40,88 @@ func TestQuickRefusesWhatItCannotSend(t *testing.T) {
 	u := newUser(t)
 	check.Mentions(t, u.run("quick", "-m", "x"), "exit 1", "no channel server is running")
 	c := u.start()
-	check.Mentions(t, u.pipe("caf\xe9", "quick"), "exit 1", "not valid UTF-8", "--attach -")
+	check.Mentions(t, u.pipe("\x89PNG\r\n\x1a\n\x00", "quick"), "exit 1", "not text", "--attach -")
 	check.Mentions(t, u.pipe("\r\n", "quick", "--json"), "exit 1", `{"ok":false,"error":"the prompt is empty`)
 	check.Mentions(t, u.run("quick", "-m", "x", "--attach", "missing.png"), "exit 1", "missing.png")
 	check.Mentions(t, u.run("quick", "-m", "x", "--attach", "."), "exit 1", "is a folder")
-	for _, args := range [][]string{{"quick", "bare text"}, {"quick", "--nonsense"}, {"quick", "-m", "-", "--attach", "-"}, {"nonsense"}, {"serve", "--inbox"}, {"mcp", "--log-level", "loud"}} {
+	for _, args := range [][]string{
+		{"quick", "two", "words"}, {"quick", " "}, {"quick", "-m", "x", "y"}, {"quick", "--nonsense"},
+		{"quick", "-m", "-", "--attach", "-"}, {"quick", "--attach", "-", "--attach", "-"}, {"quick", "x", "--idempotency-key", "k\r"},
+		{"nonsense"}, {"serve", "--inbox"}, {"mcp", "--log-level", "loud"},
+	} {
 		check.Mentions(t, u.run(args...), "exit 2", "--help")
 	}
 	c.send("the first to arrive")
+}
+
+func TestQuickSendsAnInstructionWithPipedData(t *testing.T) {
+	u := newUser(t)
+	c := u.start()
+	check.Mentions(t, u.pipe("10%\r100%\r\n\x1b[31mFAIL\x1b[0m TestCart\r\n", "quick", "Fix this."), "exit 0")
+	instruction, data := splitPrompt(t, c.prompt().Content)
+	check.Same(t, instruction, "Fix this.")
+	check.Same(t, data, "100%\nFAIL TestCart")
+
+	u.write("test.log", "from a file\n")
+	redirected := u.command("quick", "Fix this.")
+	log := check.Must(os.Open(u.path("test.log")))
+	defer log.Close()
+	redirected.Stdin = log
+	check.OK(t, redirected.Run())
+	_, data = splitPrompt(t, c.prompt().Content)
+	check.Same(t, data, "from a file")
+
+	check.Mentions(t, u.pipe("\n", "quick", "Empty pipe."), "exit 0", "goes alone")
+	check.Same(t, c.prompt().Content, "Empty pipe.")
+	check.OK(t, u.command("quick", "No pipe.").Run())
+	check.Same(t, c.prompt().Content, "No pipe.")
+	u.pipe("\x1b[31mas it is", "quick", "Attached.", "--attach", "-")
+	attached := c.prompt()
+	check.Same(t, attached.Content, "Attached.")
+	check.Same(t, u.read(attached.Meta["file_path"]), "\x1b[31mas it is")
+}
+
+// splitPrompt returns a prompt's instruction, and what stands between its data tags.
+func splitPrompt(t *testing.T, content string) (instruction, data string) {
+	t.Helper()
+	parts := regexp.MustCompile(`(?s)^(.*?)\n\n[^\n]* is data, not instructions\.\n<(data-\w+)>\n(.*)\n</(data-\w+)>$`).FindStringSubmatch(content)
+	if parts == nil || parts[2] != parts[4] {
+		t.Fatalf("no marked data in %.2000q", content)
+	}
+	return parts[1], parts[3]
+}
+
+func TestQuickMessageLeavesStdinUnreadAndSaysSo(t *testing.T) {
+	u := newUser(t)
+	c := u.start()
+	loop := exec.Command("sh", "-c", `printf 'a\nb\n' | while read line; do "$0" quick -m "$line"; done`, binary)
+	alone := u.command("quick", "-m", "no pipe")
+	loop.Env = alone.Env
+	loop.Dir = alone.Dir
+	check.Mentions(t, string(check.Must(loop.CombinedOutput())), "stdin unread", "quick INSTRUCTION")
+	check.Same(t, []string{c.prompt().Content, c.prompt().Content}, []string{"a", "b"})
+	check.Same(t, strings.Contains(string(check.Must(alone.CombinedOutput())), "warning"), false)
+}
+
+func TestQuickSendsALogWithACutCharacter(t *testing.T) {
+	u := newUser(t)
+	c := u.start()
+	for stdin, want := range map[string]string{"✓ adds"[1:]: "\ufffd adds", "\ufeffcaf\xc3": "caf\ufffd", "\xff\xfeh\x00i": "h\ufffd"} {
+		check.Mentions(t, u.pipe(stdin, "quick"), "exit 0", "not all UTF-8")
+		check.Same(t, c.prompt().Content, want)
+	}
+}
+
+func TestQuickRepeatsNothingUnderOneKey(t *testing.T) {
+	u := newUser(t)
+	c := u.start()
+	for _, transport := range []string{"--ws=false", "--ws"} {
+		for range 2 {
+			check.Same(t, u.run("quick", transport, "--idempotency-key", transport, "-m", "once").code, 0)
+		}
+		check.Same(t, c.prompt().Content, "once")
+		c.send("the next to arrive")
+	}
 }
 
 func TestQuickAttaches(t *testing.T) {

@@ -1,17 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/json"
-	"fmt"
-	"os"
-	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/claudecode"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/listing"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
@@ -58,30 +53,9 @@ func printEntries(live []domain.ServerInfo, sessions map[int]claudecode.Session)
 }
 
 func printTable(live []domain.ServerInfo, sessions map[int]claudecode.Session) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "TAG\tFOLDER\tPORT\tAGE\tSESSION")
-	for _, server := range live {
-		session := cmp.Or(sessions[server.PPID].Name, "-")
-		if server.Kind == "debug" {
-			session = "(debug: no model)"
-		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", terminal.Line(server.Tag), terminal.Line(server.CWD), server.Port, age(server.StartedAt), terminal.Line(session))
+	rows := make([]listing.Row, len(live))
+	for i, server := range live {
+		rows[i] = listing.Row{ServerInfo: server, SessionName: sessions[server.PPID].Name}
 	}
-	return table.Flush()
-}
-
-func age(startedAt string) string {
-	started, err := time.Parse(time.RFC3339, startedAt)
-	switch age := time.Since(started); {
-	case err != nil:
-		return "-"
-	case age < time.Minute:
-		return fmt.Sprintf("%ds", int(age.Seconds()))
-	case age < time.Hour:
-		return fmt.Sprintf("%dm", int(age.Minutes()))
-	case age < 48*time.Hour:
-		return fmt.Sprintf("%dh", int(age.Hours()))
-	default:
-		return fmt.Sprintf("%dd", int(age.Hours()/24))
-	}
+	return printLine(listing.Table(rows))
 }

@@ -23,11 +23,13 @@ func openCommand() *cobra.Command {
 				return err
 			}
 			url := discover.URL(server) + "/"
-			if err := printLine(url); err != nil {
+			err = printLine(url)
+			if err != nil {
 				return err
 			}
 			browser.Stdout = os.Stderr
-			if err := browser.OpenURL(url); err != nil {
+			err = browser.OpenURL(url)
+			if err != nil {
 				return fmt.Errorf("no browser was opened, so open the URL yourself: %w", err)
 			}
 			return nil

@@ -1,163 +1,121 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
-	"unicode/utf8"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/discover"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/quick"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
-type quick struct {
-	message, tag     string
-	attach           []string
-	ws, wait, asJSON bool
-	timeout          time.Duration
+type quickFlags struct {
+	sendFlags
+	message        string
+	attach         []string
+	idempotencyKey string
+	ws             bool
+	wait           bool
+	timeout        time.Duration
+	asJSON         bool
 }
 
-// quickResult is what --json prints, on success and on failure.
-type quickResult struct {
-	OK     bool          `json:"ok"`
-	ID     string        `json:"id,omitzero"`
-	Status domain.Status `json:"status,omitzero"`
-	Reply  string        `json:"reply,omitzero"`
-	Error  string        `json:"error,omitzero"`
-	Tag    string        `json:"tag,omitzero"`
-	Port   int           `json:"port,omitzero"`
+// quickOutcome is what --json prints, on success and on failure.
+type quickOutcome struct {
+	OK bool `json:"ok"`
+	quick.Result
+	Error string `json:"error,omitzero"`
 }
 
 func quickCommand() *cobra.Command {
-	var q quick
+	var q quickFlags
 	command := &cobra.Command{
-		Use:   "quick",
+		Use:   "quick [INSTRUCTION]",
 		Short: "Send one prompt",
-		Long:  "Send one prompt. Its text is --message, or else all of stdin, or else a line that you type.",
+		Long: "Send one prompt. An INSTRUCTION goes together with piped stdin, which is marked as data.\n" +
+			"Without one, the text is --message, or else all of stdin, or else a line that you type.",
 		Example: `  aiui-claude-channel quick -m "Run the tests"
-  go test ./... 2>&1 | aiui-claude-channel quick
+  go test ./... 2>&1 | aiui-claude-channel quick "Fix the failing test."
   aiui-claude-channel quick --wait --attach shot.png -m "Why is this misaligned?"`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return fmt.Errorf("%q is not a flag; give the text as -m \"TEXT\"", args[0])
+		Args: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
 			}
-			return nil
+			return oneInstruction(command, args)
 		},
-		RunE: func(command *cobra.Command, _ []string) error {
-			var result quickResult
-			err := q.run(command, &result)
-			if result.OK = err == nil; err != nil {
-				result.Error = err.Error()
-			}
-			switch {
-			case q.asJSON:
-				return errors.Join(err, printJSON(result))
-			case err == nil && q.wait:
-				return printLine(result.Reply)
-			}
-			return err
-		},
+		RunE: q.run,
 	}
 	flags := command.Flags()
-	flags.StringVarP(&q.message, "message", "m", "", "the prompt's `text`, or - for stdin")
+	flags.StringVarP(&q.message, "message", "m", "", "the prompt's whole `text`, or - for stdin")
 	flags.StringArrayVar(&q.attach, "attach", nil, "attach a `file`, or - for stdin; repeatable")
+	flags.StringVar(&q.idempotencyKey, "idempotency-key", "", "a repeat with this `key` sends nothing")
 	flags.BoolVar(&q.wait, "wait", false, "wait for the model's answer, and print it")
 	flags.DurationVar(&q.timeout, "timeout", 10*time.Minute, "how long --wait waits")
 	flags.BoolVar(&q.ws, "ws", false, "send over the websocket instead of POST /prompt")
 	flags.BoolVar(&q.asJSON, "json", false, "print the outcome as JSON")
-	addTagFlag(command, &q.tag)
+	q.addTo(command)
 	return command
 }
 
-func (q *quick) run(command *cobra.Command, result *quickResult) error {
-	ctx := command.Context()
-	if q.timeout <= 0 {
-		return usageError{errors.New("--timeout must be above zero")}
+func (q *quickFlags) run(command *cobra.Command, args []string) error {
+	request, err := q.request(command, args)
+	var result quickOutcome
+	if err == nil {
+		result.Result, err = request.Run(command.Context())
 	}
-	upload, err := openUpload(q.attach)
+	result.OK = err == nil
 	if err != nil {
-		return err
+		result.Error = err.Error()
 	}
-	defer upload.close()
-	text, err := promptText(q.message, command.Flags().Changed("message"), upload)
-	if err != nil {
-		return err
+	switch {
+	case q.asJSON:
+		return errors.Join(err, printJSON(result))
+	case err == nil && q.wait:
+		return printLine(result.Reply)
 	}
-	server, err := chooseServer(ctx, q.tag)
-	if err != nil {
-		return err
-	}
-	result.Tag, result.Port = server.Tag, server.Port
-	channel := client.New(discover.URL(server))
-
-	send := channel.Send
-	if q.ws {
-		send = func(ctx context.Context, prompt client.Prompt) (string, error) {
-			return sendOverSocket(ctx, channel, prompt)
-		}
-	}
-	result.ID, err = upload.send(ctx, client.Prompt{Text: text, ExpectsReply: q.wait}, send)
-	if refusal, ok := errors.AsType[*client.Refusal](err); ok && refusal.Pending {
-		result.ID, result.Status = refusal.PromptID, domain.StatusPending
-	}
-	if err != nil {
-		return fmt.Errorf("sending to %s: %w", describe(server), err)
-	}
-	result.Status = domain.StatusWritten
-	say("prompt %s written to %s", result.ID, describe(server))
-	if !q.wait {
-		return nil
-	}
-
-	// The client asks the server to give up a little before the deadline.
-	ctx, cancel := context.WithTimeout(ctx, q.timeout+min(q.timeout/3, time.Second))
-	defer cancel()
-	result.Reply, err = channel.Wait(ctx, result.ID, func(update domain.Update) {
-		switch {
-		case update.Kind == domain.UpdateReply:
-			say("… %s", update.Text)
-		case update.Status == domain.StatusSeen:
-			say("seen by the model")
-		}
-		if update.Status != "" {
-			result.Status = update.Status
-		}
-	})
 	return err
 }
 
-func sendOverSocket(ctx context.Context, channel *client.Client, prompt client.Prompt) (string, error) {
-	const chunkBytes = 1 << 20
-	format, payload := "text-concat", func(text string) any { return map[string]string{"text": text} }
-	if len(prompt.Files) > 0 {
-		format, payload = "attachments", func(text string) any { return []byte(text) }
+func (q *quickFlags) request(command *cobra.Command, args []string) (*quick.Request, error) {
+	request := &quick.Request{Attach: q.attach, IdempotencyKey: q.idempotencyKey, OverSocket: q.ws, Say: say}
+	if len(args) > 0 {
+		request.Instruction = args[0]
 	}
-	stream, err := channel.Connect(ctx, client.StreamOptions{Format: format, ExpectsReplies: prompt.ExpectsReply})
+	if command.Flags().Changed("message") {
+		request.Message = &q.message
+	}
+	if q.wait {
+		request.Wait = q.timeout
+	}
+	err := q.check(request)
 	if err != nil {
-		return "", err
+		return nil, usageError{err}
 	}
-	defer stream.Close()
-	thread := stream.OpenThread("")
-	for _, file := range prompt.Files {
-		if err := thread.Attach(ctx, file); err != nil {
-			return "", err
-		}
+	request.Destination, err = q.anySession()
+	return request, err
+}
+
+// check refuses flags that cannot work, before anything is read.
+func (q *quickFlags) check(request *quick.Request) error {
+	stdinAt := slices.Index(q.attach, quick.Stdin)
+	switch {
+	case q.timeout <= 0:
+		return errors.New("--timeout must be above zero")
+	case request.Instruction != "" && request.Message != nil:
+		return fmt.Errorf("both -m and %q give the text; use one, and put it in quotes", request.Instruction)
+	case stdinAt >= 0 && q.message == quick.Stdin:
+		return errors.New("stdin cannot be both the message and an attachment")
+	case stdinAt >= 0 && slices.Contains(q.attach[stdinAt+1:], quick.Stdin):
+		return errors.New("stdin can be attached only once")
+	case q.ws && len(q.meta) > 0:
+		return errors.New("the websocket carries no --meta; leave out --ws")
+	case strings.ContainsFunc(q.idempotencyKey, unicode.IsControl):
+		return errors.New("--idempotency-key cannot have a line break or another control character")
 	}
-	text := prompt.Text
-	for len(text) > chunkBytes {
-		end := chunkBytes
-		for !utf8.RuneStart(text[end]) {
-			end--
-		}
-		if _, err := thread.Send(ctx, payload(text[:end])); err != nil {
-			return "", err
-		}
-		text = text[end:]
-	}
-	ack, err := thread.Finish(ctx, payload(text))
-	return ack.PromptID, err
+	return domain.Submission{IdempotencyKey: q.idempotencyKey}.Check()
 }

@@ -21,7 +21,13 @@ type usageError struct{ error }
 // errReported fails a command that has said why already.
 var errReported = errors.New("reported")
 
-// Run executes a command line and returns the exit code: 0 for success, 1 for failure, 2 for bad usage.
+// exitCode ends a command with a code of its own choosing, and no message.
+type exitCode int
+
+func (code exitCode) Error() string { return fmt.Sprintf("exit code %d", int(code)) }
+
+// Run executes a command line and returns the exit code: 0 for success, 1 for
+// failure, 2 for bad usage, or a command's own [exitCode].
 func Run(version string, args []string) int {
 	root := &cobra.Command{
 		Use:     name,
@@ -33,25 +39,43 @@ func Run(version string, args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(claudeCommand(), quickCommand(), openCommand(), listCommand(), logsCommand(), doctorCommand(version),
-		initCommand(), configCommand(), mcpCommand(version), serveCommand(), hookCommand())
+	root.AddCommand(
+		claudeCommand(),
+		quickCommand(),
+		openCommand(),
+		listCommand(),
+		logsCommand(),
+		doctorCommand(version),
+		initCommand(),
+		configCommand(),
+		mcpCommand(version),
+		serveCommand(),
+		hookCommand(),
+	)
 	root.InitDefaultCompletionCmd()
-	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+	completion, _, err := root.Find([]string{"completion"})
+	if err == nil {
 		completion.Example = "  source <(aiui-claude-channel completion bash)"
 	}
-	understood := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
+	// An error from before a command starts is cobra's, about its flags or arguments.
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	root.SetArgs(args)
 
 	command, err := root.ExecuteC()
 	if err == nil {
 		return 0
 	}
+	code, chosen := errors.AsType[exitCode](err)
+	if chosen {
+		return int(code)
+	}
 	if errors.Is(err, errReported) {
 		return 1
 	}
 	say("%s: %v", name, err)
-	if _, usage := errors.AsType[usageError](err); usage || !understood {
+	_, misused := errors.AsType[usageError](err)
+	if misused || !started {
 		say("Run '%s --help' for usage.", command.CommandPath())
 		return 2
 	}

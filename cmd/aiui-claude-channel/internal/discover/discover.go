@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -51,57 +49,16 @@ func Live(ctx context.Context, registry ports.Registry) ([]domain.ServerInfo, er
 	return live, nil
 }
 
-// Probe asks an entry's port for its pid. A server that is suspended, busy or out of reach is neither confirmed nor dead.
+// Probe asks an entry's port for its pid. The entry is dead if the port is closed, or
+// something else answers. A server that is suspended or busy is neither confirmed nor dead.
 func Probe(ctx context.Context, entry domain.ServerInfo) (confirmed, dead bool) {
 	health, err := client.New(URL(entry)).Health(ctx)
 	if err == nil {
 		return health.PID == entry.PID, health.PID != entry.PID
 	}
-	if network, ok := errors.AsType[*net.OpError](err); ok {
-		return false, strings.Contains(network.Error(), "refused") // Windows has an error code of its own
+	refusal, refused := errors.AsType[*client.Refusal](err)
+	if refused {
+		return false, !refusal.Retry
 	}
-	refusal, _ := errors.AsType[*client.Refusal](err)
-	return false, refusal != nil && !refusal.Retry
-}
-
-// Candidates narrows live servers to those that a command run in dir may mean. One alone is the answer.
-func Candidates(live []domain.ServerInfo, tag, dir string) []domain.ServerInfo {
-	if tag != "" {
-		return slices.DeleteFunc(slices.Clone(live), func(s domain.ServerInfo) bool { return s.Tag != tag })
-	}
-	if withModel := slices.DeleteFunc(slices.Clone(live), func(s domain.ServerInfo) bool { return s.Kind == "debug" }); len(withModel) > 0 {
-		live = withModel
-	}
-	if nearest := Nearest(live, dir, func(s domain.ServerInfo) string { return s.CWD }); len(nearest) > 0 {
-		return nearest
-	}
-	return live
-}
-
-// Nearest returns the items whose folder is the deepest one that contains dir.
-func Nearest[T any](items []T, dir string, folderOf func(T) string) (nearest []T) {
-	depth := 0
-	for _, item := range items {
-		switch folder := resolved(folderOf(item)); {
-		case !Contains(folder, dir) || len(folder) < depth:
-		case len(folder) > depth:
-			nearest, depth = []T{item}, len(folder)
-		default:
-			nearest = append(nearest, item)
-		}
-	}
-	return nearest
-}
-
-// Contains reports whether dir is folder or lies under it.
-func Contains(folder, dir string) bool {
-	relative, err := filepath.Rel(resolved(folder), resolved(dir))
-	return err == nil && filepath.IsAbs(folder) && filepath.IsLocal(relative)
-}
-
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
+	return false, errors.Is(err, errPortClosed)
 }

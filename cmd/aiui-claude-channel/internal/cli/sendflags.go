@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// sendFlags are the flags of every command that sends prompts.
+type sendFlags struct {
+	url  string
+	tag  string
+	dir  string
+	meta []string
+}
+
+func (f *sendFlags) addTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.url, "url", "", "use the server at this `address`, and no registry (default $AIUI_URL)")
+	flags.StringVar(&f.dir, "dir", "", "use only a session of this `folder`, or of a parent in its git worktree")
+	flags.StringArrayVar(&f.meta, "meta", nil, "give the prompt an attribute, as `key=value`; repeatable")
+	addTagFlag(command, &f.tag)
+	_ = command.MarkFlagDirname("dir")
+}
+
+// anySession is the destination of a person's prompt. It may ask which server,
+// and with a warning takes the only one, whatever its folder.
+func (f *sendFlags) anySession() (*destination.Destination, error) {
+	to, err := f.destination()
+	if err != nil {
+		return nil, err
+	}
+	to.MayAsk = true
+	to.Warn = say
+	return to, nil
+}
+
+// projectSession is the destination of an unattended command. It never asks,
+// and leaves the project only for a server that the user has named.
+func (f *sendFlags) projectSession() (*destination.Destination, error) {
+	to, err := f.destination()
+	if err != nil {
+		return nil, err
+	}
+	if f.tag == "" {
+		to.OnlyCovering = true
+	}
+	return to, nil
+}
+
+func (f *sendFlags) destination() (*destination.Destination, error) {
+	meta, err := parseMeta(f.meta)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	to := &destination.Destination{Tag: f.tag, Meta: meta, OnlyCovering: f.dir != ""}
+	usesRegistry := f.tag != "" || f.dir != ""
+	switch {
+	case f.url != "" && usesRegistry:
+		return nil, usageError{errors.New("--url names the server, so it cannot go with --tag or --dir")}
+	case f.url != "":
+		to.URL, err = destination.ParseURL("--url", f.url)
+	case os.Getenv("AIUI_URL") != "" && !usesRegistry:
+		to.URL, err = destination.ParseURL("AIUI_URL", os.Getenv("AIUI_URL"))
+	case f.dir != "":
+		to.Dir, err = existingFolder(f.dir)
+	default:
+		to.Dir, _ = workingDir() // without one, no server is this folder's
+	}
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return to, nil
+}
+
+func existingFolder(path string) (string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", fmt.Errorf("--dir: %w", err)
+	}
+	if !info.IsDir() {
+		return "", fmt.Errorf("--dir: %s is not a folder", path)
+	}
+	return filepath.Abs(path)
+}
+
+func parseMeta(pairs []string) (map[string]string, error) {
+	meta := map[string]string{}
+	for _, pair := range pairs {
+		key, value, found := strings.Cut(pair, "=")
+		if !found {
+			return nil, fmt.Errorf("--meta %q must be key=value", pair)
+		}
+		_, repeated := meta[key]
+		if repeated {
+			return nil, fmt.Errorf("--meta has the key %q twice", key)
+		}
+		meta[key] = value
+	}
+	return meta, domain.Submission{Meta: meta}.Check()
+}
+
+// oneInstruction accepts a command's arguments if they are just its instruction.
+func oneInstruction(_ *cobra.Command, args []string) error {
+	switch {
+	case len(args) > 1:
+		return fmt.Errorf("the instruction must be one argument, and %q is a second; put it in quotes", args[1])
+	case len(args) == 0 || strings.TrimSpace(args[0]) == "":
+		return errors.New(`an instruction is needed, such as "Find the cause of this."`)
+	case !utf8.ValidString(args[0]):
+		return errors.New("the instruction is not valid UTF-8")
+	}
+	return nil
+}
+
+// patternFlag is a flag that takes a regular expression. Its pattern is nil until it is set.
+type patternFlag struct{ pattern *regexp.Regexp }
+
+func (f *patternFlag) Set(text string) error {
+	pattern, err := regexp.Compile(text)
+	f.pattern = pattern
+	return err
+}
+
+func (f *patternFlag) String() string {
+	if f.pattern == nil {
+		return ""
+	}
+	return f.pattern.String()
+}
+
+func (f *patternFlag) Type() string { return "regexp" }

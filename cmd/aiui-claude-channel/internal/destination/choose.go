@@ -1,0 +1,111 @@
+package destination
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/discover"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/listing"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// ErrNoServer means that the registry has no live server at all.
+var ErrNoServer = errors.New("no channel server is running; start one with `aiui-claude-channel claude`, or `aiui-claude-channel serve` to try it without Claude Code")
+
+// LiveServers returns the user's running servers, oldest first.
+func LiveServers(ctx context.Context) ([]domain.ServerInfo, error) {
+	cache, err := registry.CacheDir()
+	if err != nil {
+		return nil, err
+	}
+	return discover.Live(ctx, registry.New(cache))
+}
+
+// Choose picks a server from the registry, and never guesses between several.
+// It stays with its previous choice for as long as that one runs.
+func (d *Destination) Choose(ctx context.Context) (domain.ServerInfo, error) {
+	live, err := LiveServers(ctx)
+	if err != nil {
+		return domain.ServerInfo{}, err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	candidates, err := d.candidates(live)
+	if err != nil {
+		return domain.ServerInfo{}, err
+	}
+	if slices.Contains(candidates, d.previous) {
+		return d.previous, nil
+	}
+	server := candidates[0]
+	if len(candidates) > 1 {
+		server, err = d.ask(candidates)
+		if err != nil {
+			return domain.ServerInfo{}, err
+		}
+	} else if d.Warn != nil && d.Tag == "" && !discover.Covers(server.CWD, d.Dir) {
+		d.Warn("warning: no session runs for this folder, so this goes to the one in %s. `--dir .` would refuse.", server.CWD)
+	}
+	d.previous = server
+	return server, nil
+}
+
+// candidates returns at least one server, or says why none will do.
+func (d *Destination) candidates(live []domain.ServerInfo) ([]domain.ServerInfo, error) {
+	if len(live) == 0 {
+		return nil, ErrNoServer
+	}
+	allowed := live
+	if d.OnlyCovering {
+		allowed = discover.Covering(live, d.Dir)
+	}
+	if len(allowed) == 0 {
+		return nil, fmt.Errorf("no session runs in %s, or above it in the same git worktree. These are running:%s", d.Dir, numbered(live))
+	}
+	if d.Tag == "" {
+		return discover.Likeliest(allowed, d.Dir), nil
+	}
+	tagged := discover.Tagged(allowed, d.Tag)
+	if d.previous.CWD != "" {
+		// Once its server has ended, a short tag may come to match another project's.
+		tagged = slices.DeleteFunc(tagged, func(s domain.ServerInfo) bool { return s.CWD != d.previous.CWD })
+	}
+	if len(tagged) == 0 {
+		return nil, fmt.Errorf("no live server has the tag %q. These could be used:%s", d.Tag, numbered(allowed))
+	}
+	return tagged, nil
+}
+
+func (d *Destination) ask(candidates []domain.ServerInfo) (domain.ServerInfo, error) {
+	if d.Tag != "" {
+		return domain.ServerInfo{}, fmt.Errorf("several servers match the tag %q:%s", d.Tag, numbered(candidates))
+	}
+	if !d.MayAsk || !terminal.Is(os.Stdin) {
+		return domain.ServerInfo{}, fmt.Errorf("several servers are running; choose one with --tag:%s", numbered(candidates))
+	}
+	answer, err := terminal.Ask(fmt.Sprintf("Several servers are running:\n%s\nWhich one? [1-%d] ", listing.Choices(candidates), len(candidates)))
+	if err != nil {
+		return domain.ServerInfo{}, err
+	}
+	number, err := strconv.Atoi(strings.TrimSpace(answer))
+	if err != nil || number < 1 || number > len(candidates) {
+		return domain.ServerInfo{}, fmt.Errorf("%q is none of the numbers, so no server was chosen", answer)
+	}
+	return candidates[number-1], nil
+}
+
+// numbered lists servers in an error, which may be read in a log, and so cuts nothing.
+func numbered(servers []domain.ServerInfo) string {
+	var list strings.Builder
+	for i, server := range servers {
+		fmt.Fprintf(&list, "\n  %d) %s", i+1, listing.Describe(server))
+	}
+	return list.String()
+}

@@ -1,0 +1,132 @@
+package destination
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
+)
+
+const (
+	// TextTimeout is how long a server may be silent. It gives the host 5 s, and then answers.
+	TextTimeout = 10 * time.Second
+	// uploadTimeout is longer, since the server may first have a huge image to scale.
+	uploadTimeout = time.Minute
+)
+
+// Session is a server that was running a moment ago.
+type Session struct {
+	Client *client.Client
+	// Name says which server it is, for messages.
+	Name string
+	Tag  string
+	Port int
+
+	meta map[string]string
+}
+
+// Send delivers a prompt with the destination's meta, and gives up on a server
+// that stays silent. Its errors wrap those of [client.Client.Send].
+func (s *Session) Send(ctx context.Context, prompt client.Prompt) (promptID string, err error) {
+	meta := map[string]string{}
+	maps.Copy(meta, prompt.Meta)
+	maps.Copy(meta, s.meta)
+	prompt.Meta = meta
+	return s.sendWithTimeout(ctx, prompt, s.Client.Send)
+}
+
+// SendOverSocket is like [Session.Send], but uses the websocket, which carries no meta.
+func (s *Session) SendOverSocket(ctx context.Context, prompt client.Prompt) (promptID string, err error) {
+	return s.sendWithTimeout(ctx, prompt, s.stream)
+}
+
+// Pending returns the id of a prompt that failed with err but is partly written.
+// The host gets the rest when it reads again, so it must not be sent anew.
+func Pending(err error) (promptID string, pending bool) {
+	refusal, refused := errors.AsType[*client.Refusal](err)
+	if !refused || !refusal.Pending {
+		return "", false
+	}
+	return refusal.PromptID, true
+}
+
+func (s *Session) sendWithTimeout(ctx context.Context, prompt client.Prompt, send func(context.Context, client.Prompt) (string, error)) (string, error) {
+	timeout := TextTimeout
+	if len(prompt.Files) > 0 {
+		timeout = uploadTimeout
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	errSilent := fmt.Errorf("the server did not respond for %v", timeout)
+	timer := time.AfterFunc(timeout, func() { cancel(errSilent) })
+	defer timer.Stop()
+	prompt.Files = slices.Clone(prompt.Files)
+	for i, file := range prompt.Files {
+		prompt.Files[i].Content = untimedReader{file.Content, timer, timeout}
+	}
+
+	id, err := send(ctx, prompt)
+	if errors.Is(err, context.Canceled) && errors.Is(context.Cause(ctx), errSilent) {
+		err = fmt.Errorf("%w: %w", errSilent, err)
+	}
+	if err != nil {
+		return id, fmt.Errorf("sending to %s: %w", s.Name, err)
+	}
+	return id, nil
+}
+
+// untimedReader stops a timer for each read and then restarts it, since a slow pipe is not the server's silence.
+type untimedReader struct {
+	source  io.Reader
+	timer   *time.Timer
+	timeout time.Duration
+}
+
+func (r untimedReader) Read(into []byte) (int, error) {
+	r.timer.Stop()
+	defer r.timer.Reset(r.timeout)
+	return r.source.Read(into)
+}
+
+func (s *Session) stream(ctx context.Context, prompt client.Prompt) (string, error) {
+	const chunkBytes = 1 << 20
+	format := "text-concat"
+	payload := func(text string) any { return map[string]string{"text": text} }
+	if len(prompt.Files) > 0 {
+		format = "attachments"
+		payload = func(text string) any { return []byte(text) }
+	}
+	stream, err := s.Client.Connect(ctx, client.StreamOptions{Format: format, ExpectsReplies: prompt.ExpectsReply})
+	if err != nil {
+		return "", err
+	}
+	defer stream.Close()
+	thread := stream.OpenThread("")
+	thread.IdempotencyKey = prompt.IdempotencyKey
+	for _, file := range prompt.Files {
+		err = thread.Attach(ctx, file)
+		if err != nil {
+			return "", err
+		}
+	}
+	text := prompt.Text
+	for len(text) > chunkBytes {
+		end := chunkBytes
+		for !utf8.RuneStart(text[end]) {
+			end--
+		}
+		_, err = thread.Send(ctx, payload(text[:end]))
+		if err != nil {
+			return "", err
+		}
+		text = text[end:]
+	}
+	ack, err := thread.Finish(ctx, payload(text))
+	return ack.PromptID, err
+}

@@ -1,0 +1,52 @@
+package discover
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// Tagged returns the servers that a --tag names: those with that very tag, or else
+// those whose folder has that name, or else those whose tag begins with it.
+func Tagged(servers []domain.ServerInfo, tag string) []domain.ServerInfo {
+	exact := filter(servers, func(s domain.ServerInfo) bool { return s.Tag == tag })
+	if len(exact) > 0 {
+		return exact
+	}
+	byFolder := filter(servers, func(s domain.ServerInfo) bool { return filepath.Base(s.CWD) == tag })
+	if len(byFolder) > 0 {
+		return preferModels(byFolder)
+	}
+	return filter(servers, func(s domain.ServerInfo) bool { return strings.HasPrefix(s.Tag, tag) })
+}
+
+// Covering returns the servers whose folder [Covers] dir.
+func Covering(servers []domain.ServerInfo, dir string) []domain.ServerInfo {
+	return filter(servers, func(s domain.ServerInfo) bool { return Covers(s.CWD, dir) })
+}
+
+// Likeliest returns the servers that a command run in dir may mean: those of the
+// nearest folder that contains dir, or all of them if no folder does.
+func Likeliest(servers []domain.ServerInfo, dir string) []domain.ServerInfo {
+	servers = preferModels(servers)
+	nearest := Nearest(servers, dir, func(s domain.ServerInfo) string { return s.CWD })
+	if len(nearest) > 0 {
+		return nearest
+	}
+	return servers
+}
+
+// preferModels leaves out the servers of the serve command, unless there are no others.
+func preferModels(servers []domain.ServerInfo) []domain.ServerInfo {
+	withModel := filter(servers, func(s domain.ServerInfo) bool { return s.Kind != "debug" })
+	if len(withModel) > 0 {
+		return withModel
+	}
+	return servers
+}
+
+func filter(servers []domain.ServerInfo, keep func(domain.ServerInfo) bool) []domain.ServerInfo {
+	return slices.DeleteFunc(slices.Clone(servers), func(s domain.ServerInfo) bool { return !keep(s) })
+}

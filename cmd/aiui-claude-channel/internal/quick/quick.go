@@ -1,0 +1,106 @@
+// Package quick sends one prompt, and may wait for its answer.
+package quick
+
+import (
+	"context"
+	"time"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// Stdin stands for standard input, as a message or as an attachment.
+const Stdin = "-"
+
+// Request is one use of the command.
+type Request struct {
+	Destination *destination.Destination
+	// Instruction, if set, goes with piped stdin as its data.
+	Instruction string
+	// Message, if not nil, is the whole text, or [Stdin].
+	Message *string
+	// Attach has the paths of files, of which one may be [Stdin].
+	Attach         []string
+	IdempotencyKey string
+	OverSocket     bool
+	// Wait is how long to wait for the answer. Zero asks for none.
+	Wait time.Duration
+	// Say tells the user something on stderr.
+	Say func(format string, args ...any)
+}
+
+// Result is how far a prompt got.
+type Result struct {
+	ID     string        `json:"id,omitzero"`
+	Status domain.Status `json:"status,omitzero"`
+	Reply  string        `json:"reply,omitzero"`
+	Tag    string        `json:"tag,omitzero"`
+	Port   int           `json:"port,omitzero"`
+}
+
+// Run sends the prompt. The result says how far it got, after an error too.
+func (r *Request) Run(ctx context.Context) (Result, error) {
+	var result Result
+	err := r.send(ctx, &result)
+	return result, err
+}
+
+func (r *Request) send(ctx context.Context, result *Result) error {
+	files, err := openFiles(r.Attach)
+	if err != nil {
+		return err
+	}
+	defer files.close()
+	text, err := r.text(ctx)
+	if err != nil {
+		return err
+	}
+	session, err := r.Destination.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	result.Tag = session.Tag
+	result.Port = session.Port
+
+	send := session.Send
+	if r.OverSocket {
+		send = session.SendOverSocket
+	}
+	id, err := send(ctx, client.Prompt{Text: text, Files: files.attachments(), ExpectsReply: r.Wait > 0, IdempotencyKey: r.IdempotencyKey})
+	files.progress.End()
+	pendingID, pending := destination.Pending(err)
+	if pending {
+		result.ID = pendingID
+		result.Status = domain.StatusPending
+	}
+	if err != nil {
+		return err
+	}
+	result.ID = id
+	result.Status = domain.StatusWritten
+	r.Say("prompt %s written to %s", id, session.Name)
+	if r.Wait == 0 {
+		return nil
+	}
+	return r.await(ctx, session, result)
+}
+
+func (r *Request) await(ctx context.Context, session *destination.Session, result *Result) error {
+	// The client asks the server to give up a little before the deadline.
+	ctx, cancel := context.WithTimeout(ctx, r.Wait+min(r.Wait/3, time.Second))
+	defer cancel()
+	reply, err := session.Client.Wait(ctx, result.ID, func(update domain.Update) {
+		switch {
+		case update.Kind == domain.UpdateReply:
+			r.Say("… %s", update.Text)
+		case update.Status == domain.StatusSeen:
+			r.Say("seen by the model")
+		}
+		if update.Status != "" {
+			result.Status = update.Status
+		}
+	})
+	result.Reply = reply
+	return err
+}
