@@ -42,6 +42,7 @@ func Run(version string, args []string) int {
 	root.AddCommand(
 		claudeCommand(),
 		quickCommand(),
+		runCommand(),
 		openCommand(),
 		listCommand(),
 		logsCommand(),

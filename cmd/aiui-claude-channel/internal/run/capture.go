@@ -1,0 +1,45 @@
+package run
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/output"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+)
+
+// keptBytes is how much of an output's start is kept, and how much of its end.
+const keptBytes = 2 << 20
+
+// capture keeps the start and the end of what is written to it. It is safe for concurrent use.
+type capture struct {
+	mu    sync.Mutex
+	head  []byte
+	tail  []byte // grows to twice keptBytes, so that it is seldom moved
+	total int64
+}
+
+func (c *capture) Write(data []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.total += int64(len(data))
+	forHead := min(len(data), keptBytes-len(c.head))
+	c.head = append(c.head, data[:forHead]...)
+	c.tail = append(c.tail, data[forHead:]...)
+	if len(c.tail) > 2*keptBytes {
+		c.tail = append(c.tail[:0], c.tail[len(c.tail)-keptBytes:]...)
+	}
+	return len(data), nil
+}
+
+// text returns what was kept, cleaned, with a note where any is missing.
+func (c *capture) text() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	tail := c.tail[max(0, len(c.tail)-keptBytes):]
+	missing := c.total - int64(len(c.head)+len(tail))
+	if missing == 0 {
+		return output.Clean(string(c.head) + string(tail))
+	}
+	return fmt.Sprintf("%s\n[… %s bytes were not kept …]\n%s", output.Clean(string(c.head)), units.Count(missing), output.Clean(string(tail)))
+}

@@ -1,0 +1,73 @@
+package run
+
+import (
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/signals"
+)
+
+// outcome is how a command ended.
+type outcome struct {
+	code int
+	// signal is the one that killed it, if any did.
+	signal os.Signal
+	// interrupted means that it was told to stop, or lost its reader, and so did not fail.
+	interrupted bool
+	output      string
+	// writeErr is why its output could not be passed on, unless the reader had merely left.
+	writeErr error
+}
+
+// execute runs a command on this program's own stdin, and passes its output and signals on.
+func execute(command []string) (outcome, error) {
+	signals.SurviveBrokenPipe()
+	caught := signals.Catch(slices.Concat(stopSignals, otherSignals)...)
+	defer signal.Stop(caught)
+
+	child := exec.Command(command[0], command[1:]...)
+	child.Stdin = os.Stdin
+	relay, err := startRelayed(child)
+	if err != nil {
+		return outcome{}, err
+	}
+	toldToStop := make(chan bool)
+	go func() { toldToStop <- forwardAll(child.Process, caught) }()
+	waitErr := child.Wait()
+	// Stop returns only once every signal that has arrived is in the channel.
+	signal.Stop(caught)
+	close(caught)
+	ended := outcome{interrupted: <-toldToStop}
+	ended.output, ended.writeErr = relay.finish()
+	if child.ProcessState == nil {
+		return outcome{}, waitErr
+	}
+
+	ended.code = child.ProcessState.ExitCode()
+	status, _ := child.ProcessState.Sys().(syscall.WaitStatus) // it is that on every system that we build for
+	if status.Signaled() {
+		ended.signal = status.Signal()
+		ended.code = signals.ExitCode(ended.signal)
+	}
+	// A program that reads Ctrl-C as a key, and a shell whose child was interrupted, say so only by their code.
+	if ended.code == signals.ExitCode(syscall.SIGINT) || ended.code == signals.ExitCode(syscall.SIGPIPE) && relay.readerLeft.Load() {
+		ended.interrupted = true
+	}
+	return ended, nil
+}
+
+// forwardAll passes signals on until the channel closes, and reports whether one of them meant "stop".
+func forwardAll(child *os.Process, caught <-chan os.Signal) (toldToStop bool) {
+	for received := range caught {
+		if slices.Contains(stopSignals, received) {
+			toldToStop = true
+		}
+		if !gotItFromTerminal(child, received) {
+			_ = child.Signal(received) // it may have just ended
+		}
+	}
+	return toldToStop
+}

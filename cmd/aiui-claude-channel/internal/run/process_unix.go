@@ -1,0 +1,38 @@
+//go:build unix
+
+package run
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+var (
+	stopSignals  = []os.Signal{unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGHUP}
+	otherSignals = []os.Signal{unix.SIGUSR1, unix.SIGUSR2}
+)
+
+// gotItFromTerminal reports whether a signal is one that a key sends to the terminal's whole
+// foreground group, and the child is in that group. Many programs take a second Ctrl-C as "abort".
+func gotItFromTerminal(child *os.Process, received os.Signal) bool {
+	if received != unix.SIGINT && received != unix.SIGQUIT {
+		return false
+	}
+	terminal, err := unix.Open("/dev/tty", unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(terminal)
+	foreground, err := unix.IoctlGetInt(terminal, unix.TIOCGPGRP)
+	if err != nil {
+		return false
+	}
+	group, err := unix.Getpgid(child.Pid)
+	return err == nil && group == foreground
+}
+
+func isBrokenPipe(err error) bool {
+	return errors.Is(err, unix.EPIPE) || errors.Is(err, unix.ECONNRESET)
+}
