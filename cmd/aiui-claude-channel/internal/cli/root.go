@@ -43,6 +43,7 @@ func Run(version string, args []string) int {
 		claudeCommand(),
 		quickCommand(),
 		runCommand(),
+		watchCommand(),
 		openCommand(),
 		listCommand(),
 		logsCommand(),
