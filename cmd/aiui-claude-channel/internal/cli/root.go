@@ -44,6 +44,7 @@ func Run(version string, args []string) int {
 		quickCommand(),
 		runCommand(),
 		watchCommand(),
+		webhookCommand(),
 		openCommand(),
 		listCommand(),
 		logsCommand(),
