@@ -6,7 +6,7 @@ GOLANGCI = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 FUZZTIME ?= 2m
 BUN     ?= $(CURDIR)/bench/node_modules/.bin/bun
 
-.PHONY: build test race limits lint test-browser fuzz soak bench bench-go dist
+.PHONY: build test race limits lint web test-browser fuzz soak bench bench-go dist
 
 build:
 	$(BUILD) -o $(BINARY) ./cmd/$(PROGRAM)
@@ -27,10 +27,14 @@ lint: node_modules
 	cd examples/findings && $(GOLANGCI) run
 	npm run lint
 	npm run check
-	npm run declarations
-	git diff --exit-code adapters/web/client/client.d.ts
+	npm run build -- --check
 
-test-browser: build node_modules
+# Rebuilds the dist folders under adapters/web, which are committed.
+web: node_modules
+	npm run build
+
+test-browser: web
+	$(MAKE) build
 	npm test
 
 fuzz:

@@ -1,9 +1,23 @@
 import js from "@eslint/js";
 import globals from "globals";
+import typescript from "typescript-eslint";
 
 export default [
-  { ignores: ["dist/"] },
+  { ignores: ["**/dist/"] },
   js.configs.recommended,
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ["**/*.{ts,tsx}"] })),
+  {
+    files: ["**/*.{ts,tsx}"],
+    rules: {
+      // The client's public types pass on whatever JSON a page or a tool gives.
+      "@typescript-eslint/no-explicit-any": "off",
+      // One effect per statement.
+      "no-sequences": ["error", { allowInParentheses: false }],
+      "no-cond-assign": ["error", "always"],
+      "no-return-assign": ["error", "always"],
+      "no-multi-assign": "error",
+    },
+  },
   { files: ["adapters/web/**/*.js", "examples/**/*.js"], languageOptions: { globals: globals.browser } },
-  { files: ["adapters/web/test/*.js", "bench/**/*.mjs", "*.js"], languageOptions: { globals: globals.node } },
+  { files: ["adapters/web/{build,test}/**/*.js", "bench/**/*.mjs", "*.js"], languageOptions: { globals: globals.node } },
 ];

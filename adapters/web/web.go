@@ -1,4 +1,4 @@
-// Package web holds the browser client and the console, embedded as they are written.
+// Package web serves the browser client and the console. It embeds the dist folders, which `make web` builds from the sources beside them.
 package web
 
 import (
@@ -6,12 +6,13 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"strings"
 )
 
-//go:embed client/client.js console
+//go:embed client/dist/client.js console/dist
 var files embed.FS
 
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob:; media-src blob:; " +
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob:; media-src 'self' blob:; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
 // mediaTypes does not rely on the system's table, which on Windows may call a script plain text.
@@ -20,23 +21,38 @@ var mediaTypes = map[string]string{
 }
 
 // Pages returns a handler for each path: the console at /, its parts under /console/, and /client.js.
-func Pages() map[string]http.Handler {
-	pages := map[string]http.Handler{"/": page("console/index.html"), "/client.js": page("client/client.js")}
-	parts, _ := fs.Glob(files, "console/*") // the pattern is valid
-	for _, name := range parts {
-		if path.Ext(name) != ".html" {
-			pages["/"+name] = page(name)
-		}
+func Pages() map[string]http.Handler { return pagesIn(files) }
+
+func pagesIn(built fs.FS) map[string]http.Handler {
+	const console = "console/dist"
+	pages := map[string]http.Handler{
+		"/":          page{built, console + "/index.html"},
+		"/client.js": page{built, "client/dist/client.js"},
 	}
+	// Walking embedded files cannot fail.
+	_ = fs.WalkDir(built, console, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && path.Ext(name) != ".html" {
+			pages["/console"+strings.TrimPrefix(name, console)] = page{built, name}
+		}
+		return err
+	})
 	return pages
 }
 
-type page string
+// page serves one file.
+type page struct {
+	files fs.FS
+	name  string
+}
 
 func (p page) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
-	content, _ := files.ReadFile(string(p)) // it is embedded
-	w.Header().Set("Content-Type", mediaTypes[path.Ext(string(p))])
+	content, err := fs.ReadFile(p.files, p.name)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", mediaTypes[path.Ext(p.name)])
 	w.Header().Set("Content-Security-Policy", policy)
 	w.Header().Set("X-Frame-Options", "DENY")
-	_, _ = w.Write(content)
+	_, _ = w.Write(content) // a reader who has left cannot be told
 }

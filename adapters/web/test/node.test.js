@@ -5,7 +5,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import WebSocket from "ws";
-import { agentToolkit, ask, connectChannelClient, connectSession } from "../client/client.js";
+import { agentToolkit, ask, connectChannelClient, connectSession } from "../client/dist/client.js";
 import { folder, root, startHost, startRelay } from "./host.js";
 
 async function connect(t, host, options) {

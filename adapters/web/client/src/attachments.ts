@@ -1,0 +1,65 @@
+// Turns a Blob or a recorder into the pieces that go out as frames.
+
+import { deferred } from "./deferred";
+import { ChannelError } from "./errors";
+
+export type Attachment = {
+  name?: string;
+  /** A recorder knows its type only once it has given data. */
+  type: () => string;
+  pieces: () => AsyncIterable<Blob> | Iterable<Blob>;
+  /** The pieces can be read again, for a second try. */
+  repeatable: boolean;
+};
+
+const PIECE_BYTES = 4 << 20;
+const RECORDER_SLICE_MS = 500;
+
+/** A recorder is listened to from now until done is aborted. */
+export function toAttachment(source: Blob | MediaRecorder, done: AbortSignal): Attachment {
+  if (source instanceof Blob) return fromBlob(source);
+  if (typeof source?.requestData !== "function") throw new TypeError("a file is a Blob or a MediaRecorder");
+  return fromRecorder(source, done);
+}
+
+function fromBlob(blob: Blob & { name?: string }): Attachment {
+  const count = Math.ceil(blob.size / PIECE_BYTES) || 1; // an empty file still needs a frame
+  const pieces = () => Array.from({ length: count }, (_, index) => blob.slice(index * PIECE_BYTES, (index + 1) * PIECE_BYTES));
+  return { name: blob.name, type: () => blob.type, pieces, repeatable: true };
+}
+
+function fromRecorder(recorder: MediaRecorder, done: AbortSignal): Attachment {
+  const unsent: Blob[] = [];
+  let type = recorder.mimeType;
+  let stopped = false;
+  let failed = false;
+  let nextEvent = deferred<void>();
+
+  function on<Type extends keyof MediaRecorderEventMap>(name: Type, handle: (event: MediaRecorderEventMap[Type]) => void) {
+    recorder.addEventListener(name, (event) => {
+      handle(event);
+      nextEvent.resolve();
+      nextEvent = deferred();
+    }, { signal: done });
+  }
+  on("dataavailable", ({ data }) => {
+    unsent.push(data);
+    type = data.type || type;
+  });
+  on("stop", () => {
+    stopped = true;
+  });
+  on("error", () => {
+    failed = true;
+  });
+  if (recorder.state === "inactive") recorder.start(RECORDER_SLICE_MS);
+
+  async function* pieces() {
+    while (!stopped || unsent.length > 0) {
+      if (failed) throw new ChannelError("not-sent", "the recording failed");
+      if (unsent.length > 0) yield* unsent.splice(0);
+      else await nextEvent.promise;
+    }
+  }
+  return { type: () => type, pieces, repeatable: false };
+}

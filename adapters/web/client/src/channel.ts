@@ -1,0 +1,18 @@
+import { ChannelError } from "./errors";
+import type { Connected } from "./link";
+import type { ServerOptions } from "./server";
+import { Stream, type StreamOptions } from "./stream";
+import { openThread, type Thread } from "./thread";
+
+export type ChannelClient<Payload> = Connected & { openThread(id?: string): Thread<Payload> };
+
+/** Opens a /ws connection, which reconnects whenever it drops. It rejects if the first attempt fails. */
+export async function connectChannelClient<Payload = any>(options: ServerOptions & StreamOptions<Payload> = {}): Promise<ChannelClient<Payload>> {
+  const stream = new Stream(options);
+  const greeting = await stream.firstGreeting;
+  if (!greeting.ok) {
+    stream.link.close();
+    throw new ChannelError("not-sent", greeting.error ?? "the server refused the hello");
+  }
+  return stream.link.expose({ openThread: (id?: string) => openThread(stream, id) });
+}

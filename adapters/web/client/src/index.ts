@@ -1,0 +1,14 @@
+// The client of aiui-claude-channel, for browsers and Node. Whatever this file exports is public, and keeps working in later releases.
+
+export { ask, type AskOptions } from "./ask";
+export type { Attachment } from "./attachments";
+export { connectChannelClient, type ChannelClient } from "./channel";
+export { jsonCodec, rawCodec, type Codec } from "./codecs";
+export { ChannelError, type Status } from "./errors";
+export type { Connected, ConnectionState } from "./link";
+export type { ServerOptions } from "./server";
+export { connectSession, type Peer, type Session, type SessionMethods } from "./session";
+export type { StreamOptions } from "./stream";
+export type { Chunk, Reply, Thread } from "./thread";
+export { agentToolkit, type Toolkit, type ToolkitMethods } from "./toolkit";
+export type { Tool } from "./tools";

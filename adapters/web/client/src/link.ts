@@ -1,0 +1,133 @@
+import { listen, notify } from "./listeners";
+
+export type ConnectionState = "connecting" | "open" | "reconnecting" | "closed";
+
+export type Connected = {
+  state: ConnectionState;
+  /** Calls the listener now and at each change, and returns a function that stops this. */
+  onState: (listener: (state: ConnectionState) => void) => () => void;
+  /** Disconnects for good. */
+  close: () => void;
+};
+
+/** What a link tells the protocol that runs on it. Events of a socket that the link has given up are never passed on. */
+export type LinkOwner = {
+  /** A socket has opened. The owner greets the server, and calls ready() once it is answered. */
+  opened(): void;
+  received(message: any): void;
+  /** A socket has ended, whether or not it had opened. */
+  lost(closeCode?: number): void;
+};
+
+export const CONNECT_TIMEOUT_MS = 10_000;
+const FIRST_RETRY_MS = 100;
+const LONGEST_RETRY_MS = 3000;
+const NORMAL_CLOSURE = 1000;
+const SOCKET_OPEN = 1;
+
+export const isOpen = (socket: WebSocket | undefined): socket is WebSocket => socket?.readyState === SOCKET_OPEN;
+
+/** A socket that reconnects until it is closed. It is "open" once its owner calls ready(). */
+export class Link {
+  state: ConnectionState = "connecting";
+  socket: WebSocket | undefined;
+  #listeners = new Set<(state: ConnectionState) => void>();
+  #failures = 0;
+  /** Limits the attempt that is under way, or starts the next one. */
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #dial: () => WebSocket;
+  #owner: LinkOwner;
+
+  constructor(dial: () => WebSocket, owner: LinkOwner) {
+    this.#dial = dial;
+    this.#owner = owner;
+    this.#connect();
+  }
+
+  #connect() {
+    const socket = this.#dial();
+    this.socket = socket;
+    this.#timer = setTimeout(() => this.drop(), CONNECT_TIMEOUT_MS);
+    const on = <Type extends keyof WebSocketEventMap>(type: Type, handle: (event: WebSocketEventMap[Type]) => void) => {
+      socket.addEventListener(type, (event) => {
+        if (this.socket === socket) handle(event);
+      });
+    };
+    on("open", () => this.#owner.opened());
+    on("message", (event) => this.#owner.received(JSON.parse(event.data)));
+    on("close", (event) => this.drop(event.code));
+    on("error", () => {
+      // Node's own WebSocket can report a failed connection with no close event.
+      if (this.state !== "open") this.drop();
+    });
+  }
+
+  ready() {
+    clearTimeout(this.#timer);
+    this.#failures = 0;
+    this.#setState("open");
+  }
+
+  /** Sends a JSON message. With no open socket it is dropped, so an owner restates what matters in opened(). */
+  send(message: object) {
+    if (isOpen(this.socket)) this.socket.send(JSON.stringify({ v: 1, ...message }));
+  }
+
+  /** Gives up the socket, and tries again after a delay that grows with each failure. */
+  drop(closeCode?: number) {
+    const jitter = 0.75 + Math.random() / 2;
+    const delay = Math.min(FIRST_RETRY_MS * 2 ** this.#failures, LONGEST_RETRY_MS) * jitter;
+    this.#failures++;
+    this.#disconnect(this.state === "connecting" ? "connecting" : "reconnecting", closeCode);
+    // A listener may have closed the link just now.
+    if (this.state !== "closed") this.#timer = setTimeout(() => this.#connect(), delay);
+  }
+
+  close() {
+    this.#disconnect("closed");
+  }
+
+  #disconnect(next: ConnectionState, closeCode?: number) {
+    const socket = this.socket;
+    this.socket = undefined;
+    clearTimeout(this.#timer);
+    socket?.close(NORMAL_CLOSURE);
+    this.#setState(next);
+    if (socket) this.#owner.lost(closeCode);
+  }
+
+  #setState(state: ConnectionState) {
+    if (state === this.state || this.state === "closed") return;
+    this.state = state;
+    notify(this.#listeners, state);
+  }
+
+  /** Resolves with false if the link is closed, or does not open in time. */
+  whenOpen(): Promise<boolean> {
+    const decided = () => this.state === "open" || this.state === "closed";
+    if (decided()) return Promise.resolve(this.state === "open");
+    return new Promise((resolve) => {
+      const finish = () => {
+        stopListening();
+        clearTimeout(timer);
+        resolve(this.state === "open");
+      };
+      const timer = setTimeout(finish, CONNECT_TIMEOUT_MS);
+      const stopListening = listen(this.#listeners, () => {
+        if (decided()) finish();
+      });
+    });
+  }
+
+  /** Returns api with the members of {@link Connected} added. A close of its own takes the place of the link's. */
+  expose<Api extends object>(api: Api): Api & Connected {
+    const common: Omit<Connected, "state"> = {
+      onState: (listener) => {
+        notify([listener], this.state);
+        return listen(this.#listeners, listener);
+      },
+      close: () => this.close(),
+    };
+    return Object.defineProperty({ ...common, ...api }, "state", { enumerable: true, get: () => this.state }) as Api & Connected;
+  }
+}

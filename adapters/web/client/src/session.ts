@@ -1,0 +1,124 @@
+import { warnInConsole } from "./errors";
+import { Link, type Connected } from "./link";
+import { listen, notify } from "./listeners";
+import { thisTab } from "./page";
+import { dialer, type ServerOptions } from "./server";
+import { Slots, type SlotWrite } from "./slots";
+
+export type Peer = { clientId: string; role?: string; label?: string; url?: string; tab?: { url?: string; title?: string } };
+
+/** Each `on…` method returns a function that removes its listener. */
+export type SessionMethods = {
+  /** Takes effect here at once, and elsewhere when connected. */
+  set: (slot: string, value: unknown) => void;
+  get: (slot: string) => any;
+  /** Called whenever `get(slot)` changes, whoever changed it. */
+  on: (slot: string, listener: (value: any) => void) => () => void;
+  slots: () => Record<string, any>;
+  onSlots: (listener: (slots: Record<string, any>) => void) => () => void;
+  /** Sends to the other views. Resolves with false if there was no connection to send on. */
+  publish: (topic: string, payload?: unknown) => Promise<boolean>;
+  onPublish: (topic: string, listener: (payload: any, from: string) => void) => () => void;
+  /** Every view, this one included. */
+  peers: () => Peer[];
+  onPeers: (listener: (peers: Peer[]) => void) => () => void;
+  /** This view's id among the peers. */
+  clientId: () => string | undefined;
+};
+
+export type Session = Connected & SessionMethods;
+
+type SessionOptions = ServerOptions & {
+  role?: string;
+  label?: string;
+  /** Gets the server's refusals, which by default go to console.warn. A refused write is undone. */
+  onError?: (message: string) => void;
+};
+
+type Listener = (...args: any[]) => void;
+
+/** The hub names a refused slot only if the name lies near the start of the message. */
+const MAX_SLOT_NAME = 512;
+
+/** Joins the bus. Views that write a slot at once all end with the hub's value. */
+export function connectSession(options: SessionOptions = {}): Session {
+  const listeners = new Map<string, Set<Listener>>();
+  let peers: Peer[] = [];
+  /** Set while this view is on the bus. */
+  let clientId: string | undefined;
+
+  const slots: Slots = new Slots((slot) => {
+    emit(`slot ${slot}`, slots.get(slot));
+    if (listeners.get("slots")?.size) emit("slots", slots.all());
+  });
+
+  const link: Link = new Link(dialer(options, "/session"), {
+    opened: () => link.send({ type: "hello", echo: true, role: options.role, label: options.label, url: thisTab()?.url, tab: thisTab() }),
+    received(message) {
+      const { type, slot, from } = message;
+      if (type === "snapshot") join(message);
+      else if (type === "peers") setPeers(message.peers);
+      else if (type === "publish") emit(`topic ${message.topic}`, message.payload, from);
+      else if (type === "set") slots.confirm(slot, JSON.stringify(message.value), from === clientId);
+      else if (type === "error") {
+        if (slot) slots.undo(slot);
+        notify([options.onError ?? warnInConsole], message.error);
+      }
+    },
+    lost() {
+      clientId = undefined;
+      if (peers.length > 0) setPeers([]);
+    },
+  });
+
+  function on(event: string, listener: Listener): () => void {
+    const forEvent = listeners.get(event) ?? new Set();
+    listeners.set(event, forEvent);
+    return listen(forEvent, listener);
+  }
+
+  function emit(event: string, ...args: unknown[]) {
+    notify(listeners.get(event) ?? [], ...args);
+  }
+
+  function setPeers(list: Peer[]) {
+    peers = list;
+    emit("peers", peers);
+  }
+
+  function sendWrite({ slot, json, ifAbsent }: SlotWrite) {
+    link.send({ type: "set", slot, ifAbsent, value: JSON.parse(json) });
+  }
+
+  function join(snapshot: { clientId: string; state: Record<string, unknown>; peers: Peer[] }) {
+    clientId = snapshot.clientId;
+    peers = snapshot.peers; // the slots' listeners may ask for them
+    slots.rejoin(snapshot.state).forEach(sendWrite);
+    for (const [slot, value] of Object.entries(snapshot.state)) slots.confirm(slot, JSON.stringify(value), false);
+    emit("peers", peers);
+    link.ready();
+  }
+
+  return link.expose<SessionMethods>({
+    set(slot, value) {
+      if (typeof slot !== "string" || !slot || slot.length > MAX_SLOT_NAME) throw new TypeError(`a slot's name is a string of 1 to ${MAX_SLOT_NAME} characters`);
+      const json = JSON.stringify(value) ?? "null";
+      const joined = clientId !== undefined;
+      if (joined) sendWrite({ slot, json });
+      slots.write(slot, json, joined);
+    },
+    get: (slot) => slots.get(slot),
+    slots: () => slots.all(),
+    async publish(topic, payload) {
+      if (!clientId) await link.whenOpen();
+      if (clientId) link.send({ type: "publish", topic, payload });
+      return clientId !== undefined;
+    },
+    peers: () => peers,
+    clientId: () => clientId,
+    on: (slot, listener) => on(`slot ${slot}`, listener),
+    onSlots: (listener) => on("slots", listener),
+    onPublish: (topic, listener) => on(`topic ${topic}`, listener),
+    onPeers: (listener) => on("peers", listener),
+  });
+}

@@ -1,0 +1,81 @@
+import { jsonCodec, rawCodec, type Codec } from "./codecs";
+import { deferred } from "./deferred";
+import { frame, type Frame } from "./frames";
+import { randomId } from "./ids";
+import { Link } from "./link";
+import { notify } from "./listeners";
+import { dialer, unreachable, type ServerOptions } from "./server";
+import type { Reply } from "./thread";
+
+export type StreamOptions<Payload> = {
+  /** By default text-concat. */
+  format?: string;
+  /** By default rawCodec for screenshots and attachments, and otherwise jsonCodec. */
+  codec?: Codec<Payload>;
+  /** The hello's meta: `{tab?: {url, title}, source?: {root}}`. */
+  meta?: object;
+  /** Ask the model to answer each prompt, through onPush. */
+  replies?: boolean;
+  onPush?: (push: { kind: string; [field: string]: any }) => void;
+};
+
+const REPLY_TIMEOUT_MS = 60_000;
+
+/** A /ws connection. It says hello on each new socket, and pairs frames with their replies, which come in order. */
+export class Stream {
+  readonly link: Link;
+  readonly codec: Codec<any>;
+  /** Names the run of the server that answered the last hello. */
+  instance = "";
+  #firstGreeting = deferred<Reply>();
+  /** A function for each frame that has no reply yet, oldest first. */
+  #awaitingReply: ((reply: Reply | undefined) => void)[] = [];
+  #replyTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(options: ServerOptions & StreamOptions<any>, onLost?: (closeCode?: number) => void) {
+    const { format = "text-concat", meta, replies, onPush } = options;
+    this.codec = options.codec ?? (format === "screenshots" || format === "attachments" ? rawCodec : jsonCodec);
+    this.link = new Link(dialer(options, "/ws"), {
+      opened: () => this.#greet({ format, meta, replies }),
+      received: (message) => {
+        if ("kind" in message) return notify([onPush], message);
+        this.#awaitingReply.shift()?.(message);
+        this.#restartReplyTimer();
+      },
+      lost: (closeCode) => {
+        for (const resolve of this.#awaitingReply.splice(0)) resolve(undefined);
+        this.#restartReplyTimer();
+        // If the server refused the hello just before it closed, the delay lets that refusal be the one reported.
+        setTimeout(() => this.#firstGreeting.resolve({ ok: false, error: unreachable(options) }));
+        onLost?.(closeCode);
+      },
+    });
+  }
+
+  /** The outcome of the first attempt to connect. */
+  get firstGreeting(): Promise<Reply> {
+    return this.#firstGreeting.promise;
+  }
+
+  async #greet(hello: object) {
+    const greeting: (Reply & { instance?: string }) | undefined = await this.exchange(frame({ kind: "hello", ...hello }));
+    if (!greeting) return;
+    this.instance = greeting.instance ?? randomId();
+    if (greeting.ok) this.link.ready();
+    this.#firstGreeting.resolve(greeting);
+  }
+
+  /** Sends a frame on the open socket. It resolves with the reply, or with nothing if the connection ends first. */
+  exchange(message: Frame): Promise<Reply | undefined> {
+    return new Promise((resolve) => {
+      this.link.socket?.send(message);
+      this.#awaitingReply.push(resolve);
+      if (this.#awaitingReply.length === 1) this.#restartReplyTimer();
+    });
+  }
+
+  #restartReplyTimer() {
+    clearTimeout(this.#replyTimer);
+    if (this.#awaitingReply.length > 0) this.#replyTimer = setTimeout(() => this.link.drop(), REPLY_TIMEOUT_MS);
+  }
+}
