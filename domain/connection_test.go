@@ -53,7 +53,8 @@ func TestBadLaterFrameCostsOnlyItself(t *testing.T) {
 	} {
 		wantAck(t, c.Receive(rawFrame(header, `{"text":"lost"}`), nil), "refused")
 	}
-	for _, payload := range []string{`{oops`, `{"text":1}`, `{"text":null}`, `"bare"`, `["hi"]`, "{\"text\":\"\xe9\"}", "{\"text\":\"a\nb\"}"} {
+	tooDeep := `{"text":"NOT ","x":` + strings.Repeat("[", 300) + strings.Repeat("]", 300) + "}"
+	for _, payload := range []string{tooDeep, `{oops`, `{"text":1}`, `{"text":null}`, `"bare"`, `["hi"]`, "{\"text\":\"\xe9\"}", "{\"text\":\"a\nb\"}"} {
 		ack := c.finish("a", payload)
 		wantAck(t, ack, "refused")
 		check.Same(t, ack.ThreadID, "a")

@@ -28,8 +28,8 @@ func decodeTextChunk(payload io.Reader) (textChunk, error) {
 	members, err := rawjson.Parse(data, make(rawjson.Object, 0, 2))
 	if err != nil {
 		// An empty payload and null are chunks with no text.
-		var null *struct{}
-		if isBlank(data) || DecodeJSON(data, &null) == nil {
+		var object *struct{}
+		if isBlank(data) || DecodeJSON(data, &object) == nil && object == nil {
 			return textChunk{}, nil
 		}
 		return textChunk{}, fmt.Errorf(`a text-concat payload is {"text":"…"}, and this is %w`, err)
