@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 const (
@@ -22,10 +23,12 @@ type Envelope struct {
 	// Kind is "hello" or "data".
 	Kind string
 
-	// Format, Meta and Replies belong to a hello.
+	// Format, Meta, Replies and Activity belong to a hello.
 	Format  string
 	Meta    json.RawMessage
 	Replies bool
+	// Activity, beside Replies, also asks for pushes that say what Claude is doing.
+	Activity bool
 
 	// The rest belong to a data frame.
 	ThreadID       string
@@ -37,7 +40,7 @@ type Envelope struct {
 // Frame returns the websocket message that carries the envelope and payload.
 func (e Envelope) Frame(payload []byte) []byte {
 	header := rawjson.NewBuilder(128).Raw("v", []byte("1")).String("kind", e.Kind).
-		OptionalString("format", e.Format).Raw("meta", e.Meta).Flag("replies", e.Replies).
+		OptionalString("format", e.Format).Raw("meta", e.Meta).Flag("replies", e.Replies).Flag("activity", e.Activity).
 		OptionalString("threadId", e.ThreadID).Flag("fin", e.Fin).Raw("chunk", e.Chunk).
 		OptionalString("idempotencyKey", e.IdempotencyKey).End()
 	message := make([]byte, 0, lengthBytes+len(header)+len(payload))
@@ -52,7 +55,7 @@ func splitFrame(message []byte) (header, payload []byte, err error) {
 	}
 	length := binary.BigEndian.Uint32(message)
 	if length > maxEnvelopeBytes {
-		return nil, nil, overLimit("an envelope may be 64 KiB, and this one declares %d bytes", length)
+		return nil, nil, overLimit("an envelope may be %s, and this one declares %d bytes", units.Bytes(maxEnvelopeBytes), length)
 	}
 	if int(length) > len(message)-lengthBytes {
 		return nil, nil, fmt.Errorf("malformed frame: it ends before its %d-byte envelope does", length)
@@ -72,13 +75,14 @@ func parseEnvelope(header []byte) (Envelope, error) {
 		Format:         members.Get("format").Text(),
 		Meta:           cloneUnlessAbsent(members.Get("meta")),
 		Replies:        members.Get("replies").IsTrue(),
+		Activity:       members.Get("activity").IsTrue(),
 		Fin:            fin.IsTrue(),
 		Chunk:          cloneUnlessAbsent(members.Get("chunk")),
 		IdempotencyKey: key.Text(),
 	}
 	id := members.Get("threadId").Unquoted()
 	if len(id) > maxThreadIDBytes {
-		return envelope, overLimit("a threadId may be 256 bytes")
+		return envelope, overLimit("a threadId may be %s", units.Bytes(maxThreadIDBytes))
 	}
 	envelope.ThreadID = string(id)
 	switch {

@@ -29,7 +29,8 @@ func wantReceipt(t *testing.T, ledger *domain.Ledger, id string, status domain.S
 	t.Helper()
 	receipt, err := ledger.Lookup(id)
 	check.OK(t, err)
-	check.Same(t, receipt, domain.Receipt{ID: id, Status: status, Replies: append([]domain.Reply{}, replies...)})
+	check.Same(t, receipt.Status, status)
+	check.Same(t, receipt.Replies, append([]domain.Reply{}, replies...))
 }
 
 func TestStatusNeverGoesBack(t *testing.T) {
@@ -56,7 +57,7 @@ func TestKeyIsFreedByARefusal(t *testing.T) {
 	check.Same(t, ledger.Open("d", "", false), "")
 }
 
-func TestStopAnswersOnlyWhatItsTurnSaw(t *testing.T) {
+func TestStopWithNoTurnIDAnswersWhatWasSeenSinceTheUserTyped(t *testing.T) {
 	ledger := newLedger("typed over", "foreign tag", "seen", "answered", "elsewhere", "unseen")
 	ledger.Open("no reply wanted", "", false)
 	for _, id := range []string{"typed over", "", "foreign tag", "another server's", "seen", "answered", "no reply wanted"} {

@@ -6,6 +6,8 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 // Prompt is one event as the host receives it.
@@ -53,7 +55,7 @@ const (
 // naming the key, and an idempotency key that is too long.
 func (s Submission) Check() error {
 	if len(s.IdempotencyKey) > maxKeyBytes {
-		return errors.New("an idempotency key may be 256 bytes")
+		return errors.New("an idempotency key may be " + units.Bytes(maxKeyBytes))
 	}
 	if len(s.Meta) > maxMetaKeys {
 		return fmt.Errorf("meta may have %d keys, and has %d", maxMetaKeys, len(s.Meta))
@@ -61,13 +63,13 @@ func (s Submission) Check() error {
 	for key, value := range s.Meta {
 		switch {
 		case len(key) > maxMetaKeyBytes:
-			return fmt.Errorf("meta key %.40q… is too long: a key may be 256 bytes", key)
+			return fmt.Errorf("meta key %.40q… is too long: a key may be %s", key, units.Bytes(maxMetaKeyBytes))
 		case !isIdentifier(key):
 			return fmt.Errorf("meta key %q must be letters, digits and underscores, and not start with a digit", key)
 		case isReserved(key):
 			return fmt.Errorf("meta key %q is reserved for the channel", key)
 		case len(value) > maxMetaValueBytes:
-			return fmt.Errorf("meta key %q is too long: a value may be 16 KiB", key)
+			return fmt.Errorf("meta key %q is too long: a value may be %s", key, units.Bytes(maxMetaValueBytes))
 		case !utf8.ValidString(value):
 			return fmt.Errorf("meta key %q has a value that is not valid UTF-8", key)
 		}

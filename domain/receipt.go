@@ -15,6 +15,8 @@ const (
 	StatusSeen Status = "seen"
 	// StatusAnswered means that a final reply exists.
 	StatusAnswered Status = "answered"
+	// StatusNotSent appears only in the history: the prompt was pending, and its write then failed.
+	StatusNotSent Status = "not-sent"
 )
 
 // Reply is the model's answer to a prompt or, if not Final, a progress note.
@@ -28,6 +30,8 @@ type Receipt struct {
 	ID      string  `json:"id"`
 	Status  Status  `json:"status"`
 	Replies []Reply `json:"replies"`
+	// Unanswered, if set, is why no answer is coming. A later reply clears it.
+	Unanswered string `json:"unanswered,omitzero"`
 }
 
 // The kinds of [Update].
@@ -36,6 +40,8 @@ const (
 	UpdateReply  = "reply"
 	// UpdateUnanswered ends a wait that got no final reply. Error says why.
 	UpdateUnanswered = "unanswered"
+	// UpdateActivity says that Claude is now doing something else.
+	UpdateActivity = "activity"
 )
 
 // Update is news of a prompt, for a sender who asked for it.
@@ -47,25 +53,35 @@ type Update struct {
 	Text     string `json:"text"`
 	Final    bool   `json:"final"`
 	Error    string `json:"error"`
+	// Provisional marks a progress note that stands in as the final reply, because
+	// the wait ran out while the prompt's background work was still running.
+	Provisional bool `json:"provisional"`
+	// Activity comes with [UpdateActivity], and with the end of a wait that ran out.
+	Activity Activity `json:"activity"`
 }
 
 // Encode returns the update as it goes on the wire.
 func (u Update) Encode() []byte {
 	b := rawjson.NewBuilder(128+len(u.Text)).String("kind", u.Kind).OptionalString("threadId", u.ThreadID).String("promptId", u.PromptID)
 	if u.Kind == UpdateReply {
-		return b.String("text", u.Text).Bool("final", u.Final).End()
+		return b.String("text", u.Text).Bool("final", u.Final).Flag("provisional", u.Provisional).End()
+	}
+	if u.Activity.State != "" {
+		b = b.Raw("activity", rawjson.NewBuilder(64).String("state", string(u.Activity.State)).OptionalString("tool", u.Activity.Tool).End())
 	}
 	return b.OptionalString("status", string(u.Status)).OptionalString("error", u.Error).End()
 }
 
-// HookEvent is what the hook command tells a server about a Claude Code session.
-// It never holds what the user typed.
-type HookEvent struct {
-	SessionID string `json:"sessionId"`
-	// Stopped is true at the end of a turn, and false when a prompt was submitted.
-	Stopped bool `json:"stopped,omitzero"`
-	// PromptID is the id in the submitted prompt's channel tag, if it was one.
-	PromptID string `json:"promptId,omitzero"`
-	// Message is the model's last message in the turn that stopped.
-	Message string `json:"message,omitzero"`
+// PromptEvent is one step in the life of any of a server's prompts or, with
+// [UpdateActivity] and no PromptID, a change in what Claude is doing.
+type PromptEvent struct {
+	Update
+	// Prompt describes the prompt itself, and is set on its first event. It must not be changed.
+	Prompt *HistoryEntry
+	// Evidence names what moved a status on to seen or answered.
+	Evidence string
+	// Withdrawn marks the [UpdateUnanswered] of a prompt that was never delivered.
+	Withdrawn bool
+	// Last means that the server no longer follows the prompt.
+	Last bool
 }

@@ -27,4 +27,5 @@ type Health struct {
 	CWD       string           `json:"cwd"`
 	PageTools PageToolsSummary `json:"pageTools"`
 	Session   SessionSummary   `json:"session"`
+	Activity  Activity         `json:"activity"`
 }

@@ -29,7 +29,9 @@ func (d *Dispatcher) Reply(id string, reply domain.Reply) error {
 func (d *Dispatcher) Hook(event domain.HookEvent) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	event.At = time.Now()
 	d.ledger.Hook(event)
+	d.ledger.HostState(domain.ActivityUnknown, event.At)
 }
 
 // Lookup returns a prompt's receipt.

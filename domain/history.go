@@ -1,0 +1,81 @@
+package domain
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// HistoryEntry is a prompt in the conversation, with all that came of it.
+type HistoryEntry struct {
+	ID string    `json:"id"`
+	At time.Time `json:"at"`
+	// Text is the prompt's first 64 KiB. Truncated is set if there was more.
+	Text      string       `json:"text"`
+	Truncated bool         `json:"truncated,omitzero"`
+	Files     []StoredFile `json:"files"`
+
+	Status  Status  `json:"status"`
+	Replies []Reply `json:"replies"`
+	// Unanswered, if set, is why no answer is coming.
+	Unanswered   string `json:"unanswered,omitzero"`
+	ExpectsReply bool   `json:"expectsReply,omitzero"`
+
+	// Sender is "console", "page" or "script". Origin is set for the first two.
+	Sender    string `json:"sender"`
+	Origin    string `json:"origin,omitzero"`
+	PageTitle string `json:"pageTitle,omitzero"`
+	PageURL   string `json:"pageUrl,omitzero"`
+	// Instance names the run of the server that took the prompt, as [Health] does.
+	Instance string `json:"instance"`
+}
+
+// StoredFile is an attachment of a prompt. The file itself may have gone since.
+type StoredFile struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+	Path string `json:"path"`
+}
+
+// Apply returns the entry as it is after one of its prompt's events. It does not change e's replies.
+func (e HistoryEntry) Apply(event PromptEvent) HistoryEntry {
+	switch {
+	case event.Kind == UpdateStatus:
+		e.Status, e.Unanswered = event.Status, ""
+	case event.Kind == UpdateReply:
+		e.Replies, e.Unanswered = append(slices.Clip(e.Replies), Reply{event.Text, event.Final}), ""
+	case event.Withdrawn:
+		e.Status, e.Unanswered = StatusNotSent, event.Error
+	case event.Kind == UpdateUnanswered && e.Status != StatusAnswered:
+		e.Unanswered = event.Error
+	}
+	return e
+}
+
+// HistoryQuery selects the newest entries that match.
+type HistoryQuery struct {
+	// Limit is the most entries to return.
+	Limit int
+	// Origin, if set, selects only that origin's prompts.
+	Origin string
+	// Before, if set, selects only the prompts that came before this one. Only its ID and At count.
+	Before *HistoryEntry
+}
+
+// Select returns the entries that the query asks for, newest first. It reuses the memory of entries.
+func (q HistoryQuery) Select(entries []HistoryEntry) []HistoryEntry {
+	newestFirst := func(a, b HistoryEntry) int { return cmp.Or(b.At.Compare(a.At), cmp.Compare(b.ID, a.ID)) }
+	entries = slices.DeleteFunc(entries, func(e HistoryEntry) bool {
+		return q.Origin != "" && e.Origin != q.Origin || q.Before != nil && newestFirst(*q.Before, e) >= 0
+	})
+	slices.SortFunc(entries, newestFirst)
+	return entries[:min(len(entries), max(q.Limit, 0))]
+}
+
+// KeyUse is what is known of the write of a prompt that had an idempotency key.
+type KeyUse struct {
+	PromptID string
+	At       time.Time
+	// Status is pending from just before the write, and then written or not-sent.
+	Status Status
+}

@@ -1,0 +1,155 @@
+// Package hookinput reads what Claude Code gives a hook, and reduces it to a
+// [domain.HookEvent]. The input comes in two shapes. A command hook gets the
+// host's own JSON. An mcp_tool hook gets only the fields that its settings name, each as a string.
+package hookinput
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// Tool is the name of the unlisted MCP tool that mcp_tool hooks call.
+const Tool = "hook"
+
+// Events lists the events to install hooks for. PreToolUse is understood too,
+// but a second hook on every tool call would cost more than it tells.
+func Events() []string {
+	return []string{"UserPromptSubmit", "Stop", "StopFailure", "PermissionRequest", "PostToolUse", "PostToolUseFailure"}
+}
+
+// Template returns the "input" of an event's mcp_tool hook. It names no tool's input or output, beyond task ids.
+func Template(event string) map[string]string {
+	fields := []string{"session_id", "prompt_id", "agent_id"}
+	switch event {
+	case "UserPromptSubmit":
+		fields = append(fields, "prompt")
+	case "Stop":
+		fields = append(fields, "last_assistant_message", "stop_hook_active", "background_tasks")
+	case "StopFailure":
+		fields = append(fields, "last_assistant_message", "error")
+	case "PostToolUse":
+		fields = append(fields, "tool_name", "tool_response.backgroundTaskId", "tool_response.agentId", "tool_response.status", "tool_response.task_id")
+	default:
+		fields = append(fields, "tool_name")
+	}
+	template := map[string]string{"hook_event_name": event}
+	for _, field := range fields {
+		template[field] = "${" + field + "}"
+	}
+	return template
+}
+
+// Input is a hook's input, in either shape.
+type Input map[string]jsontext.Value
+
+// Parse reads a hook's input, which is a JSON object.
+func Parse(data []byte) (input Input, err error) {
+	err = domain.DecodeJSON(data, &input)
+	return input, err
+}
+
+// Field returns a field as an mcp_tool hook would get it: a string's text, any
+// other value's JSON, or "" if it is absent. A dot in the name leads into an object.
+func (in Input) Field(name string) string {
+	value, found := in[name]
+	if outer, inner, nested := strings.Cut(name, "."); nested && !found {
+		object, _ := Parse(in[outer]) // anything but an object has no fields
+		return object.Field(inner)
+	}
+	switch value.Kind() {
+	case '"':
+		text, _ := jsontext.AppendUnquote(nil, value) // half a surrogate pair is replaced
+		return string(text)
+	case 'n':
+		return ""
+	}
+	return string(value)
+}
+
+// Event returns what the server needs to know, and false for an event that it has no use for.
+func (in Input) Event() (domain.HookEvent, bool) {
+	event := domain.HookEvent{
+		Name: in.Field("hook_event_name"), SessionID: in.Field("session_id"), TurnID: in.Field("prompt_id"),
+		AgentID: in.Field("agent_id"), Tool: in.Field("tool_name"),
+	}
+	switch event.Name {
+	case "UserPromptSubmit":
+		prompt := strings.TrimSpace(in.Field("prompt"))
+		event.PromptID, event.TaskID = channelPromptID(prompt), notifiedTaskID(prompt)
+	case "Stop":
+		event.Stopped, event.Message = true, in.Field("last_assistant_message")
+		event.Continued, event.RunningTaskIDs = in.Field("stop_hook_active") == "true", taskIDs(in.Field("background_tasks"))
+	case "StopFailure":
+		// With Stopped and no Message, a server of the first release ends the turn with no answer too.
+		event.Stopped, event.Failure = true, cmp.Or(in.Field("last_assistant_message"), in.Field("error"))
+	case "PostToolUse":
+		event.TaskID = in.Field("tool_response.backgroundTaskId")
+		// A subagent that ran in the foreground has an id too.
+		if event.TaskID == "" && in.Field("tool_response.status") != "completed" {
+			event.TaskID = in.Field("tool_response.agentId")
+		}
+		if event.Tool == "TaskStop" {
+			event.StoppedTaskID = in.Field("tool_response.task_id")
+		}
+	}
+	return event, event.Name == "PreToolUse" || slices.Contains(Events(), event.Name)
+}
+
+func taskIDs(list string) *[]string {
+	var tasks []struct {
+		ID string `json:"id"`
+	}
+	if domain.DecodeJSON([]byte(list), &tasks) != nil {
+		return nil
+	}
+	ids := make([]string, len(tasks))
+	for i, task := range tasks {
+		ids[i] = task.ID
+	}
+	return &ids
+}
+
+var tagPatterns = sync.OnceValues(func() (opening, attribute *regexp.Regexp) {
+	const pair = `\s+(\w+)="([^"]*)"`
+	return regexp.MustCompile(`^<channel(?:` + pair + `)*\s*>`), regexp.MustCompile(pair)
+})
+
+// channelPromptID returns the id in a prompt that is wholly one of our channel tags,
+// or "". Only the opening tag counts, since a sender writes what follows it.
+func channelPromptID(prompt string) string {
+	if !strings.HasPrefix(prompt, "<channel") || !strings.HasSuffix(prompt, "</channel>") {
+		return ""
+	}
+	opening, attribute := tagPatterns()
+	attributes := map[string]string{}
+	for _, match := range attribute.FindAllStringSubmatch(opening.FindString(prompt), -1) {
+		if _, repeated := attributes[match[1]]; !repeated {
+			attributes[match[1]] = match[2]
+		}
+	}
+	// Under the plugin, the host puts the plugin's name before the server's.
+	if source := attributes["source"]; source != "aiui" && !strings.HasSuffix(source, ":aiui") {
+		return ""
+	}
+	return attributes["prompt_id"]
+}
+
+// notifiedTaskID returns the id in the host's notification that background work has ended, or "".
+func notifiedTaskID(prompt string) string {
+	if !strings.HasPrefix(prompt, "<task-notification>") {
+		return ""
+	}
+	_, rest, _ := strings.Cut(prompt, "<task-id>")
+	id, _, closed := strings.Cut(rest, "</task-id>")
+	if !closed {
+		return ""
+	}
+	return strings.TrimSpace(id)
+}
