@@ -26,8 +26,9 @@ async function bundle(options) {
     format: "esm",
     target: "es2022",
     minify: true,
+    loader: { ".css": "text" }, // a component's styles go with its script, so that it can add them to a shadow root
     legalComments: "none", // licenceNotice gives each licence whole
-    banner: { js: `// ${HEADER}`, css: `/* ${HEADER} */` },
+    banner: { js: `// ${HEADER}` },
     ...options,
     metafile: true,
     write: false,

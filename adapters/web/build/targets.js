@@ -1,12 +1,12 @@
 // What the build makes. Paths are from adapters/web, and every output lies in a folder named dist.
 
 /**
- * Scripts and styles. Each is a set of esbuild's options, over the defaults in build.js.
+ * Scripts. Each is a set of esbuild's options, over the defaults in build.js.
  * @type {import("esbuild").BuildOptions[]}
  */
 export const bundles = [
   { entryPoints: ["client/src/index.ts"], outfile: "client/dist/client.js", minify: false },
-  { entryPoints: ["console/src/main.js"], outfile: "console/dist/main.js", external: ["/client.js"] },
+  { entryPoints: ["./console/src/main"], outfile: "console/dist/main.js", external: ["/client.js"] },
 ];
 
 /** The types of a module's exports, as one file: output, source. */
@@ -18,7 +18,4 @@ export const declarations = {
 export const copies = {
   "console/dist/index.html": "console/src/index.html",
   "console/dist/icon.svg": "console/src/icon.svg",
-  "console/dist/base.css": "console/src/base.css",
-  "console/dist/conversation.css": "console/src/conversation.css",
-  "console/dist/panels.css": "console/src/panels.css",
 };

@@ -34,6 +34,14 @@ function toAttachment(source, done) {
   if (typeof source?.requestData !== "function") throw new TypeError("a file is a Blob or a MediaRecorder");
   return fromRecorder(source, done);
 }
+async function readPiece(piece, fileName) {
+  try {
+    return await piece.arrayBuffer();
+  } catch {
+    const file = fileName ? `"${fileName}"` : "a file";
+    throw new ChannelError("not-sent", `${file} cannot be read: it is a folder, or it has changed or gone since it was attached`);
+  }
+}
 function fromBlob(blob) {
   const count = Math.ceil(blob.size / PIECE_BYTES) || 1;
   const pieces = () => Array.from({ length: count }, (_, index) => blob.slice(index * PIECE_BYTES, (index + 1) * PIECE_BYTES));
@@ -78,32 +86,6 @@ function randomId() {
   return [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-// client/src/server.ts
-function address(options, path, scheme) {
-  const servedFrom = /^https?:\/\/[^/]+(?=\/client\.js(\?|$))/.exec(import.meta.url ?? "")?.[0];
-  const server = options.url ?? servedFrom;
-  if (!server) throw new TypeError(`give the server's address, such as { url: "http://127.0.0.1:24817" }`);
-  const { protocol, host, pathname } = new URL(server);
-  if (!/^(http|ws)s?:$/.test(protocol)) throw new TypeError(`${server} must begin with http:// or ws://`);
-  const secure = /^(https|wss)/.test(protocol);
-  const prefix = pathname.replace(/\/(ws|tools|session)?$/, "");
-  return `${scheme}${secure ? "s" : ""}://${host}${prefix}${path}`;
-}
-function dialer(options, path) {
-  const url = address(options, path, "ws");
-  const Socket = options.WebSocket ?? globalThis.WebSocket;
-  if (!Socket) throw new TypeError("there is no global WebSocket; pass one as { WebSocket }");
-  return () => {
-    const socket = new Socket(url);
-    socket.addEventListener("error", () => {
-    });
-    return socket;
-  };
-}
-function unreachable(options) {
-  return `no connection to ${address(options, "", "http")}: the server is not running, or needs --allow-origin for this page`;
-}
-
 // client/src/frames.ts
 var LENGTH_BYTES = 4;
 function frame(envelope, payload = new Uint8Array()) {
@@ -146,6 +128,8 @@ var isOpen = (socket) => socket?.readyState === SOCKET_OPEN;
 var Link = class {
   state = "connecting";
   socket;
+  /** How the last socket ended. It is unset while the link is open. */
+  fault;
   #listeners = /* @__PURE__ */ new Set();
   #failures = 0;
   /** Limits the attempt that is under way, or starts the next one. */
@@ -160,7 +144,7 @@ var Link = class {
   #connect() {
     const socket = this.#dial();
     this.socket = socket;
-    this.#timer = setTimeout(() => this.drop(), CONNECT_TIMEOUT_MS);
+    this.#timer = setTimeout(() => this.drop("unresponsive"), CONNECT_TIMEOUT_MS);
     const on = (type, handle) => {
       socket.addEventListener(type, (event) => {
         if (this.socket === socket) handle(event);
@@ -168,14 +152,15 @@ var Link = class {
     };
     on("open", () => this.#owner.opened());
     on("message", (event) => this.#owner.received(JSON.parse(event.data)));
-    on("close", (event) => this.drop(event.code));
+    on("close", (event) => this.drop("unreachable", event.code));
     on("error", () => {
-      if (this.state !== "open") this.drop();
+      if (this.state !== "open") this.drop("unreachable");
     });
   }
   ready() {
     clearTimeout(this.#timer);
     this.#failures = 0;
+    this.fault = void 0;
     this.#setState("open");
   }
   /** Sends a JSON message. With no open socket it is dropped, so an owner restates what matters in opened(). */
@@ -183,7 +168,8 @@ var Link = class {
     if (isOpen(this.socket)) this.socket.send(JSON.stringify({ v: 1, ...message }));
   }
   /** Gives up the socket, and tries again after a delay that grows with each failure. */
-  drop(closeCode) {
+  drop(fault, closeCode) {
+    this.fault = fault;
     const jitter = 0.75 + Math.random() / 2;
     const delay = Math.min(FIRST_RETRY_MS * 2 ** this.#failures, LONGEST_RETRY_MS) * jitter;
     this.#failures++;
@@ -280,30 +266,104 @@ function openThread(stream, threadId = randomId()) {
 }
 
 // client/src/deliver.ts
-async function deliver(stream, text, files, options, pushed) {
-  if (!await stream.link.whenOpen()) throw new ChannelError("not-sent", unreachable(options));
+async function deliver(stream, delivery) {
+  if (!await stream.link.whenOpen()) throw new ChannelError("not-sent", stream.whyNotConnected());
   const { instance } = stream;
   const idempotencyKey = randomId();
-  const attempt = async () => {
-    const thread = openThread(stream);
-    for (const [index, file] of files.entries()) {
-      for await (const piece of file.pieces()) {
-        const reply2 = await thread.send(piece, { chunk: { kind: "attachment", id: String(index), mime: file.type(), name: file.name } });
-        if (!reply2.ok) return reply2;
-      }
-    }
-    return thread.finish(text, { idempotencyKey });
-  };
-  let reply = await attempt();
-  const mayRepeat = reply.unknown && !pushed.promptId && files.every((file) => file.repeatable);
+  let reply = await attempt(stream, delivery, idempotencyKey);
+  const mayRepeat = reply.unknown && !delivery.pushedId() && delivery.files.every((file) => file.repeatable);
   if (mayRepeat && await stream.link.whenOpen() && stream.instance === instance) {
-    const second = await attempt();
-    if (second.promptId) reply = second;
+    const second = await attempt(stream, delivery, idempotencyKey).catch(() => void 0);
+    if (second?.promptId) reply = second;
   }
-  const promptId = reply.promptId ?? pushed.promptId;
+  const promptId = reply.promptId ?? delivery.pushedId();
   if (promptId) return promptId;
   throw new ChannelError(reply.unknown ? "unknown" : "not-sent", reply.error ?? "the prompt is empty");
 }
+async function attempt(stream, { text, files, threadId, onUpload }, idempotencyKey) {
+  const thread = openThread(stream, threadId);
+  let uploaded = 0;
+  for (const [index, file] of files.entries()) {
+    for await (const piece of file.pieces()) {
+      const chunk = { kind: "attachment", id: String(index), mime: file.type(), name: file.name };
+      const reply = await thread.send(await readPiece(piece, file.name), { chunk });
+      if (!reply.ok) return reply;
+      uploaded += piece.size;
+      onUpload?.(uploaded);
+    }
+  }
+  return thread.finish(text, { idempotencyKey });
+}
+
+// client/src/lines.ts
+async function* jsonLines(response) {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  if (!reader) return;
+  let unfinished = "";
+  try {
+    for (; ; ) {
+      const { done, value } = await reader.read();
+      if (done) return;
+      const lines = value.split("\n");
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() ?? "";
+      yield lines.map((line) => JSON.parse(line));
+    }
+  } finally {
+    reader.cancel().catch(() => {
+    });
+  }
+}
+
+// client/src/progress.ts
+var STATUS_ORDER = [void 0, "pending", "written", "seen", "answered"];
+var Progress = class {
+  constructor(options, promptId) {
+    this.promptId = promptId;
+    this.#options = options;
+  }
+  promptId;
+  status;
+  #notesTold = 0;
+  #notesToSkip = 0;
+  #options;
+  /** Call this before the server repeats the prompt's updates from the first. */
+  expectReplay() {
+    this.#notesToSkip = this.#notesTold;
+  }
+  /** Returns the ending, if this update is one. */
+  apply(update) {
+    this.promptId ??= update.promptId;
+    if (update.kind === "activity") notify([this.#options.onActivity], update.activity);
+    else if (update.kind === "status") this.#advance(update.status);
+    else if (update.kind === "unanswered") return this.failure(update.status === "not-sent" ? "not-sent" : "unanswered", update.error);
+    else if (update.kind === "reply") return this.#reply(update.text, update.final, update.provisional);
+    return void 0;
+  }
+  failure(outcome, message) {
+    return new ChannelError(outcome, message, this);
+  }
+  #advance(status) {
+    if (STATUS_ORDER.indexOf(status) <= STATUS_ORDER.indexOf(this.status)) return;
+    this.status = status;
+    this.#tell({});
+  }
+  #reply(text, final, provisional) {
+    if (provisional) this.#tell({ provisional });
+    if (final) return text;
+    if (this.#notesToSkip > 0) {
+      this.#notesToSkip--;
+    } else {
+      this.#notesTold++;
+      this.#tell({ text });
+    }
+    return void 0;
+  }
+  #tell(news) {
+    const { promptId, status = "seen" } = this;
+    if (promptId) notify([this.#options.onProgress], { promptId, status, ...news });
+  }
+};
 
 // client/src/page.ts
 var inPage = () => typeof document !== "undefined";
@@ -315,6 +375,89 @@ function pageContext() {
     tab: tab && { url: tab.url.slice(0, 2e3), title: tab.title.slice(0, 500) },
     selection: { text: selected.slice(0, 8e3) }
   };
+}
+
+// client/src/server.ts
+function address(options, path, scheme) {
+  const servedFrom = /^https?:\/\/[^/]+(?=\/client\.js(\?|$))/.exec(import.meta.url ?? "")?.[0];
+  const server = options.url ?? servedFrom;
+  if (!server) throw new TypeError(`give the server's address, such as { url: "http://127.0.0.1:24817" }`);
+  const { protocol, host, pathname } = new URL(server);
+  if (!/^(http|ws)s?:$/.test(protocol)) throw new TypeError(`${server} must begin with http:// or ws://`);
+  const secure = /^(https|wss)/.test(protocol);
+  const prefix = pathname.replace(/\/(ws|tools|session)?$/, "");
+  return `${scheme}${secure ? "s" : ""}://${host}${prefix}${path}`;
+}
+function dialer(options, path) {
+  const url = address(options, path, "ws");
+  const Socket = options.WebSocket ?? globalThis.WebSocket;
+  if (!Socket) throw new TypeError("there is no global WebSocket; pass one as { WebSocket }");
+  return () => {
+    const socket = new Socket(url);
+    socket.addEventListener("error", () => {
+    });
+    return socket;
+  };
+}
+function unreachable(options) {
+  const server = address(options, "", "http");
+  const otherOrigin = inPage() && location.origin !== new URL(server).origin;
+  return `no connection to ${server}: the server is not running${otherOrigin ? ", or needs --allow-origin for this page" : ""}`;
+}
+function unresponsive(options) {
+  return `no connection to ${address(options, "", "http")}: the server is not responding, as when Claude Code is suspended`;
+}
+
+// client/src/follow.ts
+var DEFAULT_TIMEOUT_MS = 6e5;
+var LONGEST_SERVER_WAIT_MS = 864e5;
+var RETRY_MS = 200;
+async function follow(promptId, options = {}) {
+  if (typeof promptId !== "string" || !promptId) throw new TypeError("a prompt's id must be a string, as onSent gave it");
+  const ending = await awaitEnding(new Progress(options, promptId), options, Date.now());
+  if (ending instanceof ChannelError) throw ending;
+  return ending;
+}
+async function awaitEnding(progress, options, startedAt) {
+  const { signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const url = address(options, `/prompts/${encodeURIComponent(progress.promptId ?? "")}/updates`, "http");
+  for (; ; ) {
+    const leftMs = Math.min(Math.max(startedAt + timeoutMs - Date.now(), 1), LONGEST_SERVER_WAIT_MS);
+    const overdue = AbortSignal.timeout(Math.ceil(leftMs) + CONNECT_TIMEOUT_MS);
+    const request = { signal: signal ? AbortSignal.any([signal, overdue]) : overdue };
+    const response = await fetch(`${url}?activity=true&timeoutMs=${leftMs}`, request).catch(() => void 0);
+    const ending = response && await readEnding(response, progress);
+    signal?.throwIfAborted();
+    if (ending instanceof ChannelError) return progress.failure(ending.outcome, withWholeWait(ending.message, timeoutMs));
+    if (ending !== void 0) return ending;
+    if (overdue.aborted) return progress.failure("unanswered", `no answer after ${duration(timeoutMs)}, and the server is not responding`);
+    if (!response) return progress.failure("unanswered", `the wait for the answer ended, with ${unreachable(options)}`);
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+}
+async function readEnding(response, progress) {
+  if (!response.ok) {
+    const refusal = await response.json().catch(() => ({}));
+    return progress.failure(progress.status ? "unanswered" : "unknown", refusal.error ?? `the server answered with status ${response.status}`);
+  }
+  progress.expectReplay();
+  try {
+    for await (const updates of jsonLines(response)) {
+      for (const update of updates) {
+        const ending = progress.apply(update);
+        if (ending !== void 0) return ending;
+      }
+    }
+  } catch {
+  }
+  return void 0;
+}
+function withWholeWait(message, timeoutMs) {
+  return message.replace(/^no answer after [\d.hmµn]*s/, `no answer after ${duration(timeoutMs)}`);
+}
+function duration(ms) {
+  if (ms < 1e3) return `${ms}ms`;
+  return ms % 6e4 === 0 ? `${ms / 6e4}m` : `${Math.round(ms / 100) / 10}s`;
 }
 
 // client/src/codecs.ts
@@ -344,11 +487,14 @@ var Stream = class {
   /** A function for each frame that has no reply yet, oldest first. */
   #awaitingReply = [];
   #replyTimer;
+  #server;
+  /** With `activity`, the pushes also tell what Claude is doing. */
   constructor(options, onLost) {
-    const { format = "text-concat", meta, replies, onPush } = options;
+    const { format = "text-concat", meta, replies, activity, onPush } = options;
+    this.#server = options;
     this.codec = options.codec ?? (format === "screenshots" || format === "attachments" ? rawCodec : jsonCodec);
     this.link = new Link(dialer(options, "/ws"), {
-      opened: () => this.#greet({ format, meta, replies }),
+      opened: () => this.#greet({ format, meta, replies, activity }),
       received: (message) => {
         if ("kind" in message) return notify([onPush], message);
         this.#awaitingReply.shift()?.(message);
@@ -357,7 +503,7 @@ var Stream = class {
       lost: (closeCode) => {
         for (const resolve of this.#awaitingReply.splice(0)) resolve(void 0);
         this.#restartReplyTimer();
-        setTimeout(() => this.#firstGreeting.resolve({ ok: false, error: unreachable(options) }));
+        setTimeout(() => this.#firstGreeting.resolve({ ok: false, error: this.whyNotConnected() }));
         onLost?.(closeCode);
       }
     });
@@ -365,6 +511,9 @@ var Stream = class {
   /** The outcome of the first attempt to connect. */
   get firstGreeting() {
     return this.#firstGreeting.promise;
+  }
+  whyNotConnected() {
+    return this.link.fault === "unreachable" ? unreachable(this.#server) : unresponsive(this.#server);
   }
   async #greet(hello) {
     const greeting = await this.exchange(frame({ kind: "hello", ...hello }));
@@ -383,61 +532,59 @@ var Stream = class {
   }
   #restartReplyTimer() {
     clearTimeout(this.#replyTimer);
-    if (this.#awaitingReply.length > 0) this.#replyTimer = setTimeout(() => this.link.drop(), REPLY_TIMEOUT_MS);
+    if (this.#awaitingReply.length > 0) this.#replyTimer = setTimeout(() => this.link.drop("unresponsive"), REPLY_TIMEOUT_MS);
   }
 };
 
 // client/src/ask.ts
 var GOING_AWAY = 1001;
+var LONGEST_TIMER_MS = 2 ** 31 - 1;
 async function ask(text, options = {}) {
-  const { signal, onProgress, timeoutMs = 6e5 } = options;
+  const { signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   signal?.throwIfAborted();
   if (typeof text !== "string") throw new TypeError("the prompt's text must be a string");
   const done = new AbortController();
   const files = [...options.files ?? []].map((file) => toAttachment(file, done.signal));
-  const prompt = {};
-  const ending = deferred();
-  const stream = new Stream({
-    ...options,
-    format: "attachments",
-    replies: true,
-    meta: options.meta ?? pageContext(),
-    onPush({ kind, promptId, status = prompt.status, text: text2, final, error }) {
-      Object.assign(prompt, { promptId, status });
-      if (kind === "unanswered" || final) ending.resolve({ text: text2, error });
-      else notify([onProgress], { promptId, status, ...text2 && { text: text2 } });
-    }
-  }, (closeCode) => {
-    if (prompt.promptId) ending.resolve(closeCode === GOING_AWAY ? { error: "the server stopped before the answer came" } : {});
-  });
-  const sendAndWait = async () => {
-    prompt.promptId = await deliver(stream, text, files, options, prompt);
-    const deadline = Date.now() + timeoutMs;
-    const timer = setTimeout(() => ending.resolve({}), Math.min(timeoutMs, 2 ** 31 - 1));
-    if (stream.link.state !== "open") ending.resolve({});
-    const pushed = await ending.promise.finally(() => clearTimeout(timer));
-    done.signal.throwIfAborted();
-    const { text: answer, error } = pushed.text || pushed.error ? pushed : await fetchAnswer(options, prompt.promptId, deadline, done.signal);
-    if (answer === void 0) throw new ChannelError("unanswered", error ?? "no answer came", prompt);
-    return answer;
+  const progress = new Progress(options);
+  const socketWait = deferred();
+  let sent = false;
+  const announce = () => {
+    if (sent || !progress.promptId) return;
+    sent = true;
+    notify([options.onSent], progress.promptId);
   };
+  const onPush = (push) => {
+    progress.promptId ??= push.promptId;
+    announce();
+    const ending = progress.apply(push);
+    if (ending !== void 0) socketWait.resolve(ending);
+  };
+  const onLost = (closeCode) => {
+    if (!progress.promptId) return;
+    socketWait.resolve(closeCode === GOING_AWAY ? progress.failure("unanswered", "the server stopped before the answer came") : void 0);
+  };
+  const meta = options.meta ?? pageContext();
+  const stream = new Stream({ ...options, format: "attachments", replies: true, activity: true, meta, onPush }, onLost);
+  async function sendAndWait() {
+    progress.promptId = await deliver(stream, { text, files, pushedId: () => progress.promptId });
+    announce();
+    const startedAt = Date.now();
+    const timer = setTimeout(() => socketWait.resolve(void 0), Math.min(timeoutMs, LONGEST_TIMER_MS));
+    if (stream.link.state !== "open") socketWait.resolve(void 0);
+    const pushed = await socketWait.promise;
+    clearTimeout(timer);
+    stream.link.close();
+    done.signal.throwIfAborted();
+    const ending = pushed ?? await awaitEnding(progress, { ...options, signal: done.signal }, startedAt);
+    if (ending instanceof ChannelError) throw ending;
+    return ending;
+  }
   const aborted = new Promise((_, reject) => signal?.addEventListener("abort", () => reject(signal.reason), { signal: done.signal }));
   try {
     return await Promise.race([sendAndWait(), aborted]);
   } finally {
     done.abort();
     stream.link.close();
-  }
-}
-async function fetchAnswer(options, promptId, deadline, done) {
-  const left = Math.min(Math.max(deadline - Date.now(), 1), 864e5);
-  try {
-    const signal = AbortSignal.any([done, AbortSignal.timeout(left + CONNECT_TIMEOUT_MS)]);
-    const response = await fetch(address(options, `/prompts/${promptId}?wait=true&timeoutMs=${left}`, "http"), { signal });
-    const { reply, error } = await response.json();
-    return { text: reply, error };
-  } catch {
-    return { error: "the connection to the server ended before the answer came" };
   }
 }
 
@@ -758,6 +905,7 @@ export {
   ask,
   connectChannelClient,
   connectSession,
+  follow,
   jsonCodec,
   rawCodec
 };

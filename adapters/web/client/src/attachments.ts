@@ -22,6 +22,16 @@ export function toAttachment(source: Blob | MediaRecorder, done: AbortSignal): A
   return fromRecorder(source, done);
 }
 
+/** Reads a piece of a file. The browser's own error names neither the file nor the cause. */
+export async function readPiece(piece: Blob, fileName: string | undefined): Promise<ArrayBuffer> {
+  try {
+    return await piece.arrayBuffer();
+  } catch {
+    const file = fileName ? `"${fileName}"` : "a file";
+    throw new ChannelError("not-sent", `${file} cannot be read: it is a folder, or it has changed or gone since it was attached`);
+  }
+}
+
 function fromBlob(blob: Blob & { name?: string }): Attachment {
   const count = Math.ceil(blob.size / PIECE_BYTES) || 1; // an empty file still needs a frame
   const pieces = () => Array.from({ length: count }, (_, index) => blob.slice(index * PIECE_BYTES, (index + 1) * PIECE_BYTES));

@@ -1,35 +1,52 @@
-import type { Attachment } from "./attachments";
+import { readPiece, type Attachment } from "./attachments";
 import { ChannelError } from "./errors";
 import { randomId } from "./ids";
-import { unreachable, type ServerOptions } from "./server";
 import type { Stream } from "./stream";
-import { openThread } from "./thread";
+import { openThread, type Reply } from "./thread";
+
+export type Delivery = {
+  text: string;
+  files: Attachment[];
+  /** Returns the prompt's id if a push has told it, which proves the delivery even if the last frame's reply is lost. */
+  pushedId: () => string | undefined;
+  /** Names the attempt in the server's log. By default it is random. */
+  threadId?: string;
+  /** Gets how many bytes of the files the server has taken so far. */
+  onUpload?: (bytes: number) => void;
+};
 
 /**
- * Sends one prompt, and returns its id. After a lost reply it tries once more, but only on
- * the same run of the server, where the key keeps the prompt from going twice.
+ * Sends one prompt on a stream of the format "attachments", and returns its id. After a lost reply it tries
+ * once more, but only on the same run of the server, where the key keeps the prompt from going twice.
  */
-export async function deliver(stream: Stream, text: string, files: Attachment[], options: ServerOptions, pushed: { promptId?: string }): Promise<string> {
-  if (!(await stream.link.whenOpen())) throw new ChannelError("not-sent", unreachable(options));
+export async function deliver(stream: Stream, delivery: Delivery): Promise<string> {
+  if (!(await stream.link.whenOpen())) throw new ChannelError("not-sent", stream.whyNotConnected());
   const { instance } = stream;
   const idempotencyKey = randomId();
-  const attempt = async () => {
-    const thread = openThread(stream);
-    for (const [index, file] of files.entries()) {
-      for await (const piece of file.pieces()) {
-        const reply = await thread.send(piece, { chunk: { kind: "attachment", id: String(index), mime: file.type(), name: file.name } });
-        if (!reply.ok) return reply;
-      }
-    }
-    return thread.finish(text, { idempotencyKey });
-  };
-  let reply = await attempt();
-  const mayRepeat = reply.unknown && !pushed.promptId && files.every((file) => file.repeatable);
+  let reply = await attempt(stream, delivery, idempotencyKey);
+  const mayRepeat = reply.unknown && !delivery.pushedId() && delivery.files.every((file) => file.repeatable);
   if (mayRepeat && (await stream.link.whenOpen()) && stream.instance === instance) {
-    const second = await attempt();
-    if (second.promptId) reply = second;
+    // A second try that fails proves nothing about the first, whose outcome stays unknown.
+    const second = await attempt(stream, delivery, idempotencyKey).catch(() => undefined);
+    if (second?.promptId) reply = second;
   }
-  const promptId = reply.promptId ?? pushed.promptId;
+  const promptId = reply.promptId ?? delivery.pushedId();
   if (promptId) return promptId;
   throw new ChannelError(reply.unknown ? "unknown" : "not-sent", reply.error ?? "the prompt is empty");
+}
+
+/** Returns the reply to the last frame, or to the first that was refused. */
+async function attempt(stream: Stream, { text, files, threadId, onUpload }: Delivery, idempotencyKey: string): Promise<Reply> {
+  const thread = openThread(stream, threadId);
+  let uploaded = 0;
+  for (const [index, file] of files.entries()) {
+    for await (const piece of file.pieces()) {
+      const chunk = { kind: "attachment", id: String(index), mime: file.type(), name: file.name };
+      const reply = await thread.send(await readPiece(piece, file.name), { chunk });
+      if (!reply.ok) return reply;
+      uploaded += piece.size;
+      onUpload?.(uploaded);
+    }
+  }
+  return thread.finish(text, { idempotencyKey });
 }

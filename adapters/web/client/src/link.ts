@@ -2,6 +2,9 @@ import { listen, notify } from "./listeners";
 
 export type ConnectionState = "connecting" | "open" | "reconnecting" | "closed";
 
+/** How a socket ended. "unreachable": it was refused or closed. "unresponsive": the server took it and then said nothing, as when suspended. */
+export type Fault = "unreachable" | "unresponsive";
+
 export type Connected = {
   state: ConnectionState;
   /** Calls the listener now and at each change, and returns a function that stops this. */
@@ -31,6 +34,8 @@ export const isOpen = (socket: WebSocket | undefined): socket is WebSocket => so
 export class Link {
   state: ConnectionState = "connecting";
   socket: WebSocket | undefined;
+  /** How the last socket ended. It is unset while the link is open. */
+  fault: Fault | undefined;
   #listeners = new Set<(state: ConnectionState) => void>();
   #failures = 0;
   /** Limits the attempt that is under way, or starts the next one. */
@@ -47,7 +52,7 @@ export class Link {
   #connect() {
     const socket = this.#dial();
     this.socket = socket;
-    this.#timer = setTimeout(() => this.drop(), CONNECT_TIMEOUT_MS);
+    this.#timer = setTimeout(() => this.drop("unresponsive"), CONNECT_TIMEOUT_MS);
     const on = <Type extends keyof WebSocketEventMap>(type: Type, handle: (event: WebSocketEventMap[Type]) => void) => {
       socket.addEventListener(type, (event) => {
         if (this.socket === socket) handle(event);
@@ -55,16 +60,17 @@ export class Link {
     };
     on("open", () => this.#owner.opened());
     on("message", (event) => this.#owner.received(JSON.parse(event.data)));
-    on("close", (event) => this.drop(event.code));
+    on("close", (event) => this.drop("unreachable", event.code));
     on("error", () => {
       // Node's own WebSocket can report a failed connection with no close event.
-      if (this.state !== "open") this.drop();
+      if (this.state !== "open") this.drop("unreachable");
     });
   }
 
   ready() {
     clearTimeout(this.#timer);
     this.#failures = 0;
+    this.fault = undefined;
     this.#setState("open");
   }
 
@@ -74,7 +80,8 @@ export class Link {
   }
 
   /** Gives up the socket, and tries again after a delay that grows with each failure. */
-  drop(closeCode?: number) {
+  drop(fault: Fault, closeCode?: number) {
+    this.fault = fault;
     const jitter = 0.75 + Math.random() / 2;
     const delay = Math.min(FIRST_RETRY_MS * 2 ** this.#failures, LONGEST_RETRY_MS) * jitter;
     this.#failures++;

@@ -1,5 +1,7 @@
 // Where the server is, and how to open a socket to it.
 
+import { inPage } from "./page";
+
 export type ServerOptions = {
   /** The server. By default, the one that served this module. */
   url?: string | URL;
@@ -33,5 +35,11 @@ export function dialer(options: ServerOptions, path: string): () => WebSocket {
 
 /** Names the likely causes of a failed connection, since a browser hides the true one. */
 export function unreachable(options: ServerOptions): string {
-  return `no connection to ${address(options, "", "http")}: the server is not running, or needs --allow-origin for this page`;
+  const server = address(options, "", "http");
+  const otherOrigin = inPage() && location.origin !== new URL(server).origin;
+  return `no connection to ${server}: the server is not running${otherOrigin ? ", or needs --allow-origin for this page" : ""}`;
+}
+
+export function unresponsive(options: ServerOptions): string {
+  return `no connection to ${address(options, "", "http")}: the server is not responding, as when Claude Code is suspended`;
 }

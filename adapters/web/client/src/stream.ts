@@ -4,7 +4,7 @@ import { frame, type Frame } from "./frames";
 import { randomId } from "./ids";
 import { Link } from "./link";
 import { notify } from "./listeners";
-import { dialer, unreachable, type ServerOptions } from "./server";
+import { dialer, unreachable, unresponsive, type ServerOptions } from "./server";
 import type { Reply } from "./thread";
 
 export type StreamOptions<Payload> = {
@@ -31,12 +31,15 @@ export class Stream {
   /** A function for each frame that has no reply yet, oldest first. */
   #awaitingReply: ((reply: Reply | undefined) => void)[] = [];
   #replyTimer: ReturnType<typeof setTimeout> | undefined;
+  #server: ServerOptions;
 
-  constructor(options: ServerOptions & StreamOptions<any>, onLost?: (closeCode?: number) => void) {
-    const { format = "text-concat", meta, replies, onPush } = options;
+  /** With `activity`, the pushes also tell what Claude is doing. */
+  constructor(options: ServerOptions & StreamOptions<any> & { activity?: boolean }, onLost?: (closeCode?: number) => void) {
+    const { format = "text-concat", meta, replies, activity, onPush } = options;
+    this.#server = options;
     this.codec = options.codec ?? (format === "screenshots" || format === "attachments" ? rawCodec : jsonCodec);
     this.link = new Link(dialer(options, "/ws"), {
-      opened: () => this.#greet({ format, meta, replies }),
+      opened: () => this.#greet({ format, meta, replies, activity }),
       received: (message) => {
         if ("kind" in message) return notify([onPush], message);
         this.#awaitingReply.shift()?.(message);
@@ -46,7 +49,7 @@ export class Stream {
         for (const resolve of this.#awaitingReply.splice(0)) resolve(undefined);
         this.#restartReplyTimer();
         // If the server refused the hello just before it closed, the delay lets that refusal be the one reported.
-        setTimeout(() => this.#firstGreeting.resolve({ ok: false, error: unreachable(options) }));
+        setTimeout(() => this.#firstGreeting.resolve({ ok: false, error: this.whyNotConnected() }));
         onLost?.(closeCode);
       },
     });
@@ -55,6 +58,10 @@ export class Stream {
   /** The outcome of the first attempt to connect. */
   get firstGreeting(): Promise<Reply> {
     return this.#firstGreeting.promise;
+  }
+
+  whyNotConnected(): string {
+    return this.link.fault === "unreachable" ? unreachable(this.#server) : unresponsive(this.#server);
   }
 
   async #greet(hello: object) {
@@ -76,6 +83,6 @@ export class Stream {
 
   #restartReplyTimer() {
     clearTimeout(this.#replyTimer);
-    if (this.#awaitingReply.length > 0) this.#replyTimer = setTimeout(() => this.link.drop(), REPLY_TIMEOUT_MS);
+    if (this.#awaitingReply.length > 0) this.#replyTimer = setTimeout(() => this.link.drop("unresponsive"), REPLY_TIMEOUT_MS);
   }
 }

@@ -1,4 +1,8 @@
 import { connectSession } from "/client.js";
+import { adoptStyles } from "../../ui/styles";
+import base from "./base.css";
+import conversation from "./conversation.css";
+import panels from "./panels.css";
 import { startComposer } from "./composer.js";
 import { sendPrompt } from "./conversation.js";
 import { byId, showMessage } from "./dom.js";
@@ -9,6 +13,7 @@ const STATES = { connecting: "Connecting", open: "Connected", reconnecting: "Rec
 const OFFLINE = "The server is not answering. It stops when Claude Code does, and this page reconnects as soon as it is back.";
 const DEBUG = "This is a debug server: prompts print in its terminal, and no model answers them.";
 
+adoptStyles(document, base, conversation, panels);
 const banner = byId("banner", HTMLElement);
 const session = connectSession({ role: "console", label: "Console" });
 

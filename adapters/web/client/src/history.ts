@@ -1,0 +1,135 @@
+import type { Activity } from "./activity";
+import { keepingIdentity, withEntry, type Entry } from "./entries";
+import { messageOf } from "./errors";
+import { connectFeed } from "./feed";
+import type { ConnectionState, Fault, Link } from "./link";
+import { listen, notify } from "./listeners";
+import { address, type ServerOptions } from "./server";
+
+/** What a view shows. It never changes: each change makes a new one, in which unchanged entries are the same objects. */
+export type HistorySnapshot = {
+  connection: ConnectionState;
+  /** Why the connection is not open. It is unset during the first attempt. */
+  fault?: Fault;
+  /** Names the run of the server. */
+  instance?: string;
+  activity: Activity;
+  /** The newest prompts, oldest first. They stay while the server is away. */
+  entries: readonly Entry[];
+  /** The list has been fetched at least once, so no entries means no prompts. */
+  loaded: boolean;
+  /** loadOlder may bring more. */
+  hasOlder: boolean;
+  /** Why the last fetch failed. */
+  error?: string;
+};
+
+const PAGE_SIZE = 50;
+const LARGEST_PAGE = 500;
+const FETCH_TIMEOUT_MS = 10_000;
+const UNKNOWN: Activity = { state: "unknown" };
+
+/** A live copy of the newer part of the history, which catches up after each reconnection. A page of another origin sees only its own prompts. */
+export class History {
+  snapshot: HistorySnapshot = { connection: "connecting", activity: UNKNOWN, entries: [], loaded: false, hasOlder: false };
+  #options: ServerOptions;
+  #link: Link;
+  #listeners = new Set<(snapshot: HistorySnapshot) => void>();
+  /** The fetch that is under way, with what the feed has said since it began. The feed's word is the later one. */
+  #fetching: { abort: AbortController; changes: Map<string, Entry> } | undefined;
+  /** The entries have been fetched since the feed last opened. */
+  #current = false;
+
+  constructor(options: ServerOptions) {
+    this.#options = options;
+    this.#link = connectFeed(options, {
+      connected: (instance, activity) => {
+        this.#update({ instance, activity });
+        void this.#catchUp();
+      },
+      entryChanged: (entry) => {
+        this.#fetching?.changes.set(entry.id, entry);
+        this.#update({ entries: withEntry(this.snapshot.entries, entry, this.snapshot.hasOlder) });
+      },
+      activityChanged: (activity) => this.#update({ activity }),
+      lost: () => {
+        this.#current = false;
+        this.#fetching?.abort.abort();
+        this.#fetching = undefined;
+        this.#update({ activity: UNKNOWN });
+      },
+    });
+  }
+
+  /** Calls the listener at each change, and returns a function that stops this. */
+  subscribe(listener: (snapshot: HistorySnapshot) => void): () => void {
+    return listen(this.#listeners, listener);
+  }
+
+  /** Fetches the page before the oldest entry, or tries again what failed. It does nothing while a fetch is under way or the server is away. */
+  async loadOlder(): Promise<void> {
+    if (this.#fetching || this.#link.state !== "open") return;
+    if (!this.#current) return this.#catchUp();
+    if (!this.snapshot.hasOlder) return;
+    await this.#load(async (signal) => {
+      const page = await this.#fetchPage(PAGE_SIZE, this.snapshot.entries[0]?.id, signal);
+      const held = new Set(this.snapshot.entries.map(({ id }) => id));
+      return { entries: [...page.filter(({ id }) => !held.has(id)), ...this.snapshot.entries], hasOlder: page.length > 0 };
+    });
+  }
+
+  close() {
+    this.#link.close();
+    this.#update({});
+  }
+
+  /** Fetches again all that is held, since any of it may have changed or gone, with at most one large page of newer prompts. */
+  #catchUp(): Promise<void> {
+    const held = this.snapshot.entries;
+    const wanted = held.length === 0 ? PAGE_SIZE : held.length + LARGEST_PAGE;
+    return this.#load(async (signal) => {
+      let entries: Entry[] = [];
+      let hasOlder = true;
+      const enough = () => entries.length >= wanted || (entries.length >= PAGE_SIZE && entries.some(({ id }) => id === held[0].id));
+      while (hasOlder && !enough()) {
+        const page = await this.#fetchPage(Math.min(held.length + PAGE_SIZE, LARGEST_PAGE), entries[0]?.id, signal);
+        entries = [...page, ...entries];
+        hasOlder = page.length > 0; // a short page does not prove the end
+      }
+      this.#current = true;
+      return { entries: keepingIdentity(entries, held), hasOlder };
+    });
+  }
+
+  async #load(fetchEntries: (signal: AbortSignal) => Promise<Pick<HistorySnapshot, "entries" | "hasOlder">>) {
+    const abort = new AbortController();
+    const changes = new Map<string, Entry>();
+    this.#fetching = { abort, changes };
+    let outcome: Partial<HistorySnapshot>;
+    try {
+      const { entries, hasOlder } = await fetchEntries(abort.signal);
+      const latest = [...changes.values()].reduce((list, entry) => withEntry(list, entry, hasOlder), entries);
+      outcome = { entries: latest, hasOlder, loaded: true, error: undefined };
+    } catch (error) {
+      outcome = { error: messageOf(error) };
+    }
+    if (abort.signal.aborted) return;
+    this.#fetching = undefined;
+    this.#update(outcome);
+  }
+
+  /** Resolves with entries oldest first. */
+  async #fetchPage(limit: number, before: string | undefined, signal: AbortSignal): Promise<Entry[]> {
+    const query = new URLSearchParams({ limit: String(limit), ...(before && { before }) });
+    const request = { signal: AbortSignal.any([signal, AbortSignal.timeout(FETCH_TIMEOUT_MS)]) };
+    const response = await fetch(address(this.#options, `/prompts?${query}`, "http"), request);
+    const { ok, prompts, error } = await response.json();
+    if (!ok) throw new Error(error);
+    return prompts.reverse();
+  }
+
+  #update(change: Partial<HistorySnapshot>) {
+    this.snapshot = { ...this.snapshot, ...change, connection: this.#link.state, fault: this.#link.fault };
+    notify(this.#listeners, this.snapshot);
+  }
+}

@@ -1,0 +1,76 @@
+import type { Activity } from "./activity";
+import { ChannelError, type Status } from "./errors";
+import { notify } from "./listeners";
+
+export type FollowOptions = {
+  /**
+   * Gets each status, and the text of each progress note. A last call with `provisional` means that the time ran out
+   * while the prompt's background work still ran: the result is then the latest note, and the answer may yet come.
+   */
+  onProgress?: (progress: { promptId: string; status: Status; text?: string; provisional?: true }) => void;
+  /** Gets what Claude is doing, from when that is first known until the answer. */
+  onActivity?: (activity: Activity) => void;
+  /** Ends the wait. It cannot recall a prompt that has gone out. */
+  signal?: AbortSignal;
+  /** How long to wait for the answer. By default 10 minutes. */
+  timeoutMs?: number;
+};
+
+/** How a wait ended: with the answer, or with why there is none. */
+export type Ending = string | ChannelError;
+
+const STATUS_ORDER: (Status | undefined)[] = [undefined, "pending", "written", "seen", "answered"];
+
+/** What is known of one prompt. It takes the server's updates, from a socket or over HTTP, and tells the caller each thing once. */
+export class Progress {
+  status: Status | undefined;
+  #notesTold = 0;
+  #notesToSkip = 0;
+  #options: FollowOptions;
+
+  constructor(options: FollowOptions, public promptId?: string) {
+    this.#options = options;
+  }
+
+  /** Call this before the server repeats the prompt's updates from the first. */
+  expectReplay() {
+    this.#notesToSkip = this.#notesTold;
+  }
+
+  /** Returns the ending, if this update is one. */
+  apply(update: { kind: string; [field: string]: any }): Ending | undefined {
+    this.promptId ??= update.promptId;
+    if (update.kind === "activity") notify([this.#options.onActivity], update.activity);
+    else if (update.kind === "status") this.#advance(update.status);
+    else if (update.kind === "unanswered") return this.failure(update.status === "not-sent" ? "not-sent" : "unanswered", update.error);
+    else if (update.kind === "reply") return this.#reply(update.text, update.final, update.provisional);
+    return undefined;
+  }
+
+  failure(outcome: ChannelError["outcome"], message: string): ChannelError {
+    return new ChannelError(outcome, message, this);
+  }
+
+  #advance(status: Status) {
+    if (STATUS_ORDER.indexOf(status) <= STATUS_ORDER.indexOf(this.status)) return;
+    this.status = status;
+    this.#tell({});
+  }
+
+  #reply(text: string, final: boolean, provisional?: true): string | undefined {
+    if (provisional) this.#tell({ provisional });
+    if (final) return text;
+    if (this.#notesToSkip > 0) {
+      this.#notesToSkip--;
+    } else {
+      this.#notesTold++;
+      this.#tell({ text });
+    }
+    return undefined;
+  }
+
+  #tell(news: { text?: string; provisional?: true }) {
+    const { promptId, status = "seen" } = this;
+    if (promptId) notify([this.#options.onProgress], { promptId, status, ...news });
+  }
+}
