@@ -6,13 +6,15 @@ package main
 
 import (
 	"embed"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"log"
 	"net"
 	"net/http"
-	"strings"
 	"time"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/web"
 )
 
 //go:embed index.html shop.js
@@ -26,9 +28,10 @@ func main() {
 		log.Fatal("name the channel with -channel http://127.0.0.1:PORT; aiui-claude-channel list shows its port")
 	}
 	http.Handle("GET /", http.FileServerFS(page))
-	http.HandleFunc("GET /client.js", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/javascript")
-		fmt.Fprintf(w, "export * from %q;\n", strings.TrimSuffix(*channel, "/")+"/client.js")
+	http.Handle("GET /client.js", web.Pages()["/client.js"])
+	http.HandleFunc("GET /channel.json", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(map[string]string{"url": *channel}) // a reader who has left cannot be told
 	})
 	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", *port))
 	if err != nil {

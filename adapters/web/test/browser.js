@@ -10,7 +10,8 @@ import { chromium } from "playwright-core";
 const onPath = (name) => process.env.PATH.split(delimiter).map((dir) => join(dir, name));
 const executablePath = process.env.CHROMIUM ?? ["chromium", "chromium-browser", "google-chrome"].flatMap(onPath).find(existsSync);
 const skip = !executablePath && !process.env.CI && "no Chromium on the PATH; install one, or name it in CHROMIUM";
-const args = ["--enable-features=WebMCP", "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream", "--disable-quic"];
+// app.test stands for a site that is not on loopback.
+const args = ["--host-resolver-rules=MAP app.test 127.0.0.1", "--enable-features=WebMCP", "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream", "--disable-quic"];
 
 let launched;
 const browser = () => (launched ??= chromium.launch({ executablePath, args }));

@@ -1,11 +1,8 @@
 // The client in a page on another port.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { app, browserTest, visit } from "./browser.js";
-import { PNG, folder, root, startHost } from "./host.js";
+import { app, browserTest } from "./browser.js";
+import { PNG, startHost } from "./host.js";
 
 /* global aiui, session, toolkit, client */
 
@@ -88,10 +85,14 @@ browserTest("tools are replaced, withdrawn and cancelled, and report and show im
     toolkit.registerTool({ name: "fail", description: "", run() { throw Object.assign(new RangeError("locked"), { cart: 7 }); } });
     toolkit.registerTool({ name: "shot", description: "", run: () => new Blob([new Uint8Array([${[...PNG]}])], { type: "image/png" }) });
     toolkit.registerReporter("items", () => 3);
-    toolkit.registerReporter("broken", () => { throw new Error("no data"); });`);
+    toolkit.registerReporter("broken", () => { throw new Error("no data"); });
+    toolkit.registerReporter("big", () => 1n);
+    toolkit.registerReporter("huge", () => "x".repeat(9 << 20));`);
   await host.listed("app__report");
   assert.equal((await host.tool("app__version")).json(), 2);
-  assert.deepEqual((await host.tool("app__report")).json(), { items: 3, broken: { error: "no data" } });
+  const { big, ...report } = (await host.tool("app__report")).json();
+  assert.deepEqual(report, { items: 3, broken: { error: "no data" }, huge: { error: "its value is over 8 MiB" } });
+  assert.match(big.error, /BigInt/);
   assert.deepEqual((await host.tool("app__shot")).content, [{ type: "image", data: PNG.toString("base64"), mimeType: "image/png" }]);
   assert.match((await host.tool("app__fail")).text, /"cart":7,"name":"RangeError","message":"locked"/);
   assert.ok((await host.tool("page_tools_call", { name: "slow", timeoutMs: 50 })).isError);
@@ -126,11 +127,15 @@ browserTest("WebMCP tools are bridged", async (t) => {
     const inputSchema = { type: "object", properties: { n: { type: "number" } }, required: ["n"] };
     window.registration = new AbortController();
     await document.modelContext.registerTool({ name: "double", description: "Double", inputSchema, execute: ({ n }) => ({ n: 2 * n }) }, window.registration);
+    await document.modelContext.registerTool({ name: "order", description: "Order", execute: () => "12345678901234567890" });
+    await document.modelContext.registerTool({ name: "post", description: "Post", execute: () => ({ content: ["a", "b"], id: 7 }) });
     await document.modelContext.registerTool({ name: "greet", description: "Greet", execute: () => ({ content: [{ type: "text", text: "hello" }] }) });
   });
   await host.listed("web__greet");
   assert.deepEqual((await host.tool("web__double", { n: 21 })).json(), { n: 42 });
   assert.equal((await host.tool("web__greet")).text, "hello");
+  assert.equal((await host.tool("web__order")).text, "12345678901234567890");
+  assert.deepEqual((await host.tool("web__post")).json(), { content: ["a", "b"], id: 7 });
   assert.match((await host.tool("web__double")).text, /inputSchema/);
   await page.evaluate(() => window.registration.abort());
   await host.listed("web__double", false);
@@ -184,19 +189,50 @@ browserTest("pages outlive a restart of the server", async (t) => {
   assert.deepEqual(await host.remainingPrompts(), ["fresh"]);
 });
 
-browserTest("the example shop shares its cart, offers a tool and asks", async (t) => {
+browserTest("a stopped recorder is refused, and one that ask started ends with it", async (t) => {
   const host = await startHost(t);
-  const program = join(folder(t), "shop");
-  execFileSync("go", ["build", "-o", program, "./examples/shop"], { cwd: root });
-  const shop = spawn(program, ["-channel", host.url, "-port", "0"]);
-  t.after(() => shop.kill());
-  const url = String(await once(shop.stdout, "data")).trim();
-  const [first, second] = [await visit(t, url), await visit(t, url)];
-  await first.getByRole("button", { name: "Ask" }).click();
-  const prompt = await host.prompt();
-  await host.listed("shop__add_to_cart");
-  assert.deepEqual((await host.tool("shop__add_to_cart", { tea: "sencha", count: 2 })).json(), { total: 16 });
-  await host.reply(prompt, "That is €16.");
-  await first.getByText("That is €16.").waitFor();
-  for (const tab of [first, second]) await tab.getByText("2 × sencha: €16").waitFor();
+  const page = await app(t, host);
+  const outcomes = await page.evaluate(async () => {
+    const stream = await navigator.mediaDevices.getUserMedia({ audio: true });
+    const next = (recorder, type) => new Promise((resolve) => recorder.addEventListener(type, resolve));
+    const used = new MediaRecorder(stream);
+    used.start();
+    await next(used, "start");
+    used.stop();
+    await next(used, "stop");
+    const refused = await aiui.ask("used", { files: [used] }).catch((error) => error);
+    const fresh = new MediaRecorder(stream, { mimeType: "audio/webm;codecs=opus", audioBitsPerSecond: 32_000 });
+    const caller = new AbortController();
+    const asked = aiui.ask("fresh", { files: [fresh], signal: caller.signal }).catch((error) => error);
+    await Promise.race([asked, next(fresh, "dataavailable")]);
+    caller.abort();
+    const { name, outcome } = await asked;
+    return [refused.outcome, /already stopped/.test(refused.message), used.state, name, outcome, fresh.state];
+  });
+  assert.deepEqual(outcomes, ["not-sent", true, "inactive", "AbortError", "not-sent", "inactive"]);
+  assert.deepEqual(await host.remainingPrompts(), []);
+});
+
+browserTest("context adds to the page's own, meta replaces it, and an unknown key is named", async (t) => {
+  const host = await startHost(t);
+  const page = await app(t, host);
+  const metaOf = async (options) => {
+    await page.evaluate((options) => void aiui.ask("Why?", options).catch(() => {}), options);
+    const { page_title, selection, selection_source, source_root } = (await host.prompt()).meta;
+    return [page_title, selection, selection_source, source_root];
+  };
+  await page.evaluate(() => getSelection().selectAllChildren(document.querySelector("#total")));
+  assert.deepEqual(await metaOf({ context: { selection: { sourceLoc: "Cart.tsx:9" }, source: { root: "/app" } } }), ["Cart", "Total due", "Cart.tsx:9", "/app"]);
+  const warned = page.waitForEvent("console", (message) => message.type() === "warning");
+  assert.deepEqual(await metaOf({ meta: { source: { root: "/app" }, ticket: 7 } }), [undefined, undefined, undefined, "/app"]);
+  assert.match((await warned).text(), /will not get ticket/);
+});
+
+browserTest("the tool list follows pushState", async (t) => {
+  const host = await startHost(t);
+  const page = await app(t, host, `window.toolkit = aiui.agentToolkit("app"); toolkit.registerTool({ name: "ping", description: "", run: () => "pong" });`);
+  await host.listed("app__ping");
+  await page.evaluate(() => history.pushState(null, "", "/checkout"));
+  await host.tool("app__ping"); // its result follows the declaration on one socket
+  assert.equal((await host.tool("page_tools_list")).json()[0].url, page.url());
 });

@@ -56,6 +56,19 @@ test("ask ends with the likely cause, or with its signal", async (t) => {
   assert.deepEqual(await host.remainingPrompts(), ["slow", "stopped"]);
 });
 
+test("an aborted ask rejects with its signal's reason, and says what became of the prompt", async (t) => {
+  const host = await startHost(t);
+  const caller = new AbortController();
+  const ids = [];
+  const onSent = (id) => ids.push(id) === 2 && caller.abort();
+  const options = { url: host.url, WebSocket, signal: caller.signal, onSent };
+  const errors = await Promise.all(["one", "two"].map((text) => ask(text, options).catch((error) => error)));
+  assert.equal(errors[0], caller.signal.reason);
+  assert.deepEqual(errors.map(({ name, outcome }) => [name, outcome]), [["AbortError", "unanswered"], ["AbortError", "unanswered"]]);
+  assert.deepEqual(errors.map(({ promptId }) => promptId).sort(), ids.sort());
+  await assert.rejects(ask("three", options), { name: "AbortError", outcome: "not-sent", promptId: undefined });
+});
+
 test("a reply that was lost is made up for on the same server, with one prompt", async (t) => {
   const host = await startHost(t);
   const relay = await startRelay(t, host);

@@ -5,6 +5,19 @@ export type Activity = {
 	/** The tool's name, such as Bash. Its input is never told. */
 	tool?: string;
 };
+export type PageContext = {
+	tab?: {
+		url?: string;
+		title?: string;
+	};
+	source?: {
+		root?: string;
+	};
+	selection?: {
+		text?: string;
+		sourceLoc?: string;
+	};
+};
 /** How far a prompt has got. */
 export type Status = "pending" | "written" | "seen" | "answered";
 /** Why there is no answer, and what is known of the prompt. */
@@ -38,7 +51,7 @@ export type FollowOptions = {
 	timeoutMs?: number;
 };
 export type ServerOptions = {
-	/** The server. By default, the one that served this module. */
+	/** The server. By default, this project's session under the Vite plugin, and otherwise the one that served this module. */
 	url?: string | URL;
 	/** For a Node that has no global WebSocket. */
 	WebSocket?: new (url: string) => any;
@@ -51,6 +64,8 @@ export type AskOptions = FollowOptions & {
 	files?: Iterable<Blob | MediaRecorder>;
 	/** Replaces the page's URL, title and selection: `{tab?, source?, selection?}`. */
 	meta?: object;
+	/** Adds to the page's context, field by field: `{selection: {sourceLoc}}` keeps the URL, the title and the selected text. */
+	context?: PageContext;
 	/** Gets the prompt's id once it is sent. Keep it to {@link follow} the prompt later. */
 	onSent?: (promptId: string) => void;
 };
@@ -139,6 +154,10 @@ export declare function connectChannelClient<Payload = any>(options?: ServerOpti
  * It first reports the progress so far. It rejects with a {@link ChannelError}, or the signal's reason.
  */
 export declare function follow(promptId: string, options?: ServerOptions & FollowOptions): Promise<string>;
+type OfflineOptions = {
+	/** Gets the cause, once in each outage. By default it goes to console.warn. */
+	onOffline?: (reason: string) => void;
+};
 export type Peer = {
 	clientId: string;
 	role?: string;
@@ -168,13 +187,16 @@ export type SessionMethods = {
 	clientId: () => string | undefined;
 };
 export type Session = Connected & SessionMethods;
-type SessionOptions = ServerOptions & {
+type SessionOptions = ServerOptions & OfflineOptions & {
 	role?: string;
 	label?: string;
 	/** Gets the server's refusals, which by default go to console.warn. A refused write is undone. */
 	onError?: (message: string) => void;
 };
-/** Joins the bus. Views that write a slot at once all end with the hub's value. */
+/**
+ * Joins the bus. Views that write a slot at once all end with the hub's value. Each call gives a session of
+ * its own, but when a hot update runs a module again, its first call closes the sessions of the run before.
+ */
 export declare function connectSession(options?: SessionOptions): Session;
 export type Tool = {
 	name: string;
@@ -196,7 +218,7 @@ export type ToolkitMethods = {
 	bridgeWebMCP: () => Promise<boolean>;
 };
 export type Toolkit = Connected & ToolkitMethods;
-type ToolkitOptions = ServerOptions & {
+type ToolkitOptions = ServerOptions & OfflineOptions & {
 	source?: {
 		root: string;
 	};
@@ -204,8 +226,8 @@ type ToolkitOptions = ServerOptions & {
 	onError?: (message: string) => void;
 };
 /**
- * Offers tools to the model under a namespace. In a page, the same namespace
- * gives the same toolkit, so a module that is hot-reloaded replaces its tools.
+ * Offers tools to the model under a namespace. In a page, the same namespace gives the same toolkit.
+ * When a hot update runs a module again, the tools and reporters of the run before are withdrawn.
  */
 export declare function agentToolkit(ns: string, options?: ToolkitOptions): Toolkit;
 

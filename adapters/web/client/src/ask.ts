@@ -1,10 +1,11 @@
+import { abortError } from "./abort";
 import { toAttachment } from "./attachments";
 import { deferred } from "./deferred";
 import { deliver } from "./deliver";
 import { ChannelError } from "./errors";
 import { awaitEnding, DEFAULT_TIMEOUT_MS } from "./follow";
 import { notify } from "./listeners";
-import { pageContext } from "./page";
+import { promptContext, type PageContext } from "./page";
 import { Progress, type Ending, type FollowOptions } from "./progress";
 import type { ServerOptions } from "./server";
 import { Stream } from "./stream";
@@ -17,6 +18,8 @@ export type AskOptions = FollowOptions & {
   files?: Iterable<Blob | MediaRecorder>;
   /** Replaces the page's URL, title and selection: `{tab?, source?, selection?}`. */
   meta?: object;
+  /** Adds to the page's context, field by field: `{selection: {sourceLoc}}` keeps the URL, the title and the selected text. */
+  context?: PageContext;
   /** Gets the prompt's id once it is sent. Keep it to {@link follow} the prompt later. */
   onSent?: (promptId: string) => void;
 };
@@ -26,12 +29,27 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Sends a prompt, and resolves with the model's answer. It rejects with a {@link ChannelError}, or the signal's reason. */
 export async function ask(text: string, options: ServerOptions & AskOptions = {}): Promise<string> {
-  const { signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-  signal?.throwIfAborted();
+  const { signal } = options;
+  if (signal?.aborted) throw abortError(signal.reason, new ChannelError("not-sent", ""));
   if (typeof text !== "string") throw new TypeError("the prompt's text must be a string");
   const done = new AbortController();
-  const files = [...(options.files ?? [])].map((file) => toAttachment(file, done.signal));
+  try {
+    return await askUntil(done.signal, text, options);
+  } finally {
+    done.abort();
+  }
+}
+
+/** Whatever this starts, a recorder or a socket, ends when done is aborted. */
+async function askUntil(done: AbortSignal, text: string, options: ServerOptions & AskOptions): Promise<string> {
+  const { signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const files = [...(options.files ?? [])].map((file) => toAttachment(file, done));
   const progress = new Progress(options);
+  /** What became of the prompt, for as long as its id is not known. */
+  let outcome: "not-sent" | "unknown" = "not-sent";
+  const onFinishing = () => {
+    outcome = "unknown";
+  };
 
   // The wait runs on the socket, since a browser allows a server only six HTTP connections.
   // It ends with nothing if the socket drops or the time is up.
@@ -52,11 +70,11 @@ export async function ask(text: string, options: ServerOptions & AskOptions = {}
     if (!progress.promptId) return;
     socketWait.resolve(closeCode === GOING_AWAY ? progress.failure("unanswered", "the server stopped before the answer came") : undefined);
   };
-  const meta = options.meta ?? pageContext();
+  const meta = promptContext(options);
   const stream = new Stream({ ...options, format: "attachments", replies: true, activity: true, meta, onPush }, onLost);
 
   async function sendAndWait(): Promise<string> {
-    progress.promptId = await deliver(stream, { text, files, pushedId: () => progress.promptId });
+    progress.promptId = await deliver(stream, { text, files, onFinishing, pushedId: () => progress.promptId });
     announce();
     const startedAt = Date.now();
     const timer = setTimeout(() => socketWait.resolve(undefined), Math.min(timeoutMs, LONGEST_TIMER_MS));
@@ -64,18 +82,17 @@ export async function ask(text: string, options: ServerOptions & AskOptions = {}
     const pushed = await socketWait.promise;
     clearTimeout(timer);
     stream.link.close();
-    done.signal.throwIfAborted();
+    done.throwIfAborted();
     // Over HTTP the wait goes on if there is time left, and the server words the likely cause if there is none.
-    const ending = pushed ?? (await awaitEnding(progress, { ...options, signal: done.signal }, startedAt));
+    const ending = pushed ?? (await awaitEnding(progress, { ...options, signal: done }, startedAt));
     if (ending instanceof ChannelError) throw ending;
     return ending;
   }
 
-  const aborted = new Promise<never>((_, reject) => signal?.addEventListener("abort", () => reject(signal.reason), { signal: done.signal }));
-  try {
-    return await Promise.race([sendAndWait(), aborted]);
-  } finally {
-    done.abort();
-    stream.link.close();
-  }
+  const aborted = new Promise<never>((_, reject) => signal?.addEventListener("abort", () => {
+    stream.link.close(); // at once, so that no frame goes out after "not-sent"
+    reject(abortError(signal.reason, progress.failure(progress.promptId ? "unanswered" : outcome, "")));
+  }, { signal: done }));
+  done.addEventListener("abort", () => stream.link.close());
+  return Promise.race([sendAndWait(), aborted]);
 }

@@ -15,7 +15,7 @@ export type Attachment = {
 const PIECE_BYTES = 4 << 20;
 const RECORDER_SLICE_MS = 500;
 
-/** A recorder is listened to from now until done is aborted. */
+/** A recorder is listened to from now until done is aborted. One that had to be started is then stopped. */
 export function toAttachment(source: Blob | MediaRecorder, done: AbortSignal): Attachment {
   if (source instanceof Blob) return fromBlob(source);
   if (typeof source?.requestData !== "function") throw new TypeError("a file is a Blob or a MediaRecorder");
@@ -62,7 +62,7 @@ function fromRecorder(recorder: MediaRecorder, done: AbortSignal): Attachment {
   on("error", () => {
     failed = true;
   });
-  if (recorder.state === "inactive") recorder.start(RECORDER_SLICE_MS);
+  if (recorder.state === "inactive") start(recorder, done);
 
   async function* pieces() {
     while (!stopped || unsent.length > 0) {
@@ -72,4 +72,18 @@ function fromRecorder(recorder: MediaRecorder, done: AbortSignal): Attachment {
     }
   }
   return { type: () => type, pieces, repeatable: false };
+}
+
+function start(recorder: MediaRecorder, done: AbortSignal) {
+  if (!recorder.stream.active || hasRecorded(recorder)) {
+    throw new ChannelError("not-sent", "the recorder has already stopped: pass the Blob that it gave, or a recorder that is new or running");
+  }
+  recorder.start(RECORDER_SLICE_MS);
+  done.addEventListener("abort", () => recorder.stop());
+}
+
+/** No field says so. But Chromium's start names the codecs, and zeroes the bit rate of the kind of track that the stream lacks. */
+function hasRecorded({ stream, mimeType, audioBitsPerSecond, videoBitsPerSecond }: MediaRecorder): boolean {
+  const unusedRate = stream.getVideoTracks().length === 0 ? videoBitsPerSecond : audioBitsPerSecond;
+  return mimeType.includes("codecs=") && unusedRate === 0;
 }

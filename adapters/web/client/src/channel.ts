@@ -9,10 +9,11 @@ export type ChannelClient<Payload> = Connected & { openThread(id?: string): Thre
 /** Opens a /ws connection, which reconnects whenever it drops. It rejects if the first attempt fails. */
 export async function connectChannelClient<Payload = any>(options: ServerOptions & StreamOptions<Payload> = {}): Promise<ChannelClient<Payload>> {
   const stream = new Stream(options);
+  const close = stream.link.closeOnReload("stream");
   const greeting = await stream.firstGreeting;
   if (!greeting.ok) {
-    stream.link.close();
-    throw new ChannelError("not-sent", greeting.error ?? "the server refused the hello");
+    close();
+    throw new ChannelError("not-sent", greeting.error ?? (await stream.whyNotConnected()));
   }
-  return stream.link.expose({ openThread: (id?: string) => openThread(stream, id) });
+  return stream.link.expose({ openThread: (id?: string) => openThread(stream, id), close });
 }

@@ -11,6 +11,8 @@ export type Delivery = {
   pushedId: () => string | undefined;
   /** Names the attempt in the server's log. By default it is random. */
   threadId?: string;
+  /** Is called just before the last frame goes out, from when on the prompt may have been delivered. */
+  onFinishing?: () => void;
   /** Gets how many bytes of the files the server has taken so far. */
   onUpload?: (bytes: number) => void;
 };
@@ -20,7 +22,7 @@ export type Delivery = {
  * once more, but only on the same run of the server, where the key keeps the prompt from going twice.
  */
 export async function deliver(stream: Stream, delivery: Delivery): Promise<string> {
-  if (!(await stream.link.whenOpen())) throw new ChannelError("not-sent", stream.whyNotConnected());
+  if (!(await stream.link.whenOpen())) throw new ChannelError("not-sent", await stream.whyNotConnected());
   const { instance } = stream;
   const idempotencyKey = randomId();
   let reply = await attempt(stream, delivery, idempotencyKey);
@@ -36,7 +38,7 @@ export async function deliver(stream: Stream, delivery: Delivery): Promise<strin
 }
 
 /** Returns the reply to the last frame, or to the first that was refused. */
-async function attempt(stream: Stream, { text, files, threadId, onUpload }: Delivery, idempotencyKey: string): Promise<Reply> {
+async function attempt(stream: Stream, { text, files, threadId, onUpload, onFinishing }: Delivery, idempotencyKey: string): Promise<Reply> {
   const thread = openThread(stream, threadId);
   let uploaded = 0;
   for (const [index, file] of files.entries()) {
@@ -48,5 +50,6 @@ async function attempt(stream: Stream, { text, files, threadId, onUpload }: Deli
       onUpload?.(uploaded);
     }
   }
+  onFinishing?.();
   return thread.finish(text, { idempotencyKey });
 }

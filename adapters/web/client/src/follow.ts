@@ -1,10 +1,14 @@
 // Waits for a prompt's answer over HTTP.
 
+import { abortError } from "./abort";
+import { diagnose } from "./diagnose";
+import { discover } from "./discovery";
 import { ChannelError } from "./errors";
 import { jsonLines } from "./lines";
 import { CONNECT_TIMEOUT_MS } from "./link";
 import { Progress, type Ending, type FollowOptions } from "./progress";
-import { address, unreachable, type ServerOptions } from "./server";
+import { request } from "./request";
+import { address, type ServerOptions } from "./server";
 
 export const DEFAULT_TIMEOUT_MS = 600_000;
 const LONGEST_SERVER_WAIT_MS = 86_400_000;
@@ -16,7 +20,10 @@ const RETRY_MS = 200;
  */
 export async function follow(promptId: string, options: ServerOptions & FollowOptions = {}): Promise<string> {
   if (typeof promptId !== "string" || !promptId) throw new TypeError("a prompt's id must be a string, as onSent gave it");
-  const ending = await awaitEnding(new Progress(options, promptId), options, Date.now());
+  const progress = new Progress(options, promptId);
+  const ending = await awaitEnding(progress, options, Date.now()).catch((error) => {
+    throw options.signal?.aborted ? abortError(error, progress.failure("unanswered", "")) : error;
+  });
   if (ending instanceof ChannelError) throw ending;
   return ending;
 }
@@ -24,18 +31,20 @@ export async function follow(promptId: string, options: ServerOptions & FollowOp
 /** Waits for what is left of the caller's time, which began at startedAt. It rejects only if the signal is aborted. */
 export async function awaitEnding(progress: Progress, options: ServerOptions & FollowOptions, startedAt: number): Promise<Ending> {
   const { signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-  const url = address(options, `/prompts/${encodeURIComponent(progress.promptId ?? "")}/updates`, "http");
+  const path = `/prompts/${encodeURIComponent(progress.promptId ?? "")}/updates`;
   for (;;) {
+    const server = await discover(options).catch(() => undefined);
     const leftMs = Math.min(Math.max(startedAt + timeoutMs - Date.now(), 1), LONGEST_SERVER_WAIT_MS);
     const overdue = AbortSignal.timeout(Math.ceil(leftMs) + CONNECT_TIMEOUT_MS);
-    const request = { signal: signal ? AbortSignal.any([signal, overdue]) : overdue };
-    const response = await fetch(`${url}?activity=true&timeoutMs=${leftMs}`, request).catch(() => undefined);
+    const url = server && address(server, `${path}?activity=true&timeoutMs=${leftMs}`, "http");
+    const limit = { signal: signal ? AbortSignal.any([signal, overdue]) : overdue };
+    const response = url ? await request(url, limit).catch(() => undefined) : undefined;
     const ending = response && (await readEnding(response, progress));
     signal?.throwIfAborted();
     if (ending instanceof ChannelError) return progress.failure(ending.outcome, withWholeWait(ending.message, timeoutMs));
     if (ending !== undefined) return ending;
     if (overdue.aborted) return progress.failure("unanswered", `no answer after ${duration(timeoutMs)}, and the server is not responding`);
-    if (!response) return progress.failure("unanswered", `the wait for the answer ended, with ${unreachable(options)}`);
+    if (!response) return progress.failure("unanswered", `the wait for the answer ended: ${await diagnose(options)}`);
     // The response was cut, as Node's fetch does after five silent minutes. The server may well be there still.
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }

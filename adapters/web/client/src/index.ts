@@ -8,6 +8,7 @@ export { jsonCodec, rawCodec, type Codec } from "./codecs";
 export { ChannelError, type Status } from "./errors";
 export { follow } from "./follow";
 export type { Connected, ConnectionState } from "./link";
+export type { PageContext } from "./page";
 export type { FollowOptions } from "./progress";
 export type { ServerOptions } from "./server";
 export { connectSession, type Peer, type Session, type SessionMethods } from "./session";

@@ -1,4 +1,6 @@
 import { listen, notify } from "./listeners";
+import { untilReload } from "./reload";
+import type { Dial } from "./server";
 
 export type ConnectionState = "connecting" | "open" | "reconnecting" | "closed";
 
@@ -18,7 +20,7 @@ export type LinkOwner = {
   /** A socket has opened. The owner greets the server, and calls ready() once it is answered. */
   opened(): void;
   received(message: any): void;
-  /** A socket has ended, whether or not it had opened. */
+  /** A socket has ended, or an attempt to open one has failed. */
   lost(closeCode?: number): void;
 };
 
@@ -40,19 +42,42 @@ export class Link {
   #failures = 0;
   /** Limits the attempt that is under way, or starts the next one. */
   #timer: ReturnType<typeof setTimeout> | undefined;
-  #dial: () => WebSocket;
+  /** Stands for the attempt or the socket that is in use. */
+  #attempt: object | undefined;
+  #onOutage: (() => void) | undefined;
+  #outageReported = false;
+  #dial: Dial | undefined;
   #owner: LinkOwner;
 
-  constructor(dial: () => WebSocket, owner: LinkOwner) {
+  /** With no dial, the link is closed from the start. */
+  constructor(dial: Dial | undefined, owner: LinkOwner) {
     this.#dial = dial;
     this.#owner = owner;
-    this.#connect();
+    if (dial) this.#connect();
+    else this.state = "closed";
+  }
+
+  /** The listener is called when an attempt to connect fails, and then not again until the link has been open. */
+  onOutage(listener: () => void) {
+    this.#onOutage = listener;
   }
 
   #connect() {
-    const socket = this.#dial();
-    this.socket = socket;
+    const dialled = this.#dial!();
+    const attempt = {};
+    this.#attempt = attempt;
     this.#timer = setTimeout(() => this.drop("unresponsive"), CONNECT_TIMEOUT_MS);
+    if (!(dialled instanceof Promise)) return this.#use(dialled);
+    dialled.then((socket) => {
+      if (this.#attempt === attempt) this.#use(socket);
+      else socket.close(NORMAL_CLOSURE);
+    }, () => {
+      if (this.#attempt === attempt) this.drop("unreachable");
+    });
+  }
+
+  #use(socket: WebSocket) {
+    this.socket = socket;
     const on = <Type extends keyof WebSocketEventMap>(type: Type, handle: (event: WebSocketEventMap[Type]) => void) => {
       socket.addEventListener(type, (event) => {
         if (this.socket === socket) handle(event);
@@ -70,6 +95,7 @@ export class Link {
   ready() {
     clearTimeout(this.#timer);
     this.#failures = 0;
+    this.#outageReported = false;
     this.fault = undefined;
     this.#setState("open");
   }
@@ -85,6 +111,10 @@ export class Link {
     const jitter = 0.75 + Math.random() / 2;
     const delay = Math.min(FIRST_RETRY_MS * 2 ** this.#failures, LONGEST_RETRY_MS) * jitter;
     this.#failures++;
+    if (this.state !== "open" && !this.#outageReported) {
+      this.#outageReported = true;
+      this.#onOutage?.();
+    }
     this.#disconnect(this.state === "connecting" ? "connecting" : "reconnecting", closeCode);
     // A listener may have closed the link just now.
     if (this.state !== "closed") this.#timer = setTimeout(() => this.#connect(), delay);
@@ -96,11 +126,13 @@ export class Link {
 
   #disconnect(next: ConnectionState, closeCode?: number) {
     const socket = this.socket;
+    const wasInUse = this.#attempt !== undefined;
     this.socket = undefined;
+    this.#attempt = undefined;
     clearTimeout(this.#timer);
     socket?.close(NORMAL_CLOSURE);
     this.#setState(next);
-    if (socket) this.#owner.lost(closeCode);
+    if (wasInUse) this.#owner.lost(closeCode);
   }
 
   #setState(state: ConnectionState) {
@@ -126,12 +158,19 @@ export class Link {
     });
   }
 
+  /** Returns a function that closes the link, as a hot update of the calling module then does too. */
+  closeOnReload(kind: "session" | "stream"): () => void {
+    const close = () => this.close();
+    return untilReload(kind, () => close);
+  }
+
   /** Returns api with the members of {@link Connected} added. A close of its own takes the place of the link's. */
   expose<Api extends object>(api: Api): Api & Connected {
     const common: Omit<Connected, "state"> = {
       onState: (listener) => {
+        const stop = untilReload("listener", () => listen(this.#listeners, listener));
         notify([listener], this.state);
-        return listen(this.#listeners, listener);
+        return stop;
       },
       close: () => this.close(),
     };

@@ -28,7 +28,7 @@ export async function sendPrompt(text: string, blobs: readonly Blob[], options: 
   const gaveUp = new Promise<never>((_, reject) => connectSignal?.addEventListener("abort", () => reject(connectSignal.reason), { signal: done.signal }));
   try {
     const greeting = await Promise.race([stream.firstGreeting, gaveUp]);
-    if (!greeting.ok) throw new ChannelError("not-sent", greeting.error ?? stream.whyNotConnected());
+    if (!greeting.ok) throw new ChannelError("not-sent", greeting.error ?? (await stream.whyNotConnected()));
     return await deliver(stream, { text, files, threadId, onUpload, pushedId: () => pushedId });
   } finally {
     done.abort();

@@ -1,9 +1,9 @@
 // Where the server is, and how to open a socket to it.
 
-import { inPage } from "./page";
+import { discover, discoveryOf } from "./discovery";
 
 export type ServerOptions = {
-  /** The server. By default, the one that served this module. */
+  /** The server. By default, this project's session under the Vite plugin, and otherwise the one that served this module. */
   url?: string | URL;
   /** For a Node that has no global WebSocket. */
   WebSocket?: new (url: string) => any;
@@ -21,25 +21,20 @@ export function address(options: ServerOptions, path: string, scheme: "http" | "
   return `${scheme}${secure ? "s" : ""}://${host}${prefix}${path}`;
 }
 
-/** Checks the options now, and returns a function that opens a new socket to a route. */
-export function dialer(options: ServerOptions, path: string): () => WebSocket {
-  const url = address(options, path, "ws");
+/** Opens a new socket. If the server has first to be found, it resolves with one, or rejects. */
+export type Dial = () => WebSocket | Promise<WebSocket>;
+
+/** Checks the options now, and returns how to dial a route. It returns nothing where there can be no server, as in a production build. */
+export function dialer(options: ServerOptions, path: string): Dial | undefined {
+  const discovery = discoveryOf(options);
+  if (discovery === false) return undefined;
+  const fixedUrl = discovery ? undefined : address(options, path, "ws");
   const Socket = options.WebSocket ?? globalThis.WebSocket;
   if (!Socket) throw new TypeError("there is no global WebSocket; pass one as { WebSocket }");
-  return () => {
+  const open = (url: string) => {
     const socket = new Socket(url);
     socket.addEventListener("error", () => {}); // a close event follows, and Node's ws would otherwise throw
     return socket;
   };
-}
-
-/** Names the likely causes of a failed connection, since a browser hides the true one. */
-export function unreachable(options: ServerOptions): string {
-  const server = address(options, "", "http");
-  const otherOrigin = inPage() && location.origin !== new URL(server).origin;
-  return `no connection to ${server}: the server is not running${otherOrigin ? ", or needs --allow-origin for this page" : ""}`;
-}
-
-export function unresponsive(options: ServerOptions): string {
-  return `no connection to ${address(options, "", "http")}: the server is not responding, as when Claude Code is suspended`;
+  return fixedUrl ? () => open(fixedUrl) : async () => open(address(await discover(options), path, "ws"));
 }

@@ -1,7 +1,9 @@
+import { reportOutages, type OfflineOptions } from "./diagnose";
 import { warnInConsole } from "./errors";
 import { Link, type Connected } from "./link";
 import { listen, notify } from "./listeners";
 import { thisTab } from "./page";
+import { untilReload } from "./reload";
 import { dialer, type ServerOptions } from "./server";
 import { Slots, type SlotWrite } from "./slots";
 
@@ -28,7 +30,7 @@ export type SessionMethods = {
 
 export type Session = Connected & SessionMethods;
 
-type SessionOptions = ServerOptions & {
+type SessionOptions = ServerOptions & OfflineOptions & {
   role?: string;
   label?: string;
   /** Gets the server's refusals, which by default go to console.warn. A refused write is undone. */
@@ -40,7 +42,10 @@ type Listener = (...args: any[]) => void;
 /** The hub names a refused slot only if the name lies near the start of the message. */
 const MAX_SLOT_NAME = 512;
 
-/** Joins the bus. Views that write a slot at once all end with the hub's value. */
+/**
+ * Joins the bus. Views that write a slot at once all end with the hub's value. Each call gives a session of
+ * its own, but when a hot update runs a module again, its first call closes the sessions of the run before.
+ */
 export function connectSession(options: SessionOptions = {}): Session {
   const listeners = new Map<string, Set<Listener>>();
   let peers: Peer[] = [];
@@ -74,7 +79,7 @@ export function connectSession(options: SessionOptions = {}): Session {
   function on(event: string, listener: Listener): () => void {
     const forEvent = listeners.get(event) ?? new Set();
     listeners.set(event, forEvent);
-    return listen(forEvent, listener);
+    return untilReload("listener", () => listen(forEvent, listener));
   }
 
   function emit(event: string, ...args: unknown[]) {
@@ -99,7 +104,9 @@ export function connectSession(options: SessionOptions = {}): Session {
     link.ready();
   }
 
-  return link.expose<SessionMethods>({
+  reportOutages(link, options);
+  return link.expose<SessionMethods & Pick<Connected, "close">>({
+    close: link.closeOnReload("session"),
     set(slot, value) {
       if (typeof slot !== "string" || !slot || slot.length > MAX_SLOT_NAME) throw new TypeError(`a slot's name is a string of 1 to ${MAX_SLOT_NAME} characters`);
       const json = JSON.stringify(value) ?? "null";

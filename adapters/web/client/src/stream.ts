@@ -1,10 +1,11 @@
 import { jsonCodec, rawCodec, type Codec } from "./codecs";
 import { deferred } from "./deferred";
+import { diagnose } from "./diagnose";
 import { frame, type Frame } from "./frames";
 import { randomId } from "./ids";
 import { Link } from "./link";
 import { notify } from "./listeners";
-import { dialer, unreachable, unresponsive, type ServerOptions } from "./server";
+import { dialer, type ServerOptions } from "./server";
 import type { Reply } from "./thread";
 
 export type StreamOptions<Payload> = {
@@ -49,19 +50,20 @@ export class Stream {
         for (const resolve of this.#awaitingReply.splice(0)) resolve(undefined);
         this.#restartReplyTimer();
         // If the server refused the hello just before it closed, the delay lets that refusal be the one reported.
-        setTimeout(() => this.#firstGreeting.resolve({ ok: false, error: this.whyNotConnected() }));
+        setTimeout(() => this.#firstGreeting.resolve({ ok: false }));
         onLost?.(closeCode);
       },
     });
+    if (this.link.state === "closed") this.#firstGreeting.resolve({ ok: false });
   }
 
-  /** The outcome of the first attempt to connect. */
+  /** The outcome of the first attempt to connect. A failure has an error only if the server refused the hello. */
   get firstGreeting(): Promise<Reply> {
     return this.#firstGreeting.promise;
   }
 
-  whyNotConnected(): string {
-    return this.link.fault === "unreachable" ? unreachable(this.#server) : unresponsive(this.#server);
+  whyNotConnected(): Promise<string> {
+    return diagnose(this.#server);
   }
 
   async #greet(hello: object) {

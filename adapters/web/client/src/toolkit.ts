@@ -1,7 +1,11 @@
+import { reportOutages, type OfflineOptions } from "./diagnose";
+import { discoveryOf } from "./discovery";
 import { warnInConsole } from "./errors";
+import { lastFocus } from "./focus";
 import { Link, type Connected } from "./link";
 import { notify } from "./listeners";
-import { inPage, thisTab } from "./page";
+import { inPage, thisTab, watchTab } from "./page";
+import { endEarlierRuns, untilReload } from "./reload";
 import { reportTool, type Reporter } from "./report";
 import { address, dialer, type ServerOptions } from "./server";
 import { encodeError, encodeResult, type Tool } from "./tools";
@@ -19,7 +23,7 @@ export type ToolkitMethods = {
 
 export type Toolkit = Connected & ToolkitMethods;
 
-type ToolkitOptions = ServerOptions & {
+type ToolkitOptions = ServerOptions & OfflineOptions & {
   source?: { root: string };
   /** Gets the server's refusals, which by default go to console.warn. */
   onError?: (message: string) => void;
@@ -29,12 +33,13 @@ type ToolkitOptions = ServerOptions & {
 const toolkits = new Map<string, Toolkit>();
 
 /**
- * Offers tools to the model under a namespace. In a page, the same namespace
- * gives the same toolkit, so a module that is hot-reloaded replaces its tools.
+ * Offers tools to the model under a namespace. In a page, the same namespace gives the same toolkit.
+ * When a hot update runs a module again, the tools and reporters of the run before are withdrawn.
  */
 export function agentToolkit(ns: string, options: ToolkitOptions = {}): Toolkit {
   if (typeof ns !== "string" || !ns) throw new TypeError("a toolkit needs a namespace");
-  const key = `${address(options, "/tools", "ws")} ${ns}`;
+  endEarlierRuns("tool");
+  const key = `${discoveryOf(options) ?? address(options, "/tools", "ws")} ${ns}`;
   const existing = toolkits.get(key);
   if (existing && existing.state !== "closed") return existing;
   const toolkit = connectToolkit(ns, options);
@@ -86,7 +91,8 @@ function connectToolkit(ns: string, options: ToolkitOptions): Toolkit {
   }
 
   function reportFocus() {
-    if (inPage() && document.hasFocus()) link.send({ type: "focus" });
+    const at = lastFocus();
+    if (at) link.send({ type: "focus", at });
   }
 
   async function runCall({ callId, name, args }: { callId: string; name: string; args?: unknown }) {
@@ -108,11 +114,13 @@ function connectToolkit(ns: string, options: ToolkitOptions): Toolkit {
 
   /** Returns a function that removes the value, unless another has taken its name since. */
   function register<Value>(registry: Map<string, Value>, name: string, value: Value): () => void {
-    registry.set(name, value);
-    declareSoon();
-    return () => {
-      if (registry.get(name) === value) unregister(registry, name);
-    };
+    return untilReload("tool", () => {
+      registry.set(name, value);
+      declareSoon();
+      return () => {
+        if (registry.get(name) === value) unregister(registry, name);
+      };
+    });
   }
 
   function unregister(registry: Map<string, unknown>, name: string) {
@@ -121,7 +129,11 @@ function connectToolkit(ns: string, options: ToolkitOptions): Toolkit {
     declareSoon();
   }
 
-  if (inPage()) addEventListener("focus", reportFocus, { signal: closed.signal });
+  reportOutages(link, options);
+  if (inPage() && link.state !== "closed") {
+    addEventListener("focus", reportFocus, { signal: closed.signal });
+    watchTab(declareSoon, closed.signal);
+  }
   return link.expose<ToolkitMethods & Pick<Connected, "close">>({
     registerTool(tool) {
       if (typeof tool?.name !== "string" || !tool.name || typeof tool.run !== "function") throw new TypeError("a tool needs a name and a run function");

@@ -1,0 +1,28 @@
+// Under the Vite plugin no address is written anywhere: the development server is asked for it at each connect.
+
+import { request } from "./request";
+import type { ServerOptions } from "./server";
+
+/** Names the global symbol under which the plugin puts the URL to ask, or false where there is none to ask, as in a production build. */
+export const DISCOVERY_KEY = "aiui.discovery";
+
+export type Discovered = { url: string } | { error: string };
+
+const DISCOVERY_TIMEOUT_MS = 5000;
+
+/** Returns nothing if the address is not to be discovered. */
+export function discoveryOf(options: ServerOptions): string | false | undefined {
+  return options.url === undefined ? (globalThis as any)[Symbol.for(DISCOVERY_KEY)] : undefined;
+}
+
+/** Returns the options with the server's present address. It rejects with why there is none. */
+export async function discover(options: ServerOptions): Promise<ServerOptions> {
+  const discovery = discoveryOf(options);
+  if (discovery === undefined) return options;
+  if (discovery === false) throw new Error("only a page on the development server finds its session by itself: give { url }");
+  const found: Discovered = await request(discovery, { signal: AbortSignal.timeout(DISCOVERY_TIMEOUT_MS) })
+    .then((response) => response.json())
+    .catch(() => ({ error: "the development server, which finds the session, does not answer" }));
+  if ("error" in found) throw new Error(found.error);
+  return { ...options, url: found.url };
+}
