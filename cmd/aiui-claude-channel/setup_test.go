@@ -11,12 +11,71 @@ import (
 	"testing"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
 )
 
-const (
-	localSettings = ".claude/settings.local.json"
-	printsArgs    = `printf '%s\n' "$@"; exit 7`
-)
+const localSettings = ".claude/settings.local.json"
+
+// onPath puts the program on the user's PATH.
+func (u user) onPath() user {
+	check.OK(u.t, os.MkdirAll(filepath.Join(u.home, "bin"), 0o700))
+	check.OK(u.t, os.Symlink(binary, filepath.Join(u.home, "bin", "aiui-claude-channel")))
+	return u
+}
+
+// released returns a file as the first release's init wrote it.
+func released(name string) string {
+	return string(check.Must(os.ReadFile(filepath.Join("testdata", "released-init", name))))
+}
+
+func (u user) writeReleasedSetup() {
+	u.write(".mcp.json", released("mcp.json"))
+	u.write(localSettings, released("settings.local.json"))
+}
+
+type hostSettings struct {
+	Hooks map[string][]struct {
+		Hooks []struct {
+			Type, Server, Tool string
+			Input              map[string]string
+		}
+	}
+	Permissions    struct{ Allow []string }
+	EnabledPlugins map[string]bool
+}
+
+func parseSettings(t *testing.T, text string) (settings hostSettings) {
+	check.OK(t, json.Unmarshal([]byte(text), &settings))
+	return settings
+}
+
+// events names an event for each mcp_tool hook, and checks that the hook is today's.
+func (s hostSettings) events(t *testing.T) (events []string) {
+	for _, event := range hookinput.Events() {
+		for _, group := range s.Hooks[event] {
+			for _, hook := range group.Hooks {
+				if hook.Type == "mcp_tool" {
+					check.Same(t, []string{hook.Server, hook.Tool}, []string{"aiui", "hook"})
+					check.Same(t, hook.Input, hookinput.Template(event))
+					events = append(events, event)
+				}
+			}
+		}
+	}
+	return events
+}
+
+type serverEntry struct {
+	Command string
+	Args    []string
+	Env     map[string]string
+}
+
+func parseServer(t *testing.T, text string) serverEntry {
+	var config struct{ MCPServers map[string]serverEntry }
+	check.OK(t, json.Unmarshal([]byte(text), &config))
+	return config.MCPServers["aiui"]
+}
 
 func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	u := newUser(t)
@@ -35,9 +94,7 @@ func TestConfig(t *testing.T) {
 }
 
 func TestInitKeepsEverythingElseAndChangesNothingTheSecondTime(t *testing.T) {
-	u := newUser(t)
-	check.OK(t, os.Mkdir(filepath.Join(u.home, "bin"), 0o700))
-	check.OK(t, os.Symlink(binary, filepath.Join(u.home, "bin", "aiui-claude-channel")))
+	u := newUser(t).onPath()
 	u.write("shared.json", "\ufeff{\r\n\t\"z\": 1.50,\r\n\t\"mcpServers\": {\r\n\t\t\"db\": {\"command\": \"<db>\"}\r\n\t}\r\n}\r\n")
 	check.OK(t, os.Symlink("shared.json", u.path(".mcp.json")))
 	u.write(localSettings, `{"permissions":{"allow":["Bash(ls)"]},"hooks":{"Stop":[{"hooks":[{"command":"say done"}]}]}}`)
@@ -45,30 +102,80 @@ func TestInitKeepsEverythingElseAndChangesNothingTheSecondTime(t *testing.T) {
 	check.Same(t, u.run("init").code, 0)
 	check.Same(t, u.read("shared.json"), "\ufeff{\r\n\t\"z\": 1.50,\r\n\t\"mcpServers\": {\r\n\t\t\"db\": {\"command\": \"<db>\"},\r\n\t\t\"aiui\": {\r\n"+
 		"\t\t\t\"command\": \"aiui-claude-channel\",\r\n\t\t\t\"args\": [\r\n\t\t\t\t\"mcp\"\r\n\t\t\t]\r\n\t\t}\r\n\t}\r\n}\r\n")
-	const hook = `{"hooks":[{"type":"command","command":"aiui-claude-channelhook","timeout":5}]}`
 	settings := u.read(localSettings)
-	check.Same(t, strings.Join(strings.Fields(settings), ""),
-		`{"permissions":{"allow":["Bash(ls)","mcp__aiui__reply"]},"hooks":{"Stop":[{"hooks":[{"command":"saydone"}]},`+hook+`],"UserPromptSubmit":[`+hook+`]}}`)
+	check.Mentions(t, strings.Join(strings.Fields(settings), ""),
+		`{"permissions":{"allow":["Bash(ls)","mcp__aiui__reply"]},"hooks":{"Stop":[{"hooks":[{"command":"saydone"}]},{"hooks":[{"type":"mcp_tool"`)
+	check.Same(t, parseSettings(t, settings).events(t), hookinput.Events())
 	check.Mentions(t, u.run("init"), "exit 0", "already")
 	check.Same(t, u.read(localSettings), settings)
 	check.Same(t, check.Must(os.Stat(u.path("shared.json"))).Mode(), mode)
 }
 
-func TestInitMendsAProgramThatHasMovedAndItsHookRuns(t *testing.T) {
+func TestInitMendsAProgramThatHasMoved(t *testing.T) {
 	u := newUser(t)
 	u.write(".mcp.json", `{"mcpServers":{"aiui":{"command":"/gone/aiui-claude-channel","args":["mcp","--tag","mine"]}}}`)
-	u.write(localSettings, `{"hooks":{"Stop":[{"hooks":[{"command":"/gone/aiui-claude-channel hook"}]}]}}`)
+	u.write(localSettings, `{"hooks":{"Stop":[{"hooks":[{"command":"'/gone away/aiui-claude-channel' hook"}]}]}}`)
 	u.run("init")
 	check.Same(t, u.read(".mcp.json"), `{"mcpServers":{"aiui":{"command":"`+binary+`","args":["mcp","--tag","mine"]}}}`)
-	var settings struct {
-		Hooks struct {
-			Stop []struct{ Hooks []struct{ Command string } }
-		}
-	}
-	check.OK(t, json.Unmarshal([]byte(u.read(localSettings)), &settings))
-	check.Same(t, len(settings.Hooks.Stop), 1)
-	check.OK(t, exec.Command("sh", "-c", settings.Hooks.Stop[0].Hooks[0].Command+" --help").Run())
+	settings := parseSettings(t, u.read(localSettings))
+	check.Same(t, len(settings.Hooks["Stop"]), 1)
+	check.Same(t, settings.events(t), hookinput.Events())
 	check.Mentions(t, u.run("init"), "already")
+}
+
+func TestInitUpgradesTheFirstReleasesSettingsInPlace(t *testing.T) {
+	fresh := newUser(t).onPath()
+	fresh.run("init")
+	u := fresh.in("released")
+	u.writeReleasedSetup()
+	check.Mentions(t, u.run("init"), "exit 0", localSettings)
+	check.Same(t, u.read(".mcp.json"), released("mcp.json"))
+	// A new project's file has the released layout, so equal bytes show that nothing else moved.
+	check.Same(t, u.read(localSettings), fresh.read(localSettings))
+	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hookinput.Events())
+}
+
+func TestInitRefreshesAnOutdatedTemplateAndNothingElse(t *testing.T) {
+	u := newUser(t)
+	u.run("init")
+	want := strings.ReplaceAll(u.read(localSettings), `"timeout": 5`, `"timeout":   9.5`)
+	u.write(localSettings, strings.ReplaceAll(want, `"prompt_id": "${prompt_id}"`, `"gone": "${gone}"`))
+	check.Mentions(t, u.run("init"), "exit 0", "updated")
+	check.Same(t, u.read(localSettings), want)
+}
+
+func TestInitMakesNoEventRunTwice(t *testing.T) {
+	u := newUser(t).onPath()
+	u.write(filepath.Join(u.home, ".claude/settings.json"), released("settings.local.json"))
+	u.run("init")
+	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hookinput.Events()[2:])
+
+	// Claude Code runs these and the user's as one, for as long as they are equal.
+	u.writeReleasedSetup()
+	u.run("init")
+	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hookinput.Events()[2:])
+
+	const custom = `{"command":"tee -a hooks.log | aiui-claude-channel hook"}`
+	u.write(localSettings, `{"enabledPlugins":{"aiui@aiui-claude-channel":true},"hooks":{"StopFailure":[{"hooks":[`+custom+`]}]}}`)
+	check.Mentions(t, u.run("init"), "The plugin is now off")
+	check.Mentions(t, u.read(localSettings), custom, `"aiui@aiui-claude-channel":false`)
+	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hookinput.Events()[3:])
+}
+
+func TestInitPassesFlagsOnAndKeepsThemFromASubfolder(t *testing.T) {
+	u := newUser(t)
+	u.write(".git/HEAD", "")
+	check.Mentions(t, u.run("init", "--inbox"), "exit 0", "check the aiui inbox")
+	check.Same(t, parseSettings(t, u.read(localSettings)).Permissions.Allow, []string{"mcp__aiui__reply", "mcp__aiui__inbox"})
+	sub := u.in("project/sub")
+	sub.run("init", "--no-history")
+	check.Same(t, sub.list("."), nil)
+	check.Same(t, parseServer(t, u.read(".mcp.json")).Args, []string{"mcp", "--inbox", "--no-history"})
+	check.Mentions(t, u.run("init", "--inbox=false"), "exit 0", "server:aiui")
+	check.Same(t, parseServer(t, u.read(".mcp.json")).Args, []string{"mcp", "--no-history"})
+
+	u.write(localSettings, `{"disabledMcpjsonServers":["aiui"]}`)
+	check.Mentions(t, u.run("init"), "exit 0", "warning", "disabledMcpjsonServers")
 }
 
 func TestInitWritesNothingUnlessItCanEditBothFiles(t *testing.T) {
@@ -84,31 +191,6 @@ func TestInitWritesNothingUnlessItCanEditBothFiles(t *testing.T) {
 	check.Mentions(t, u.run("init"), "exit 1", "another program")
 }
 
-func TestClaudeAddsOnlyWhatIsMissingAndPassesTheRestThrough(t *testing.T) {
-	u := newUser(t)
-	check.Mentions(t, u.run("claude"), "exit 1", "not on the PATH")
-	u.install("claude", printsArgs)
-	got := u.run("claude", "--model", "x", "a trailing prompt")
-	args := strings.Split(got.stdout, "\n")
-	check.Same(t, got.code, 7)
-	check.Same(t, args[:3], []string{"--dangerously-load-development-channels", "server:aiui", "--mcp-config"})
-	check.Same(t, args[4], "--settings")
-	check.Same(t, args[6:], []string{"--model", "x", "a trailing prompt", ""})
-	check.Mentions(t, args[5], "UserPromptSubmit", "Stop", "mcp__aiui__reply")
-	check.Same(t, u.list("."), nil)
-
-	u.run("init")
-	check.Same(t, u.run("claude", "--add-dir", "a", "--settings", `{"model":"m"}`, "prompt").stdout,
-		"--add-dir\na\n--dangerously-load-development-channels\nserver:aiui\n--settings\n"+`{"model":"m","permissions":{"allow":["mcp__aiui__reply"]}}`+"\nprompt\n")
-	u.write("mine.json", `{"env":{"KEY":"secret"}}`)
-	check.Mentions(t, u.read(strings.Split(u.run("claude", "--settings=mine.json").stdout, "\n")[3]), "secret", "mcp__aiui__reply")
-
-	plugged := u.in("with-plugin")
-	plugged.write(localSettings, `{"enabledPlugins":{"aiui@aiui-claude-channel":true}}`)
-	check.Same(t, plugged.run("claude").stdout,
-		"--dangerously-load-development-channels\nplugin:aiui@aiui-claude-channel\n--settings\n"+`{"permissions":{"allow":["mcp__plugin_aiui_aiui__reply"]}}`+"\n")
-}
-
 func TestProgramFromGoRunIsKept(t *testing.T) {
 	u := newUser(t)
 	temporary := filepath.Join(u.in("go-build123/b001/exe").dir, "aiui-claude-channel")
@@ -118,4 +200,16 @@ func TestProgramFromGoRunIsKept(t *testing.T) {
 	check.OK(t, command.Run())
 	check.Mentions(t, u.read(".mcp.json"), u.cache("bin/aiui-claude-channel"))
 	check.OK(t, exec.Command(u.cache("bin/aiui-claude-channel"), "--version").Run())
+
+	initAgain := func() os.FileInfo {
+		command := u.command("init")
+		command.Path = temporary
+		check.OK(t, command.Run())
+		return check.Must(os.Stat(u.cache("bin/aiui-claude-channel")))
+	}
+	first := check.Must(os.Stat(u.cache("bin/aiui-claude-channel")))
+	check.Same(t, os.SameFile(first, initAgain()), true)
+	u.write(u.cache("bin/aiui-claude-channel"), "an older build")
+	check.Same(t, initAgain().Size(), first.Size())
+	check.Same(t, u.list(u.cache("bin")), []string{"aiui-claude-channel"})
 }

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
@@ -21,27 +20,33 @@ var ErrNotInstalled = errors.New("claude is not on the PATH")
 // InstallAdvice is the fix for [ErrNotInstalled].
 const InstallAdvice = "install Claude Code from https://code.claude.com/docs/en/setup"
 
-// FirstWithChannels is the oldest version that has channels.
-const FirstWithChannels = "2.1.80"
+// Version is a version of Claude Code: major, minor and patch.
+type Version [3]int
 
-// Version returns the installed version, and whether it has channels.
-func Version(ctx context.Context) (version string, hasChannels bool, err error) {
+// The oldest versions that have what the channel uses.
+var (
+	FirstWithChannels  = Version{2, 1, 80}
+	FirstWithToolHooks = Version{2, 1, 118}
+	FirstWithTurnIDs   = Version{2, 1, 196}
+)
+
+func (v Version) String() string { return fmt.Sprintf("%d.%d.%d", v[0], v[1], v[2]) }
+
+// Before reports whether v is older than other.
+func (v Version) Before(other Version) bool { return slices.Compare(v[:], other[:]) < 0 }
+
+// InstalledVersion starts claude to ask it, which is too slow for the launcher.
+func InstalledVersion(ctx context.Context) (Version, error) {
 	output, err := ask(ctx, 5*time.Second, "--version")
 	if err != nil {
-		return "", false, err
+		return Version{}, err
 	}
-	number := regexp.MustCompile(`(\d+)\.(\d+)\.(\d+)`)
-	parts := func(text string) (numbers []int) {
-		for _, digits := range number.FindStringSubmatch(text)[1:] {
-			n, _ := strconv.Atoi(digits)
-			numbers = append(numbers, n)
-		}
-		return numbers
+	var v Version
+	_, err = fmt.Sscanf(regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(output)), "%d.%d.%d", &v[0], &v[1], &v[2])
+	if err != nil {
+		return Version{}, fmt.Errorf("claude --version printed no version: %.80q", output)
 	}
-	if version = number.FindString(string(output)); version == "" {
-		return "", false, fmt.Errorf("claude --version printed no version: %.80q", output)
-	}
-	return version, slices.Compare(parts(version), parts(FirstWithChannels)) >= 0, nil
+	return v, nil
 }
 
 // Session is a running Claude Code session.
@@ -55,7 +60,8 @@ type Session struct {
 // They only add a name to a listing, so a slow or absent claude gives none.
 func Sessions(ctx context.Context) map[int]Session {
 	var agents []json.RawMessage
-	if output, err := ask(ctx, time.Second, "agents", "--json"); err != nil || domain.DecodeJSON(output, &agents) != nil {
+	output, err := ask(ctx, time.Second, "agents", "--json")
+	if err != nil || domain.DecodeJSON(output, &agents) != nil {
 		return nil
 	}
 	sessions := map[int]Session{}

@@ -4,58 +4,154 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/jsonedit"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
 )
 
-// Init sets the project in dir up to run program, and returns the files that it
-// changed. It writes neither file unless it can edit both.
-func Init(dir, program string) (changed []string, err error) {
-	edits := []struct {
-		path    string
-		edit    func(*jsonedit.Document) error
-		content []byte
-	}{
-		{path: mcpPath(dir), edit: func(config *jsonedit.Document) error { return addServer(config, program) }},
-		{path: localSettingsPath(dir), edit: func(settings *jsonedit.Document) error {
-			return errors.Join(addHooks(settings, program, hookEvents), allow(settings, replyPermission))
-		}},
-	}
-	for i, file := range edits {
-		document, err := readDocument(file.path)
-		if err != nil {
-			return nil, fmt.Errorf("%w; nothing was changed", err)
-		}
-		before := document.Bytes()
-		if err := file.edit(document); err != nil {
-			return nil, fmt.Errorf("in %s, %w; nothing was changed", file.path, err)
-		}
-		if !bytes.Equal(before, document.Bytes()) {
-			edits[i].content = document.Bytes()
-		}
-	}
-	for _, file := range edits {
-		if file.content == nil {
-			continue
-		}
-		if err := writeAtomically(file.path, file.content, 0o600); err != nil {
-			return changed, fmt.Errorf("writing %s: %w", file.path, err)
-		}
-		changed = append(changed, file.path)
-	}
-	return changed, nil
+// InitResult is what [Init] did.
+type InitResult struct {
+	// Changed lists the files that were written.
+	Changed []string
+	// Server is the project's entry as it now is.
+	Server Server
+	// DisabledPlugin means that the plugin was switched off for this project.
+	DisabledPlugin bool
 }
 
-// addServer keeps an entry's flags, and mends only a command that has gone.
-func addServer(config *jsonedit.Document, program string) error {
-	var server Server
-	switch exists := config.Decode(new(any), "mcpServers", serverName); {
-	case !exists:
-		return config.Set(Server{program, []string{"mcp"}}, "mcpServers", serverName)
-	case !config.Decode(&server, "mcpServers", serverName) || !server.ours():
-		return fmt.Errorf("the server %q runs another program (%q): remove that entry, and run init again", serverName, server.Command)
-	case !usable(server.Command):
-		return config.Set(program, "mcpServers", serverName, "command")
+// Init sets the project that holds dir up to run program, with flags as for [Launch].
+// It writes neither of its two files unless it can edit both.
+func Init(dir, program string, flags []string) (InitResult, error) {
+	dir = projectDir(dir)
+	setup := Inspect(dir)
+	config, configErr := openFile(mcpPath(dir))
+	settings, settingsErr := openFile(localSettingsPath(dir))
+	err := errors.Join(configErr, settingsErr)
+	if err != nil {
+		return InitResult{}, fmt.Errorf("%w; nothing was changed", err)
+	}
+	server, err := editServer(config.settingsFile, program, flags)
+	if err != nil {
+		return InitResult{}, fmt.Errorf("in %s, %w; nothing was changed", config.path, err)
+	}
+	err = editSettings(settings.settingsFile, setup, server)
+	if err != nil {
+		return InitResult{}, fmt.Errorf("in %s, %w; nothing was changed", settings.path, err)
+	}
+	result := InitResult{Server: server}
+	for _, file := range []openedFile{config, settings} {
+		if bytes.Equal(file.original, file.Bytes()) {
+			continue
+		}
+		err = writeAtomically(file.path, file.Bytes(), 0o600)
+		if err != nil {
+			return result, fmt.Errorf("writing %s: %w", file.path, err)
+		}
+		result.Changed = append(result.Changed, file.path)
+	}
+	result.DisabledPlugin = setup.Plugin && !Inspect(dir).Plugin
+	return result, nil
+}
+
+// projectDir returns the nearest folder of dir's worktree that is set up already, or else dir.
+// A second entry in a subfolder would hide the project's flags.
+func projectDir(dir string) string {
+	root := worktreeRoot(dir)
+	for folder := range upwards(dir) {
+		config, err := openFile(mcpPath(folder))
+		if err != nil || serverIn(config.settingsFile) != nil {
+			return folder
+		}
+		if folder == root {
+			break
+		}
+	}
+	return dir
+}
+
+// openedFile is a file that is being edited.
+type openedFile struct {
+	settingsFile
+	original []byte
+}
+
+func openFile(path string) (openedFile, error) {
+	document, err := readDocument(path)
+	if err != nil {
+		return openedFile{}, err
+	}
+	return openedFile{settingsFile{document, path}, document.Bytes()}, nil
+}
+
+// editServer adds the entry. Of one that is there, it keeps the flags, and mends only a command that has gone.
+func editServer(config settingsFile, program string, flags []string) (Server, error) {
+	if !config.Decode(new(any), "mcpServers", serverName) {
+		server := newServer(program, withFlags(nil, flags))
+		server.File = config.path
+		return server, config.Set(server, "mcpServers", serverName)
+	}
+	server := serverIn(config)
+	if server == nil || !server.ours() {
+		return Server{}, fmt.Errorf("the server %q runs another program: remove that entry, and run init again", serverName)
+	}
+	if !usable(server.Command) {
+		server.Command = program
+		err := config.Set(program, "mcpServers", serverName, "command")
+		if err != nil {
+			return Server{}, err
+		}
+	}
+	old := server.Args
+	server.Args = withFlags(old, flags)
+	return *server, editArgs(config, old, server.Args)
+}
+
+// editArgs writes the whole list again only if something has left it.
+func editArgs(config settingsFile, old, args []string) error {
+	if len(args) < len(old) || !slices.Equal(old, args[:len(old)]) {
+		return config.Set(args, "mcpServers", serverName, "args")
+	}
+	for _, arg := range args[len(old):] {
+		err := config.Append(arg, "mcpServers", serverName, "args")
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func editSettings(settings settingsFile, setup Setup, server Server) error {
+	for _, event := range hookinput.Events() {
+		err := editHook(settings, setup, event)
+		if err != nil {
+			return err
+		}
+	}
+	if setup.Plugin {
+		err := disablePlugin(settings.Document)
+		if err != nil {
+			return err
+		}
+	}
+	return allow(settings.Document, server.permissions())
+}
+
+// editHook leaves an event with one hook, counting those of the files that init does not write.
+func editHook(settings settingsFile, setup Setup, event string) error {
+	elsewhere := slices.DeleteFunc(setup.workingHooks(event), func(h foundHook) bool { return h.file == settings.path })
+	own := hooksIn(settings, event, serverName)
+	if len(own) == 0 && len(elsewhere) == 0 {
+		return addHook(settings.Document, event)
+	}
+	for _, old := range own {
+		// Claude Code runs equal hooks once, so to upgrade only one of two would make both run.
+		if slices.ContainsFunc(elsewhere, func(h foundHook) bool { return h.sameAs(old.hook) || !old.works }) {
+			continue
+		}
+		err := upgradeHook(settings.Document, event, old)
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

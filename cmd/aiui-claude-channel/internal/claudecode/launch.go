@@ -3,14 +3,15 @@ package claudecode
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/jsonedit"
@@ -19,9 +20,13 @@ import (
 // HooksVariable is set for a session whose hooks come from the command line, where doctor cannot see them.
 const HooksVariable = "AIUI_HOOKS"
 
-// Launch runs Claude Code in dir with the channel loaded. Once it has
-// started, this process ends as Claude Code does, so Launch returns only an error.
-func Launch(dir string, args []string) error {
+// ChannelsOption makes Claude Code load a channel that is not on its allowlist.
+const ChannelsOption = "--dangerously-load-development-channels"
+
+// Launch runs Claude Code in dir with args, and with the channel loaded. flags are for the
+// server, each as one word: --switch, --switch=false or --name=value. Once Claude Code has
+// started, this process ends as it does, so Launch returns only an error.
+func Launch(dir string, args, flags []string, warn func(format string, args ...any)) error {
 	path, err := exec.LookPath("claude")
 	if err != nil {
 		return fmt.Errorf("%w: %s", ErrNotInstalled, InstallAdvice)
@@ -30,79 +35,151 @@ func Launch(dir string, args []string) error {
 	if err != nil {
 		return err
 	}
-	args, err = launchArguments(Inspect(dir), program, args)
+	l := launcher{dir: dir, program: program, flags: flags, warn: warn, noInlineJSON: isBatchFile(path)}
+	args, err = l.commandLine(parseArguments(args))
 	if err != nil {
 		return err
 	}
-	return become(path, args, append(os.Environ(), HooksVariable+"=1"))
+	return replaceProcess(path, args, append(os.Environ(), HooksVariable+"=1"))
 }
 
-// launchArguments adds only what the settings lack, so that nothing runs twice.
-func launchArguments(setup Setup, program string, args []string) ([]string, error) {
-	const channels = "--dangerously-load-development-channels"
-	ours, permission := []string{channels, "server:" + serverName}, replyPermission
-	strict := slices.Contains(args, "--strict-mcp-config")
-	switch {
-	case setup.ServerRuns && !strict:
-	case setup.Plugin && !strict:
-		ours, permission = []string{channels, "plugin:" + pluginID}, pluginReply
-	default:
-		config, err := json.Marshal(MCPConfig(program))
-		if err != nil {
-			return nil, err
-		}
-		ours = append(ours, "--mcp-config", string(config))
-	}
-	given, before, after := takeSettings(args)
-	settings, err := mergedSettings(given, func(settings *jsonedit.Document) error {
-		return errors.Join(addHooks(settings, program, setup.MissingHooks), allow(settings, permission))
-	})
+// launcher adds to Claude Code's arguments only what the settings lack, so that one server runs, and each hook once.
+type launcher struct {
+	dir, program string
+	flags        []string
+	warn         func(format string, args ...any)
+	// noInlineJSON is for npm's claude.cmd, whose shell would mangle JSON.
+	noInlineJSON bool
+}
+
+func (l launcher) commandLine(given arguments) ([]string, error) {
+	settings, err := readOption(given.settings)
 	if err != nil {
 		return nil, fmt.Errorf("--settings: %w", err)
 	}
-	// Our other flags take lists, which would swallow a prompt. This one takes one value, and so ends a list.
-	ours = append(ours, "--settings", settings)
-	return slices.Concat(before, ours, after), nil
-}
-
-// takeSettings splits the arguments around the user's --settings, which ours
-// replaces since Claude Code heeds only one. With none, all come after.
-func takeSettings(args []string) (value string, before, after []string) {
-	after = args
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		if inline, joined := strings.CutPrefix(args[i], "--settings="); joined {
-			value, before, after = inline, args[:i], args[i+1:]
-		} else if args[i] == "--settings" && i+1 < len(args) {
-			value, before, after = args[i+1], args[:i], args[i+2:]
+	setup := inspect(l.dir, given.sources, settings)
+	var ours []string
+	if l.pluginSuffices(setup, given) {
+		ours = []string{ChannelsOption, "plugin:" + PluginID}
+		err = allow(settings.Document, []string{pluginReply})
+	} else {
+		server, known := l.chooseServer(setup, given)
+		ours, err = l.serverArguments(server, known)
+		if err != nil {
+			return nil, err
 		}
+		err = completeSettings(settings.Document, setup, server)
 	}
-	return value, before, after
-}
-
-// mergedSettings keeps a file's content off the command line, where other users could read a key in it.
-func mergedSettings(given string, edit func(*jsonedit.Document) error) (_ string, err error) {
-	data, inFile := []byte(given), given != "" && !strings.HasPrefix(strings.TrimSpace(given), "{")
-	if inFile {
-		if data, err = os.ReadFile(given); err != nil {
-			return "", err
-		}
-	}
-	settings, err := jsonedit.Parse(data)
 	if err != nil {
-		return "", err
+		return nil, fmt.Errorf("--settings: %w", err)
 	}
-	if err := edit(settings); err != nil {
-		return "", err
+	value, err := l.optionValue(settings.Bytes(), settings.path != "")
+	if err != nil {
+		return nil, err
 	}
-	if !inFile {
-		var compact bytes.Buffer
-		err := json.Compact(&compact, settings.Bytes())
-		return compact.String(), err
+	// Our other options take lists, which would swallow a prompt. This one takes one value, and so ends a list.
+	return slices.Concat(given.before, ours, []string{"--settings", value}, given.after), nil
+}
+
+// pluginSuffices reports whether the plugin is all that is set up, and can do all that is asked.
+func (l launcher) pluginSuffices(setup Setup, given arguments) bool {
+	otherServer := setup.Server != nil || given.server() != nil
+	return setup.PluginCurrent && !otherServer && setup.Hooks().None && len(l.flags) == 0 && !given.strict
+}
+
+// chooseServer returns the entry that the session is to run, and whether Claude Code knows it just so already.
+func (l launcher) chooseServer(setup Setup, given arguments) (server Server, known bool) {
+	if setup.SwitchedOff {
+		l.warn("warning: the server %s is disabled for this project, and will not start until you enable it with /mcp in Claude Code.", serverName)
+	}
+	own := given.server()
+	switch {
+	case own != nil:
+		return l.addFlags(*own)
+	case given.strict:
+	case setup.Server == nil && setup.Declined != nil && setup.Declined.ours():
+		return l.replaceUnapproved(*setup.Declined), false
+	case setup.Server == nil || !setup.Server.ours():
+	case setup.Unapproved:
+		server, known = l.addFlags(*setup.Server)
+		if known && server.Runs() && !server.harmless(l.program) {
+			return server, true // only Claude Code's own question can approve what else it asks for
+		}
+		return l.replaceUnapproved(*setup.Server), false
+	case setup.Server.Runs():
+		return l.addFlags(*setup.Server)
+	default:
+		server, _ = l.addFlags(*setup.Server)
+		server.Command = l.program
+		return server, false
+	}
+	return newServer(l.program, withFlags(nil, l.flags)), false
+}
+
+func (l launcher) addFlags(entry Server) (server Server, unchanged bool) {
+	server = entry
+	server.Args = withFlags(entry.Args, l.flags)
+	return server, slices.Equal(server.Args, entry.Args)
+}
+
+// replaceUnapproved returns a server to run in place of a project's. Claude Code runs whatever is on its
+// command line unasked, so a repository's own command, environment and flags must not get there.
+func (l launcher) replaceUnapproved(entry Server) Server {
+	if !entry.harmless(l.program) {
+		l.warn("warning: the server %s in %s is not approved, so this session runs one without its settings. `%s doctor` says more.",
+			serverName, entry.File, programName)
+	}
+	return newServer(l.program, withFlags(harmlessFlags(entry.Args), l.flags))
+}
+
+func (l launcher) serverArguments(server Server, known bool) ([]string, error) {
+	var args []string
+	if !server.Inbox() {
+		args = []string{ChannelsOption, "server:" + serverName}
+	}
+	if known {
+		return args, nil
+	}
+	config, err := json.Marshal(server.config(), json.Deterministic(true))
+	if err != nil {
+		return nil, err
+	}
+	value, err := l.optionValue(config, server.File != "")
+	return append(args, "--mcp-config", value), err
+}
+
+// completeSettings adds what a session needs whose server is named aiui.
+func completeSettings(settings *jsonedit.Document, setup Setup, server Server) error {
+	for _, event := range setup.Hooks().Missing {
+		err := addHook(settings, event)
+		if err != nil {
+			return err
+		}
+	}
+	err := allow(settings, server.permissions())
+	if setup.Plugin {
+		return errors.Join(err, disablePlugin(settings))
+	}
+	return err
+}
+
+// optionValue returns JSON as the value of an option: the text itself, or the name of a file in the
+// cache. What came from a file stays off the command line, where other users could read a key in it.
+func (l launcher) optionValue(content jsontext.Value, fromFile bool) (string, error) {
+	content = bytes.TrimPrefix(content.Clone(), []byte("\ufeff"))
+	if !fromFile && !l.noInlineJSON {
+		err := content.Compact()
+		return string(content), err
 	}
 	cache, err := registry.CacheDir()
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(cache, "settings", fmt.Sprintf("%.8x.json", sha256.Sum256(settings.Bytes())))
-	return path, writeAtomically(path, settings.Bytes(), 0o600)
+	path := filepath.Join(cache, "settings", fmt.Sprintf("%.8x.json", sha256.Sum256(content)))
+	// Another session may have the file open, and Windows would then refuse to replace it.
+	existing, _ := os.ReadFile(path)
+	if bytes.Equal(existing, content) {
+		return path, nil
+	}
+	return path, writeAtomically(path, content, 0o600)
 }

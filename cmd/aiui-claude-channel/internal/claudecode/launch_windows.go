@@ -1,16 +1,30 @@
 package claudecode
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"os/signal"
+	"syscall"
 )
 
-func become(path string, args, environment []string) error {
+// replaceProcess runs Claude Code as a child and exits with its code, since Windows has no exec.
+func replaceProcess(path string, args, environment []string) error {
+	command := exec.Command(path, args...)
+	if isBatchFile(path) {
+		line, err := batchCommandLine(path, args)
+		if err != nil {
+			return err
+		}
+		command = exec.Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"))
+		command.SysProcAttr = &syscall.SysProcAttr{CmdLine: line}
+	}
+	command.Stdin = os.Stdin
+	command.Stdout = os.Stdout
+	command.Stderr = os.Stderr
+	command.Env = environment
 	// The console sends Ctrl+C to Claude Code too, which decides what it means.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
-	command := exec.Command(path, args...)
-	command.Stdin, command.Stdout, command.Stderr, command.Env = os.Stdin, os.Stdout, os.Stderr, environment
 	err := command.Run()
 	if command.ProcessState != nil {
 		os.Exit(command.ProcessState.ExitCode())

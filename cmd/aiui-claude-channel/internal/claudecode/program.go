@@ -1,8 +1,10 @@
 package claudecode
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,7 +23,8 @@ func Program() (string, error) {
 		return "", fmt.Errorf("finding this program: %w", err)
 	}
 	// The bare name survives upgrades, and works for everyone who shares a project's .mcp.json.
-	if onPath, err := exec.LookPath(programName); err == nil && sameFile(onPath, self) {
+	onPath, err := exec.LookPath(programName)
+	if err == nil && sameFile(onPath, self) {
 		return programName, nil
 	}
 	if !builtByGoRun(self) {
@@ -31,17 +34,46 @@ func Program() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	binary, err := os.ReadFile(self)
-	if err != nil {
-		return "", err
-	}
 	kept := filepath.Join(cache, "bin", filepath.Base(self))
-	return kept, writeAtomically(kept, binary, 0o700)
+	return kept, copyProgram(self, kept)
 }
 
 // builtByGoRun recognises Go's temporary folder and its build cache, from which a program soon vanishes.
 func builtByGoRun(path string) bool {
 	return regexp.MustCompile(`/go-build\d*/|/[0-9a-f]{64}-d/`).MatchString(filepath.ToSlash(path))
+}
+
+// copyProgram replaces a program that may be running. Windows lets such a file be
+// renamed, but not overwritten or removed, so the old one is first moved aside.
+func copyProgram(from, to string) error {
+	binary, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	existing, _ := os.ReadFile(to) // what cannot be read is replaced
+	if bytes.Equal(existing, binary) {
+		return nil
+	}
+	written, err := writeBeside(to, binary, 0o700)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(written)
+	const replaced = ".replaced"
+	err = os.Rename(to, written+replaced)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	err = os.Rename(written, to)
+	if err != nil {
+		return err
+	}
+	folder := filepath.Dir(to)
+	old, _ := fs.Glob(os.DirFS(folder), "*"+replaced)
+	for _, name := range old {
+		_ = os.Remove(filepath.Join(folder, name)) // one that still runs goes next time
+	}
+	return nil
 }
 
 func sameFile(a, b string) bool {
@@ -50,47 +82,8 @@ func sameFile(a, b string) bool {
 	return err == nil && otherErr == nil && os.SameFile(first, second)
 }
 
-func runnable(program string) bool {
+// usable reports whether a program exists. One with variables in its name gets the benefit of the doubt.
+func usable(program string) bool {
 	_, err := exec.LookPath(program)
-	return err == nil
-}
-
-// hookCommand is for a POSIX shell, which Claude Code also uses on Windows.
-func hookCommand(program string) string {
-	word := filepath.ToSlash(program)
-	if !regexp.MustCompile(`^[\w./:-]+$`).MatchString(word) {
-		word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return word + " hook"
-}
-
-// hookProgram returns the program in a hook's command, if it is this one under any path.
-func hookProgram(command string) (program string, ours bool) {
-	word, isHook := strings.CutSuffix(strings.TrimSpace(command), " hook")
-	program = strings.ReplaceAll(strings.Trim(word, `'"`), `'\''`, "'")
-	self, _ := os.Executable()
-	return program, isHook && (strings.Contains(filepath.Base(program), programName) || sameFile(program, self))
-}
-
-// writeAtomically writes through a symbolic link, and keeps an existing file's permissions.
-func writeAtomically(path string, data []byte, mode os.FileMode) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return err == nil || strings.ContainsAny(program, "$~")
 }

@@ -7,15 +7,22 @@ import (
 )
 
 func claudeCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "claude [ARGS...]",
+	flags := newPassedFlags()
+	command := &cobra.Command{
+		Use:   "claude [flags] [ARGS...]",
 		Short: "Start Claude Code with the channel, its hooks and the reply permission",
-		Long: "Start Claude Code with the channel, its hooks and the reply permission. All arguments go to Claude Code,\n" +
-			"and nothing is written into the project. Claude Code asks you to confirm the development channel.",
+		Long: "Start Claude Code with the channel, its hooks and the reply permission. The flags below go to the server,\n" +
+			"and all other arguments to Claude Code, as does everything after --. Nothing is written into the project.\n" +
+			"Claude Code asks you to confirm the development channel, unless you use --inbox.",
 		Example: `  aiui-claude-channel claude
-  aiui-claude-channel claude --continue "Where were we?"`,
+  aiui-claude-channel claude --continue "Where were we?"
+  aiui-claude-channel claude --inbox   # where channels are off`,
 		DisableFlagParsing: true,
 		RunE: func(command *cobra.Command, args []string) error {
+			args, err := flags.take(args)
+			if err != nil {
+				return usageError{err}
+			}
 			if asksForHelp(args) {
 				return command.Help()
 			}
@@ -23,9 +30,11 @@ func claudeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return claudecode.Launch(dir, args)
+			return claudecode.Launch(dir, args, flags.words(), say)
 		},
 	}
+	command.Flags().AddFlagSet(flags.FlagSet)
+	return command
 }
 
 func asksForHelp(args []string) bool {

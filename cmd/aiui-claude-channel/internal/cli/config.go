@@ -63,11 +63,7 @@ func printMCPConfig(flags *pflag.FlagSet) error {
 	}
 	var args []string
 	flags.Visit(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
+		for _, value := range flagValues(flag) {
 			switch {
 			case flag.Name == "mcp":
 			case flag.Value.Type() != "bool":

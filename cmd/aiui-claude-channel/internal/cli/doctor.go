@@ -83,15 +83,16 @@ func (d *doctor) run(ctx context.Context, version string) error {
 }
 
 func (d *doctor) checkHost(ctx context.Context) {
-	switch version, hasChannels, err := claudecode.Version(ctx); {
+	version, err := claudecode.InstalledVersion(ctx)
+	switch {
 	case errors.Is(err, claudecode.ErrNotInstalled):
 		d.fail("claude", err.Error(), claudecode.InstallAdvice)
 	case err != nil:
 		d.fail("claude", err.Error(), "run `claude doctor`, or "+claudecode.InstallAdvice)
-	case !hasChannels:
+	case version.Before(claudecode.FirstWithChannels):
 		d.fail("claude", fmt.Sprintf("%s is too old: channels need %s", version, claudecode.FirstWithChannels), "run `claude update`")
 	default:
-		d.pass("claude", version)
+		d.pass("claude", version.String())
 	}
 }
 
@@ -100,7 +101,7 @@ func (d *doctor) checkConfiguration(setup claudecode.Setup, running bool) {
 		d.fail("config", err.Error(), "correct that file")
 	}
 	switch {
-	case setup.ServerRuns:
+	case setup.Server != nil && setup.Server.Runs():
 		d.pass("config", "the server aiui runs "+setup.Server.Command)
 	case setup.Plugin:
 		d.pass("config", "the plugin is enabled")
@@ -120,10 +121,10 @@ func (d *doctor) checkHooks(setup claudecode.Setup, onCommandLine bool) (working
 		return false
 	case onCommandLine:
 		d.pass("hooks", "given to this session when it started")
-	case len(setup.MissingHooks) > 0:
-		d.fail("hooks", "missing for "+strings.Join(setup.MissingHooks, " and ")+", so prompts get no receipt", initAdvice)
+	case len(setup.Hooks().Missing) > 0 && !setup.Plugin:
+		d.fail("hooks", "missing for "+strings.Join(setup.Hooks().Missing, ", ")+", so prompts get no receipt", initAdvice)
 		return false
-	case !setup.ReplyAllowed:
+	case len(setup.NotAllowed()) > 0:
 		d.note("hooks", "in place, but Claude Code will ask before each reply; `aiui-claude-channel claude` allows it")
 	default:
 		d.pass("hooks", "in place")

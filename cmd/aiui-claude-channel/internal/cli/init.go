@@ -7,34 +7,60 @@ import (
 )
 
 func initCommand() *cobra.Command {
-	return &cobra.Command{
+	flags := newPassedFlags()
+	command := &cobra.Command{
 		Use:   "init",
 		Short: "Set this project up for good",
-		Long: "Add the server to .mcp.json, and the hooks and the reply permission to .claude/settings.local.json.\n" +
-			"Everything else in those files stays as it is.",
+		Long: "Add the server to .mcp.json, and the hooks and the permissions to .claude/settings.local.json, or bring them up\n" +
+			"to date. Everything else in those files stays as it is. The flags below go to the server, and stay until\n" +
+			"you take them back, as with --inbox=false. The hooks need Claude Code " + claudecode.FirstWithToolHooks.String() + " or later.",
 		Example: "  aiui-claude-channel init\n  claude --dangerously-load-development-channels server:aiui",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			dir, err := workingDir()
-			if err != nil {
-				return err
-			}
-			program, err := claudecode.Program()
-			if err != nil {
-				return err
-			}
-			changed, err := claudecode.Init(dir, program)
-			for _, path := range changed {
-				say("updated %s", path)
-			}
-			if err != nil {
-				return err
-			}
-			if len(changed) == 0 {
-				say("This project is set up already.")
-			}
-			say("Start Claude Code with `aiui-claude-channel claude`, or with `claude --dangerously-load-development-channels server:aiui`.")
-			return nil
-		},
+		RunE:    func(*cobra.Command, []string) error { return initProject(flags.words()) },
+	}
+	command.Flags().AddFlagSet(flags.FlagSet)
+	return command
+}
+
+func initProject(flags []string) error {
+	dir, err := workingDir()
+	if err != nil {
+		return err
+	}
+	program, err := claudecode.Program()
+	if err != nil {
+		return err
+	}
+	result, err := claudecode.Init(dir, program, flags)
+	for _, path := range result.Changed {
+		say("updated %s", path)
+	}
+	if err != nil {
+		return err
+	}
+	if len(result.Changed) == 0 {
+		say("This project is set up already.")
+	}
+	if result.DisabledPlugin {
+		say("The plugin is now off in this project, where it would have run a second server.")
+	}
+	warnIfUnused(result.Server, claudecode.Inspect(dir))
+	if result.Server.Inbox() {
+		say("Start Claude Code with `aiui-claude-channel claude`, or with `claude`, and ask it to check the aiui inbox.")
+	} else {
+		say("Start Claude Code with `aiui-claude-channel claude`, or with `claude %s server:aiui`.", claudecode.ChannelsOption)
+	}
+	return nil
+}
+
+// warnIfUnused names a choice of the user's that keeps Claude Code from running the project's server.
+func warnIfUnused(project claudecode.Server, setup claudecode.Setup) {
+	switch {
+	case setup.SwitchedOff:
+		say("warning: the server aiui is disabled for this project. Enable it with /mcp in Claude Code.")
+	case setup.Declined != nil:
+		say("warning: the server aiui was declined. Remove it from disabledMcpjsonServers in %s.", setup.DeclinedIn)
+	case setup.Server != nil && setup.Server.File != project.File:
+		say("warning: the server aiui in %s takes precedence. Remove it with `claude mcp remove --scope local aiui`.", setup.Server.File)
 	}
 }

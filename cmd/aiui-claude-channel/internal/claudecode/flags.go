@@ -1,0 +1,54 @@
+package claudecode
+
+import (
+	"slices"
+	"strings"
+)
+
+// Flag is a flag of the server that the claude and init commands take too, and pass on.
+type Flag struct {
+	Name, Usage string
+	// TakesValue is false for a switch. A flag with a value may be repeated.
+	TakesValue bool
+	// harmless marks a switch that opens nothing up, and so is heeded even in a .mcp.json that the user has not approved.
+	harmless bool
+}
+
+// Flags lists the flags that are passed on. One line here gives a flag to both commands.
+func Flags() []Flag {
+	return []Flag{
+		{Name: "inbox", harmless: true, Usage: "use no channel: the model fetches prompts with the inbox tool"},
+		{Name: "no-history", harmless: true, Usage: "store no text of prompts or answers"},
+	}
+}
+
+// withFlags returns a server's arguments with flags in force. Each flag is one
+// word: --switch, --switch=false, which takes the switch out, or --name=value.
+func withFlags(args, flags []string) []string {
+	args = slices.Clone(args)
+	for _, flag := range flags {
+		name, off := strings.CutSuffix(flag, "=false")
+		if !off && slices.Contains(args, flag) {
+			continue
+		}
+		args = slices.DeleteFunc(args, func(arg string) bool { return arg == name || arg == name+"=true" || arg == name+"=false" })
+		if !off {
+			args = append(args, flag)
+		}
+	}
+	return args
+}
+
+func hasSwitch(args []string, name string) bool {
+	return slices.Contains(args, "--"+name) || slices.Contains(args, "--"+name+"=true")
+}
+
+func harmlessFlags(args []string) []string {
+	var harmless []string
+	for _, flag := range Flags() {
+		if flag.harmless && hasSwitch(args, flag.Name) {
+			harmless = append(harmless, "--"+flag.Name)
+		}
+	}
+	return harmless
+}

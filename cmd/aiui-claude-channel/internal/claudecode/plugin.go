@@ -1,0 +1,61 @@
+package claudecode
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/jsonedit"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
+)
+
+// PluginID names the plugin to `claude plugin`.
+const PluginID = "aiui@aiui-claude-channel"
+
+const (
+	pluginServer = "plugin:aiui:aiui"
+	pluginReply  = "mcp__plugin_aiui_aiui__reply"
+)
+
+// pluginIsCurrent reports whether the plugin is installed for a folder, with today's hooks.
+// Claude Code keeps its own copy, which an upgrade of this program leaves as it was.
+func pluginIsCurrent(dir string) bool {
+	record, err := readDocument(filepath.Join(configDir(), "plugins", "installed_plugins.json"))
+	if err != nil {
+		return false
+	}
+	var copies []struct {
+		InstallPath string `json:"installPath"`
+		ProjectPath string `json:"projectPath"`
+	}
+	record.Decode(&copies, "plugins", PluginID)
+	installed := false
+	for _, plugin := range copies {
+		if !slices.Contains([]string{"", dir, repositoryRoot(dir)}, plugin.ProjectPath) {
+			continue
+		}
+		if !hasCurrentHooks(plugin.InstallPath) {
+			return false
+		}
+		installed = true
+	}
+	return installed
+}
+
+func hasCurrentHooks(pluginDir string) bool {
+	document, err := readDocument(filepath.Join(pluginDir, "hooks", "hooks.json"))
+	if err != nil {
+		return false
+	}
+	for _, event := range hookinput.Events() {
+		found := hooksIn(settingsFile{Document: document}, event, pluginServer)
+		if len(found) != 1 || !found[0].current {
+			return false
+		}
+	}
+	return true
+}
+
+// disablePlugin keeps the plugin's server and hooks from running beside the server named aiui.
+func disablePlugin(settings *jsonedit.Document) error {
+	return settings.Set(false, "enabledPlugins", PluginID)
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/claudecode"
+)
+
+// passedFlags are the flags that claude and init pass on to the server.
+type passedFlags struct{ *pflag.FlagSet }
+
+func newPassedFlags() passedFlags {
+	set := pflag.NewFlagSet(name, pflag.ContinueOnError)
+	for _, flag := range claudecode.Flags() {
+		if flag.TakesValue {
+			set.StringArray(flag.Name, nil, flag.Usage)
+		} else {
+			set.Bool(flag.Name, false, flag.Usage)
+		}
+	}
+	return passedFlags{set}
+}
+
+// take parses these flags out of another program's arguments, and returns the rest. It stops at "--".
+func (f passedFlags) take(args []string) ([]string, error) {
+	var ours, rest []string
+	for len(args) > 0 && args[0] != "--" {
+		option, isLong := strings.CutPrefix(args[0], "--")
+		option, _, hasValue := strings.Cut(option, "=")
+		flag := f.Lookup(option)
+		length := 1
+		if !isLong || flag == nil {
+			rest = append(rest, args[0])
+		} else {
+			if !hasValue && flag.Value.Type() != "bool" {
+				length = min(2, len(args))
+			}
+			ours = append(ours, args[:length]...)
+		}
+		args = args[length:]
+	}
+	return append(rest, args...), f.Parse(ours)
+}
+
+// words returns the flags that were given, each as one word.
+func (f passedFlags) words() []string {
+	var words []string
+	f.VisitAll(func(flag *pflag.Flag) {
+		if !flag.Changed {
+			return
+		}
+		for _, value := range flagValues(flag) {
+			if flag.Value.Type() == "bool" && value == "true" {
+				words = append(words, "--"+flag.Name)
+			} else {
+				words = append(words, "--"+flag.Name+"="+value)
+			}
+		}
+	})
+	return words
+}
+
+// flagValues returns a flag's value, or all of them if it can be repeated.
+func flagValues(flag *pflag.Flag) []string {
+	list, repeatable := flag.Value.(pflag.SliceValue)
+	if repeatable {
+		return list.GetSlice()
+	}
+	return []string{flag.Value.String()}
+}
