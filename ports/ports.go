@@ -74,3 +74,23 @@ type Upload interface {
 	// Discard removes the file, committed or not. It may be called again.
 	Discard()
 }
+
+// History keeps a project's conversation, and its idempotency keys, across runs
+// of the server. Several servers may share one. It must be safe for concurrent use.
+type History interface {
+	// Append stores events, in order. A prompt's first event has its Prompt set; the
+	// others change it as [domain.HistoryEntry.Apply] does, and are ignored if it is not there.
+	Append(events []domain.PromptEvent) error
+	// List returns the entries that the query selects, newest first. One whose
+	// server died while it was still open has that as its Unanswered.
+	List(domain.HistoryQuery) ([]domain.HistoryEntry, error)
+	// Find returns one entry, or an error that wraps [domain.ErrUnknownPrompt].
+	Find(id string) (domain.HistoryEntry, error)
+	// SaveKey records a use of a key's digest, which is 32 hexadecimal digits.
+	// The record must outlast the process once it returns, and last for a day.
+	SaveKey(digest string, use domain.KeyUse) error
+	// FindKey returns the latest use of a digest, which is zero if there is none.
+	FindKey(digest string) (domain.KeyUse, error)
+	// Clear deletes all entries and keys.
+	Clear() error
+}

@@ -1,0 +1,140 @@
+// Package history keeps each project's conversation in append-only files under the cache folder:
+//
+//	history/<project>-<digest of its path>/2026-01-02.000000.v1.jsonl   events, about 1 MiB a file
+//	history/<project>-<digest of its path>/keys/2026-01-02.a7.v1        idempotency keys, by their first two digits
+//	history/runs/<instance>                                             locked while that server runs
+//
+// Servers that share a folder append whole batches to the same file, and need no lock for that.
+// Nothing is read at start-up, and no file stays open but the lock.
+package history
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+)
+
+// Store is a [ports.History] on disk. It creates nothing before its first write.
+type Store struct {
+	root, dir string
+	runs      runLocks
+	// readers bounds the memory of scans, each of which holds one file.
+	readers chan struct{}
+
+	mu        sync.Mutex // lets one goroutine append at a time
+	prunedFor string     // the day of the last pruning
+}
+
+var _ ports.History = (*Store)(nil)
+
+// Open returns the history of the project in projectDir, an absolute path with no links in it.
+func Open(cacheDir, projectDir string) *Store {
+	root := filepath.Join(cacheDir, "history")
+	name := fmt.Sprintf("%.40s-%.8x", strings.Map(plainRune, filepath.Base(projectDir)), sha256.Sum256([]byte(projectDir)))
+	return &Store{root: root, dir: filepath.Join(root, name), runs: runLocks{dir: filepath.Join(root, "runs")}, readers: make(chan struct{}, 2)}
+}
+
+func plainRune(c rune) rune {
+	if 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' {
+		return c
+	}
+	return '_'
+}
+
+// Dir returns the folder that holds the project's history, if it has any.
+func (s *Store) Dir() string { return s.dir }
+
+// Close says that this process's servers have ended. Their prompts that are still open count as unanswered from then on.
+func (s *Store) Close() error { return s.runs.releaseAll() }
+
+// Append implements [ports.History].
+func (s *Store) Append(events []domain.PromptEvent) error {
+	// The first line break ends any torn line before it, which then costs only itself.
+	batch := []byte{'\n'}
+	for _, event := range events {
+		if event.Prompt != nil {
+			s.runs.hold(event.Prompt.Instance)
+		}
+		batch = appendRecord(batch, event)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	name, isNew, err := currentSegment(s.dir, time.Now())
+	if err != nil {
+		return err
+	}
+	s.pruneIfDue(isNew)
+	return appendTo(filepath.Join(s.dir, name), batch)
+}
+
+// List implements [ports.History].
+func (s *Store) List(query domain.HistoryQuery) ([]domain.HistoryEntry, error) {
+	return s.read(func(scan *scan) ([]domain.HistoryEntry, error) { return scan.list(query) })
+}
+
+// Find implements [ports.History].
+func (s *Store) Find(id string) (domain.HistoryEntry, error) {
+	entries, err := s.read(func(scan *scan) ([]domain.HistoryEntry, error) { return scan.find(id) })
+	if err != nil {
+		return domain.HistoryEntry{}, err
+	}
+	if len(entries) == 0 {
+		return domain.HistoryEntry{}, fmt.Errorf("%w: %.64q is not in this project's history", domain.ErrUnknownPrompt, id)
+	}
+	return entries[0], nil
+}
+
+func (s *Store) read(search func(*scan) ([]domain.HistoryEntry, error)) ([]domain.HistoryEntry, error) {
+	s.readers <- struct{}{}
+	defer func() { <-s.readers }()
+	names, err := keptSegments(s.dir, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	entries, err := search(&scan{dir: s.dir, names: names})
+	s.runs.markOrphans(entries)
+	return entries, err
+}
+
+// Clear implements [ports.History].
+func (s *Store) Clear() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return os.RemoveAll(s.dir)
+}
+
+// pruneIfDue prunes once a day, and whenever a file is begun. The caller holds the mutex.
+func (s *Store) pruneIfDue(newFile bool) {
+	now := time.Now()
+	if newFile || s.prunedFor != dayOf(now) {
+		s.prunedFor = dayOf(now)
+		prune(s.root, s.dir, now)
+		s.runs.removeStale()
+	}
+}
+
+// appendTo adds data to a file in one write, so that another process's cannot come in between.
+func appendTo(path string, data []byte) error {
+	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE
+	file, err := os.OpenFile(path, flags, 0o600)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+		file, err = os.OpenFile(path, flags, 0o600)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
+}
