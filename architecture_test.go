@@ -25,6 +25,8 @@ func mayImport(file, path string) bool {
 		return layer == "app"
 	case own == "internal/units":
 		return true
+	case under(own, "internal/route", "internal/mcptool"):
+		return layer != "domain" && layer != "ports"
 	case path == "os/signal":
 		return layer == "cmd"
 	case layer == "domain" && !local:

@@ -5,11 +5,14 @@ package app
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 
 	"github.com/google/uuid"
+	"go.uber.org/fx"
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
@@ -24,16 +27,28 @@ const (
 	NoPort = -2
 )
 
-// Config describes a server. Only Sink, or Inbox in its place, is required.
+const (
+	shortestToolNameLimit = 24
+	// With "mcp__aiui__" before it, a name of longestToolName has the 64 characters that the host allows.
+	longestToolName = 53
+)
+
+// Config describes a server. It needs somewhere for prompts to go: Stdio, a Sink or Inbox.
 type Config struct {
+	// Stdio, if set, makes the server Claude Code's MCP server. Prompts are pushed there unless Inbox is set.
+	Stdio *Stdio
 	// Sink takes the prompts.
 	Sink ports.PromptSink
-	// Inbox queues the prompts for [Server.FetchInbox] instead.
+	// Inbox queues the prompts for the inbox tool, or [Server.FetchInbox], instead.
 	Inbox bool
 	// Debug says that no model is behind the sink, so a wait for an answer ends at once.
 	Debug bool
-	// Formats are added to text-concat, screenshots and attachments, or replace them by name.
+	// HostState, if set, asks Claude Code what it is doing. Only that shows an Esc, which fires no hook.
+	HostState func(context.Context) domain.ActivityState
+	// Formats are added to the built-in ones, or replace them by name.
 	Formats map[string]domain.Format
+	// Extensions add routes, tools and observers.
+	Extensions []Extension
 
 	// Port is on 127.0.0.1. Zero takes any free port.
 	Port int
@@ -50,6 +65,8 @@ type Config struct {
 	Registry ports.Registry
 	// Attachments is by default the folder .aiui-cache in Dir.
 	Attachments ports.AttachmentStore
+	// History, if set, keeps the conversation and idempotency keys. Without it the latest prompts are listed from memory.
+	History ports.History
 
 	// Logger is silent by default. The server adds the field "tag".
 	Logger *zap.Logger
@@ -59,29 +76,72 @@ type Config struct {
 	FollowLog func(ctx context.Context, emit func(line []byte) error) error
 }
 
+// Stdio is the connection to an MCP host. A program that Claude Code starts gives its stdin and stdout.
+type Stdio struct {
+	In  io.Reader
+	Out io.Writer
+	// Version is reported to the host.
+	Version string
+	// Session, if set, describes the host's session for the channel_info tool, or returns nil.
+	Session func(context.Context) json.RawMessage
+	// OnEnd, if set, is called once when the connection has ended, with an error if a stream broke.
+	// The server carries on until it is closed.
+	OnEnd func(error)
+}
+
+// supplied is all that an fx application may provide. A port counts only if Config leaves it unset.
+type supplied struct {
+	fx.In
+	Config      Config                `optional:"true"`
+	Sink        ports.PromptSink      `optional:"true"`
+	Registry    ports.Registry        `optional:"true"`
+	Attachments ports.AttachmentStore `optional:"true"`
+	History     ports.History         `optional:"true"`
+}
+
 // settings is a Config that has been checked, with its defaults filled in.
 type settings Config
 
-func settle(config Config) (settings, error) {
-	// With "mcp__aiui__" before it, a name then has the 64 characters that the host allows.
-	const longestToolName = 53
-	config.ToolNameLimit = cmp.Or(config.ToolNameLimit, longestToolName)
-	switch {
-	case (config.Sink != nil) == config.Inbox:
-		return settings{}, errors.New("the configuration needs either a Sink or Inbox")
-	case config.Port < NoPort || config.Port > 65535:
-		return settings{}, fmt.Errorf("%d is not a port", config.Port)
-	case config.ToolNameLimit < 24 || config.ToolNameLimit > longestToolName:
-		return settings{}, fmt.Errorf("the limit on tool names must be from 24 to 53, not %d", config.ToolNameLimit)
+func newSettings(in supplied) (*settings, error) {
+	s := settings(in.Config)
+	if s.Sink == nil && s.Stdio == nil && !s.Inbox {
+		s.Sink = in.Sink
 	}
-	dir, err := filepath.Abs(config.Dir)
+	fillIn(&s.Registry, in.Registry)
+	fillIn(&s.Attachments, in.Attachments)
+	fillIn(&s.History, in.History)
+	s.ToolNameLimit = cmp.Or(s.ToolNameLimit, longestToolName)
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	dir, err := filepath.Abs(s.Dir)
 	if err != nil {
-		return settings{}, fmt.Errorf("finding the project's folder: %w", err)
+		return nil, fmt.Errorf("finding the project's folder: %w", err)
 	}
-	config.Dir = dir
-	if config.Tag == "" {
-		config.Tag = uuid.NewString()
+	s.Dir = dir
+	if s.Tag == "" {
+		s.Tag = uuid.NewString()
 	}
-	config.Logger = cmp.Or(config.Logger, zap.NewNop()).With(zap.String("tag", config.Tag))
-	return settings(config), nil
+	s.Logger = cmp.Or(s.Logger, zap.NewNop()).With(zap.String("tag", s.Tag))
+	return &s, nil
+}
+
+func fillIn[Port any](port *Port, otherwise Port) {
+	if any(*port) == nil {
+		*port = otherwise
+	}
+}
+
+func (s *settings) check() error {
+	switch {
+	case (s.Sink != nil) == (s.Inbox || s.Stdio != nil):
+		return errors.New("the configuration needs either a Sink or Inbox, or Stdio with no Sink")
+	case s.Stdio != nil && (s.Stdio.In == nil || s.Stdio.Out == nil):
+		return errors.New("the configuration's Stdio needs In and Out")
+	case s.Port < NoPort || s.Port > 65535:
+		return fmt.Errorf("%d is not a port", s.Port)
+	case s.ToolNameLimit < shortestToolNameLimit || s.ToolNameLimit > longestToolName:
+		return fmt.Errorf("the limit on tool names must be from %d to %d, not %d", shortestToolNameLimit, longestToolName, s.ToolNameLimit)
+	}
+	return nil
 }

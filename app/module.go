@@ -2,77 +2,109 @@ package app
 
 import (
 	"context"
-	"maps"
 
 	"go.uber.org/dig"
 	"go.uber.org/fx"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/attachments"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/media"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/history"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/hooks"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/pages"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/stream"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 )
 
-// Module needs a [Config] and provides a *[Server], which starts and stops with the application.
+// Module provides a *[Server], which starts and stops with the application. It
+// takes a [Config], any ports that this leaves unset, and extensions given with [AsExtension].
 var Module = fx.Module("aiui-claude-channel",
-	fx.Provide(fx.Private, settle, newLifetime, newStore, newBufferBudget, newDispatcher, newStreams, newTools, pages.NewBus),
-	fx.Provide(newServer),
+	fx.Provide(newSettings, newLifetime, newShared, newDispatcher, startDispatching, newCore, newAdditions, newServer),
+
+	// Adapters.
+	attachmentsModule,
+	websocketModule,
+	httpModule,
+	registryModule,
+	mcpModule,
+
+	// Features. Each adds routes, sockets, tools or observers as a wiring.Feature.
+	stream.Module,
+	pages.Module,
+	hooks.Module,
+	history.Module,
+
 	fx.Invoke(func(*Server) {}),
 )
 
 // Start returns a running server, which [Server.Close] stops. ctx bounds only the start.
 func Start(ctx context.Context, config Config) (*Server, error) {
 	var server *Server
-	application := fx.New(fx.NopLogger, fx.Supply(config), Module, fx.Populate(&server))
+	application := fx.New(fx.NopLogger, fx.Provide(func() Config { return config }), Module, fx.Invoke(func(s *Server) { server = s }))
 	if err := application.Start(ctx); err != nil {
 		return nil, dig.RootCause(err)
 	}
+	server.ownApplication(application)
 	return server, nil
 }
 
-// lifetime ends every wait in the server when it closes.
-type lifetime struct {
-	context.Context
-	end context.CancelCauseFunc
+// newLifetime adds the hook that stops last.
+func newLifetime(lifecycle fx.Lifecycle, s *settings) *wiring.Lifetime {
+	life := wiring.NewLifetime(lifecycle)
+	life.Hook(nil, func(context.Context) error {
+		s.Logger.Info("stopped")
+		return nil
+	})
+	return life
 }
 
-func newLifetime() lifetime {
-	ctx, end := context.WithCancelCause(context.Background())
-	return lifetime{ctx, end}
+// shared is what features take from the settings, and what they have in common.
+type shared struct {
+	fx.Out
+	Buffered *budget.Budget
+	Formats  stream.Formats
+	Pages    pages.Options
+	History  history.Options
 }
 
-// store is the configured attachment store, or one on disk that the server must close.
-type store struct {
-	ports.AttachmentStore
-	close func() error
-}
-
-func newStore(s settings) store {
-	if s.Attachments != nil {
-		return store{s.Attachments, func() error { return nil }}
+func newShared(s *settings) shared {
+	return shared{
+		Buffered: budget.New("long JSON messages that are still arriving"),
+		Formats:  s.Formats,
+		Pages:    pages.Options{ToolNameLimit: s.ToolNameLimit, Log: s.Logger},
+		History:  history.Options{Store: s.History, Log: s.Logger},
 	}
-	disk := attachments.Open(s.Dir)
-	return store{disk, disk.Close}
 }
 
-func newBufferBudget() *budget.Budget {
-	return budget.New("long JSON messages that are still arriving")
+func newDispatcher(life *wiring.Lifetime, s *settings, host mcpHost, store attachmentStore, recorder *history.Recorder) *prompts.Dispatcher {
+	sink := s.Sink
+	if s.Stdio != nil && !s.Inbox {
+		sink = host.Server
+	}
+	return prompts.NewDispatcher(life, prompts.Options{
+		Instance: ids.New(), Sink: sink, Store: store, Recall: recorder.Find, Keys: s.History, HostState: s.HostState,
+		Log: s.Logger, LogContent: s.LogContent, NoModel: s.Debug,
+	})
 }
 
-func newDispatcher(life lifetime, s settings, files store) *prompts.Dispatcher {
-	return prompts.NewDispatcher(life, prompts.Options{Sink: s.Sink, Store: files, Log: s.Logger, LogContent: s.LogContent, NoModel: s.Debug})
+// dispatching stands for a dispatcher that has its observers.
+type dispatching struct{}
+
+type dispatchParts struct {
+	fx.In
+	Life       *wiring.Lifetime
+	Dispatcher *prompts.Dispatcher
+	Observers  []wiring.Observer `group:"aiui.observers"`
 }
 
-func newStreams(s settings, dispatcher *prompts.Dispatcher, buffered *budget.Budget) *stream.Endpoint {
-	formats := map[string]domain.Format{"text-concat": domain.TextConcat(), "screenshots": media.Screenshots(), "attachments": media.Attachments()}
-	maps.Copy(formats, s.Formats)
-	return stream.NewEndpoint(formats, dispatcher, buffered)
-}
-
-func newTools(s settings, buffered *budget.Budget) *pages.Tools {
-	return pages.NewTools(s.ToolNameLimit, buffered, s.Logger)
+func startDispatching(parts dispatchParts) dispatching {
+	for _, observer := range parts.Observers {
+		parts.Dispatcher.Observe(observer)
+	}
+	parts.Life.Hook(nil, func(context.Context) error {
+		parts.Dispatcher.Stop()
+		parts.Life.End()
+		return nil
+	})
+	return dispatching{}
 }

@@ -51,7 +51,7 @@ func TestWaitThatEndsSaysHowFarThePromptGot(t *testing.T) {
 	check.Mentions(t, r.post("/hook", hook, "Origin", r.URL()), "Forbidden")
 	check.Mentions(t, r.get("/prompts/"+timedOut.id()), `"status":"written","replies":[]`)
 	r.post("/hook", hook)
-	check.Mentions(t, r.get("/prompts/"+timedOut.id()+"/updates?timeoutMs=1"), `"kind":"unanswered"`, `"status":"seen"`, "still be working")
+	check.Mentions(t, r.get("/prompts/"+timedOut.id()+"/updates?timeoutMs=1"), `"kind":"unanswered"`, `"status":"seen"`, "Claude is working")
 	check.Same(t, r.log.FilterMessage("prompt seen").All()[0].ContextMap()["evidence"], "UserPromptSubmit hook")
 
 	r.prompt()

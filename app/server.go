@@ -2,8 +2,8 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"io"
 	"os"
 	"sync"
 	"time"
@@ -11,56 +11,60 @@ import (
 	"go.uber.org/fx"
 	"go.uber.org/zap"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/pages"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/stream"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/mcptool"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
-// Claude Code kills a server 500 ms after it first signals it.
-const (
-	farewellTimeout = 150 * time.Millisecond
-	cleanupTimeout  = 100 * time.Millisecond
-)
-
-var errShutdown = errors.New("the server is shutting down")
-
 // Server is a running channel. It is safe for concurrent use.
 type Server struct {
-	parts parts
-	info  domain.ServerInfo
-	front *front // nil with NoPort
-	close func() error
+	life       *wiring.Lifetime
+	settings   *settings
+	dispatcher *prompts.Dispatcher
+	tools      *pages.Tools
+	endpoints  *endpoints
+	close      func() error
 
-	mu    sync.Mutex // orders conns.Add before conns.Wait
-	conns sync.WaitGroup
+	// These are filled in while the server is built and started.
+	info      domain.ServerInfo
+	additions mcptool.Additions
 }
 
-type parts struct {
-	fx.In
-	Settings   settings
-	Life       lifetime
-	Store      store
-	Buffered   *budget.Budget
-	Dispatcher *prompts.Dispatcher
-	Streams    *stream.Endpoint
-	Tools      *pages.Tools
-	Bus        *pages.Bus
-}
+// core is the server as its adapters and extensions get it, before it starts.
+// An embedder's own components get the *Server, which depends on the adapters, and so start after them.
+type core struct{ *Server }
 
-func newServer(lifecycle fx.Lifecycle, p parts) *Server {
-	s := &Server{parts: p, info: domain.ServerInfo{
-		Schema: 2, Kind: "channel", Tag: p.Settings.Tag, PID: os.Getpid(), PPID: os.Getppid(), CWD: p.Settings.Dir,
+func newCore(life *wiring.Lifetime, s *settings, dispatcher *prompts.Dispatcher, tools *pages.Tools, endpoints *endpoints) core {
+	info := domain.ServerInfo{
+		Schema: 2, Kind: "channel", Tag: s.Tag, PID: os.Getpid(), PPID: os.Getppid(), CWD: s.Dir,
 		StartedAt: time.Now().UTC().Format("2006-01-02T15:04:05.000Z"),
-	}}
-	if p.Settings.Debug {
-		s.info.Kind = "debug"
 	}
-	s.close = sync.OnceValue(s.stop)
-	lifecycle.Append(fx.StartStopHook(s.start, s.close))
-	return s
+	if s.Debug {
+		info.Kind = "debug"
+	}
+	return core{&Server{life: life, settings: s, dispatcher: dispatcher, tools: tools, endpoints: endpoints, info: info, close: life.Stop}}
+}
+
+type serverParts struct {
+	fx.In
+	Core core
+	// Each of these starts after those above it, and stops before them. So waiting
+	// senders hear that the host has gone while their connections are still open.
+	Listening   listening
+	Advertised  advertised
+	Dispatching dispatching
+	Hosted      hosted
+}
+
+func newServer(parts serverParts) *Server { return parts.Core.Server }
+
+// ownApplication makes Close stop the fx application, which exists only for this server.
+func (s *Server) ownApplication(application *fx.App) {
+	s.close = sync.OnceValue(func() error { return application.Stop(context.Background()) })
 }
 
 // Info returns the server's registry entry. The port is known once it has started.
@@ -71,77 +75,82 @@ func (s *Server) URL() string { return fmt.Sprintf("http://127.0.0.1:%d", s.info
 
 // Close tells waiting senders, closes every connection and leaves the registry.
 // It returns within a quarter of a second whatever peers do, and may be called again.
+// An fx application that has [Module] in it carries on.
 func (s *Server) Close() error { return s.close() }
 
-// ServeConn runs a connection of any transport as a client of "/ws", "/tools"
-// or "/session". It blocks until the connection ends, and closes it. No guard applies.
-func (s *Server) ServeConn(path string, conn ports.Conn) error { return s.serveConn(path, conn, "") }
+// ServeConn runs a connection of any transport as a client of "/ws", "/tools",
+// "/session" or "/feed". It blocks until the connection ends, and closes it. No guard applies.
+func (s *Server) ServeConn(path string, conn ports.Conn) error {
+	return s.endpoints.serve(context.Background(), path, conn)
+}
+
+// Send delivers a prompt to the host, as POST /prompt does, and returns its id.
+// With [domain.ErrPending] the id is returned too, and the prompt may still arrive; with any other error it never will.
+func (s *Server) Send(ctx context.Context, prompt client.Prompt) (promptID string, err error) {
+	ctx, release := s.life.Bound(ctx)
+	defer release()
+	draft := s.dispatcher.NewDraft(prompts.Sender{Context: ctx, Log: s.settings.Logger.With(zap.String("format", "go"))})
+	defer draft.Discard()
+	for _, file := range prompt.Files {
+		stored, err := draft.Attach(file.Name, file.Type)
+		if err != nil {
+			return "", err
+		}
+		if _, err := io.Copy(stored, file.Content); err != nil {
+			return "", fmt.Errorf("attaching %s: %w", file.Name, err)
+		}
+	}
+	submission := domain.Submission{Text: prompt.Text, Meta: prompt.Meta, ExpectsReply: prompt.ExpectsReply, IdempotencyKey: prompt.IdempotencyKey}
+	if err := draft.Seal(submission); err != nil {
+		return "", err
+	}
+	return draft.Send()
+}
+
+// Wait returns the answer to a prompt that was sent with ExpectsReply, or why none came.
+// It waits, and calls progress if that is set, as [client.Client.Wait] does.
+func (s *Server) Wait(ctx context.Context, promptID string, progress func(domain.Update)) (string, error) {
+	ctx, release := s.life.Bound(ctx)
+	defer release()
+	timeout := 10 * time.Minute
+	if deadline, ok := ctx.Deadline(); ok {
+		timeout = time.Until(deadline)
+	}
+	final, err := s.dispatcher.Await(ctx, promptID, timeout, func(update domain.Update) {
+		if progress != nil && (!update.Final || update.Provisional) {
+			progress(update)
+		}
+	})
+	if err != nil {
+		return "", err
+	}
+	return final.Text, nil
+}
 
 // Reply records the model's answer to a prompt, or a progress note, and passes it to whoever waits.
 func (s *Server) Reply(promptID string, reply domain.Reply) error {
-	return s.parts.Dispatcher.Reply(promptID, reply)
+	return s.dispatcher.Reply(promptID, reply)
 }
 
 // FetchInbox returns the oldest queued prompts, up to 64 KiB of them, and marks
 // them seen. With none queued it waits up to wait for one. It needs [Config.Inbox].
 func (s *Server) FetchInbox(ctx context.Context, wait time.Duration) ([]domain.Prompt, error) {
-	return s.parts.Dispatcher.FetchInbox(ctx, wait)
+	return s.dispatcher.FetchInbox(ctx, wait)
 }
 
 // PageTools returns what connected pages offer, in order of arrival. It must not be changed.
-func (s *Server) PageTools() []domain.Registration { return s.parts.Tools.Registrations() }
+func (s *Server) PageTools() []domain.Registration { return s.tools.Registrations() }
 
 // ListedTools returns the page tools as MCP tools, sorted by name. It must not be changed.
-func (s *Server) ListedTools() []domain.ListedTool { return s.parts.Tools.Listed() }
+func (s *Server) ListedTools() []domain.ListedTool { return s.tools.Listed() }
 
 // ListedToolsChanged gets a value when ListedTools has a new answer. It serves one receiver.
-func (s *Server) ListedToolsChanged() <-chan struct{} { return s.parts.Tools.Changed() }
+func (s *Server) ListedToolsChanged() <-chan struct{} { return s.tools.Changed() }
 
 // CallPageTool runs a tool in a page, as the model would. A page's value comes as JSON in one text block.
 func (s *Server) CallPageTool(ctx context.Context, call domain.ToolCall) ([]domain.Content, error) {
-	return s.parts.Tools.Call(ctx, call)
+	return s.tools.Call(ctx, call)
 }
 
-func (s *Server) start() (err error) {
-	config := s.parts.Settings
-	if config.Port == NoPort {
-		return nil
-	}
-	if s.front, err = s.listen(); err != nil {
-		return err
-	}
-	config.Logger.Info("listening", zap.Int("port", s.info.Port), zap.Int("pid", s.info.PID), zap.String("cwd", s.info.CWD))
-	if config.Registry != nil {
-		if err := config.Registry.Add(s.info); err != nil {
-			config.Logger.Warn("the registry entry was not written, so quick and the hooks cannot find this server", zap.Error(err))
-		}
-	}
-	return nil
-}
-
-func (s *Server) stop() error {
-	config := s.parts.Settings
-	s.mu.Lock()
-	s.parts.Life.end(errShutdown)
-	s.mu.Unlock()
-	if s.front != nil {
-		if config.Registry != nil {
-			if err := config.Registry.Remove(s.info.PID); err != nil {
-				config.Logger.Warn("the registry entry was not removed", zap.Error(err))
-			}
-		}
-		s.front.close()
-	}
-	ended := make(chan struct{})
-	go func() {
-		s.conns.Wait()
-		close(ended)
-	}()
-	select {
-	case <-ended:
-	case <-time.After(cleanupTimeout):
-	}
-	err := s.parts.Store.close()
-	config.Logger.Info("stopped")
-	return err
-}
+// MCPAdditions is how the MCP adapter finds the tools of features and extensions. Programs have no use for it.
+func (s *Server) MCPAdditions() mcptool.Additions { return s.additions }

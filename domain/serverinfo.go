@@ -28,4 +28,6 @@ type Health struct {
 	PageTools PageToolsSummary `json:"pageTools"`
 	Session   SessionSummary   `json:"session"`
 	Activity  Activity         `json:"activity"`
+	// Inbox is set if prompts are queued for the model to fetch, not pushed.
+	Inbox bool `json:"inbox,omitzero"`
 }

@@ -68,6 +68,21 @@ func (c *Client) Receipt(ctx context.Context, promptID string) (receipt domain.R
 	return receipt, err
 }
 
+// History returns up to limit of the project's prompts, newest first. With an id
+// in before, it returns those that came before that one. Only an empty list means that there are no more.
+func (c *Client) History(ctx context.Context, limit int, before string) ([]domain.HistoryEntry, error) {
+	var answer struct {
+		Prompts []domain.HistoryEntry `json:"prompts"`
+	}
+	err := c.call(ctx, http.MethodGet, fmt.Sprintf("/prompts?limit=%d&before=%s", limit, url.QueryEscape(before)), nil, nil, &answer)
+	return answer.Prompts, err
+}
+
+// ClearHistory deletes the project's history, and what the server has of it in memory.
+func (c *Client) ClearHistory(ctx context.Context) error {
+	return c.call(ctx, http.MethodDelete, "/prompts", nil, nil, &struct{}{})
+}
+
 // Hook reports an event of a Claude Code session, as the hook command does.
 func (c *Client) Hook(ctx context.Context, event domain.HookEvent) error {
 	body, err := json.Marshal(event)

@@ -82,7 +82,8 @@ func (c *Client) Send(ctx context.Context, prompt Prompt) (promptID string, err 
 	return answer.ID, err
 }
 
-// Ask sends a prompt and returns the model's answer. progress, if set, gets each status and note on the way.
+// Ask sends a prompt and returns the model's answer. progress, if set, gets each status,
+// note and change of activity on the way. Its first update has the prompt's id, for a later [Client.Wait].
 func (c *Client) Ask(ctx context.Context, prompt Prompt, progress func(domain.Update)) (string, error) {
 	prompt.ExpectsReply = true
 	id, err := c.Send(ctx, prompt)
@@ -95,13 +96,17 @@ func (c *Client) Ask(ctx context.Context, prompt Prompt, progress func(domain.Up
 	return c.Wait(ctx, id, progress)
 }
 
-// Wait returns the final reply to a prompt. It waits until just before ctx's
-// deadline, or for 10 minutes, and then returns a *[Refusal] with the likely cause.
+// Wait returns the final reply to a prompt, whichever process or run of the server
+// sent it. It waits until just before ctx's deadline, or for 10 minutes. If no answer
+// comes, it returns a *[Refusal] with the cause as soon as that is known.
+//
+// If the time runs out while the prompt's background work still runs, the progress
+// note is the reply. progress then gets it once more, marked Provisional.
 func (c *Client) Wait(ctx context.Context, promptID string, progress func(domain.Update)) (string, error) {
-	path := "/prompts/" + url.PathEscape(promptID) + "/updates"
+	path := "/prompts/" + url.PathEscape(promptID) + "/updates?activity=true"
 	if deadline, ok := ctx.Deadline(); ok {
 		left := time.Until(deadline)
-		path += fmt.Sprintf("?timeoutMs=%d", max((left-min(left/4, time.Second)).Milliseconds(), 1))
+		path += fmt.Sprintf("&timeoutMs=%d", max((left-min(left/4, time.Second)).Milliseconds(), 1))
 	}
 	body, err := c.request(ctx, http.MethodGet, path, nil, nil)
 	if err != nil {
@@ -121,6 +126,9 @@ func (c *Client) Wait(ctx context.Context, promptID string, progress func(domain
 		case update.Kind == domain.UpdateUnanswered:
 			return "", &Refusal{Message: update.Error, PromptID: promptID, Status: update.Status}
 		case update.Final:
+			if update.Provisional && progress != nil {
+				progress(update)
+			}
 			return update.Text, nil
 		case progress != nil:
 			progress(update)

@@ -4,31 +4,26 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"strconv"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
 // lingerTimeout is how long the rest of a refused body is read. Closing on
 // unread data resets the connection, and the sender would lose the refusal.
 const lingerTimeout = 2 * time.Second
 
-// failure is an error with what its answer says besides the message.
-type failure struct {
+// promptError is an error about a prompt that has an id, which its answer then gives.
+type promptError struct {
 	error
-	code     int
-	promptID string
-	status   domain.Status
+	id   string
+	last domain.Update
 }
 
-func (f *failure) Unwrap() error { return f.error }
-
-func withStatus(code int, err error) error { return &failure{error: err, code: code} }
+func (e *promptError) Unwrap() error { return e.error }
 
 // handle answers a handler's error as JSON, and logs it.
 func (s *Server) handle(handler func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
@@ -40,16 +35,22 @@ func (s *Server) handle(handler func(http.ResponseWriter, *http.Request) error) 
 }
 
 func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
-	f, ok := errors.AsType[*failure](err)
-	if !ok {
-		f = &failure{error: err, code: codeOf(err)}
-	}
-	fields := []zap.Field{zap.String("route", r.Method+" "+r.URL.Path), zap.Int("code", f.code), zap.Error(err)}
+	code := codeOf(err)
+	answer := struct {
+		OK       bool            `json:"ok"`
+		ID       string          `json:"id,omitzero"`
+		Status   domain.Status   `json:"status,omitzero"`
+		Pending  bool            `json:"pending,omitzero"`
+		Activity domain.Activity `json:"activity,omitzero"`
+		Error    string          `json:"error"`
+	}{Pending: errors.Is(err, domain.ErrPending), Error: err.Error()}
+	fields := []zap.Field{zap.String("route", r.Method+" "+r.URL.Path), zap.Int("code", code), zap.Error(err)}
 	if origin := r.Header.Get("Origin"); origin != "" {
 		fields = append(fields, zap.String("origin", origin))
 	}
-	if f.promptID != "" {
-		fields = append(fields, zap.String("prompt", f.promptID))
+	if prompt, ok := errors.AsType[*promptError](err); ok {
+		answer.ID, answer.Status, answer.Activity = prompt.id, prompt.last.Status, prompt.last.Activity
+		fields = append(fields, zap.String("prompt", prompt.id))
 	}
 	s.options.Logger.Warn("request refused", fields...)
 
@@ -58,21 +59,18 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	if r.ContentLength != 0 {
 		w.Header().Set("Connection", "close")
 	}
-	_ = writeJSON(w, f.code, struct {
-		OK      bool          `json:"ok"`
-		ID      string        `json:"id,omitzero"`
-		Status  domain.Status `json:"status,omitzero"`
-		Pending bool          `json:"pending,omitzero"`
-		Error   string        `json:"error"`
-	}{false, f.promptID, f.status, errors.Is(err, domain.ErrPending), err.Error()})
+	_ = route.WriteJSON(w, code, answer) // it always encodes
 	if r.ContentLength != 0 && control.Flush() == nil && control.SetReadDeadline(time.Now().Add(lingerTimeout)) == nil {
 		_, _ = io.Copy(io.Discard, r.Body)
 	}
 }
 
 func codeOf(err error) int {
+	if status, ok := errors.AsType[*route.StatusError](err); ok {
+		return status.Code
+	}
 	switch {
-	case errors.Is(err, domain.ErrUnavailable):
+	case errors.Is(err, domain.ErrUnavailable), errors.Is(err, domain.ErrPending), errors.Is(err, domain.ErrStopping):
 		return http.StatusServiceUnavailable
 	case errors.Is(err, domain.ErrStorage):
 		return http.StatusInsufficientStorage
@@ -82,27 +80,4 @@ func codeOf(err error) int {
 		return http.StatusNotFound
 	}
 	return http.StatusBadRequest
-}
-
-func writeJSON(w http.ResponseWriter, code int, value any) error {
-	body, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	if err != nil {
-		return withStatus(http.StatusInternalServerError, err)
-	}
-	body = append(body, '\n')
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	w.WriteHeader(code)
-	_, _ = w.Write(body) // a sender who has left cannot be told
-	return nil
-}
-
-// lineWriter returns a function that streams JSON lines to the client as they come.
-func lineWriter(w http.ResponseWriter) func(line []byte) error {
-	w.Header().Set("Content-Type", "application/x-ndjson")
-	return func(line []byte) error {
-		_, _ = w.Write(line) // Flush reports the error
-		_, _ = io.WriteString(w, "\n")
-		return http.NewResponseController(w).Flush()
-	}
 }

@@ -7,14 +7,17 @@ import (
 	"mime"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
-// maxBodyMiB is that of a /ws message, and leaves room for the longest text to be escaped.
-const maxBodyMiB = 100
+// maxBodyBytes is that of a /ws message, and leaves room for the longest text to be escaped.
+const maxBodyBytes = 100 << 20
 
 // readPrompt fills request from the body, and streams any files into draft.
 func (s *Server) readPrompt(r *http.Request, request *promptRequest, draft domain.Draft) error {
@@ -30,23 +33,23 @@ func (s *Server) readPrompt(r *http.Request, request *promptRequest, draft domai
 	case "application/x-www-form-urlencoded":
 		read = request.readForm
 	default:
-		return withStatus(http.StatusUnsupportedMediaType, errors.New(
+		return route.WithStatus(http.StatusUnsupportedMediaType, errors.New(
 			"Content-Type must be application/json, text/plain, application/x-www-form-urlencoded or multipart/form-data"))
 	}
-	body, err := s.readText(r.Body, params["charset"], maxBodyMiB)
+	body, err := s.readText(r.Body, params["charset"], maxBodyBytes)
 	if err != nil {
 		return err
 	}
 	return read(body)
 }
 
-func (s *Server) readText(body io.Reader, charset string, limitMiB int) ([]byte, error) {
-	data, err := s.options.ReadAll(nil, body, limitMiB<<20)
+func (s *Server) readText(body io.Reader, charset string, limit int) ([]byte, error) {
+	data, err := s.options.ReadAll(nil, body, limit)
 	if err != nil {
 		return nil, fmt.Errorf("reading the body: %w", err)
 	}
-	if len(data) > limitMiB<<20 {
-		return nil, fmt.Errorf("%w: this body may be %d MiB", domain.ErrLimit, limitMiB)
+	if len(data) > limit {
+		return nil, fmt.Errorf("%w: this body may be %s", domain.ErrLimit, units.Bytes(int64(limit)))
 	}
 	text, err := domain.DecodeText(data, charset)
 	if err != nil {
@@ -71,9 +74,12 @@ func (p *promptRequest) readJSON(data []byte) (err error) {
 	if err := domain.DecodeJSON(data, &body); err != nil {
 		return fmt.Errorf("bad body: %w", err)
 	}
-	p.Text, p.wait, p.ExpectsReply = body.Text, p.wait || body.Wait, p.ExpectsReply || body.Reply
+	p.Text, p.isJSON = body.Text, true
+	p.wait = p.wait || body.Wait
+	p.ExpectsReply = p.ExpectsReply || body.Reply
 	if body.TimeoutMs != nil {
-		if p.timeout, err = waitOf(*body.TimeoutMs); err != nil {
+		p.timeout, err = waitOf(*body.TimeoutMs)
+		if err != nil {
 			return err
 		}
 	}
@@ -108,6 +114,12 @@ func (p *promptRequest) readForm(data []byte) error {
 	fields, err := url.ParseQuery(string(data))
 	if err != nil || len(fields["text"]) != 1 {
 		return errors.New(`a form needs one URL-encoded field "text"; for JSON or plain text, set Content-Type to application/json or text/plain`)
+	}
+	for field := range strings.SplitSeq(string(data), "&") {
+		// Such a field is the rest of a text that had an unescaped ampersand in it.
+		if strings.Contains(field, " ") && !strings.Contains(field, "=") {
+			return fmt.Errorf(`the form's text would be cut at the "&" before %.40q; send it with curl --data-urlencode, or as text/plain`, field)
+		}
 	}
 	p.Text = fields.Get("text")
 	return nil

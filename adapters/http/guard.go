@@ -1,11 +1,16 @@
 package http
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
+	"sync"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
 // guard keeps out websites: by their Origin, and by their Host if they rebind their name to loopback.
@@ -70,27 +75,68 @@ func isLoopback(hostPort string) bool {
 	return host == "localhost" || strings.HasSuffix(host, ".localhost") && !strings.ContainsAny(host, ",:")
 }
 
-func (s *Server) guarded(next http.Handler) http.Handler {
+// refusedOrigins remembers the first few origins that the guard has refused, for doctor.
+type refusedOrigins struct {
+	mu      sync.Mutex
+	origins []string
+}
+
+func (r *refusedOrigins) add(origin string) {
+	const kept, longest = 10, 256
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.origins) < kept && len(origin) <= longest && !slices.Contains(r.origins, origin) {
+		r.origins = append(r.origins, origin)
+	}
+}
+
+func (r *refusedOrigins) list() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.origins)
+}
+
+// guarded is the first thing that every request meets. It answers preflights, which may ask for any of methods.
+func (s *Server) guarded(next http.Handler, methods []string) http.Handler {
 	return s.handle(func(w http.ResponseWriter, r *http.Request) error {
-		header := w.Header()
+		header, origin := w.Header(), r.Header.Get("Origin")
 		header.Set("Vary", "Origin")
 		header.Set("Cache-Control", "no-store")
 		header.Set("X-Content-Type-Options", "nosniff")
 		if err := s.guard.check(r.Host, r.Header.Values("Origin")); err != nil {
-			return withStatus(http.StatusForbidden, err)
+			if origin != "" && isLoopback(r.Host) {
+				s.refused.add(origin)
+			}
+			return route.WithStatus(http.StatusForbidden, err)
 		}
-		if origin := r.Header.Get("Origin"); origin != "" {
+		if origin != "" {
 			header.Set("Access-Control-Allow-Origin", origin)
 		}
 		if r.Method != http.MethodOptions {
-			next.ServeHTTP(w, r)
+			caller := route.Caller{Origin: origin, Console: strings.EqualFold(origin, "http://"+r.Host)}
+			next.ServeHTTP(w, r.WithContext(route.WithCaller(r.Context(), caller)))
 			return nil
 		}
-		header.Set("Access-Control-Allow-Methods", "GET, POST")
+		header.Set("Access-Control-Allow-Methods", strings.Join(methods, ", "))
 		header.Set("Access-Control-Allow-Headers", "Content-Type, Idempotency-Key")
 		header.Set("Access-Control-Allow-Private-Network", "true")
 		header.Set("Access-Control-Max-Age", "600")
 		w.WriteHeader(http.StatusNoContent)
 		return nil
 	})
+}
+
+// checkAccess applies a route's own rule to a request that has passed the guard.
+func checkAccess(access route.Access, r *http.Request) error {
+	caller := route.CallerOf(r.Context())
+	// A page that embeds a URL, as an image say, sends no Origin. The browser still says where it came from.
+	site := r.Header.Get("Sec-Fetch-Site")
+	otherPage := caller.Origin != "" && !caller.Console || site == "cross-site" || site == "same-site"
+	switch {
+	case access == route.ConsoleOnly && otherPage:
+		return route.WithStatus(http.StatusForbidden, errors.New("only this server's own console may use this route"))
+	case access == route.NoPage && caller.Origin != "":
+		return route.WithStatus(http.StatusForbidden, errors.New("only a program may use this route, and no page"))
+	}
+	return nil
 }

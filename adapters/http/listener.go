@@ -9,12 +9,15 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
-const (
-	maxConnections = 2048
-	tooMany        = "over the limit: the server has 2,048 connections open"
-)
+const maxConnections = 2048
+
+func tooMany() string {
+	return "over the limit: the server has " + units.Count(maxConnections) + " connections open"
+}
 
 // limitedListener answers a connection past the limit at once, where waiting in the backlog would tell it nothing.
 type limitedListener struct {
@@ -33,7 +36,7 @@ func (l *limitedListener) Accept() (net.Conn, error) {
 			return &countedConn{TCPConn: conn, release: sync.OnceFunc(func() { l.open.Add(-1) })}, nil
 		}
 		l.open.Add(-1)
-		l.log.Warn("connection refused", zap.String("error", tooMany))
+		l.log.Warn("connection refused", zap.String("error", tooMany()))
 		go turnAway(conn)
 	}
 }
@@ -43,7 +46,7 @@ func turnAway(conn *net.TCPConn) {
 	_ = conn.SetDeadline(time.Now().Add(lingerTimeout))
 	// A client takes an answer that comes before its request for a broken connection.
 	_, _ = conn.Read(make([]byte, 1))
-	body := `{"ok":false,"error":"` + tooMany + `"}`
+	body := `{"ok":false,"error":"` + tooMany() + `"}`
 	_, _ = fmt.Fprintf(conn, "HTTP/1.1 503 Service Unavailable\r\nContent-Type: application/json\r\nContent-Length: %d\r\nConnection: close\r\n\r\n%s", len(body), body)
 	_ = conn.CloseWrite()
 	_, _ = io.Copy(io.Discard, conn)

@@ -15,27 +15,29 @@ import (
 // bufferBytes saves system calls on both sides of mime/multipart, which works in pieces of 4 KiB.
 const bufferBytes = 128 << 10
 
+// cutShort is a reader that fails as a body does that ends too soon.
 type cutShort struct{}
 
 func (cutShort) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
 
-func (s *Server) readMultipart(r *http.Request, boundary string, request *promptRequest, draft domain.Draft) (err error) {
+func (s *Server) readMultipart(r *http.Request, boundary string, request *promptRequest, draft domain.Draft) error {
 	// mime/multipart takes a body that stops within a part's header for one that is complete.
 	body := io.MultiReader(r.Body, strings.NewReader("\r\n"), cutShort{})
 	parts := multipart.NewReader(bufio.NewReaderSize(body, bufferBytes), boundary)
-	for err == nil {
-		var part *multipart.Part
-		if part, err = parts.NextPart(); err == nil {
-			if err := s.readPart(part, request, draft); err != nil {
-				return err
-			}
+	for {
+		part, err := parts.NextPart()
+		if err == io.EOF {
+			break
+		}
+		if err != nil {
+			return fmt.Errorf("bad multipart body: %w", err)
+		}
+		if err := s.readPart(part, request, draft); err != nil {
+			return err
 		}
 	}
-	if err != io.EOF {
-		return fmt.Errorf("bad multipart body: %w", err)
-	}
 	// Until the body is read to its end, net/http does not notice the sender leave.
-	_, err = io.Copy(io.Discard, r.Body)
+	_, err := io.Copy(io.Discard, r.Body)
 	return err
 }
 
@@ -61,7 +63,7 @@ func (s *Server) readPart(part *multipart.Part, request *promptRequest, draft do
 		}
 		return nil
 	}
-	text, err := s.readText(part, params["charset"], maxBodyMiB)
+	text, err := s.readText(part, params["charset"], maxBodyBytes)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
 const (
@@ -22,6 +23,9 @@ type promptRequest struct {
 	domain.Submission
 	wait    bool
 	timeout time.Duration
+	// activity adds what Claude is doing to a stream of updates.
+	activity bool
+	isJSON   bool
 }
 
 func (s *Server) postPrompt(w http.ResponseWriter, r *http.Request) error {
@@ -31,24 +35,25 @@ func (s *Server) postPrompt(w http.ResponseWriter, r *http.Request) error {
 	}
 	id, err := s.send(r, &request)
 	if errors.Is(err, domain.ErrPending) {
-		return &failure{error: err, code: http.StatusServiceUnavailable, promptID: id, status: domain.StatusPending}
+		return &promptError{err, id, domain.Update{Status: domain.StatusPending}}
 	} else if err != nil {
 		return err
 	}
 	answer := struct {
-		OK     bool          `json:"ok"`
-		ID     string        `json:"id"`
-		Status domain.Status `json:"status,omitzero"`
-		Reply  string        `json:"reply,omitzero"`
+		OK          bool          `json:"ok"`
+		ID          string        `json:"id"`
+		Status      domain.Status `json:"status,omitzero"`
+		Reply       string        `json:"reply,omitzero"`
+		Provisional bool          `json:"provisional,omitzero"`
 	}{OK: true, ID: id}
 	if request.wait {
 		final, err := s.await(r, id, request.timeout)
 		if err != nil {
 			return err
 		}
-		answer.Status, answer.Reply = final.Status, final.Text
+		answer.Status, answer.Reply, answer.Provisional = final.Status, final.Text, final.Provisional
 	}
-	return writeJSON(w, http.StatusOK, answer)
+	return route.WriteJSON(w, http.StatusOK, answer)
 }
 
 func (s *Server) send(r *http.Request, request *promptRequest) (id string, err error) {
@@ -61,9 +66,12 @@ func (s *Server) send(r *http.Request, request *promptRequest) (id string, err e
 	request.Submission = domain.Submission{} // a wait must not keep the text
 	submission.ExpectsReply = submission.ExpectsReply || request.wait
 	submission.IdempotencyKey = r.Header.Get("Idempotency-Key")
-	if err := draft.Seal(submission); errors.Is(err, domain.ErrEmptyPrompt) {
+	switch err := draft.Seal(submission); {
+	case errors.Is(err, domain.ErrEmptyPrompt) && request.isJSON:
+		return "", errors.New(`"text" is missing or empty; for a webhook's payload, point the sender at "aiui-claude-channel webhook"`)
+	case errors.Is(err, domain.ErrEmptyPrompt):
 		return "", errors.New(`"text" is missing or empty`)
-	} else if err != nil {
+	case err != nil:
 		return "", err
 	}
 	return draft.Send()
@@ -77,7 +85,8 @@ func (s *Server) getPrompt(w http.ResponseWriter, r *http.Request) error {
 	}
 	var final domain.Update
 	if request.wait {
-		if final, err = s.await(r, id, request.timeout); err != nil {
+		final, err = s.await(r, id, request.timeout)
+		if err != nil {
 			return err
 		}
 	}
@@ -85,11 +94,17 @@ func (s *Server) getPrompt(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return writeJSON(w, http.StatusOK, struct {
+	for _, reply := range receipt.Replies {
+		if request.wait && reply.Final { // a correction replaces the answer that ended the wait
+			final = domain.Update{Text: reply.Text}
+		}
+	}
+	return route.WriteJSON(w, http.StatusOK, struct {
 		OK bool `json:"ok"`
 		domain.Receipt
-		Reply string `json:"reply,omitzero"`
-	}{true, receipt, final.Text})
+		Reply       string `json:"reply,omitzero"`
+		Provisional bool   `json:"provisional,omitzero"`
+	}{true, receipt, final.Text, final.Provisional})
 }
 
 // getUpdates streams a prompt's updates, and ends with a final reply or with "unanswered".
@@ -99,14 +114,18 @@ func (s *Server) getUpdates(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	writeLine := lineWriter(w)
-	send := func(update domain.Update) { _ = writeLine(update.Encode()) } // if the client has left, the wait ends too
+	writeLine := route.LineWriter(w)
+	send := func(update domain.Update) {
+		if request.activity || update.Kind != domain.UpdateActivity {
+			_ = writeLine(update.Encode()) // if the client has left, the wait ends too
+		}
+	}
 	last, err := s.options.Prompts.Await(r.Context(), id, request.timeout, send)
 	if errors.Is(err, domain.ErrUnknownPrompt) {
 		return err
 	}
 	if err != nil {
-		send(domain.Update{Kind: domain.UpdateUnanswered, PromptID: id, Status: last.Status, Error: err.Error()})
+		send(domain.Update{Kind: domain.UpdateUnanswered, PromptID: id, Status: last.Status, Activity: last.Activity, Error: err.Error()})
 	}
 	return nil
 }
@@ -117,20 +136,21 @@ func (s *Server) await(r *http.Request, id string, timeout time.Duration) (domai
 		return last, err
 	}
 	code := http.StatusGatewayTimeout
-	if r.Context().Err() != nil {
+	if r.Context().Err() != nil || errors.Is(err, domain.ErrStopping) {
 		code, err = http.StatusServiceUnavailable, fmt.Errorf("the prompt was sent, and the wait for its answer ended: %w", err)
 	}
-	return last, &failure{error: err, code: code, promptID: id, status: last.Status}
+	return last, &promptError{route.WithStatus(code, err), id, last}
 }
 
 func readQuery(r *http.Request) (request promptRequest, err error) {
 	query := r.URL.Query()
 	request.timeout = defaultWait
-	for name, flag := range map[string]*bool{"wait": &request.wait, "reply": &request.ExpectsReply} {
+	for name, flag := range map[string]*bool{"wait": &request.wait, "reply": &request.ExpectsReply, "activity": &request.activity} {
 		if !query.Has(name) {
 			continue
 		}
-		if *flag, err = strconv.ParseBool(query.Get(name)); err != nil {
+		*flag, err = strconv.ParseBool(query.Get(name))
+		if err != nil {
 			return request, fmt.Errorf("?%s must be true or false", name)
 		}
 	}

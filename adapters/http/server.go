@@ -8,12 +8,14 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/go-chi/chi/v5"
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
 // Prompts is what the prompt routes call.
@@ -32,7 +34,7 @@ type Bus interface {
 	Publish(request []byte) (delivered []domain.Peer, armed bool, err error)
 }
 
-// Options are what the routes serve. FollowLog and AllowOrigins may be nil.
+// Options are what the routes serve. Upgrade, FollowLog, Routes and AllowOrigins may be nil.
 type Options struct {
 	Prompts   Prompts
 	Bus       Bus
@@ -45,7 +47,9 @@ type Options struct {
 	// Pages maps paths to static content.
 	Pages map[string]http.Handler
 	// FollowLog passes recent log lines to emit, then new ones until ctx ends.
-	FollowLog    func(ctx context.Context, emit func(line []byte) error) error
+	FollowLog func(ctx context.Context, emit func(line []byte) error) error
+	// Routes are the app package's additions. One replaces any earlier route with its method and path.
+	Routes       []route.Route
 	AllowOrigins []string
 	Logger       *zap.Logger
 }
@@ -54,6 +58,7 @@ type Options struct {
 type Server struct {
 	options Options
 	guard   guard
+	refused refusedOrigins
 	server  *http.Server
 }
 
@@ -64,8 +69,12 @@ func NewServer(life context.Context, options Options) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{options: options, guard: guard}
+	handler, err := s.router(append(s.builtInRoutes(), options.Routes...))
+	if err != nil {
+		return nil, err
+	}
 	s.server = &http.Server{
-		Handler:                      s.routes(),
+		Handler:                      handler,
 		BaseContext:                  func(net.Listener) context.Context { return life },
 		ReadHeaderTimeout:            10 * time.Second,
 		IdleTimeout:                  2 * time.Minute,
@@ -91,31 +100,68 @@ func (s *Server) Shutdown(ctx context.Context) {
 	}
 }
 
-func (s *Server) routes() http.Handler {
-	router := chi.NewRouter()
-	router.Use(s.guarded)
-	router.Get("/health", s.handle(func(w http.ResponseWriter, _ *http.Request) error {
-		return writeJSON(w, http.StatusOK, s.options.Health())
-	}))
-	router.Post("/prompt", s.handle(s.postPrompt))
-	router.Get("/prompts/{id}", s.handle(s.getPrompt))
-	router.Get("/prompts/{id}/updates", s.handle(s.getUpdates))
-	router.Post("/hook", s.handle(s.postHook))
-	router.Get("/session/peers", s.handle(s.getPeers))
-	router.Post("/session/publish", s.handle(s.postPublish))
-	router.With(s.consoleOnly).Get("/console/log", s.handle(s.getLog))
-	router.With(s.consoleOnly).Get("/console/tools", s.handle(s.getPageTools))
-	for _, path := range []string{"/ws", "/tools", "/session"} {
-		router.Get(path, s.handle(s.options.Upgrade))
+func (s *Server) builtInRoutes() []route.Route {
+	const get, post = http.MethodGet, http.MethodPost
+	routes := []route.Route{
+		{Method: get, Path: "/health", Serve: s.getHealth},
+		{Method: post, Path: "/prompt", Serve: s.postPrompt},
+		{Method: get, Path: "/prompts/{id}", Serve: s.getPrompt},
+		{Method: get, Path: "/prompts/{id}/updates", Serve: s.getUpdates},
+		{Method: post, Path: "/hook", Serve: s.postHook, Access: route.NoPage}, // or a page could forge an answer
+		{Method: get, Path: "/session/peers", Serve: s.getPeers},
+		{Method: post, Path: "/session/publish", Serve: s.postPublish},
+		{Method: get, Path: "/console/log", Serve: s.getLog, Access: route.ConsoleOnly},
+		{Method: get, Path: "/console/tools", Serve: s.getPageTools, Access: route.ConsoleOnly},
+		{Method: get, Path: "/console/guard", Serve: s.getGuard, Access: route.ConsoleOnly},
+	}
+	if s.options.Upgrade != nil {
+		for _, path := range []string{"/ws", "/tools", "/session"} {
+			routes = append(routes, route.Route{Method: get, Path: path, Serve: s.options.Upgrade})
+		}
 	}
 	for path, page := range s.options.Pages {
-		router.Method(http.MethodGet, path, page)
+		routes = append(routes, route.Route{Method: get, Path: path, Serve: route.Plain(page)})
+	}
+	return routes
+}
+
+// router serves the routes behind the guard.
+func (s *Server) router(routes []route.Route) (http.Handler, error) {
+	router := chi.NewRouter()
+	var methods []string
+	for _, each := range routes {
+		if err := s.mount(router, each); err != nil {
+			return nil, err
+		}
+		if !slices.Contains(methods, each.Method) {
+			methods = append(methods, each.Method)
+		}
 	}
 	router.NotFound(s.handle(func(_ http.ResponseWriter, r *http.Request) error {
-		return withStatus(http.StatusNotFound, fmt.Errorf("there is no route %.200q", r.URL.Path))
+		return route.WithStatus(http.StatusNotFound, fmt.Errorf("there is no route %.200q", r.URL.Path))
 	}))
 	router.MethodNotAllowed(s.handle(func(_ http.ResponseWriter, r *http.Request) error {
-		return withStatus(http.StatusMethodNotAllowed, fmt.Errorf("%.200q does not take %.20s", r.URL.Path, r.Method))
+		return route.WithStatus(http.StatusMethodNotAllowed, fmt.Errorf("%.200q does not take %.20s", r.URL.Path, r.Method))
 	}))
-	return router
+	return s.guarded(router, methods), nil
+}
+
+// mount turns chi's panic at a bad method or pattern into an error.
+func (s *Server) mount(router chi.Router, added route.Route) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the route %s %s cannot be served: %v", added.Method, added.Path, cause)
+		}
+	}()
+	router.Method(added.Method, added.Path, s.handle(func(w http.ResponseWriter, r *http.Request) error {
+		if err := checkAccess(added.Access, r); err != nil {
+			return err
+		}
+		return added.Serve(w, r)
+	}))
+	return nil
+}
+
+func (s *Server) getHealth(w http.ResponseWriter, _ *http.Request) error {
+	return route.WriteJSON(w, http.StatusOK, s.options.Health())
 }

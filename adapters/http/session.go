@@ -5,11 +5,15 @@ import (
 	"net/http"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
+
+// maxPublishBytes is that of a message on /session.
+const maxPublishBytes = 4 << 20
 
 func (s *Server) getPeers(w http.ResponseWriter, _ *http.Request) error {
 	peers, armed := s.options.Bus.Peers()
-	return writeJSON(w, http.StatusOK, struct {
+	return route.WriteJSON(w, http.StatusOK, struct {
 		OK    bool          `json:"ok"`
 		Peers []domain.Peer `json:"peers"`
 		Armed bool          `json:"armed"`
@@ -17,7 +21,7 @@ func (s *Server) getPeers(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func (s *Server) postPublish(w http.ResponseWriter, r *http.Request) error {
-	body, err := s.readText(r.Body, "", 4)
+	body, err := s.readText(r.Body, "", maxPublishBytes)
 	if err != nil {
 		return err
 	}
@@ -26,9 +30,9 @@ func (s *Server) postPublish(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if len(delivered) == 0 {
-		return withStatus(http.StatusNotFound, errors.New("no connected view matches; GET /session/peers lists them"))
+		return route.WithStatus(http.StatusNotFound, errors.New("no connected view matches; GET /session/peers lists them"))
 	}
-	return writeJSON(w, http.StatusOK, struct {
+	return route.WriteJSON(w, http.StatusOK, struct {
 		OK        bool          `json:"ok"`
 		Delivered []domain.Peer `json:"delivered"`
 		Armed     bool          `json:"armed"`

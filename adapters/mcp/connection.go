@@ -36,6 +36,7 @@ type connection struct {
 	out        *lineWriter
 	endSession context.CancelCauseFunc
 	log        *zap.Logger
+	cancels    cancellations
 
 	// openRequests counts the requests that have been read, and whose answers have not been written.
 	openRequests atomic.Int32
@@ -122,6 +123,9 @@ func (c *connection) accept(line []byte) *jsonrpc.Request {
 		c.refuse(id, jsonrpc.CodeParseError, err)
 	case request != nil && request.IsCall():
 		c.openRequests.Add(1)
+		c.cancels.forget(id)
+	case request != nil && request.Method == "notifications/cancelled":
+		c.cancels.cancel(request.Params)
 	}
 	return request
 }

@@ -1,6 +1,8 @@
 package mcp
 
-// The host cuts instructions at 2,048 characters.
+import "strings"
+
+// The host cuts instructions at 2,048 characters, and mcptool.MaxInstructionsLength of them are for embedders.
 
 const pushedArrival = `The aiui channel brings prompts from the user's own scripts and browser pages on this machine. ` +
 	`Each arrives as a channel event with source "aiui" and kind "prompt".`
@@ -18,9 +20,10 @@ Page context: page_url and page_title say which page sent the prompt, source_roo
 
 Page tools: open pages may offer tools, listed as <namespace>__<name>. page_tools_list shows which page has which, and page_tools_call can choose the page.`
 
-func instructions(inbox bool) string {
+func instructions(inbox bool, added string) string {
+	arrival := pushedArrival
 	if inbox {
-		return inboxArrival + aboutPrompts
+		arrival = inboxArrival
 	}
-	return pushedArrival + aboutPrompts
+	return strings.TrimSpace(arrival + aboutPrompts + "\n\n" + added)
 }

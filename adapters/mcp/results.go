@@ -2,7 +2,6 @@ package mcp
 
 import (
 	stdjson "encoding/json"
-	"errors"
 	"fmt"
 
 	"github.com/go-json-experiment/json"
@@ -10,6 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 // toolResult encodes in one pass, where the SDK's own type takes three (tool_p50_us in bench/).
@@ -42,7 +42,7 @@ func succeeded(content []domain.Content) *toolResult {
 	}
 	// Escaping makes a byte six at most, so a smaller result needs no measuring.
 	if size > maxLineBytes/8 && encodedSize(result) > maxLineBytes-1<<10 {
-		return failed(errors.New("the result is over the limit of 16 MiB for one message to the host; ask for less"))
+		return failed(fmt.Errorf("the result is over the limit of %s for one message to the host; ask for less", units.Bytes(maxLineBytes)))
 	}
 	return result
 }

@@ -17,6 +17,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -76,7 +77,7 @@ func NewServer(options Options) *Server {
 
 var (
 	errHostGone = errors.New("the host has gone")
-	errStopped  = errors.New("the server is shutting down")
+	errStopped  = domain.ErrStopping
 )
 
 // Serve speaks MCP on in and out, once. It returns nil when in or ctx ends, and
@@ -89,9 +90,10 @@ func (s *Server) Serve(ctx context.Context, backend Backend, in io.Reader, out i
 	defer context.AfterFunc(ctx, func() { s.end(errStopped) })()
 	s.out = newLineWriter(out, func(err error) { s.end(fmt.Errorf("writing to the host: %w", err)) })
 	conn := newConnection(in, s.out, s.end, s.options.Logger)
+	tools := newToolbox(backend, s.options, &conn.cancels)
 
 	server := sdk.NewServer(&sdk.Implementation{Name: "aiui", Version: cmp.Or(s.options.Version, "dev")}, &sdk.ServerOptions{
-		Instructions: instructions(s.options.Inbox),
+		Instructions: instructions(s.options.Inbox, tools.additions.Instructions),
 		Capabilities: &sdk.ServerCapabilities{
 			Experimental: map[string]any{"claude/channel": map[string]any{}},
 			Tools:        &sdk.ToolCapabilities{ListChanged: true},
@@ -99,7 +101,7 @@ func (s *Server) Serve(ctx context.Context, backend Backend, in io.Reader, out i
 		SupportedProtocolVersions: slices.DeleteFunc(sdk.SupportedProtocolVersions(), func(v string) bool { return v > newestRevision }),
 		InitializedHandler:        s.initialized,
 	})
-	server.AddReceivingMiddleware(newToolbox(backend, s.options).middleware)
+	server.AddReceivingMiddleware(tools.middleware)
 	if _, err := server.Connect(ctx, conn, nil); err != nil {
 		s.end(err)
 		return err
@@ -121,7 +123,7 @@ func (s *Server) Serve(ctx context.Context, backend Backend, in io.Reader, out i
 func (s *Server) SendPrompt(ctx context.Context, prompt domain.Prompt) error {
 	line := promptLine(prompt)
 	if len(line) >= maxLineBytes {
-		return errors.New("the prompt is too long for one line to the host, which is under 16 MiB")
+		return errors.New("the prompt is too long for one line to the host, which is under " + units.Bytes(maxLineBytes))
 	}
 	if err := acquire(ctx, s.session, s.queue); err != nil {
 		return err
@@ -129,14 +131,10 @@ func (s *Server) SendPrompt(ctx context.Context, prompt domain.Prompt) error {
 	defer func() { <-s.queue }()
 	select {
 	case <-s.ready:
-	default:
-		select {
-		case <-s.ready:
-		case <-s.session.Done():
-			return context.Cause(s.session)
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	case <-s.session.Done():
+		return context.Cause(s.session)
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 	return s.out.write(ctx, s.session, line)
 }

@@ -11,30 +11,44 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/mcptool"
 )
 
 // listPageBytes keeps one page of tools/list under the line limit, however its text is escaped.
 const listPageBytes = 2 << 20
 
-// toolbox answers tools/list and tools/call from the built-in tools and the
+// toolbox answers tools/list and tools/call from the server's own tools and the
 // pages' tools as they are now. None is added to the SDK, which panics on some
 // schemas and announces changes that are none.
 type toolbox struct {
 	backend Backend
 	options Options
-	builtIn []tool
+	// tools holds the built-in ones, and then the backend's additions.
+	tools     []tool
+	additions mcptool.Additions
+	cancels   *cancellations
 }
 
 type tool struct {
 	*sdk.Tool
-	run runner
+	run      runner
+	unlisted bool
 }
 
 type runner func(ctx context.Context, arguments json.RawMessage) ([]domain.Content, error)
 
-func newToolbox(backend Backend, options Options) *toolbox {
-	t := &toolbox{backend: backend, options: options}
-	t.builtIn = t.builtInTools()
+func newToolbox(backend Backend, options Options, cancels *cancellations) *toolbox {
+	t := &toolbox{backend: backend, options: options, cancels: cancels}
+	if provider, ok := backend.(mcptool.Provider); ok {
+		t.additions = provider.MCPAdditions()
+	}
+	t.tools = t.builtInTools()
+	for _, added := range t.additions.Tools {
+		t.tools = slices.DeleteFunc(t.tools, func(earlier tool) bool { return earlier.Name == added.Name })
+		t.tools = append(t.tools, tool{
+			Tool: &sdk.Tool{Name: added.Name, Description: added.Description, InputSchema: added.InputSchema}, run: added.Run, unlisted: added.Unlisted,
+		})
+	}
 	return t
 }
 
@@ -44,7 +58,7 @@ func (t *toolbox) middleware(next sdk.MethodHandler) sdk.MethodHandler {
 		case *sdk.ListToolsRequest:
 			return t.list(request.Params), nil
 		case *sdk.CallToolRequest:
-			return t.call(ctx, request.Params), nil
+			return t.call(context.WithValue(ctx, requestIDKey{}, request.ID), request.Params), nil
 		}
 		return next(ctx, method, request)
 	}
@@ -57,13 +71,16 @@ func (t *toolbox) list(params *sdk.ListToolsParams) *sdk.ListToolsResult {
 		start, _ := find(listed, params.Cursor)
 		listed = listed[start:]
 	} else {
-		for _, tool := range t.builtIn {
-			result.Tools = append(result.Tools, tool.Tool)
+		for _, tool := range t.tools {
+			if !tool.unlisted {
+				result.Tools = append(result.Tools, tool.Tool)
+			}
 		}
 	}
 	size := 0
 	for _, tool := range listed {
-		if size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema); size > listPageBytes {
+		size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema)
+		if size > listPageBytes {
 			result.NextCursor = tool.Name
 			break
 		}
@@ -79,16 +96,19 @@ func (t *toolbox) call(ctx context.Context, params *sdk.CallToolParamsRaw) (resu
 			result = failed(fmt.Errorf("the tool panicked: %v", cause))
 		}
 	}()
-	content, err := t.run(ctx, params.Name, params.Arguments)
+	content, err := t.run(ctx, params)
 	if err != nil {
 		return failed(err)
 	}
 	return succeeded(content)
 }
 
-func (t *toolbox) run(ctx context.Context, name string, arguments json.RawMessage) ([]domain.Content, error) {
-	for _, tool := range t.builtIn {
-		if tool.Name == name {
+func (t *toolbox) run(ctx context.Context, params *sdk.CallToolParamsRaw) ([]domain.Content, error) {
+	name, arguments := params.Name, params.Arguments
+	_, byModel := params.Meta["claudecode/toolUseId"]
+	for _, tool := range t.tools {
+		// The model must not forge a hook's report.
+		if tool.Name == name && (!tool.unlisted || !byModel) {
 			return tool.run(ctx, arguments)
 		}
 	}

@@ -13,19 +13,21 @@ import (
 
 const (
 	longestWait = 10 * time.Minute
-	noArguments = `{"type":"object","properties":{}}`
+	// maxInboxResultChars is well above the 64 KiB that one fetch returns.
+	maxInboxResultChars = 100_000
+	noArguments         = `{"type":"object","properties":{}}`
 )
 
 func (t *toolbox) builtInTools() []tool {
 	alwaysLoad := sdk.Meta{"anthropic/alwaysLoad": true} // else the host hides a tool behind its search, and the model does not use it
 	readOnly := &sdk.ToolAnnotations{ReadOnlyHint: true}
 
-	tools := []tool{{&sdk.Tool{
+	tools := []tool{{Tool: &sdk.Tool{
 		Name:        "channel_info",
 		Description: "Describe this channel server: its tag, port, process and folder. Senders reach it at http://127.0.0.1:<port>.",
 		InputSchema: json.RawMessage(noArguments),
 		Annotations: readOnly,
-	}, decoding(t.channelInfo)}, {&sdk.Tool{
+	}, run: decoding(t.channelInfo)}, {Tool: &sdk.Tool{
 		Name:        "reply",
 		Description: `Answer a channel prompt that has reply="expected". Its sender sees only what you send here.`,
 		InputSchema: json.RawMessage(`{"type":"object","properties":{
@@ -34,12 +36,12 @@ func (t *toolbox) builtInTools() []tool {
 			"final":{"type":"boolean","description":"False for a progress note. Default true."}
 			},"required":["prompt_id","text"]}`),
 		Meta: alwaysLoad,
-	}, decoding(t.reply)}, {&sdk.Tool{
+	}, run: decoding(t.reply)}, {Tool: &sdk.Tool{
 		Name:        "page_tools_list",
 		Description: "List the connected browser pages and the tools that each offers, with their schemas.",
 		InputSchema: json.RawMessage(noArguments),
 		Annotations: readOnly,
-	}, decoding(t.pageToolsList)}, {&sdk.Tool{
+	}, run: decoding(t.pageToolsList)}, {Tool: &sdk.Tool{
 		Name:        "page_tools_call",
 		Description: "Run a tool in a connected browser page. If several pages offer it, the one last in focus runs it, unless ns or clientId chooses.",
 		InputSchema: json.RawMessage(`{"type":"object","properties":{
@@ -49,16 +51,17 @@ func (t *toolbox) builtInTools() []tool {
 			"clientId":{"type":"string","description":"Only this page."},
 			"timeoutMs":{"type":"number","description":"Default 60000, at most 600000."}
 			},"required":["name"]}`),
-	}, decoding(t.pageToolsCall)}}
+	}, run: decoding(t.pageToolsCall)}}
 	if t.options.Inbox {
-		tools = append(tools, tool{&sdk.Tool{
+		tools = append(tools, tool{Tool: &sdk.Tool{
 			Name:        "inbox",
 			Description: "Fetch queued prompts, oldest first. Each is handed over once. Call again until the list is empty.",
 			InputSchema: json.RawMessage(`{"type":"object","properties":{
 				"waitSeconds":{"type":"number","description":"How long to wait if none is queued. Default 0, at most 600."}
 				}}`),
-			Meta: alwaysLoad,
-		}, decoding(t.inbox)})
+			// Past its default of about 50,000 characters, the host would show the model only a preview.
+			Meta: sdk.Meta{"anthropic/alwaysLoad": true, "anthropic/maxResultSizeChars": maxInboxResultChars},
+		}, run: decoding(t.inbox)})
 	}
 	return tools
 }
@@ -117,6 +120,9 @@ func (t *toolbox) inbox(ctx context.Context, args inboxArguments) ([]domain.Cont
 	prompts, err := t.backend.FetchInbox(ctx, duration(args.WaitSeconds, time.Second))
 	if err != nil {
 		return nil, err
+	}
+	if returnToInbox := t.additions.ReturnToInbox; returnToInbox != nil && len(prompts) > 0 {
+		t.cancels.onCancel(ctx, func() { returnToInbox(prompts) })
 	}
 	return jsonContent(prompts)
 }

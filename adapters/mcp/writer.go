@@ -2,7 +2,10 @@ package mcp
 
 import (
 	"context"
+	"errors"
 	"io"
+	"os"
+	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
@@ -37,10 +40,7 @@ func (w *lineWriter) write(ctx, session context.Context, line []byte) error {
 	}
 	done := make(chan error, 1)
 	go func() {
-		_, err := w.out.Write(rest)
-		if err != nil {
-			w.onError(err)
-		}
+		err := w.writeRest(session, rest)
 		<-w.writeMu
 		done <- err
 	}()
@@ -50,6 +50,22 @@ func (w *lineWriter) write(ctx, session context.Context, line []byte) error {
 	case <-ctx.Done():
 		return &ports.PendingError{Done: done}
 	}
+}
+
+// writeRest blocks until the host has read rest. If session ends first, it breaks
+// the write off where out allows that, so that the prompt is known never to arrive.
+func (w *lineWriter) writeRest(session context.Context, rest []byte) error {
+	if out, ok := w.out.(interface{ SetWriteDeadline(time.Time) error }); ok {
+		defer context.AfterFunc(session, func() { _ = out.SetWriteDeadline(time.Now()) })()
+	}
+	_, err := w.out.Write(rest)
+	if errors.Is(err, os.ErrDeadlineExceeded) && session.Err() != nil {
+		return context.Cause(session)
+	}
+	if err != nil {
+		w.onError(err)
+	}
+	return err
 }
 
 // acquire locks mu, first come first served, unless ctx or session has ended or ends first.

@@ -2,6 +2,7 @@ package media
 
 import (
 	"bufio"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -31,6 +32,7 @@ type File struct {
 	// writeErr is nil while the file takes writes. It is errCommitted after Commit. Any
 	// other error means that the file has a gap or was discarded, and cannot be committed.
 	writeErr error
+	digest   []byte
 }
 
 var errCommitted = errors.New("the file went out with an earlier prompt")
@@ -51,6 +53,7 @@ func (f *File) Write(data []byte) (int, error) {
 	if f.Size+int64(len(data)) > maxFileBytes {
 		return 0, f.fail(fmt.Errorf("%w: one attachment may be %s", domain.ErrLimit, units.Bytes(maxFileBytes)))
 	}
+	f.digest = nil
 	n, err := f.uploads[0].Write(data)
 	f.Size += int64(n)
 	if err != nil {
@@ -72,6 +75,22 @@ func (f *File) Commit() error {
 	}
 	f.writeErr = errCommitted
 	return nil
+}
+
+// Digest returns the SHA-256 of what was written. Its first call must come before Commit.
+func (f *File) Digest() ([]byte, error) {
+	if f.digest != nil {
+		return f.digest, nil
+	}
+	if f.writeErr != nil {
+		return nil, f.writeErr
+	}
+	hash := sha256.New()
+	if _, err := io.Copy(hash, f.content()); err != nil {
+		return nil, notStored(err)
+	}
+	f.digest = hash.Sum(nil)
+	return f.digest, nil
 }
 
 // Label returns the sender's name for a committed file, or one made from its type.

@@ -6,12 +6,12 @@ import (
 	"sync"
 	"time"
 
-	"go.uber.org/zap"
-
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
+
+const maxBusMessageBytes = 4 << 20
 
 // Bus serves /session. One mutex gives all views one order of updates.
 type Bus struct {
@@ -19,21 +19,21 @@ type Bus struct {
 	mu       sync.Mutex
 	hub      *domain.SessionHub
 
-	turn    chan struct{} // held by the view whose message is being relayed
-	relayed int           // bytes since the last breather; guarded by turn
+	// relayMu is held by the view whose message is being relayed. It is a channel, so that views get it in turn.
+	relayMu chan struct{}
+	relayed int // bytes since the last pause; guarded by relayMu
 }
 
-// NewBus returns a bus with no views.
-func NewBus(buffered *budget.Budget) *Bus {
-	return &Bus{buffered: buffered, hub: domain.NewSessionHub(), turn: make(chan struct{}, 1)}
+func newBus(buffered *budget.Budget) *Bus {
+	return &Bus{buffered: buffered, hub: domain.NewSessionHub(), relayMu: make(chan struct{}, 1)}
 }
 
-// Serve handles a view until it leaves or life ends, and returns why it ended.
-func (b *Bus) Serve(life context.Context, clientID string, conn ports.Conn, log *zap.Logger) error {
+func (b *Bus) serve(life context.Context, client wiring.Client) error {
+	clientID, conn := client.ID, client.Conn
 	b.locked(func() { b.hub.Join(clientID, sender(conn)) })
 	defer b.locked(func() { b.hub.Leave(clientID) })
 	return socket{
-		conn: conn, log: log, buffered: b.buffered, limitMiB: 4,
+		conn: conn, log: client.Log, buffered: b.buffered, maxBytes: maxBusMessageBytes,
 		receive: func(message []byte) error { return b.relay(clientID, message) },
 		refuse:  func(head []byte, cause error) { b.locked(func() { b.hub.Refuse(clientID, head, cause) }) },
 	}.serve(life)
@@ -43,10 +43,11 @@ func (b *Bus) Serve(life context.Context, clientID string, conn ports.Conn, log 
 // could keep the writers from running until a view that reads at full speed
 // had a full queue, and was dropped as a slow one.
 func (b *Bus) relay(clientID string, message []byte) (err error) {
-	b.turn <- struct{}{}
-	defer func() { <-b.turn }()
+	b.relayMu <- struct{}{}
+	defer func() { <-b.relayMu }()
 	b.locked(func() { err = b.hub.Receive(clientID, message) })
-	if b.relayed += len(message); b.relayed >= 1<<20 {
+	b.relayed += len(message)
+	if b.relayed >= 1<<20 {
 		b.relayed = 0
 		runtime.Gosched()            // writers that can run do so
 		time.Sleep(time.Millisecond) // and an idle scheduler finds those whose socket has room again

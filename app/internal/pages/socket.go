@@ -1,4 +1,3 @@
-// Package pages runs the two JSON endpoints, /session and /tools, around their state in domain.
 package pages
 
 import (
@@ -12,6 +11,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/closecode"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -23,7 +23,7 @@ type socket struct {
 	conn     ports.Conn
 	log      *zap.Logger
 	buffered *budget.Budget
-	limitMiB int
+	maxBytes int
 	// receive and refuse must not keep the message.
 	receive func(message []byte) error
 	refuse  func(head []byte, cause error)
@@ -39,9 +39,9 @@ func (s socket) serve(life context.Context) error {
 		if err != nil {
 			return err
 		}
-		buffer, err = s.buffered.ReadAll(buffer[:0], body, s.limitMiB<<20)
-		if len(buffer) > s.limitMiB<<20 {
-			err = fmt.Errorf("%w: a message may be %d MiB", domain.ErrLimit, s.limitMiB)
+		buffer, err = s.buffered.ReadAll(buffer[:0], body, s.maxBytes)
+		if len(buffer) > s.maxBytes {
+			err = fmt.Errorf("%w: a message may be %s", domain.ErrLimit, units.Bytes(int64(s.maxBytes)))
 		}
 		switch {
 		case err == nil:

@@ -9,13 +9,15 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
 // announceDelay gathers a burst of registrations into one announcement. Later
 // changes do not extend it, so a busy page cannot put the announcement off.
 const announceDelay = 50 * time.Millisecond
+
+const maxToolMessageBytes = 8 << 20
 
 // Tools serves /tools, and runs the model's calls. It is safe for concurrent use.
 type Tools struct {
@@ -30,23 +32,22 @@ type Tools struct {
 	revised   chan struct{} // closed, and replaced, when a registration comes or goes
 }
 
-// NewTools returns an endpoint with no pages.
-func NewTools(nameLimit int, buffered *budget.Budget, log *zap.Logger) *Tools {
+func newTools(nameLimit int, buffered *budget.Budget, log *zap.Logger) *Tools {
 	return &Tools{
 		buffered: buffered, log: log, changed: make(chan struct{}, 1),
 		directory: domain.NewPageToolDirectory(nameLimit), revised: make(chan struct{}),
 	}
 }
 
-// Serve handles a page until it leaves or life ends, and returns why it ended.
-func (t *Tools) Serve(life context.Context, clientID string, conn ports.Conn, log *zap.Logger) error {
+func (t *Tools) serve(life context.Context, client wiring.Client) error {
+	clientID, conn := client.ID, client.Conn
 	t.locked(func() { t.directory.Join(clientID, sender(conn)) })
 	defer t.locked(func() {
 		expected := t.directory.Leave(clientID, time.Now())
 		time.AfterFunc(time.Until(expected), func() { t.locked(t.refresh) })
 	})
 	return socket{
-		conn: conn, log: log, buffered: t.buffered, limitMiB: 8,
+		conn: conn, log: client.Log, buffered: t.buffered, maxBytes: maxToolMessageBytes,
 		receive: func(message []byte) (err error) {
 			t.locked(func() { err = t.directory.Receive(clientID, message, time.Now()) })
 			return err

@@ -2,54 +2,74 @@ package prompts
 
 import (
 	"bytes"
-	"errors"
+	"context"
 	"fmt"
 	"io"
-	"maps"
-	"strconv"
-	"strings"
-	"unicode/utf8"
+	"slices"
+	"time"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
+	"go.uber.org/zap"
+
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/media"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 const (
 	maxTextBytes = 32 << 20
 	maxFiles     = 100
+	// stallDelay keeps a brief wait from costing the prompts of a client that closes right after sending them.
+	stallDelay = 20 * time.Millisecond
 )
 
-var errTextTooLong = fmt.Errorf("%w: one prompt's text may be 32 MiB", domain.ErrLimit)
+var errTextTooLong = fmt.Errorf("%w: one prompt's text may be %s", domain.ErrLimit, units.Bytes(maxTextBytes))
+
+// Sender is whoever a draft belongs to.
+type Sender struct {
+	// Context ends when the sender gives up.
+	Context context.Context
+	Caller  route.Caller
+	// Log names the sender's connection and format.
+	Log      *zap.Logger
+	ThreadID string
+	// Stalled, if set, is called on a goroutine of its own when sealing or sending
+	// takes more than a moment. A transport can then look out for the sender leaving.
+	Stalled func()
+	// Subscription, if set, gets the updates of a prompt that expects a reply.
+	Subscription  *Subscription
+	WantsActivity bool
+}
+
+// watchForStall calls Stalled unless done is called soon.
+func (s Sender) watchForStall() (done func() bool) {
+	if s.Stalled == nil {
+		return func() bool { return false }
+	}
+	return time.AfterFunc(stallDelay, s.Stalled).Stop
+}
 
 // draft implements [domain.Draft].
 type draft struct {
-	*Dispatcher
-	sender Sender
+	dispatcher *Dispatcher
+	sender     Sender
 
 	written  bytes.Buffer
 	reserved int // of the budget for unfinished text
 	files    []*media.File
-
-	prompt       domain.Prompt
-	key          string
-	expectsReply bool
-
-	pending    *pendingWrite
-	keepFiles  bool
-	subscribed bool
+	delivery delivery // set by Seal
 }
 
 // NewDraft begins a prompt. The caller must discard it in the end, sent or not.
 func (d *Dispatcher) NewDraft(sender Sender) domain.Draft {
-	return &draft{Dispatcher: d, sender: sender}
+	return &draft{dispatcher: d, sender: sender}
 }
 
 func (d *draft) Write(text []byte) (int, error) {
 	if d.written.Len()+len(text) > maxTextBytes {
 		return 0, errTextTooLong
 	}
-	if err := d.text.Reserve(len(text)); err != nil {
+	if err := d.dispatcher.textBudget.Reserve(len(text)); err != nil {
 		return 0, err
 	}
 	d.reserved += len(text)
@@ -58,9 +78,9 @@ func (d *draft) Write(text []byte) (int, error) {
 
 func (d *draft) Attach(name, mediaType string) (io.Writer, error) {
 	if len(d.files) == maxFiles {
-		return nil, fmt.Errorf("%w: a prompt may have 100 files", domain.ErrLimit)
+		return nil, fmt.Errorf("%w: a prompt may have %d files", domain.ErrLimit, maxFiles)
 	}
-	file, err := media.Create(d.Store, name, mediaType)
+	file, err := media.Create(d.dispatcher.Store, name, mediaType)
 	if err != nil {
 		return nil, err
 	}
@@ -69,85 +89,43 @@ func (d *draft) Attach(name, mediaType string) (io.Writer, error) {
 }
 
 func (d *draft) Seal(submission domain.Submission) error {
-	if err := submission.Check(); err != nil {
-		return err
-	}
 	if d.written.Len()+len(submission.Text) > maxTextBytes {
 		return errTextTooLong
 	}
-	text := submission.Text
 	if d.written.Len() > 0 {
-		text = d.written.String() + text
+		submission.Text = d.written.String() + submission.Text
 	}
-	if text == "" && len(d.files) == 0 {
-		return domain.ErrEmptyPrompt
+	if len(d.files) > 0 {
+		defer d.sender.watchForStall()()
 	}
-	if !utf8.ValidString(text) {
-		return errors.New("the text is not valid UTF-8")
-	}
-	for _, file := range d.files {
-		if err := file.Commit(); err != nil {
-			return err
-		}
-	}
-
-	prompt := domain.Prompt{ID: ids.New(), Content: text, Meta: make(map[string]string, len(submission.Meta)+3)}
-	maps.Copy(prompt.Meta, submission.Meta)
-	prompt.Meta["kind"], prompt.Meta["prompt_id"] = "prompt", prompt.ID
-	if submission.ExpectsReply {
-		prompt.Meta["reply"] = "expected"
-	}
-	for i, file := range d.files {
-		addFileMeta(prompt.Meta, i, file)
-	}
-	if text == "" {
-		prompt.Content = describe(d.files)
-	}
-	if err := d.fit(&prompt); err != nil {
+	s := &sealing{Submission: submission, dispatcher: d.dispatcher, caller: d.sender.Caller, files: slices.Clip(d.files)}
+	if err := s.run(d.sender.Context); err != nil {
+		discard(s.files[len(d.files):]) // the draft stays as it was
 		return err
 	}
-
-	d.prompt, d.key, d.expectsReply = prompt, submission.IdempotencyKey, submission.ExpectsReply
-	d.hold(len(prompt.Content))
+	d.files = s.files
+	d.delivery = delivery{dispatcher: d.dispatcher, sender: d.sender, prompt: s.prompt, entry: s.entry, key: s.IdempotencyKey, keyDigest: s.keyDigest}
+	d.replaceText(len(s.prompt.Content))
 	return nil
 }
 
+func (d *draft) Send() (string, error) { return d.delivery.send() }
+
 func (d *draft) Discard() {
-	d.hold(0)
-	if !d.keepFiles {
-		for _, file := range d.files {
-			file.Discard()
-		}
+	d.replaceText(0)
+	if !d.delivery.needsFiles {
+		discard(d.files)
 	}
 }
 
-// hold frees the written text, and leaves size bytes on the budget in its place.
-func (d *draft) hold(size int) {
-	d.text.Adjust(size - d.reserved)
+// replaceText frees the written text, and leaves size bytes on the budget in its place.
+func (d *draft) replaceText(size int) {
+	d.dispatcher.textBudget.Adjust(size - d.reserved)
 	d.reserved, d.written = size, bytes.Buffer{}
 }
 
-// fileKey numbers a meta key for the file at index: file_path, then file_path_2 and so on.
-func fileKey(key string, index int) string {
-	if index == 0 {
-		return key
+func discard(files []*media.File) {
+	for _, file := range files {
+		file.Discard()
 	}
-	return key + "_" + strconv.Itoa(index+1)
-}
-
-func addFileMeta(meta map[string]string, index int, file *media.File) {
-	meta[fileKey("file_path", index)] = file.Path
-	meta[fileKey("file_name", index)] = file.Label()
-	meta[fileKey("file_type", index)] = file.Type
-	if file.Original != "" {
-		meta[fileKey("file_original", index)] = file.Original
-	}
-}
-
-func describe(files []*media.File) string {
-	parts := make([]string, len(files))
-	for i, file := range files {
-		parts[i] = fmt.Sprintf("%s (%s, %d bytes)", file.Label(), file.Type, file.Size)
-	}
-	return "Attached: " + strings.Join(parts, ", ")
 }

@@ -1,15 +1,17 @@
 package prompts
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
+	"slices"
 	"sync"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 const (
@@ -22,13 +24,17 @@ const (
 // inbox is the sink for hosts without channels: prompts wait until the model fetches them.
 type inbox struct {
 	mu      sync.Mutex
-	queue   []queued
+	queue   []waitingPrompt
 	bytes   int
 	arrival chan struct{} // closed, and replaced, when a prompt is queued
+	// arrived holds the ids of the latest prompts in order of arrival, so that one that is put back finds its place.
+	arrived []string
+	count   int
 }
 
-type queued struct {
+type waitingPrompt struct {
 	prompt domain.Prompt
+	number int // in order of arrival
 	bytes  int
 }
 
@@ -50,58 +56,54 @@ func (i *inbox) SendPrompt(_ context.Context, prompt domain.Prompt) error {
 	size := fetchBytes(prompt)
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	if len(i.queue) == maxQueued || i.bytes+size > maxQueuedBytes {
-		return errors.New("the inbox is full: it holds 1,000 prompts or 8 MiB until the model calls the inbox tool")
+	if len(i.queue) >= maxQueued || i.bytes+size > maxQueuedBytes {
+		return fmt.Errorf("the inbox is full: it holds %s prompts or %s until the model calls the inbox tool", units.Count(maxQueued), units.Bytes(maxQueuedBytes))
 	}
-	i.queue, i.bytes = append(i.queue, queued{prompt, size}), i.bytes+size
-	close(i.arrival)
-	i.arrival = make(chan struct{})
+	i.arrived = append(i.arrived[max(0, len(i.arrived)-2*maxQueued):], prompt.ID)
+	i.count++
+	i.insert(waitingPrompt{prompt, i.count, size})
 	return nil
 }
 
+// putBack queues a fetched prompt again, even past the limits: its sender was told that it is queued.
+func (i *inbox) putBack(prompt domain.Prompt) {
+	size := fetchBytes(prompt)
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	later := len(i.arrived) - 1 - slices.Index(i.arrived, prompt.ID)
+	i.insert(waitingPrompt{prompt, i.count - later, size})
+}
+
+func (i *inbox) insert(waiting waitingPrompt) {
+	at, _ := slices.BinarySearchFunc(i.queue, waiting, func(a, b waitingPrompt) int { return cmp.Compare(a.number, b.number) })
+	i.queue = slices.Insert(i.queue, at, waiting)
+	i.bytes += waiting.bytes
+	close(i.arrival)
+	i.arrival = make(chan struct{})
+}
+
+// take removes as many of the oldest prompts as one fetch holds. arrival is closed when the next is queued.
 func (i *inbox) take() (taken []domain.Prompt, arrival <-chan struct{}) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	for size := 0; len(i.queue) > 0; {
-		next := i.queue[0]
-		if size += next.bytes; size > maxFetchBytes && len(taken) > 0 {
+	size := 0
+	for _, next := range i.queue {
+		if len(taken) > 0 && size+next.bytes > maxFetchBytes {
 			break
 		}
 		taken = append(taken, next.prompt)
-		i.queue[0], i.queue, i.bytes = queued{}, i.queue[1:], i.bytes-next.bytes
+		size += next.bytes
 	}
+	i.queue = slices.Delete(i.queue, 0, len(taken))
+	i.bytes -= size
 	return taken, i.arrival
 }
 
-// FetchInbox returns the oldest queued prompts and marks them seen. With none, it waits up to wait for one.
-func (d *Dispatcher) FetchInbox(ctx context.Context, wait time.Duration) ([]domain.Prompt, error) {
-	if d.inbox == nil {
-		return nil, errors.New("this server pushes its prompts, and has no inbox")
+func (i *inbox) queuedIDs() (ids []string) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	for _, waiting := range i.queue {
+		ids = append(ids, waiting.prompt.ID)
 	}
-	timeout := time.NewTimer(wait)
-	defer timeout.Stop()
-	for ctx.Err() == nil {
-		taken, arrival := d.inbox.take()
-		if len(taken) > 0 {
-			d.markFetched(taken)
-			return taken, nil
-		}
-		select {
-		case <-arrival:
-		case <-ctx.Done():
-		case <-timeout.C:
-			return nil, nil
-		case <-d.life.Done():
-			return nil, context.Cause(d.life)
-		}
-	}
-	return nil, context.Cause(ctx)
-}
-
-func (d *Dispatcher) markFetched(taken []domain.Prompt) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for _, prompt := range taken {
-		d.ledger.Advance(prompt.ID, domain.StatusSeen, "inbox tool")
-	}
+	return ids
 }

@@ -1,58 +1,67 @@
 package prompts
 
-import "github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+import (
+	"sync"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
 
 // Subscription pushes the updates of one connection's prompts to it.
 type Subscription struct {
 	dispatcher *Dispatcher
 	push       func(domain.Update)
-	stops      map[*watch]func() // guarded by the dispatcher's mutex; nil once closed
-}
 
-type watch struct{ threadID string }
+	mu sync.Mutex
+	// stops has a function for each prompt that is followed. It is nil once closed.
+	stops map[*follower]func()
+}
 
 // Subscribe returns an empty subscription. push must not block.
 func (d *Dispatcher) Subscribe(push func(domain.Update)) *Subscription {
-	return &Subscription{dispatcher: d, push: push, stops: map[*watch]func(){}}
+	return &Subscription{dispatcher: d, push: push, stops: map[*follower]func(){}}
 }
 
 // Close ends the pushes.
 func (s *Subscription) Close() {
-	s.dispatcher.mu.Lock()
-	defer s.dispatcher.mu.Unlock()
-	for _, stop := range s.stops {
+	s.mu.Lock()
+	stops := s.stops
+	s.stops = nil
+	s.mu.Unlock()
+	for _, stop := range stops {
 		stop()
 	}
-	s.stops = nil
 }
 
-func (s *Subscription) add(promptID, threadID string) {
-	s.dispatcher.mu.Lock()
-	defer s.dispatcher.mu.Unlock()
-	if s.stops == nil {
+func (s *Subscription) add(promptID string, sender Sender) {
+	f := &follower{promptID: promptID, wantsActivity: sender.WantsActivity}
+	f.receive = func(update domain.Update) {
+		update.ThreadID = sender.ThreadID
+		s.push(update)
+	}
+	// The stream is delivering when it calls this, and stopping waits for that to end.
+	f.ended = func() { go s.remove(f) }
+	stop, err := s.dispatcher.follow(f)
+	if err != nil {
+		f.receive(domain.Update{Kind: domain.UpdateUnanswered, PromptID: promptID, Error: err.Error()})
 		return
 	}
-	w := &watch{threadID}
-	stop, err := s.dispatcher.ledger.Watch(promptID, func(update domain.Update) {
-		if update.Kind == domain.UpdateUnanswered {
-			delete(s.stops, w)
-			if update.Status == domain.StatusAnswered {
-				return
-			}
-		}
-		update.ThreadID = w.threadID
-		s.push(update)
-	})
-	ended := domain.Update{Kind: domain.UpdateUnanswered, ThreadID: threadID, PromptID: promptID}
-	switch {
-	case err != nil:
-		ended.Error = err.Error()
-		s.push(ended)
-	case s.dispatcher.NoModel:
+	s.mu.Lock()
+	closed := s.stops == nil
+	if !closed {
+		s.stops[f] = stop
+	}
+	s.mu.Unlock()
+	if closed {
 		stop()
-		ended.Status, ended.Error = domain.StatusWritten, noModel
-		s.push(ended)
-	default:
-		s.stops[w] = stop
+	}
+}
+
+func (s *Subscription) remove(f *follower) {
+	s.mu.Lock()
+	stop := s.stops[f]
+	delete(s.stops, f)
+	s.mu.Unlock()
+	if stop != nil {
+		stop()
 	}
 }

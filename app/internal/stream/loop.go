@@ -1,9 +1,9 @@
-// Package stream runs the connection loop of /ws, for real sockets and fakes alike.
 package stream
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -11,10 +11,11 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/closecode"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -26,24 +27,17 @@ const (
 
 var errSenderLeft = errors.New("the sender left")
 
-// Endpoint serves /ws connections.
-type Endpoint struct {
-	// Instance goes in the reply to each hello, so that a client can tell a restarted server.
-	Instance string
-
-	formats    map[string]domain.Format
+// endpoint serves /ws connections. What their codecs hold counts against buffered.
+type endpoint struct {
+	formats    Formats
 	dispatcher *prompts.Dispatcher
 	buffered   *budget.Budget
 }
 
-// NewEndpoint returns an endpoint that counts what its codecs hold against buffered.
-func NewEndpoint(formats map[string]domain.Format, dispatcher *prompts.Dispatcher, buffered *budget.Budget) *Endpoint {
-	return &Endpoint{Instance: ids.New(), formats: formats, dispatcher: dispatcher, buffered: buffered}
-}
-
 // loop is one connection, and its state machine's [domain.Outlet].
 type loop struct {
-	*Endpoint
+	*endpoint
+	caller   route.Caller
 	ctx      context.Context
 	conn     ports.Conn
 	log      *zap.Logger
@@ -59,11 +53,11 @@ type loop struct {
 	lastEncoded []byte
 }
 
-// Serve handles conn until it ends or life does, and returns why it ended.
-func (e *Endpoint) Serve(life context.Context, _ string, conn ports.Conn, log *zap.Logger) error {
+func (e *endpoint) serve(life context.Context, client wiring.Client) error {
+	conn := client.Conn
 	ctx, giveUp := context.WithCancelCause(life)
 	defer giveUp(errSenderLeft)
-	l := &loop{Endpoint: e, ctx: ctx, conn: conn, log: log}
+	l := &loop{endpoint: e, caller: client.Caller, ctx: ctx, conn: conn, log: client.Log}
 	l.receiver = newReceiver(conn, func() { giveUp(errSenderLeft) })
 	l.machine = domain.NewConnection(e.formats, l)
 	l.updates = e.dispatcher.Subscribe(func(update domain.Update) { _ = conn.Send(update.Encode()) })
@@ -79,7 +73,7 @@ func (e *Endpoint) Serve(life context.Context, _ string, conn ports.Conn, log *z
 }
 
 func (l *loop) run() error {
-	late := domain.Ack{Error: "no hello came within 10 s", Fatal: true}
+	late := domain.Ack{Error: fmt.Sprintf("no hello came within %.0f s", helloTimeout.Seconds()), Fatal: true}
 	hello := time.AfterFunc(helloTimeout, func() {
 		_ = l.conn.Send(late.Encode())
 		l.conn.Close(closecode.PolicyViolation, late.Error)
@@ -109,8 +103,9 @@ func (l *loop) handle(message message) error {
 	if message.binary {
 		ack = l.machine.Receive(message.head, message.rest)
 	}
-	if l.frames++; l.frames == 1 && ack.OK {
-		ack.Debug, ack.Instance = l.dispatcher.NoModel, l.Instance
+	l.frames++
+	if l.frames == 1 && ack.OK {
+		ack.Debug, ack.Instance = l.dispatcher.NoModel, l.dispatcher.Instance
 		l.log = l.log.With(zap.String("format", l.machine.Hello().Format))
 	}
 	if ack != l.lastAck {
@@ -148,7 +143,8 @@ func (l *loop) closeAfterReply(cause error) {
 
 func (l *loop) NewDraft(threadID string) domain.Draft {
 	return l.dispatcher.NewDraft(prompts.Sender{
-		Context: l.ctx, Log: l.log, ThreadID: threadID, Waiting: l.receiver.watchSoon, Subscription: l.updates,
+		Context: l.ctx, Caller: l.caller, Log: l.log, ThreadID: threadID, Stalled: l.receiver.watch,
+		Subscription: l.updates, WantsActivity: l.machine.Hello().Activity,
 	})
 }
 

@@ -3,17 +3,13 @@ package stream
 import (
 	"io"
 	"sync"
-	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
 const (
 	// headBytes holds the largest envelope, so only payload is ever left to stream.
-	headBytes = 4 + 64<<10
-	// watchDelay keeps a brief wait for the host from costing the prompts of a
-	// client that closes right after sending them.
-	watchDelay    = 20 * time.Millisecond
+	headBytes     = 4 + 64<<10
 	maxAheadBytes = 1 << 20
 )
 
@@ -66,8 +62,7 @@ func (r *receiver) next() (m message) {
 	return m
 }
 
-func (r *receiver) watchSoon() { time.AfterFunc(watchDelay, r.watch) }
-
+// watch reads ahead while the loop is busy with a message, and calls left if the connection ends.
 func (r *receiver) watch() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -102,7 +97,8 @@ func (r *receiver) read(buffer []byte) (m message) {
 		}
 		var n int
 		n, err = body.Read(buffer[len(buffer):cap(buffer)])
-		if buffer = buffer[:len(buffer)+n]; err == io.EOF {
+		buffer = buffer[:len(buffer)+n]
+		if err == io.EOF {
 			return message{binary: binary, head: buffer}
 		}
 	}

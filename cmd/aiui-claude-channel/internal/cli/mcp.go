@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"net/http"
 	"os"
+	"os/exec"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/mcp"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/claudecode"
 )
@@ -24,17 +26,20 @@ func mcpCommand(version string) *cobra.Command {
   aiui-claude-channel mcp --inbox   # for an MCP host that has no channels`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			var host *mcp.Server
-			return flags.run(command, func(config *app.Config) {
-				log := config.Logger.With(zap.String("tag", config.Tag))
-				log.Info("starting", zap.String("version", version), zap.Bool("inbox", inbox), zap.Bool("hooks", os.Getenv(claudecode.HooksVariable) != ""))
-				host = mcp.NewServer(mcp.Options{Version: version, Inbox: inbox, Session: ownSession, Logger: log})
-				if config.Inbox, config.ToolNameLimit = inbox, toolNameLimit; !inbox {
-					config.Sink = host
-				}
-			}, func(ctx context.Context, server *app.Server) error {
-				return host.Serve(ctx, server, pollable(os.Stdin), pollable(os.Stdout))
-			})
+			process, err := flags.open(command)
+			if err != nil {
+				return err
+			}
+			hooks := os.Getenv(claudecode.HooksVariable) != ""
+			process.log.Info("starting", zap.String("version", version), zap.Bool("inbox", inbox), zap.Bool("hooks", hooks))
+			config := &process.config
+			config.Inbox, config.ToolNameLimit = inbox, toolNameLimit
+			config.Stdio = &app.Stdio{In: pollable(os.Stdin), Out: pollable(os.Stdout), Version: version, Session: ownSession, OnEnd: process.end}
+			config.Extensions = append(config.Extensions, launchRoute(hooks))
+			if _, err := exec.LookPath("claude"); err == nil {
+				config.HostState = claudecode.ParentState
+			}
+			return process.run(func(*app.Server) {})
 		},
 	}
 	flags.addTo(command)
@@ -45,4 +50,15 @@ func mcpCommand(version string) *cobra.Command {
 
 func ownSession(ctx context.Context) json.RawMessage {
 	return claudecode.Sessions(ctx)[os.Getppid()].JSON
+}
+
+// launchRoute tells doctor whether the session got its hooks on the command line, where doctor cannot see them.
+func launchRoute(hooks bool) app.Extension {
+	answer := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"ok":true,"hooks":%t}`+"\n", hooks)
+	})
+	return func(*app.Server) app.Additions {
+		return app.Additions{Routes: []app.Route{{Path: "/launch", Handler: answer, ConsoleOnly: true}}}
+	}
 }

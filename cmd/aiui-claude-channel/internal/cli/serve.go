@@ -25,20 +25,18 @@ func serveCommand() *cobra.Command {
   aiui-claude-channel serve --port 8787 2>/dev/null   # prompts only, no log`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			out := &printer{turn: make(chan struct{}, 1), broken: make(chan error, 1)}
-			out.turn <- struct{}{} // prompts wait for the first line
-			var log *zap.Logger
-			return flags.run(command, func(config *app.Config) {
-				config.Sink, config.Debug, log = out, true, config.Logger.With(zap.String("tag", config.Tag))
-			}, func(ctx context.Context, server *app.Server) error {
+			process, err := flags.open(command)
+			if err != nil {
+				return err
+			}
+			out := &printer{printMu: make(chan struct{}, 1), onError: func(err error) {
+				process.log.Error("stdout is broken", zap.Error(err))
+				process.end(err)
+			}}
+			out.printMu <- struct{}{} // prompts wait for the first line
+			process.config.Sink, process.config.Debug = out, true
+			return process.run(func(server *app.Server) {
 				out.print(fmt.Sprintf(`AIUI_CHANNEL_SERVE {"port":%d,"pid":%d,"debug":true}`, server.Info().Port, server.Info().PID))
-				select {
-				case <-ctx.Done():
-					return nil
-				case err := <-out.broken:
-					log.Error("stdout is broken", zap.Error(err))
-					return err
-				}
 			})
 		},
 	}
@@ -48,13 +46,14 @@ func serveCommand() *cobra.Command {
 
 // printer is the sink of serve. It shows each prompt much as the model would get it.
 type printer struct {
-	turn   chan struct{}
-	broken chan error
+	// printMu is a channel, so that a wait for it can be given up.
+	printMu chan struct{}
+	onError func(error)
 }
 
 func (p *printer) SendPrompt(ctx context.Context, prompt domain.Prompt) error {
 	select {
-	case p.turn <- struct{}{}:
+	case p.printMu <- struct{}{}:
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -71,15 +70,15 @@ func (p *printer) SendPrompt(ctx context.Context, prompt domain.Prompt) error {
 	}
 }
 
-// print writes text in the background, and then gives up the turn that its caller holds.
+// print writes text in the background, and then unlocks printMu, which its caller holds.
 func (p *printer) print(text string) <-chan error {
 	done := make(chan error, 1)
 	go func() {
 		err := printLine(text)
-		if err != nil && len(p.broken) == 0 {
-			p.broken <- err
+		if err != nil {
+			p.onError(err)
 		}
-		<-p.turn
+		<-p.printMu
 		done <- err
 	}()
 	return done

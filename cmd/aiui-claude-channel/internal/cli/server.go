@@ -2,12 +2,10 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -16,10 +14,12 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	historystore "github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/logs"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
 // The process exits within 400 ms of a signal. Deleting a huge unfinished upload
@@ -29,45 +29,19 @@ const (
 	exitTimeout = 340 * time.Millisecond
 )
 
-// serverFlags are shared by mcp, serve and config.
-type serverFlags struct {
-	tag          string
-	port         int
-	allowOrigins []string
-	logLevel     string
-	logContent   bool
+// serverProcess is this process as mcp or serve runs it. The command adds a sink to config, and calls run.
+type serverProcess struct {
+	config app.Config
+	// log is the server's logger, with its tag.
+	log       *zap.Logger
+	output    *logs.Output
+	history   *historystore.Store // nil if there is no cache folder
+	signalled <-chan struct{}
+	ended     chan error
 }
 
-func (f *serverFlags) addTo(command *cobra.Command) {
-	flags := command.Flags()
-	flags.StringVar(&f.tag, "tag", "", "a name for this server (default: a UUID)")
-	flags.IntVar(&f.port, "port", 0, "listen on this port, or on any free one with 0 (default: one derived from the folder)")
-	flags.StringSliceVar(&f.allowOrigins, "allow-origin", nil, "let pages of this `origin` in; repeatable, and also read from AIUI_ALLOW_ORIGIN")
-	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
-	flags.BoolVar(&f.logContent, "log-content", false, "log the text of prompts and replies")
-}
-
-// config returns what the flags and the environment decide.
-func (f *serverFlags) config(command *cobra.Command) (config app.Config, level zapcore.Level, err error) {
-	if level, err = zapcore.ParseLevel(f.logLevel); err != nil {
-		return config, level, usageError{fmt.Errorf("--log-level is debug, info, warn or error, not %q", f.logLevel)}
-	}
-	if f.port < 0 || f.port > 65535 {
-		return config, level, usageError{fmt.Errorf("--port is from 0 to 65535, not %d", f.port)}
-	}
-	config = app.Config{Tag: f.tag, Port: app.StablePort, LogContent: f.logContent}
-	if command.Flags().Changed("port") {
-		config.Port = f.port
-	}
-	config.AllowOrigins = slices.DeleteFunc(slices.Concat(f.allowOrigins, strings.Split(os.Getenv("AIUI_ALLOW_ORIGIN"), ",")),
-		func(origin string) bool { return strings.TrimSpace(origin) == "" })
-	config.Dir, err = workingDir()
-	return config, level, err
-}
-
-// run starts a server, and stops it when serve returns, which it must on a signal.
-// connect gives the configuration its sink.
-func (f *serverFlags) run(command *cobra.Command, connect func(*app.Config), serve func(context.Context, *app.Server) error) error {
+// open catches signals, and opens what the server keeps in the cache folder.
+func (f *serverFlags) open(command *cobra.Command) (*serverProcess, error) {
 	// The signals stay caught for good: Claude Code sends a second one while the server is stopping.
 	ctx, _ := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// Unless it is caught, a write to a closed stdout or stderr kills the process.
@@ -78,28 +52,69 @@ func (f *serverFlags) run(command *cobra.Command, connect func(*app.Config), ser
 
 	config, level, err := f.config(command)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if config.Tag == "" {
 		config.Tag = uuid.NewString()
 	}
-	log := openLog(&config, level)
-	connect(&config)
-
-	server, err := app.Start(context.Background(), config)
+	p := &serverProcess{config: config, signalled: ctx.Done(), ended: make(chan error, 1)}
+	cache, err := registry.CacheDir()
 	if err != nil {
-		config.Logger.Error("not started", zap.String("tag", config.Tag), zap.Error(err))
-		log.Close(time.Now().Add(exitTimeout))
+		p.openLog("", level, nil)
+		p.log.Warn("there is no log file, registry entry or history", zap.Error(err))
+		return p, nil
+	}
+	entries := registry.New(cache)
+	p.openLog(logDir(cache), level, func(pid int) bool {
+		servers, _ := entries.List()
+		return slices.ContainsFunc(servers, func(server domain.ServerInfo) bool { return server.PID == pid })
+	})
+	p.history = historystore.Open(cache, config.Dir)
+	p.config.Registry, p.config.History, p.config.FollowLog = entries, p.history, p.output.Run.Tail
+	if f.noHistory {
+		p.config.History = keysOnly{p.history}
+	}
+	p.config.Extensions = []app.Extension{logSearchRoute(logDir(cache), config.Dir)}
+	return p, nil
+}
+
+func (p *serverProcess) openLog(dir string, level zapcore.Level, inUse func(pid int) bool) {
+	p.output = logs.Open(dir, logs.Header{Tag: p.config.Tag, PID: os.Getpid(), CWD: p.config.Dir}, level, os.Stderr, inUse)
+	p.config.Logger = p.output.Logger
+	p.log = p.output.Logger.With(zap.String("tag", p.config.Tag))
+}
+
+// keysOnly is a history that stores no prompt. It still keeps the digests that make a retry safe.
+type keysOnly struct{ ports.History }
+
+func (keysOnly) Append([]domain.PromptEvent) error { return nil }
+
+// end makes run stop the server. Only the first call counts.
+func (p *serverProcess) end(err error) {
+	select {
+	case p.ended <- err:
+	default:
+	}
+}
+
+// run starts the server, calls started, and stops the server at a signal or at end.
+func (p *serverProcess) run(started func(*app.Server)) error {
+	server, err := app.Start(context.Background(), p.config)
+	if err != nil {
+		p.log.Error("not started", zap.Error(err))
+		p.output.Close(time.Now().Add(exitTimeout))
 		return err
 	}
-	err = serve(ctx, server)
-	defer log.Close(time.Now().Add(exitTimeout))
+	started(server)
+	select {
+	case <-p.signalled:
+	case err = <-p.ended:
+	}
+	defer p.output.Close(time.Now().Add(exitTimeout))
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		if err := server.Close(); err != nil {
-			config.Logger.Warn("unfinished uploads were not removed", zap.String("tag", config.Tag), zap.Error(err))
-		}
+		p.stop(server)
 	}()
 	select {
 	case <-stopped:
@@ -111,23 +126,13 @@ func (f *serverFlags) run(command *cobra.Command, connect func(*app.Config), ser
 	return nil
 }
 
-// openLog gives the configuration its logger and, if there is a cache folder, its registry.
-func openLog(config *app.Config, level zapcore.Level) *logs.Output {
-	header := logs.Header{Tag: config.Tag, PID: os.Getpid(), CWD: config.Dir}
-	cache, err := registry.CacheDir()
-	if err != nil {
-		log := logs.Open("", header, level, os.Stderr, nil)
-		config.Logger = log.Logger
-		log.Logger.Warn("there is no log file or registry entry", zap.String("tag", config.Tag), zap.Error(err))
-		return log
+func (p *serverProcess) stop(server *app.Server) {
+	if err := server.Close(); err != nil {
+		p.log.Warn("unfinished uploads were not removed", zap.Error(err))
 	}
-	entries := registry.New(cache)
-	log := logs.Open(logDir(cache), header, level, os.Stderr, func(pid int) bool {
-		servers, _ := entries.List()
-		return slices.ContainsFunc(servers, func(server domain.ServerInfo) bool { return server.PID == pid })
-	})
-	config.Logger, config.Registry, config.FollowLog = log.Logger, entries, log.Run.Tail
-	return log
+	if p.history != nil {
+		_ = p.history.Close() // the exit frees its lock too
+	}
 }
 
 func logDir(cache string) string { return filepath.Join(cache, "logs") }

@@ -1,0 +1,123 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+	"net"
+	"slices"
+	"sync"
+
+	"go.uber.org/fx"
+	"go.uber.org/zap"
+
+	httpadapter "github.com/aiuiclaudechannel/aiui-claude-channel/adapters/http"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/web"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/pages"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
+)
+
+var httpModule = fx.Module("http", fx.Provide(newHTTP))
+
+// StablePortFor returns the port that [StablePort] tries for a project's absolute path.
+// Pages hold on to it, so it never changes between releases.
+func StablePortFor(dir string) int { return 20000 + int(crc32.ChecksumIEEE([]byte(dir))%10000) }
+
+// listening stands for the HTTP adapter. What depends on it starts once the port is known.
+type listening struct{}
+
+type httpParts struct {
+	fx.In
+	Core      core
+	Life      *wiring.Lifetime
+	Bus       *pages.Bus
+	Buffered  *budget.Budget
+	Sockets   socketRoutes
+	Routes    []route.Route `group:"aiui.routes"`
+	Additions *additions
+}
+
+func newHTTP(parts httpParts) (listening, error) {
+	server, s := parts.Core.Server, parts.Core.settings
+	if s.Port == NoPort {
+		return listening{}, nil
+	}
+	adapter, err := httpadapter.NewServer(parts.Life, httpadapter.Options{
+		Prompts:      httpPrompts{server.dispatcher, s.Logger.With(zap.String("format", "http"))},
+		Bus:          parts.Bus,
+		Health:       func() domain.Health { return health(server, parts.Bus) },
+		PageTools:    server.PageTools,
+		ReadAll:      parts.Buffered.ReadAll,
+		Pages:        web.Pages(),
+		FollowLog:    s.FollowLog,
+		Routes:       slices.Concat(parts.Sockets, parts.Routes, parts.Additions.routes),
+		AllowOrigins: s.AllowOrigins,
+		Logger:       s.Logger,
+	})
+	if err != nil {
+		return listening{}, err
+	}
+	var serving sync.WaitGroup
+	start := func() error {
+		listener, err := listenOnLoopback(s)
+		if err != nil {
+			return err
+		}
+		server.info.Port = listener.Addr().(*net.TCPAddr).Port
+		s.Logger.Info("listening", zap.Int("port", server.info.Port), zap.Int("pid", server.info.PID), zap.String("cwd", s.Dir))
+		serving.Go(func() {
+			if err := adapter.Serve(listener); err != nil {
+				s.Logger.Error("no longer accepting connections", zap.Error(err))
+			}
+		})
+		return nil
+	}
+	parts.Life.Hook(start, func(ctx context.Context) error {
+		adapter.Shutdown(ctx)
+		serving.Wait()
+		return nil
+	})
+	return listening{}, nil
+}
+
+func listenOnLoopback(s *settings) (*net.TCPListener, error) {
+	listen := func(port int) (*net.TCPListener, error) {
+		return net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
+	}
+	port := s.Port
+	if port == StablePort {
+		listener, err := listen(StablePortFor(s.Dir))
+		if err == nil {
+			return listener, nil
+		}
+		s.Logger.Warn("the project's usual port is not free, so the server takes another", zap.Error(err))
+		port = 0
+	}
+	listener, err := listen(port)
+	if err != nil {
+		return nil, fmt.Errorf("port %d cannot be used: %w", port, err)
+	}
+	return listener, nil
+}
+
+func health(s *Server, bus *pages.Bus) domain.Health {
+	return domain.Health{
+		OK: true, PID: s.info.PID, PPID: s.info.PPID, Debug: s.settings.Debug, Inbox: s.settings.Inbox, Instance: s.dispatcher.Instance,
+		Tag: s.info.Tag, CWD: s.info.CWD, PageTools: s.tools.Summary(), Session: bus.Summary(), Activity: s.dispatcher.Activity(),
+	}
+}
+
+// httpPrompts is the dispatcher as the HTTP routes call it.
+type httpPrompts struct {
+	*prompts.Dispatcher
+	log *zap.Logger
+}
+
+func (h httpPrompts) NewDraft(ctx context.Context, origin string) domain.Draft {
+	return h.Dispatcher.NewDraft(prompts.Sender{Context: ctx, Caller: route.CallerOf(ctx), Log: h.log.With(logfield.Optional("origin", origin))})
+}

@@ -1,0 +1,48 @@
+// Package history keeps the conversation: it records every prompt event, lists
+// the prompts, feeds their changes to pages, and serves their files to the console.
+package history
+
+import (
+	"context"
+	"net/http"
+
+	"go.uber.org/fx"
+	"go.uber.org/zap"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+)
+
+// Module provides the [Recorder], and adds the routes and /feed.
+var Module = fx.Provide(newRecorder, newFeature)
+
+// Options configure the module.
+type Options struct {
+	// Store may be nil. The latest prompts are then kept in memory alone.
+	Store ports.History
+	Log   *zap.Logger
+}
+
+func newRecorder(life *wiring.Lifetime, options Options) *Recorder {
+	r := &Recorder{store: options.Store, log: options.Log}
+	life.Hook(nil, func(context.Context) error {
+		r.flush()
+		return nil
+	})
+	return r
+}
+
+func newFeature(recorder *Recorder, dispatcher *prompts.Dispatcher) wiring.Feature {
+	routes, feed := routes{recorder}, &feed{recorder: recorder, dispatcher: dispatcher, readers: map[*reader]bool{}}
+	return wiring.Feature{
+		Routes: []route.Route{
+			{Method: http.MethodGet, Path: "/prompts", Serve: routes.list},
+			{Method: http.MethodDelete, Path: "/prompts", Serve: routes.clear, Access: route.NoPage},
+			{Method: http.MethodGet, Path: "/console/files/{id}/{index}", Serve: routes.file, Access: route.ConsoleOnly},
+		},
+		Sockets:   []wiring.Socket{{Path: "/feed", Serve: feed.serve}},
+		Observers: []wiring.Observer{feed.record},
+	}
+}

@@ -1,0 +1,140 @@
+package history
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+)
+
+const (
+	// flushDelay gathers events into one write, off the path of any prompt. It is what a SIGKILL can lose.
+	flushDelay = 20 * time.Millisecond
+	// maxUnwrittenBytes bounds what waits for a store that has stalled.
+	maxUnwrittenBytes = 32 << 20
+)
+
+// Recorder writes prompt events to the store, and reads entries back. It keeps
+// the latest in memory too, so they are listed even if the store fails or is absent.
+// It is safe for concurrent use.
+type Recorder struct {
+	store ports.History
+	log   *zap.Logger
+
+	// writeMu keeps batches in order, and guards failing.
+	writeMu sync.Mutex
+	failing bool
+
+	mu             sync.Mutex
+	recent         recentEntries
+	unwritten      []domain.PromptEvent
+	unwrittenBytes int
+	dropped        int
+}
+
+// record takes an event from the dispatcher's stream, and reports whether it changed the history.
+func (r *Recorder) record(event domain.PromptEvent) bool {
+	neverListed := event.Withdrawn && event.Status == ""
+	noNews := event.Kind == domain.UpdateUnanswered && event.Status == domain.StatusAnswered
+	if event.PromptID == "" || neverListed || noNews {
+		return false
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.recent.apply(event)
+	if r.store == nil {
+		return true
+	}
+	size := entryOverhead + len(event.Text)
+	if event.Prompt != nil {
+		size += sizeOf(*event.Prompt)
+	}
+	if r.unwrittenBytes+size > maxUnwrittenBytes {
+		r.dropped++
+		return true
+	}
+	if len(r.unwritten) == 0 {
+		time.AfterFunc(flushDelay, r.flush)
+	}
+	r.unwritten = append(r.unwritten, event)
+	r.unwrittenBytes += size
+	return true
+}
+
+// flush returns once every event recorded so far has been handed to the store.
+func (r *Recorder) flush() {
+	r.writeMu.Lock()
+	defer r.writeMu.Unlock()
+	r.mu.Lock()
+	events, dropped := r.unwritten, r.dropped
+	r.unwritten, r.unwrittenBytes, r.dropped = nil, 0, 0
+	r.mu.Unlock()
+	if dropped > 0 {
+		r.log.Warn("events are missing from the history, since it was too slow to write", zap.Int("events", dropped))
+	}
+	if len(events) == 0 {
+		return
+	}
+	err := r.store.Append(events)
+	if err != nil && !r.failing {
+		r.log.Warn("the history cannot be written, so prompts are kept only while this server runs", zap.Error(err))
+	}
+	r.failing = err != nil
+}
+
+// Find returns one entry, or an error that wraps [domain.ErrUnknownPrompt].
+func (r *Recorder) Find(id string) (domain.HistoryEntry, error) {
+	r.mu.Lock()
+	entry, found := r.recent.find(id)
+	r.mu.Unlock()
+	if found {
+		return entry, nil
+	}
+	if r.store == nil {
+		return entry, fmt.Errorf("%w: %.64q is not among this server's latest, and it keeps no history", domain.ErrUnknownPrompt, id)
+	}
+	r.flush()
+	entry, err := r.store.Find(id)
+	if err != nil && !errors.Is(err, domain.ErrUnknownPrompt) {
+		err = fmt.Errorf("%w: %.64q is not among this server's latest, and the history cannot be read: %w", domain.ErrUnknownPrompt, id, err)
+	}
+	return entry, err
+}
+
+// list returns the entries that a query selects, from memory and from the store.
+func (r *Recorder) list(query domain.HistoryQuery) []domain.HistoryEntry {
+	var stored []domain.HistoryEntry
+	if r.store != nil {
+		r.flush()
+		var err error
+		stored, err = r.store.List(query)
+		if err != nil {
+			r.log.Warn("the history cannot be read, so only this server's latest prompts are listed", zap.Error(err))
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	stored = slices.DeleteFunc(stored, func(entry domain.HistoryEntry) bool {
+		_, inMemory := r.recent.find(entry.ID)
+		return inMemory
+	})
+	return query.Select(append(stored, r.recent.all()...))
+}
+
+func (r *Recorder) clear() error {
+	r.writeMu.Lock()
+	defer r.writeMu.Unlock()
+	r.mu.Lock()
+	r.recent, r.unwritten, r.unwrittenBytes = recentEntries{}, nil, 0
+	r.mu.Unlock()
+	if r.store == nil {
+		return nil
+	}
+	return r.store.Clear()
+}

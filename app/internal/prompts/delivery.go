@@ -1,0 +1,239 @@
+package prompts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+)
+
+const (
+	hostTimeout = 5 * time.Second
+	// keyLifetime is how long an idempotency key holds across restarts.
+	keyLifetime = 24 * time.Hour
+	// lastOutcomeTimeout is how long a stopping server waits to hear how a pending write ended.
+	lastOutcomeTimeout = 20 * time.Millisecond
+)
+
+var errHostTimeout = fmt.Errorf("for %.0f s the host was not ready, or did not read", hostTimeout.Seconds())
+
+// delivery takes one sealed prompt to the sink, at most once however often it is tried.
+type delivery struct {
+	dispatcher *Dispatcher
+	sender     Sender
+	prompt     domain.Prompt
+	entry      domain.HistoryEntry
+	// keyDigest is the idempotency key as it is stored, or "" if it is not.
+	key, keyDigest string
+
+	pending *pendingWrite
+	// needsFiles is set once the host has, or may yet get, the paths of the files.
+	needsFiles bool
+	subscribed bool
+}
+
+// pendingWrite is a write that had begun, and not finished, when its time ran out.
+type pendingWrite struct {
+	done chan struct{}
+	err  error // set before done is closed
+}
+
+// send follows the contract of [domain.Draft]'s Send.
+func (d *delivery) send() (string, error) {
+	ctx, cancel := context.WithTimeoutCause(d.sender.Context, hostTimeout, errHostTimeout)
+	defer cancel()
+	defer d.sender.watchForStall()()
+	id, err := d.try(ctx)
+	if id != "" && d.sender.Subscription != nil && d.entry.ExpectsReply && !d.subscribed {
+		d.subscribed = true
+		d.sender.Subscription.add(id, d.sender)
+	}
+	if err == nil && d.dispatcher.NoModel && d.entry.ExpectsReply {
+		d.dispatcher.change(func() { d.dispatcher.ledger.GiveUp(id, causeNoModel) })
+	}
+	return id, err
+}
+
+func (d *delivery) try(ctx context.Context) (string, error) {
+	id := d.prompt.ID
+	if d.pending != nil {
+		select {
+		case <-ctx.Done():
+			return id, stillPending(id)
+		case <-d.pending.done:
+		}
+		if d.pending.err == nil {
+			return id, nil
+		}
+		d.pending, d.needsFiles, d.subscribed = nil, false, false
+	}
+	earlier, err := d.claimKey(ctx)
+	if earlier == "" && err == nil {
+		earlier, err = d.claimStoredKey()
+	}
+	if earlier != "" && err == nil {
+		d.sender.Log.Info("prompt repeated, and not sent again", zap.String("prompt", earlier), d.threadField())
+	}
+	if earlier != "" || err != nil {
+		return earlier, err
+	}
+
+	err = d.callSink(ctx)
+	if write, begun := errors.AsType[*ports.PendingError](err); begun {
+		d.leavePending(write.Done)
+		return id, stillPending(id)
+	}
+	d.recordOutcome(err)
+	if err != nil {
+		return "", notDelivered(ctx, err)
+	}
+	d.needsFiles = true
+	return id, nil
+}
+
+// claimKey enters the prompt in the ledger. If an earlier prompt of this run has
+// its key, claimKey waits for that one's outcome, and takes its place only if it was refused.
+func (d *delivery) claimKey(ctx context.Context) (earlier string, err error) {
+	for {
+		d.dispatcher.change(func() {
+			earlier = d.dispatcher.ledger.Open(d.prompt.ID, d.key, d.entry.ExpectsReply)
+			if earlier == "" {
+				d.dispatcher.unannounced[d.prompt.ID] = new(d.entry)
+			}
+		})
+		if earlier == "" {
+			return "", nil
+		}
+		last, err := d.dispatcher.waitFor(ctx, earlier, func(update domain.Update) bool {
+			return update.Kind == domain.UpdateStatus && update.Status != domain.StatusPending
+		})
+		switch {
+		case err == nil:
+			return earlier, nil
+		case ctx.Err() == nil:
+			continue
+		case last.Status == domain.StatusPending:
+			return earlier, stillPending(earlier)
+		}
+		return "", notDelivered(ctx, ctx.Err())
+	}
+}
+
+// claimStoredKey stores the key ahead of the write, so that a crash cannot hide
+// that the write began. If an earlier run has used the key, it returns that prompt's id instead.
+func (d *delivery) claimStoredKey() (earlier string, err error) {
+	if d.keyDigest == "" {
+		return "", nil
+	}
+	use, err := d.dispatcher.Keys.FindKey(d.keyDigest)
+	if err != nil {
+		d.sender.Log.Warn("the stored idempotency keys cannot be read", zap.Error(err))
+	}
+	if use.PromptID == "" || use.Status == domain.StatusNotSent || time.Since(use.At) > keyLifetime {
+		d.storeKey(domain.StatusPending)
+		return "", nil
+	}
+
+	d.dispatcher.change(func() { d.dispatcher.ledger.Withdraw(d.prompt.ID) })
+	if err := d.dispatcher.restore(use.PromptID); errors.Is(err, domain.ErrUnknownPrompt) {
+		// The key was stored and the prompt was not, yet its id must work.
+		lost := domain.HistoryEntry{ID: use.PromptID, Status: use.Status, Unanswered: causeStopped}
+		d.dispatcher.change(func() { d.dispatcher.ledger.Restore(lost) })
+	}
+	if use.Status == domain.StatusPending {
+		return use.PromptID, fmt.Errorf("%w: a server stopped while it wrote %s, so it is not known whether that arrived, and it is not sent again; "+
+			"to send it all the same, use another key", domain.ErrPending, use.PromptID)
+	}
+	return use.PromptID, nil
+}
+
+func (d *delivery) storeKey(status domain.Status) {
+	if d.keyDigest == "" {
+		return
+	}
+	if err := d.dispatcher.Keys.SaveKey(d.keyDigest, domain.KeyUse{PromptID: d.prompt.ID, At: time.Now(), Status: status}); err != nil {
+		d.sender.Log.Warn("the idempotency key was not stored, so it holds only until a restart", zap.String("prompt", d.prompt.ID), zap.Error(err))
+	}
+}
+
+func (d *delivery) callSink(ctx context.Context) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			d.sender.Log.Error("the sink panicked", zap.Any("cause", cause), zap.Stack("stack"))
+			err = fmt.Errorf("the sink panicked: %v", cause)
+		}
+	}()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return d.dispatcher.Sink.SendPrompt(ctx, d.prompt)
+}
+
+// leavePending records the outcome of a write in the background, whenever it comes.
+func (d *delivery) leavePending(outcome <-chan error) {
+	write := &pendingWrite{done: make(chan struct{})}
+	d.pending, d.needsFiles = write, true
+	finish := func() {
+		defer close(write.done)
+		known := true
+		select {
+		case write.err = <-outcome:
+		case <-d.dispatcher.stopping:
+			select {
+			case write.err = <-outcome:
+			case <-time.After(lastOutcomeTimeout):
+				write.err, known = domain.ErrStopping, false
+			}
+		}
+		if known {
+			d.recordOutcome(write.err)
+		} else { // the stored key stays in doubt
+			d.dispatcher.change(func() { d.dispatcher.ledger.Withdraw(d.prompt.ID) })
+		}
+		if write.err != nil {
+			d.sender.Log.Warn("pending prompt lost", zap.String("prompt", d.prompt.ID), d.threadField(), zap.Error(write.err))
+		}
+	}
+	d.sender.Log.Warn("prompt pending", zap.String("prompt", d.prompt.ID), d.threadField(), zap.String("status", string(domain.StatusPending)))
+	d.dispatcher.change(func() {
+		d.dispatcher.ledger.Advance(d.prompt.ID, domain.StatusPending, "")
+		if d.dispatcher.isStopping() {
+			go finish()
+		} else {
+			d.dispatcher.pendingWrites.Go(finish)
+		}
+	})
+}
+
+// recordOutcome takes how the write ended.
+func (d *delivery) recordOutcome(err error) {
+	id, ledger := d.prompt.ID, d.dispatcher.ledger
+	if err != nil {
+		d.storeKey(domain.StatusNotSent)
+		d.dispatcher.change(func() { ledger.Withdraw(id) })
+		return
+	}
+	d.storeKey(domain.StatusWritten)
+	d.sender.Log.Info("prompt written", zap.String("prompt", id), d.threadField(), zap.String("status", string(domain.StatusWritten)),
+		zap.Int("bytes", len(d.prompt.Content)), zap.Int("files", len(d.entry.Files)), d.dispatcher.contentField(d.prompt.Content))
+	d.dispatcher.change(func() { ledger.Advance(id, domain.StatusWritten, "") })
+}
+
+func (d *delivery) threadField() zap.Field { return logfield.Optional("thread", d.sender.ThreadID) }
+
+func stillPending(id string) error {
+	return fmt.Errorf("%w: the host stopped reading part-way through %s, and gets the rest when it reads again; do not send it anew", domain.ErrPending, id)
+}
+
+func notDelivered(ctx context.Context, err error) error {
+	if ended := ctx.Err(); ended != nil && errors.Is(err, ended) {
+		err = context.Cause(ctx)
+	}
+	return fmt.Errorf("%w: %w", domain.ErrUnavailable, err)
+}

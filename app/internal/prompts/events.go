@@ -1,0 +1,193 @@
+package prompts
+
+import (
+	"context"
+	"sync"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// eventStream carries prompt events out from under the dispatcher's lock. They
+// are queued in the order of the changes, and delivered once the lock is free:
+// to every observer, and to the followers of their prompt.
+type eventStream struct {
+	queueMu sync.Mutex
+	queue   []queued
+
+	// deliverMu lets one goroutine deliver at a time, and guards the rest.
+	deliverMu       sync.Mutex
+	observers       []wiring.Observer
+	followers       map[string]map[*follower]bool
+	wantingActivity map[*follower]bool
+}
+
+// queued is an event, or a follower that joins. Since it joins in the stream's
+// order, no event is missing from both known and what follows, and none is in both.
+type queued struct {
+	event domain.PromptEvent
+
+	joiner   *follower
+	known    []domain.Update
+	activity domain.Activity
+}
+
+// follower gets the updates of one prompt.
+type follower struct {
+	promptID string
+	// wantsActivity adds Claude's activity, for as long as an answer may come.
+	wantsActivity bool
+	// receive must not block.
+	receive func(domain.Update)
+	// ended, if set, is called when the server has forgotten the prompt.
+	ended func()
+
+	status domain.Status
+}
+
+func (s *eventStream) enqueue(item queued) {
+	s.queueMu.Lock()
+	defer s.queueMu.Unlock()
+	s.queue = append(s.queue, item)
+}
+
+func (s *eventStream) observe(observer wiring.Observer) {
+	s.deliverMu.Lock()
+	defer s.deliverMu.Unlock()
+	s.observers = append(s.observers, observer)
+}
+
+// deliver returns once all that was queued before the call has been delivered, by this goroutine or another.
+func (s *eventStream) deliver() {
+	s.deliverMu.Lock()
+	defer s.deliverMu.Unlock()
+	s.queueMu.Lock()
+	batch := s.queue
+	s.queue = nil
+	s.queueMu.Unlock()
+	for _, item := range batch {
+		if item.joiner != nil {
+			s.join(item)
+		} else {
+			s.publish(item.event)
+		}
+	}
+}
+
+func (s *eventStream) join(item queued) {
+	f := item.joiner
+	if s.followers == nil {
+		s.followers, s.wantingActivity = map[string]map[*follower]bool{}, map[*follower]bool{}
+	}
+	if s.followers[f.promptID] == nil {
+		s.followers[f.promptID] = map[*follower]bool{}
+	}
+	s.followers[f.promptID][f] = true
+	for _, update := range item.known {
+		s.tell(f, update)
+	}
+	if s.wantingActivity[f] && item.activity.State != domain.ActivityUnknown {
+		f.tellActivity(item.activity)
+	}
+}
+
+func (s *eventStream) publish(event domain.PromptEvent) {
+	for _, observer := range s.observers {
+		observer(event)
+	}
+	if event.Kind == domain.UpdateActivity {
+		for f := range s.wantingActivity {
+			f.tellActivity(event.Activity)
+		}
+		return
+	}
+	for f := range s.followers[event.PromptID] {
+		// That an answered prompt is no longer kept is no news to its sender.
+		if !event.Last || event.Status != domain.StatusAnswered {
+			s.tell(f, event.Update)
+		}
+		if event.Last && f.ended != nil {
+			f.ended()
+		}
+	}
+	if event.Last {
+		delete(s.followers, event.PromptID)
+	}
+}
+
+func (s *eventStream) tell(f *follower, update domain.Update) {
+	if update.Status != "" {
+		f.status = update.Status
+	}
+	if f.wantsActivity && update.Kind != domain.UpdateUnanswered && f.status != domain.StatusAnswered {
+		s.wantingActivity[f] = true
+	} else {
+		delete(s.wantingActivity, f)
+	}
+	f.receive(update)
+}
+
+func (f *follower) tellActivity(activity domain.Activity) {
+	f.receive(domain.Update{Kind: domain.UpdateActivity, PromptID: f.promptID, Status: f.status, Activity: activity})
+}
+
+// remove returns once the follower will get nothing more.
+func (s *eventStream) remove(f *follower) {
+	s.deliverMu.Lock()
+	defer s.deliverMu.Unlock()
+	delete(s.wantingActivity, f)
+	delete(s.followers[f.promptID], f)
+	if len(s.followers[f.promptID]) == 0 {
+		delete(s.followers, f.promptID)
+	}
+}
+
+// mailbox hands updates from the stream, which must not block, to one goroutine that may.
+type mailbox struct {
+	mu      sync.Mutex
+	updates []domain.Update
+	arrived chan struct{}
+}
+
+func newMailbox() *mailbox { return &mailbox{arrived: make(chan struct{}, 1)} }
+
+func (m *mailbox) put(update domain.Update) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	// Only the latest activity matters, so a reader that has stalled costs little.
+	if last := len(m.updates) - 1; last >= 0 && update.Kind == domain.UpdateActivity && m.updates[last].Kind == update.Kind {
+		m.updates = m.updates[:last]
+	}
+	m.updates = append(m.updates, update)
+	select {
+	case m.arrived <- struct{}{}:
+	default:
+	}
+}
+
+// take returns the next update. It fails only if there is none and ctx has ended.
+func (m *mailbox) take(ctx context.Context) (domain.Update, error) {
+	for {
+		ended := context.Cause(ctx) // read first, so that an update from just before the end is not missed
+		if update, found := m.next(); found {
+			return update, nil
+		}
+		if ended != nil {
+			return domain.Update{}, ended
+		}
+		select {
+		case <-m.arrived:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (m *mailbox) next() (update domain.Update, found bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.updates) == 0 {
+		return update, false
+	}
+	update, m.updates = m.updates[0], m.updates[1:]
+	return update, true
+}

@@ -1,0 +1,241 @@
+package prompts
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/media"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
+)
+
+const (
+	// maxInlineBytes is the most text that a push carries; more would overflow the model's context.
+	maxInlineBytes = 512 << 10
+	// The sizes of the start, and of the end, that stand in for a stored text.
+	pushExcerptBytes  = 30 << 10
+	inboxExcerptBytes = 4 << 10
+	// What the history keeps of a prompt's text, and of its page's title and URL.
+	keptTextBytes = 64 << 10
+	keptPageBytes = 512
+)
+
+// sealing is a draft on its way to becoming a prompt. Its Text is the whole text.
+type sealing struct {
+	domain.Submission
+	dispatcher *Dispatcher
+	caller     route.Caller
+	// files begins as the draft's own. Those that a step appends are removed if sealing fails.
+	files []*media.File
+
+	keyDigest string
+	prompt    domain.Prompt
+	entry     domain.HistoryEntry
+}
+
+// sealSteps run in order, on the sender's goroutine and under no lock. So a step
+// may be slow, provided that it returns when its context ends: the sender has then left.
+var sealSteps = [...]func(*sealing, context.Context) error{
+	(*sealing).check,
+	(*sealing).digestKey,
+	(*sealing).commitFiles,
+	(*sealing).compose,
+	(*sealing).describeForHistory,
+	(*sealing).fit,
+}
+
+func (s *sealing) run(ctx context.Context) error {
+	for _, step := range sealSteps {
+		if err := step(s, ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sealing) check(context.Context) error {
+	if err := s.Check(); err != nil {
+		return err
+	}
+	if s.Text == "" && len(s.files) == 0 {
+		return domain.ErrEmptyPrompt
+	}
+	if !utf8.ValidString(s.Text) {
+		return errors.New("the text is not valid UTF-8")
+	}
+	return nil
+}
+
+// digestKey ties the idempotency key to its origin, text and files. Under that
+// digest a later run finds only a true retry, and no text is stored.
+func (s *sealing) digestKey(ctx context.Context) error {
+	if s.IdempotencyKey == "" || s.dispatcher.Keys == nil {
+		return nil
+	}
+	digest := sha256.New()
+	for _, part := range []string{s.IdempotencyKey, s.caller.Origin, s.Text} {
+		fmt.Fprintf(digest, "%d:", len(part))
+		_, _ = io.WriteString(digest, part) // a hash takes all
+	}
+	for _, file := range s.files {
+		if ctx.Err() != nil {
+			return notDelivered(ctx, ctx.Err())
+		}
+		sum, err := file.Digest()
+		if err != nil {
+			return err
+		}
+		digest.Write(sum)
+	}
+	s.keyDigest = hex.EncodeToString(digest.Sum(nil)[:16])
+	return nil
+}
+
+func (s *sealing) commitFiles(ctx context.Context) error {
+	for _, file := range s.files {
+		if ctx.Err() != nil {
+			return notDelivered(ctx, ctx.Err())
+		}
+		if err := file.Commit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *sealing) compose(context.Context) error {
+	id := ids.New()
+	meta := make(map[string]string, len(s.Meta)+3)
+	maps.Copy(meta, s.Meta)
+	meta["kind"], meta["prompt_id"] = "prompt", id
+	if s.ExpectsReply {
+		meta["reply"] = "expected"
+	}
+	for i, file := range s.files {
+		addFileMeta(meta, i, file)
+	}
+	s.prompt = domain.Prompt{ID: id, Content: s.Text, Meta: meta}
+	if s.Text == "" {
+		s.prompt.Content = listFiles(s.files)
+	}
+	return nil
+}
+
+// describeForHistory comes before fit, so that the history has what the sender sent.
+func (s *sealing) describeForHistory(context.Context) error {
+	s.entry = domain.HistoryEntry{
+		ID: s.prompt.ID, Text: startOf(s.prompt.Content, keptTextBytes), Truncated: len(s.prompt.Content) > keptTextBytes,
+		ExpectsReply: s.ExpectsReply, Instance: s.dispatcher.Instance, Sender: "script", Origin: s.caller.Origin,
+		PageTitle: startOf(s.Meta["page_title"], keptPageBytes), PageURL: startOf(s.Meta["page_url"], keptPageBytes),
+	}
+	switch {
+	case s.caller.Console:
+		s.entry.Sender = "console"
+	case s.caller.Origin != "":
+		s.entry.Sender = "page"
+	}
+	for _, file := range s.files {
+		s.entry.Files = append(s.entry.Files, domain.StoredFile{Name: file.Label(), Type: file.Type, Path: file.Path})
+	}
+	return nil
+}
+
+// fit stores as files whatever the model cannot be handed in one piece.
+func (s *sealing) fit(context.Context) error {
+	if s.dispatcher.inbox == nil {
+		if len(s.prompt.Content) > maxInlineBytes {
+			return s.storeText(pushExcerptBytes)
+		}
+		return nil
+	}
+	if fitsInbox(s.prompt) {
+		return nil
+	}
+	if len(s.prompt.Content) > 2*inboxExcerptBytes {
+		if err := s.storeText(inboxExcerptBytes); err != nil {
+			return err
+		}
+	}
+	if fitsInbox(s.prompt) {
+		return nil
+	}
+	return s.storeMeta()
+}
+
+func (s *sealing) storeText(excerpt int) error {
+	text := s.prompt.Content
+	file, err := s.storeFile("prompt.txt", "text/plain", text)
+	if err != nil {
+		return err
+	}
+	addFileMeta(s.prompt.Meta, len(s.files)-1, file)
+	start, end := startOf(text, excerpt), strings.ToValidUTF8(text[len(text)-excerpt:], "")
+	s.prompt.Content = fmt.Sprintf("%s\n[… %d bytes are left out here. The whole text is in %s …]\n%s", start, len(text)-len(start)-len(end), file.Path, end)
+	return nil
+}
+
+func (s *sealing) storeMeta() error {
+	file, err := s.storeFile("meta.json", "application/json", string(encodeJSON(s.prompt.Meta)))
+	if err != nil {
+		return err
+	}
+	maps.DeleteFunc(s.prompt.Meta, func(key, _ string) bool { return key != "kind" && key != "prompt_id" && key != "reply" })
+	addFileMeta(s.prompt.Meta, 0, file)
+	s.prompt.Content += fmt.Sprintf("\n[This prompt's meta, with any attachments, is in %s]", file.Path)
+	return nil
+}
+
+func (s *sealing) storeFile(name, mediaType, content string) (*media.File, error) {
+	file, err := media.Create(s.dispatcher.Store, name, mediaType)
+	if err != nil {
+		return nil, err
+	}
+	s.files = append(s.files, file)
+	// A reader without WriteTo is copied in pieces, not duplicated whole.
+	if _, err := io.Copy(file, struct{ io.Reader }{strings.NewReader(content)}); err != nil {
+		return nil, err
+	}
+	return file, file.Commit()
+}
+
+// startOf returns at most size bytes of text, in whole characters, and keeps no more of it in memory.
+func startOf(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return strings.Clone(strings.ToValidUTF8(text[:size], ""))
+}
+
+// fileKey numbers a meta key for the file at index: file_path, then file_path_2 and so on.
+func fileKey(key string, index int) string {
+	if index == 0 {
+		return key
+	}
+	return key + "_" + strconv.Itoa(index+1)
+}
+
+func addFileMeta(meta map[string]string, index int, file *media.File) {
+	meta[fileKey("file_path", index)] = file.Path
+	meta[fileKey("file_name", index)] = file.Label()
+	meta[fileKey("file_type", index)] = file.Type
+	if file.Original != "" {
+		meta[fileKey("file_original", index)] = file.Original
+	}
+}
+
+func listFiles(files []*media.File) string {
+	parts := make([]string, len(files))
+	for i, file := range files {
+		parts[i] = fmt.Sprintf("%s (%s, %d bytes)", file.Label(), file.Type, file.Size)
+	}
+	return "Attached: " + strings.Join(parts, ", ")
+}

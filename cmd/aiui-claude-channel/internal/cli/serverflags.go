@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
+)
+
+// serverFlags are shared by mcp, serve and config.
+type serverFlags struct {
+	tag          string
+	port         int
+	allowOrigins []string
+	logLevel     string
+	logContent   bool
+	noHistory    bool
+}
+
+func (f *serverFlags) addTo(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.tag, "tag", "", "a name for this server (default: a UUID)")
+	flags.IntVar(&f.port, "port", 0, "listen on this port, or on any free one with 0 (default: one derived from the folder)")
+	flags.StringSliceVar(&f.allowOrigins, "allow-origin", nil, "let pages of this `origin` in; repeatable, and also read from AIUI_ALLOW_ORIGIN")
+	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
+	flags.BoolVar(&f.logContent, "log-content", false, "log the text of prompts and replies")
+	flags.BoolVar(&f.noHistory, "no-history", false, "store no text of prompts and replies")
+}
+
+// config returns what the flags and the environment decide.
+func (f *serverFlags) config(command *cobra.Command) (config app.Config, level zapcore.Level, err error) {
+	level, err = zapcore.ParseLevel(f.logLevel)
+	if err != nil {
+		return config, level, usageError{fmt.Errorf("--log-level is debug, info, warn or error, not %q", f.logLevel)}
+	}
+	if f.port < 0 || f.port > math.MaxUint16 {
+		return config, level, usageError{fmt.Errorf("--port is from 0 to %d, not %d", math.MaxUint16, f.port)}
+	}
+	config = app.Config{Tag: f.tag, Port: app.StablePort, LogContent: f.logContent}
+	if command.Flags().Changed("port") {
+		config.Port = f.port
+	}
+	config.AllowOrigins = slices.DeleteFunc(slices.Concat(f.allowOrigins, strings.Split(os.Getenv("AIUI_ALLOW_ORIGIN"), ",")),
+		func(origin string) bool { return strings.TrimSpace(origin) == "" })
+	config.Dir, err = workingDir()
+	return config, level, err
+}

@@ -1,0 +1,48 @@
+package logs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+)
+
+// Story passes emit the lines of a prompt or a thread, oldest first, from the logs
+// in dir of every server that has run in projectDir. After a restart, a prompt's
+// answer is in another log than its delivery.
+func Story(ctx context.Context, dir, projectDir, prompt, thread string, emit func(line []byte) error) error {
+	AwaitQueued()
+	for _, run := range slices.Backward(Runs(dir)) {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if run.CWD != projectDir || !mentions(run, prompt) {
+			continue
+		}
+		filter, err := NewFilter(run, prompt, thread)
+		if err != nil || !filter.Found() {
+			continue // the other logs may still be readable
+		}
+		err = run.Reader().Drain(func(line []byte) error {
+			if !filter.Keeps(line) {
+				return nil
+			}
+			return emit(line)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mentions looks for text without decoding any line, which is far quicker than a filter.
+func mentions(run *Run, text string) bool {
+	found := errors.New("found")
+	return errors.Is(run.Reader().Drain(func(line []byte) error {
+		if bytes.Contains(line, []byte(text)) {
+			return found
+		}
+		return nil
+	}), found)
+}

@@ -1,0 +1,38 @@
+// Package mcptool is what the MCP adapter and the features that add tools to it have in common.
+package mcptool
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// MaxInstructionsLength is the room that the channel's own instructions leave for
+// added lines, in characters. The host cuts all of them together at 2,048.
+const MaxInstructionsLength = 300
+
+// Tool is an MCP tool.
+type Tool struct {
+	Name        string
+	Description string
+	InputSchema json.RawMessage
+	// Unlisted marks a tool for the host's hooks. The model neither sees it nor may call it.
+	Unlisted bool
+	// Run gets a goroutine for each call, and a context that ends if the host cancels. Its error goes to the model.
+	Run func(ctx context.Context, arguments json.RawMessage) ([]domain.Content, error)
+}
+
+// Additions is what a backend has beyond the adapter's Backend interface.
+type Additions struct {
+	// Tools replace built-in ones, and earlier ones, of the same name.
+	Tools        []Tool
+	Instructions string
+	// ReturnToInbox puts back fetched prompts that never reached the model.
+	ReturnToInbox func([]domain.Prompt)
+}
+
+// Provider is a backend with additions.
+type Provider interface {
+	MCPAdditions() Additions
+}
