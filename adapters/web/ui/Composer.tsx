@@ -1,0 +1,89 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Draft, Prompt } from "./draft";
+import { DraftFile } from "./files";
+import { Icon } from "./Icon";
+import { useStore } from "./store";
+
+type ComposerProps = {
+  draft: Draft;
+  onSend: (prompt: Prompt) => void;
+  placeholder?: string;
+  /** Where files may be pasted and dropped. By default, the composer itself. */
+  fileTarget?: HTMLElement;
+  /** More buttons, beside Attach. Give them the class "tool". */
+  children?: ComponentChildren;
+};
+
+/** Edits a draft. It takes the focus whenever draft.focus() is called, before it is drawn too. */
+export function Composer({ draft, onSend, placeholder = "Ask Claude…", fileTarget, children }: ComposerProps) {
+  const { text, files, problem, recording, focusRequests } = useStore(draft);
+  const form = useRef<HTMLFormElement>(null);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const picker = useRef<HTMLInputElement>(null);
+  const [dropping, setDropping] = useState(false);
+
+  useEffect(() => acceptFiles(fileTarget ?? form.current!, draft, setDropping), [fileTarget, draft]);
+  useLayoutEffect(() => {
+    if (focusRequests > 0) field.current?.focus();
+  }, [focusRequests]);
+
+  async function submit(event: Event) {
+    event.preventDefault();
+    draft.focus();
+    const prompt = await draft.take();
+    if (prompt) onSend(prompt);
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key === "Enter" && !event.shiftKey && !event.isComposing) void submit(event);
+  }
+
+  function onPick({ currentTarget }: { currentTarget: HTMLInputElement }) {
+    void draft.attach(currentTarget.files ?? []);
+    currentTarget.value = "";
+    draft.focus();
+  }
+
+  const empty = !text.trim() && files.length === 0 && !recording;
+  return (
+    <form ref={form} class={dropping ? "composer dropping" : "composer"} onSubmit={submit}>
+      {problem && <p class="problem error" role="alert"><Icon name="warning" />{problem}</p>}
+      {files.length > 0 && <ul class="files" aria-label="Attachments">{files.map((file) => <DraftFile file={file} onRemove={() => draft.remove(file)} />)}</ul>}
+      <textarea ref={field} rows={2} aria-label="Prompt" placeholder={placeholder} value={text} onInput={(event) => draft.setText(event.currentTarget.value)} onKeyDown={onKeyDown} />
+      <div class="tools">
+        <input ref={picker} type="file" multiple hidden onChange={onPick} />
+        <button type="button" class="tool" onClick={() => picker.current?.click()}><Icon name="attach" /><span class="label">Attach</span></button>
+        {children}
+        <span class="hint">Shift+Enter for a new line</span>
+        <button class={empty ? "send empty" : "send"} aria-label="Send" title="Send (Enter)"><Icon name="up" /></button>
+      </div>
+    </form>
+  );
+}
+
+/** Attaches the files that are pasted or dropped on target. Returns a function that stops this. */
+function acceptFiles(target: HTMLElement, draft: Draft, showDropping: (dropping: boolean) => void): () => void {
+  const stopped = new AbortController();
+  const { signal } = stopped;
+  target.addEventListener("paste", (event) => {
+    if (!event.clipboardData?.files.length) return;
+    // A spreadsheet copies its cells both as text and as a picture.
+    if (!event.clipboardData.types.includes("text/plain")) event.preventDefault();
+    void draft.attach(event.clipboardData.files);
+  }, { signal });
+  target.addEventListener("dragover", (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    showDropping(true);
+  }, { signal });
+  target.addEventListener("dragleave", () => showDropping(false), { signal });
+  target.addEventListener("drop", (event) => {
+    showDropping(false);
+    if (!event.dataTransfer?.files.length) return;
+    event.preventDefault();
+    void draft.attach(event.dataTransfer.files);
+    draft.focus();
+  }, { signal });
+  return () => stopped.abort();
+}

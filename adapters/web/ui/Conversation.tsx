@@ -1,0 +1,141 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Entry } from "../client/src/entries";
+import type { History } from "../client/src/history";
+import { watchEndings } from "./answers";
+import { Action } from "./buttons";
+import type { Draft } from "./draft";
+import { rebuildPrompt, type FileUrl } from "./entry";
+import { Exchange } from "./Exchange";
+import { Icon } from "./Icon";
+import type { Outbox } from "./outbox";
+import { OutgoingExchange } from "./OutgoingExchange";
+import { conversationRows, hasFailed, isOutgoing, keyOf, type Row } from "./rows";
+import { Scroller } from "./scroller";
+import { useStore } from "./store";
+import { sentence } from "./words";
+
+/** Names a prompt in the server's log. One that was refused has only its thread. */
+export type LogSubject = { prompt: string } | { thread: string };
+
+/** These must stay the same while the conversation is drawn. */
+type Sources = {
+  history: History;
+  outbox: Outbox;
+  /** Where a prompt is put back. */
+  draft: Draft;
+  /** The sender that is shown as "You". */
+  self: Entry["sender"];
+  fileUrl?: FileUrl;
+  onShowLog?: (subject: LogSubject) => void;
+};
+
+const ANNOUNCED_LENGTH = 300;
+
+/** The history and the outbox as one list that scrolls. Give it a height. The children are shown while there is no prompt. */
+export function Conversation({ children, ...sources }: Sources & { children?: ComponentChildren }) {
+  const { history, outbox } = sources;
+  const { entries, activity, loaded, hasOlder, error, connection } = useStore(history);
+  const { items } = useStore(outbox);
+  const rows = useMemo(() => conversationRows(entries, outbox), [entries, items]);
+  const keys = useMemo(() => rows.map(keyOf), [rows]);
+  const [scroller] = useState(() => new Scroller(() => {
+    if (!history.snapshot.error) void history.loadOlder();
+  }));
+  const { following, unread } = useStore(scroller);
+  const announcement = useNews(history, outbox, scroller);
+  const view = useRef<HTMLDivElement>(null);
+  const list = useRef<HTMLOListElement>(null);
+  useLayoutEffect(() => scroller.attach(view.current!, list.current!), []);
+  useLayoutEffect(() => scroller.drawn());
+
+  const busy = activity.state === "working" || activity.state === "waiting";
+  const cued = entries.findLast(({ id }) => id === unread[0]);
+  const jump = (move: () => void) => () => {
+    move();
+    view.current?.focus({ preventScroll: true }); // the button is about to go
+  };
+  return (
+    <div class="conversation">
+      <div ref={view} class="scroller" tabIndex={0} role="region" aria-label="Conversation">
+        <p class="older">
+          {error ? <>The history could not be loaded. {sentence(error)} <Action onAct={() => history.loadOlder()}>Try again</Action></>
+            : hasOlder && connection === "open" && "Loading earlier prompts…"}
+        </p>
+        <ol ref={list} class="rows">
+          {rows.slice(...scroller.range(keys)).map((row) => <RowView key={keyOf(row)} row={row} busy={busy} sources={sources} />)}
+        </ol>
+        {loaded && rows.length === 0 && children}
+      </div>
+      {cued && (
+        <button type="button" class="jump news" onClick={jump(() => scroller.show(cued.id))}>
+          <Icon name={scroller.isAbove(cued.id) ? "up" : "down"} />{cueWords(cued, unread.length)}
+        </button>
+      )}
+      {!cued && !following && <button type="button" class="jump" aria-label="Jump to the latest" onClick={jump(() => scroller.showEnd())}><Icon name="down" /></button>}
+      <p class="visually-hidden" aria-live="polite">{announcement}</p>
+    </div>
+  );
+}
+
+function cueWords(first: Entry, count: number): string {
+  if (first.unanswered) return "A prompt got no answer";
+  return count > 1 ? `${count} new answers` : "New answer";
+}
+
+/** Tells the scroller what has happened, and returns the same in words, for a screen reader. */
+function useNews(history: History, outbox: Outbox, scroller: Scroller): string {
+  const [announcement, announce] = useState("");
+  useLayoutEffect(() => {
+    let loaded = false;
+    const openLastAnswer = () => {
+      const last = history.snapshot.entries.at(-1);
+      if (!loaded && history.snapshot.loaded && last?.status === "answered") scroller.endingArrived(last.id);
+      loaded = history.snapshot.loaded;
+    };
+    openLastAnswer();
+    let known = outbox.snapshot.items;
+    const stops = [
+      history.subscribe(openLastAnswer),
+      watchEndings(history, ({ id, unanswered, replies }) => {
+        scroller.endingArrived(id);
+        announce(unanswered ? `No answer: ${unanswered}` : `Claude answered: ${replies.at(-1)?.text.slice(0, ANNOUNCED_LENGTH)}`);
+      }),
+      outbox.subscribe(({ items }) => {
+        for (const item of items.filter((other) => !known.includes(other))) {
+          if (item.state === "queued") scroller.showEnd();
+          if (hasFailed(item)) announce(`Sending failed: ${item.error}`);
+        }
+        known = items;
+      }),
+    ];
+    return () => stops.forEach((stop) => stop());
+  }, []);
+  return announcement;
+}
+
+function RowView({ row, busy, sources }: { row: Row; busy: boolean; sources: Sources }) {
+  const excused = busy && !isOutgoing(row) && row.status === "written";
+  // Preact skips an element that it has drawn before.
+  return useMemo(() => <li data-key={keyOf(row)}>{drawRow(row, excused, sources)}</li>, [row, excused]);
+}
+
+function drawRow(row: Row, busy: boolean, { outbox, draft, self, fileUrl, onShowLog }: Sources) {
+  const showLog = (subject: LogSubject) => onShowLog && (() => onShowLog(subject));
+  if (isOutgoing(row)) {
+    const putBack = () => {
+      if (outbox.take(row.key)) draft.putBack(row.key, row);
+    };
+    const discard = () => {
+      outbox.take(row.key);
+      draft.focus();
+    };
+    return <OutgoingExchange item={row} onPutBack={putBack} onDiscard={discard} onShowLog={showLog({ thread: row.key })} />;
+  }
+  const putBack = async () => {
+    const original = outbox.snapshot.items.find(({ promptId, files }) => promptId === row.id && files.length >= row.files.length);
+    const { prompt, problem } = original ? { prompt: original, problem: "" } : await rebuildPrompt(row, fileUrl);
+    draft.putBack(row.id, prompt, problem);
+  };
+  return <Exchange entry={row} self={self} busy={busy} fileUrl={fileUrl} onPutBack={putBack} onShowLog={showLog({ prompt: row.id })} />;
+}

@@ -1,0 +1,91 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Entry } from "../client/src/entries";
+import { Action, CopyButton } from "./buttons";
+import { writtenText, type FileUrl } from "./entry";
+import { SentFile } from "./files";
+import { Icon } from "./Icon";
+import { Markdown } from "./Markdown";
+import { Byline, Problem, PromptText } from "./parts";
+import { sentence } from "./words";
+
+export type ExchangeProps = {
+  entry: Entry;
+  /** The sender that is shown as "You". */
+  self: Entry["sender"];
+  /** Claude is known to be in a turn, which explains why it has not seen the prompt. */
+  busy?: boolean;
+  fileUrl?: FileUrl;
+  onPutBack?: () => void;
+  onShowLog?: () => void;
+};
+
+const RECEIPTS = {
+  written: { icon: "check", label: "Sent", title: "It is in Claude Code's pipe, which does not prove that it was read" },
+  seen: { icon: "checks", label: "Seen", title: "Claude Code reported it, or a reply has begun" },
+  answered: { icon: "checks", label: "Answered", title: "A final reply exists" },
+} as const;
+
+const SILENCE_MS = 20_000;
+const SILENCE = "No sign yet that Claude saw this. If it is idle, run `aiui-claude-channel doctor`.";
+const PENDING = "It has part of this prompt, and gets the rest when it reads again. Do not send it anew.";
+
+/** A prompt from the history, with its status, notes and answers. */
+export function Exchange({ entry, self, busy, fileUrl, onPutBack, onShowLog }: ExchangeProps) {
+  const { id, status, unanswered } = entry;
+  const receipt = status === "pending" || status === "not-sent" ? undefined : RECEIPTS[status];
+  const overdue = useOverdue(entry);
+  const showLog = onShowLog && <Action onAct={onShowLog}>Show log</Action>;
+  const waysOut = <>{onPutBack && <Action onAct={onPutBack}>Put it back in the composer</Action>}{showLog}</>;
+  const firstAnswer = entry.replies.findIndex(({ final }) => final);
+  return (
+    <article class={entry.sender === self ? "exchange own" : "exchange"} data-status={status}>
+      <Byline at={entry.at}><Sender entry={entry} self={self} /></Byline>
+      {entry.files.length > 0 && <ul class="files">{entry.files.map(({ name, type }, index) => <SentFile name={name} type={type} url={fileUrl?.(id, index)} />)}</ul>}
+      <PromptText text={writtenText(entry)} truncated={entry.truncated} />
+      {receipt && (
+        <p class="receipt">
+          {!unanswered && showLog}
+          <span class="status" title={receipt.title}><Icon name={receipt.icon} />{receipt.label}</span>
+        </p>
+      )}
+      {entry.replies.map(({ text, final }, index) => (final ? <Answer text={text} isUpdate={index > firstAnswer} /> : <Note text={text} />))}
+      {overdue && !busy && <Note text={SILENCE} />}
+      {status === "pending" && !unanswered && <Problem severity="warning" title="Claude Code has stopped reading" cause={PENDING}>{showLog}</Problem>}
+      {status === "not-sent" && <Problem severity="error" title="Not sent" cause={sentence(unanswered ?? "the write failed")}>{waysOut}</Problem>}
+      {status !== "not-sent" && unanswered && <Problem severity="warning" title="No answer" cause={sentence(unanswered)}>{waysOut}</Problem>}
+    </article>
+  );
+}
+
+function Sender({ entry, self }: Pick<ExchangeProps, "entry" | "self">) {
+  const { sender, origin, pageTitle, pageUrl } = entry;
+  if (sender === self) return <span class="sender">You</span>;
+  if (sender === "console") return <span class="sender">Console</span>;
+  if (sender === "script") return <span class="sender"><Icon name="script" />Script</span>;
+  // A page chooses its own title, so the origin, which the browser vouches for, is always shown.
+  return <><span class="sender" title={pageUrl}><Icon name="page" /><bdi>{pageTitle || "Page"}</bdi></span><span class="origin">{origin?.replace(/^http:\/\//, "")}</span></>;
+}
+
+const Note = ({ text }: { text: string }) => <div class="note"><Markdown text={text} /></div>;
+
+function Answer({ text, isUpdate }: { text: string; isUpdate: boolean }) {
+  return (
+    <div class="answer">
+      <p class="byline"><span class="sender">Claude</span>{isUpdate && <span>updated answer</span>}<CopyButton text={text} what="answer" /></p>
+      <Markdown text={text} />
+    </div>
+  );
+}
+
+/** Tells whether a question has gone unseen for so long that channels may be off. */
+function useOverdue({ at, status, expectsReply, unanswered }: Entry): boolean {
+  const unseen = status === "written" && expectsReply === true && !unanswered;
+  const leftMs = () => Date.parse(at) + SILENCE_MS - Date.now();
+  const [due, setDue] = useState(leftMs() <= 0);
+  useEffect(() => {
+    if (!unseen || due) return;
+    const timer = setTimeout(() => setDue(true), leftMs());
+    return () => clearTimeout(timer);
+  }, [unseen]);
+  return unseen && due;
+}

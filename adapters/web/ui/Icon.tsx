@@ -1,0 +1,21 @@
+const PATHS = {
+  attach: "m20 11.5-8.1 8.1a5 5 0 0 1-7.1-7.1l8.5-8.4a3.3 3.3 0 0 1 4.7 4.7l-8.5 8.4a1.7 1.7 0 0 1-2.3-2.3L15 7",
+  check: "m5 12.5 4.5 4.5L19 7.5",
+  checks: "m2 12.5 4.5 4.5L16 7.5M12 16l1 1 9.5-9.5",
+  close: "m6 6 12 12M18 6 6 18",
+  copy: "M11 9h7a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-7a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2ZM5 15a2 2 0 0 1-1-2V6a2 2 0 0 1 2-2h7a2 2 0 0 1 2 1",
+  down: "M12 5v14m-6-6 6 6 6-6",
+  file: "M14 3H7a2 2 0 0 0-2 2v14a2 2 0 0 0 2 2h10a2 2 0 0 0 2-2V8Zm0 0v5h5",
+  log: "M4 6h16M4 12h16M4 18h10",
+  microphone: "M9 6a3 3 0 0 1 6 0v5a3 3 0 0 1-6 0Zm-4 5a7 7 0 0 0 14 0m-7 7v3",
+  page: "M5 4h14a2 2 0 0 1 2 2v12a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V6a2 2 0 0 1 2-2ZM3 9h18",
+  screen: "M5 4h14a2 2 0 0 1 2 2v9a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V6a2 2 0 0 1 2-2Zm4 17h6m-3-4v4",
+  script: "m5 7 5 5-5 5m8 1h6",
+  stop: "M7 7h10v10H7Z",
+  up: "M12 19V5m-6 6 6-6 6 6",
+  warning: "M12 4 2.5 20h19Zm0 6v4m0 3v.01",
+};
+
+export function Icon({ name }: { name: keyof typeof PATHS }) {
+  return <svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d={PATHS[name]} /></svg>;
+}

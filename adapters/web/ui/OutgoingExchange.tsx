@@ -1,0 +1,36 @@
+import { Action } from "./buttons";
+import { OutgoingFile } from "./files";
+import type { Outgoing } from "./outbox";
+import { Byline, Problem, PromptText } from "./parts";
+import { sentence } from "./words";
+
+type OutgoingProps = { item: Outgoing; onPutBack: () => void; onDiscard: () => void; onShowLog?: () => void };
+
+/** A prompt that the history does not have: it is on its way, or it failed. */
+export function OutgoingExchange({ item, onPutBack, onDiscard, onShowLog }: OutgoingProps) {
+  const { state, error = "" } = item;
+  const waysOut = (
+    <>
+      <Action onAct={onPutBack}>Put it back in the composer</Action>
+      {onShowLog && <Action onAct={onShowLog}>Show log</Action>}
+      <Action onAct={onDiscard}>Discard</Action>
+    </>
+  );
+  return (
+    <article class="exchange own" data-status={state}>
+      <Byline at={item.at}><span class="sender">You</span></Byline>
+      {item.files.length > 0 && <ul class="files">{item.files.map((file) => <OutgoingFile file={file} />)}</ul>}
+      <PromptText text={item.text} />
+      {state === "not-sent" && <Problem severity="error" title="Not sent" cause={sentence(error)}>{waysOut}</Problem>}
+      {state === "unknown" && <Problem severity="warning" title="It may or may not have been sent" cause={sentence(error)}>{waysOut}</Problem>}
+      {state !== "not-sent" && state !== "unknown" && <p class="receipt"><span class="status">{progress(item)}</span></p>}
+    </article>
+  );
+}
+
+function progress({ state, files, uploadedBytes = 0 }: Outgoing): string {
+  if (state === "queued") return "Waiting for the prompt before it…";
+  if (state === "sent") return "Handed to the server";
+  const totalBytes = files.reduce((sum, file) => sum + file.size, 0);
+  return uploadedBytes > 0 && uploadedBytes < totalBytes ? `Sending… ${Math.floor((100 * uploadedBytes) / totalBytes)}%` : "Sending…";
+}

@@ -1,0 +1,154 @@
+import { LARGEST_COPY_BYTES, PromptStorage, warnBeforeLeaving } from "./storage";
+import { Store } from "./store";
+import { quotedList } from "./words";
+
+export type Prompt = { text: string; files: readonly File[] };
+
+/** Input that is still being made. finish ends it, and resolves once its result is in the draft. */
+export type Recording = { finish(): Promise<void> };
+
+type DraftSnapshot = Prompt & {
+  /** What the user should know before sending, or "". */
+  problem: string;
+  recording?: Recording;
+  /** Counts the requests to focus the composer. */
+  focusRequests: number;
+};
+
+/** The prompt that is being written. It outlives a reload, and where it cannot, the browser asks before leaving. */
+export class Draft extends Store<DraftSnapshot> {
+  #storage: PromptStorage<Prompt>;
+  #restored = false;
+  /** Files are added one batch after another, and a send waits for them. */
+  #attaching: Promise<void>;
+  /** For each attached file, the one on disk that it was read from, until the user has been told that it changed. */
+  #sources = new WeakMap<File, File>();
+  #taking = false;
+  /** What was last put back, until the user changes the draft. */
+  #putBackKey: string | undefined;
+
+  /** storageKey names the draft among all that this tab keeps in sessionStorage. */
+  constructor(storageKey: string) {
+    super({ text: "", files: [], problem: "", focusRequests: 0 });
+    this.#storage = new PromptStorage(storageKey);
+    this.#attaching = this.#restore();
+    warnBeforeLeaving(() => this.snapshot.recording !== undefined || !this.#storage.complete);
+  }
+
+  setText(text: string) {
+    this.#putBackKey = undefined;
+    this.#change({ text, problem: "" });
+  }
+
+  /** Adds the files that can be read, and names the others. It never rejects. */
+  attach(files: Iterable<File>): Promise<void> {
+    const chosen = [...files];
+    this.#attaching = this.#attaching.then(async () => {
+      const copies = await Promise.all(chosen.map((file) => this.#copy(file)));
+      const unreadable = chosen.filter((_, index) => !copies[index]).map(({ name }) => name);
+      this.#change({
+        files: [...this.snapshot.files, ...copies.filter((copy) => copy !== undefined)],
+        problem: unreadable.length > 0 ? `${quotedList(unreadable)} cannot be read as a file. For a folder, attach the files in it, or write its path.` : "",
+      });
+    });
+    return this.#attaching;
+  }
+
+  remove(file: File) {
+    this.#putBackKey = undefined;
+    this.#change({ files: this.snapshot.files.filter((other) => other !== file), problem: "" });
+    this.focus();
+  }
+
+  /** Adds an earlier prompt before whatever is there. Putting the same key back again adds nothing. */
+  putBack(key: string, { text, files }: Prompt, problem = "") {
+    if (key !== this.#putBackKey) {
+      const joined = [text, this.snapshot.text].filter(Boolean).join("\n");
+      this.#change({ text: joined, files: [...new Set([...files, ...this.snapshot.files])], problem });
+    }
+    this.#putBackKey = key;
+    this.focus();
+  }
+
+  showProblem(problem: string) {
+    this.update({ problem });
+  }
+
+  setRecording(recording: Recording | undefined) {
+    this.update({ recording });
+  }
+
+  focus() {
+    this.update({ focusRequests: this.snapshot.focusRequests + 1 });
+  }
+
+  /**
+   * Ends any recording, and empties the draft to send it. Resolves with nothing if the draft
+   * is empty, if a file has changed, which the problem then says, or if it is being taken already.
+   */
+  async take(): Promise<Prompt | undefined> {
+    if (this.#taking) return undefined;
+    this.#taking = true;
+    try {
+      await this.snapshot.recording?.finish();
+      await this.#attaching;
+      if (await this.#warnOfChangedFiles()) return undefined;
+      const { text, files } = this.snapshot;
+      if (!text.trim() && files.length === 0) return undefined;
+      this.#putBackKey = undefined;
+      this.#change({ text: "", files: [], problem: "" });
+      return { text, files };
+    } finally {
+      this.#taking = false;
+    }
+  }
+
+  /** A browser refuses to read a file that has changed since it was chosen, so a growing log can be sent only from a copy. */
+  async #copy(source: File): Promise<File | undefined> {
+    try {
+      const large = source.size > LARGEST_COPY_BYTES;
+      if (large && !(await isReadable(source))) return undefined;
+      const file = large ? source : new File([await source.arrayBuffer()], source.name, { type: source.type });
+      this.#sources.set(file, source);
+      return file;
+    } catch {
+      return undefined;
+    }
+  }
+
+  async #warnOfChangedFiles(): Promise<boolean> {
+    const { files } = this.snapshot;
+    const readable = await Promise.all(files.map((file) => isReadable(this.#sources.get(file) ?? file)));
+    const changed = files.filter((_, index) => !readable[index]);
+    if (changed.length === 0) return false;
+    const uncopied = changed.filter((file) => (this.#sources.get(file) ?? file) === file);
+    for (const file of changed) this.#sources.delete(file);
+    const advice = uncopied.length > 0 ? "Attach it again, or write its path." : "Send again to use it as it was then, or attach it anew.";
+    this.#change({
+      files: this.snapshot.files.filter((file) => !uncopied.includes(file)),
+      problem: `${quotedList(changed.map(({ name }) => name))} changed after you attached it. ${advice}`,
+    });
+    return true;
+  }
+
+  async #restore() {
+    const [kept] = await this.#storage.load();
+    this.#restored = true;
+    const lost = kept?.lostFiles ?? [];
+    this.#change({
+      text: (kept?.prompt.text ?? "") + this.snapshot.text,
+      files: [...(kept?.prompt.files ?? []), ...this.snapshot.files],
+      problem: lost.length > 0 ? `${quotedList(lost)} could not be kept through the reload. Attach it again.` : "",
+    });
+  }
+
+  #change(change: Partial<DraftSnapshot>) {
+    this.update(change);
+    const { text, files } = this.snapshot;
+    if (this.#restored) this.#storage.save(text || files.length > 0 ? [{ text, files }] : []);
+  }
+}
+
+function isReadable(file: File): Promise<boolean> {
+  return file.slice(0, 1).arrayBuffer().then(() => true, () => false);
+}

@@ -1,0 +1,23 @@
+// The parts that the console and the overlay share. They are Preact components, which know no URL and no element outside their root.
+//
+//   const history = new History({ url });
+//   const outbox = new Outbox(history, { url }, "aiui-outbox");
+//   const draft = new Draft("aiui-draft");
+//   mount(shadowRoot, <>
+//     <Conversation history={history} outbox={outbox} draft={draft} self="page" />
+//     <ActivityLine activity={useStore(history).activity} />   // within a component
+//     <Composer draft={draft} onSend={(prompt) => outbox.send(prompt)} />
+//   </>, ownCss);
+
+export { ActivityLine, asksQuestion } from "./ActivityLine";
+export { watchEndings } from "./answers";
+export { Composer } from "./Composer";
+export { Conversation, type LogSubject } from "./Conversation";
+export { Draft, type Prompt } from "./draft";
+export { Exchange } from "./Exchange";
+export { Icon } from "./Icon";
+export { Markdown } from "./Markdown";
+export { mount } from "./mount";
+export { Outbox } from "./outbox";
+export { Store, useStore } from "./store";
+export { sentence } from "./words";

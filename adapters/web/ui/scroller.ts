@@ -1,0 +1,191 @@
+// Decides which of a long list's rows are drawn, and where the view is scrolled to.
+
+import { Store } from "./store";
+
+/** Only this many rows are in the document, however long the conversation is. */
+const DRAWN_ROWS = 90;
+/** The drawn range moves by this many rows when the view comes near one of its ends. */
+const STEP_ROWS = 30;
+const NEAR_EDGE_PX = 700;
+const AT_END_PX = 24;
+/** The room left above an answer that is scrolled to. */
+const MARGIN_PX = 12;
+
+type ScrollerSnapshot = {
+  /** The view is at the end, and stays there as rows come and grow. */
+  following: boolean;
+  /** The first drawn row, when not following. */
+  firstKey?: string;
+  /** The rows whose ending came out of view, and has not been seen, oldest first. */
+  unread: readonly string[];
+};
+
+/**
+ * Each row is a child of the list, with its key in data-key. A row's ending is its last answer or problem.
+ * The view must be the rows' offset parent, and have the browser's scroll anchoring off: Safari has none, and no browser anchors at the very top.
+ */
+export class Scroller extends Store<ScrollerSnapshot> {
+  #view!: HTMLElement;
+  #list!: HTMLElement;
+  #keys: readonly string[] = [];
+  /** The index of the first drawn row. */
+  #start = 0;
+  /** A row in view and where it was, so that it stays still when rows above it come, go or change size. */
+  #anchor: { row: HTMLElement; top: number } | undefined;
+  /** The scroll position that was last set or seen, which tells the user's scrolling from our own. */
+  #knownTop = 0;
+  /** Rows whose ending has come since the last drawing. */
+  #arrived: string[] = [];
+  /** The row whose ending is to be scrolled to after the next drawing. */
+  #target: string | undefined;
+  #onNearStart: () => void;
+
+  /** onNearStart is called while the view is near the first of all rows. */
+  constructor(onNearStart: () => void) {
+    super({ following: true, unread: [] });
+    this.#onNearStart = onNearStart;
+  }
+
+  /** Returns a function that undoes this. */
+  attach(view: HTMLElement, list: HTMLElement): () => void {
+    this.#view = view;
+    this.#list = list;
+    const detached = new AbortController();
+    const { signal } = detached;
+    view.addEventListener("scroll", () => this.#scrolled(), { signal, passive: true });
+    view.addEventListener("click", ({ target }) => {
+      // What the user unfolds should be read from where they are.
+      if ((target as Element).closest("[aria-expanded]")) this.#setFollowing(false);
+    }, { signal, capture: true });
+    const resizes = new ResizeObserver(() => this.#adjust());
+    resizes.observe(view);
+    resizes.observe(list);
+    return () => {
+      detached.abort();
+      resizes.disconnect();
+    };
+  }
+
+  /** Takes the keys of all rows, and returns the range to draw. */
+  range(keys: readonly string[]): [start: number, end: number] {
+    const { following, firstKey = "" } = this.snapshot;
+    const lastStart = Math.max(keys.length - DRAWN_ROWS, 0);
+    const found = keys.indexOf(firstKey);
+    this.#keys = keys;
+    this.#start = following ? lastStart : Math.min(found >= 0 ? found : this.#start, lastStart);
+    return [this.#start, this.#start + DRAWN_ROWS];
+  }
+
+  /** Call this after each drawing, before the browser paints it. */
+  drawn() {
+    const arrived = this.#arrived.splice(0);
+    // A long answer opens at its start, unless that would take the view backwards.
+    const opened = this.snapshot.following ? arrived.find((key) => (this.#endingOf(key)?.offsetTop ?? -1) >= this.#knownTop) : undefined;
+    const ending = this.#endingOf(this.#target ?? opened);
+    this.#target = undefined;
+    if (ending) {
+      this.#scrollTo(ending.offsetTop - MARGIN_PX);
+      this.#setFollowing(this.#atEnd());
+    }
+    if (arrived.length > 0) this.update({ unread: [...new Set([...this.snapshot.unread, ...arrived])] });
+    this.#adjust();
+  }
+
+  /** Tells of a row whose ending is new, before it is drawn. */
+  endingArrived(key: string) {
+    this.#arrived.push(key);
+  }
+
+  /** Scrolls to a row's ending. */
+  show(key: string) {
+    this.#target = key;
+    const first = Math.max(this.#keys.indexOf(key) - STEP_ROWS, 0);
+    this.update({ following: false, firstKey: this.#keys[first] });
+  }
+
+  showEnd() {
+    this.update({ following: true });
+  }
+
+  /** Whether a row's ending lies above the view. */
+  isAbove(key: string): boolean {
+    const ending = this.#endingOf(key);
+    return ending ? ending.offsetTop < this.#view.scrollTop : this.#keys.indexOf(key) < this.#start;
+  }
+
+  #scrolled() {
+    if (this.#view.scrollTop === this.#knownTop) return;
+    const upwards = this.#view.scrollTop < this.#knownTop;
+    this.#knownTop = this.#view.scrollTop;
+    // Any move up leaves the end, or a slow scroll would be pulled back. A view that has grown also moves up, and stays at the very end.
+    this.#setFollowing(this.#atEnd(upwards ? 1 : AT_END_PX));
+    this.#observe();
+  }
+
+  /** Puts the view where it belongs, after the rows or the view have changed. */
+  #adjust() {
+    if (this.#view.clientHeight === 0) return; // it is not displayed
+    if (this.snapshot.following && this.#view.scrollTop < this.#knownTop) this.#scrolled(); // the event has yet to come
+    const anchor = this.#anchor;
+    if (this.snapshot.following) this.#scrollTo(this.#view.scrollHeight);
+    else if (anchor?.row.isConnected && anchor.row.offsetTop !== anchor.top) this.#scrollTo(this.#anchoredTop(anchor));
+    if (this.#atEnd(1)) this.#setFollowing(true);
+    this.#observe();
+  }
+
+  /** Starts from the last known position if the browser has cut the present one short, as it does when rows above are removed. */
+  #anchoredTop({ row, top }: { row: HTMLElement; top: number }): number {
+    const { scrollTop, scrollHeight, clientHeight } = this.#view;
+    const cutShort = scrollTop < this.#knownTop && scrollTop >= scrollHeight - clientHeight - 1;
+    return (cutShort ? this.#knownTop : scrollTop) + row.offsetTop - top;
+  }
+
+  /** Notes what is in view, and draws or loads more if the view is near an end. */
+  #observe() {
+    const { scrollTop, scrollHeight, clientHeight } = this.#view;
+    const row = this.#rows().find(({ offsetTop, offsetHeight }) => offsetTop + offsetHeight > scrollTop);
+    this.#anchor = row && { row, top: row.offsetTop };
+
+    const inView = (ending?: HTMLElement) => ending && ending.offsetTop >= scrollTop - 1 && ending.offsetTop < scrollTop + clientHeight - AT_END_PX;
+    const unread = this.snapshot.unread.filter((key) => this.#keys.includes(key) && !inView(this.#endingOf(key)));
+    if (unread.length < this.snapshot.unread.length) this.update({ unread });
+
+    const nearTop = scrollTop < NEAR_EDGE_PX;
+    if (nearTop && this.#start === 0) this.#onNearStart();
+    if (this.snapshot.following || this.#target) return;
+    if (nearTop && this.#start > 0) this.#drawFrom(Math.max(this.#start - STEP_ROWS, 0));
+    else if (scrollHeight - scrollTop - clientHeight < NEAR_EDGE_PX && !this.#lastRowIsDrawn()) this.#drawFrom(this.#start + STEP_ROWS);
+  }
+
+  #drawFrom(index: number) {
+    if (this.#keys[index] !== this.snapshot.firstKey) this.update({ firstKey: this.#keys[index] });
+  }
+
+  #setFollowing(following: boolean) {
+    if (following !== this.snapshot.following) this.update({ following, firstKey: this.#keys[this.#start] });
+  }
+
+  #scrollTo(top: number) {
+    this.#view.scrollTop = top;
+    this.#knownTop = this.#view.scrollTop;
+    this.#anchor = undefined;
+  }
+
+  #atEnd(slackPx = AT_END_PX): boolean {
+    const { scrollTop, scrollHeight, clientHeight } = this.#view;
+    return this.#lastRowIsDrawn() && scrollHeight - scrollTop - clientHeight <= slackPx;
+  }
+
+  #lastRowIsDrawn(): boolean {
+    return this.#start + DRAWN_ROWS >= this.#keys.length;
+  }
+
+  #rows(): HTMLElement[] {
+    return [...this.#list.children] as HTMLElement[];
+  }
+
+  #endingOf(key: string | undefined): HTMLElement | undefined {
+    const row = key === undefined ? undefined : this.#rows().find(({ dataset }) => dataset.key === key);
+    return row && [...row.querySelectorAll<HTMLElement>(".answer, .problem")].at(-1);
+  }
+}
