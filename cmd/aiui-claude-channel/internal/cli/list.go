@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/claudecode"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/listing"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
@@ -14,7 +15,7 @@ func listCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
 		Use:     "list",
-		Short:   "Show the live servers",
+		Short:   "Show the live servers, and what each session is doing",
 		Example: "  aiui-claude-channel list\n  aiui-claude-channel list --json",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -26,36 +27,38 @@ func listCommand() *cobra.Command {
 			if len(live) > 0 {
 				sessions = claudecode.Sessions(command.Context())
 			}
+			activities := destination.Activities(command.Context(), live)
 			if asJSON {
-				return printEntries(live, sessions)
+				return printEntries(live, activities, sessions)
 			}
 			if len(live) == 0 {
 				say("%v", errNoServer)
 				return nil
 			}
-			return printTable(live, sessions)
+			return printTable(live, activities, sessions)
 		},
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print an array of registry entries")
+	command.Flags().BoolVar(&asJSON, "json", false, "print an array of registry entries, each with its activity")
 	return command
 }
 
-func printEntries(live []domain.ServerInfo, sessions map[int]claudecode.Session) error {
+func printEntries(live []domain.ServerInfo, activities []domain.Activity, sessions map[int]claudecode.Session) error {
 	type entry struct {
 		domain.ServerInfo
-		Session json.RawMessage `json:"session,omitzero"`
+		Activity domain.Activity `json:"activity"`
+		Session  json.RawMessage `json:"session,omitzero"`
 	}
 	entries := make([]entry, len(live))
 	for i, server := range live {
-		entries[i] = entry{server, sessions[server.PPID].JSON}
+		entries[i] = entry{server, activities[i], sessions[server.PPID].JSON}
 	}
 	return printJSON(entries)
 }
 
-func printTable(live []domain.ServerInfo, sessions map[int]claudecode.Session) error {
+func printTable(live []domain.ServerInfo, activities []domain.Activity, sessions map[int]claudecode.Session) error {
 	rows := make([]listing.Row, len(live))
 	for i, server := range live {
-		rows[i] = listing.Row{ServerInfo: server, SessionName: sessions[server.PPID].Name}
+		rows[i] = listing.Row{ServerInfo: server, Activity: activities[i], SessionName: sessions[server.PPID].Name}
 	}
 	return printLine(listing.Table(rows))
 }

@@ -1,6 +1,7 @@
 package destination
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,19 @@ func LiveServers(ctx context.Context) ([]domain.ServerInfo, error) {
 		return nil, err
 	}
 	return discover.Live(ctx, registry.New(cache))
+}
+
+// Activities asks each server what its session is doing. For one that does not say, the state is unknown.
+func Activities(ctx context.Context, servers []domain.ServerInfo) []domain.Activity {
+	ctx, cancel := context.WithTimeout(ctx, TextTimeout)
+	defer cancel()
+	activities := make([]domain.Activity, len(servers))
+	for i, server := range servers {
+		health, _ := clientOf(server).Health(ctx) // it may have ended since it was listed
+		activities[i] = health.Activity
+		activities[i].State = cmp.Or(health.Activity.State, domain.ActivityUnknown)
+	}
+	return activities
 }
 
 // Choose picks a server from the registry, and never guesses between several.

@@ -27,22 +27,23 @@ func Describe(server domain.ServerInfo) string {
 // Row is a server with what else is known about it.
 type Row struct {
 	domain.ServerInfo
+	Activity domain.Activity
 	// SessionName is Claude Code's name for the session.
 	SessionName string
 }
 
 // Table is the table that the list command prints. It has no final line break.
 func Table(rows []Row) string {
-	cells := [][]string{{"TAG", "FOLDER", "PORT", "AGE", "SESSION"}}
+	cells := [][]string{{"TAG", "FOLDER", "PORT", "AGE", "ACTIVITY", "SESSION"}}
 	for _, row := range rows {
 		session := cmp.Or(row.SessionName, "-")
 		if row.Kind == "debug" {
 			session = "(debug: no model)"
 		}
-		cells = append(cells, []string{shortTag(row.Tag), row.CWD, strconv.Itoa(row.Port), age(row.StartedAt), session})
+		cells = append(cells, []string{shortTag(row.Tag), row.CWD, strconv.Itoa(row.Port), age(row.StartedAt), activity(row.Activity), session})
 	}
 	if widthOfColumns(columnWidths(cells)) <= screenWidth {
-		return strings.Join(layOut(cells, []shortener{nil, nil, nil, nil, nil}), "\n")
+		return strings.Join(layOut(cells, []shortener{nil, nil, nil, nil, nil, nil}), "\n")
 	}
 
 	// The folder is what people know a session by, so it gets a line of its own before it is cut.
@@ -52,7 +53,7 @@ func Table(rows []Row) string {
 		cells[i] = slices.Delete(row, 1, 2)
 	}
 	folderLines := layOut(folders, []shortener{nil, keepEnd})
-	lines := layOut(cells, []shortener{keepStart, nil, nil, keepStart})
+	lines := layOut(cells, []shortener{keepStart, nil, nil, keepStart, keepStart})
 	for i := 1; i < len(lines); i++ {
 		lines[i] += "\n" + folderLines[i]
 	}
@@ -70,6 +71,16 @@ func Choices(servers []domain.ServerInfo) string {
 		cells = append(cells, []string{fmt.Sprintf("%3d)", i+1), server.CWD, shortTag(server.Tag), details})
 	}
 	return strings.Join(layOut(cells, []shortener{nil, keepEnd, keepStart, nil}), "\n")
+}
+
+func activity(now domain.Activity) string {
+	switch {
+	case now.State == "" || now.State == domain.ActivityUnknown:
+		return "-"
+	case now.Tool == "":
+		return string(now.State)
+	}
+	return fmt.Sprintf("%s: %s", now.State, now.Tool)
 }
 
 // shortTag cuts a default tag to a prefix, which --tag accepts.

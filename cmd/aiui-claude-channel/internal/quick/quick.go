@@ -35,8 +35,10 @@ type Result struct {
 	ID     string        `json:"id,omitzero"`
 	Status domain.Status `json:"status,omitzero"`
 	Reply  string        `json:"reply,omitzero"`
-	Tag    string        `json:"tag,omitzero"`
-	Port   int           `json:"port,omitzero"`
+	// Provisional means that Reply is only a progress note, since the wait ran out during background work.
+	Provisional bool   `json:"provisional,omitzero"`
+	Tag         string `json:"tag,omitzero"`
+	Port        int    `json:"port,omitzero"`
 }
 
 // Run sends the prompt. The result says how far it got, after an error too.
@@ -92,8 +94,15 @@ func (r *Request) await(ctx context.Context, session *destination.Session, resul
 	defer cancel()
 	reply, err := session.Client.Wait(ctx, result.ID, func(update domain.Update) {
 		switch {
+		case update.Provisional:
+			result.Provisional = true
+			r.Say("the wait ran out while background work still runs, so this reply is only a provisional note")
 		case update.Kind == domain.UpdateReply:
 			r.Say("… %s", update.Text)
+		case update.Kind == domain.UpdateActivity:
+			if update.Activity.State == domain.ActivityWaiting {
+				r.Say("Claude is %v", update.Activity)
+			}
 		case update.Status == domain.StatusSeen:
 			r.Say("seen by the model")
 		}
