@@ -210,7 +210,10 @@ func TestHookGivesAReceiptAndAnAnswerAndNeverSpeaks(t *testing.T) {
 	submit(answered)
 	hook(`"hook_event_name":"Stop","last_assistant_message":"hello"`)
 	hook("junk")
-	check.Same(t, check.Must(c.Receipt(t.Context(), interrupted)), domain.Receipt{ID: interrupted, Status: domain.StatusSeen, Replies: []domain.Reply{}})
+	unanswered := check.Must(c.Receipt(t.Context(), interrupted))
+	check.Same(t, unanswered.Status, domain.StatusSeen)
+	check.Same(t, unanswered.Replies, []domain.Reply{})
+	check.Mentions(t, unanswered.Unanswered, "other input")
 	check.Same(t, check.Must(c.Receipt(t.Context(), answered)), domain.Receipt{ID: answered, Status: domain.StatusAnswered, Replies: []domain.Reply{{Text: "hello", Final: true}}})
 	check.Same(t, u.spawn("hook").exitCode(), 0) // stdin stays open
 }
