@@ -20,13 +20,11 @@ func pageContextOf(helloMeta []byte) pageContext {
 	return context
 }
 
-// selectionOf reads {text, sourceLoc?}. A location with no text is left out.
+// selectionOf reads {text?, sourceLoc?}.
 func selectionOf(value rawjson.Value) pageContext {
 	context, selection := pageContext{}, value.Object()
 	context.set("selection", selection.Get("text"))
-	if len(context) > 0 {
-		context.set("selection_source", selection.Get("sourceLoc"))
-	}
+	context.set("selection_source", selection.Get("sourceLoc"))
 	return context
 }
 
@@ -43,8 +41,12 @@ func (c pageContext) addTo(meta map[string]string) map[string]string {
 		return meta
 	}
 	merged := maps.Clone(c)
-	if _, replaced := meta["selection"]; replaced {
-		delete(merged, "selection_source") // it describes the selection that meta replaces
+	// A selection is replaced whole, so that no text gets another's location.
+	_, hasText := meta["selection"]
+	_, hasLocation := meta["selection_source"]
+	if hasText || hasLocation {
+		delete(merged, "selection")
+		delete(merged, "selection_source")
 	}
 	maps.Copy(merged, meta)
 	return merged

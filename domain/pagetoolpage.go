@@ -11,7 +11,7 @@ import (
 type page struct {
 	id        string
 	send      func(message []byte)
-	lastFocus int                               // the directory's focusCount when this page last had the focus, or 0
+	lastFocus int64                             // higher for a page that had the focus later, and 0 if it never had
 	pending   map[string]func([]Content, error) // each call's done, by call id
 }
 

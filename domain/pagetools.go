@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -32,12 +33,12 @@ type PageToolsSummary struct {
 // PageToolDirectory knows which page offers which tool, and pairs calls with
 // their results. It is not safe for concurrent use.
 type PageToolDirectory struct {
-	nameLimit  int
-	pages      map[string]*page
-	offers     []*offer // of connected pages, in order of arrival
-	departed   []*offer // of pages that left within reloadGrace, and may be reloading
-	focusCount int      // how many focus messages have come, which puts them in order
-	revision   int
+	nameLimit int
+	pages     map[string]*page
+	offers    []*offer // of connected pages, in order of arrival
+	departed  []*offer // of pages that left within reloadGrace, and may be reloading
+	lastFocus int64    // the highest of any page's lastFocus so far
+	revision  int
 }
 
 // NewPageToolDirectory returns an empty directory whose listed names have at most nameLimit characters.
@@ -80,13 +81,24 @@ func (d *PageToolDirectory) Receive(clientID string, message []byte, now time.Ti
 	case "result":
 		err = from.receiveResult(members)
 	case "focus":
-		d.focusCount++
-		from.lastFocus = d.focusCount
+		d.focus(from, members.Get("at"))
 	}
 	if err != nil {
 		from.send(errorMessage(err).End())
 	}
 	return err
+}
+
+// focus ranks a page by when it had the focus, in milliseconds since 1970, which keeps the
+// order of pages that reconnect. A page that gives no such time ranks above all so far.
+func (d *PageToolDirectory) focus(p *page, at rawjson.Value) {
+	const exactBits = 54 // with the sign, what a JavaScript number holds; counting on from there cannot overflow
+	rank, err := strconv.ParseInt(string(at), 10, exactBits)
+	if err != nil || rank <= 0 {
+		rank = d.lastFocus + 1
+	}
+	p.lastFocus = rank
+	d.lastFocus = max(d.lastFocus, rank)
 }
 
 // Refuse tells a page that a message was not taken. head is as much of the message's start as

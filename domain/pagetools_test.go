@@ -143,6 +143,17 @@ func TestFocusDecidesACallThatSeveralPagesMatch(t *testing.T) {
 	check.Mentions(t, chosen.err, "disconnected")
 }
 
+func TestFocusIsOrderedByItsTime(t *testing.T) {
+	d := newDirectory()
+	_, _ = d.register("a", "app", "go"), d.register("b", "app", "go")
+	_, _ = d.say("a", `{"type":"focus","at":1800000000001}`), d.say("b", `{"type":"focus","at":1800000000000}`)
+	d.call("later", domain.ToolCall{Name: "go"})
+	check.Mentions(t, d.pages["a"].take(), "later")
+	_ = d.say("b", `{"type":"focus","at":"now"}`)
+	d.call("untimed", domain.ToolCall{Name: "go"})
+	check.Mentions(t, d.pages["b"].take(), "untimed")
+}
+
 func TestToolsOfAPageThatLeftAreExpectedBack(t *testing.T) {
 	d := newDirectory()
 	_ = d.register("a", "app", "go")

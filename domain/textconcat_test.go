@@ -46,6 +46,18 @@ func TestPageContextBecomesMeta(t *testing.T) {
 	check.Same(t, c.sent[0].Meta, map[string]string{"page_url": "http://localhost/", "source_root": "/src", "selection": "last"})
 }
 
+func TestASelectionMayHaveOnlyALocation(t *testing.T) {
+	c := connect(domain.TextConcat(), `{"selection":{"sourceLoc":"a.js:1"}}`)
+	c.finish("a", `{"text":"x"}`)
+	c.finish("b", `{"text":"x","selection":{"sourceLoc":"b.js:2"}}`)
+	check.Same(t, c.sent[0].Meta, map[string]string{"selection_source": "a.js:1"})
+	check.Same(t, c.sent[1].Meta, map[string]string{"selection_source": "b.js:2"})
+
+	c = connect(domain.TextConcat(), `{"selection":{"text":"other"}}`)
+	c.finish("a", `{"text":"x","selection":{"sourceLoc":"b.js:2"}}`)
+	check.Same(t, c.sent[0].Meta, map[string]string{"selection_source": "b.js:2"})
+}
+
 func TestLimitPageContextIsCut(t *testing.T) {
 	c := connect(domain.TextConcat(), "")
 	wantAck(t, c.finish("a", `{"text":"x","selection":{"text":"x`+strings.Repeat("é", 9000)+`"}}`), "ok closed")

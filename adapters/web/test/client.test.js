@@ -118,6 +118,31 @@ browserTest("the tab that was last in focus takes the call", async (t) => {
   }
 });
 
+browserTest("a restart and a reload keep which tab had the focus", async (t) => {
+  const host = await startHost(t);
+  // The user is in the terminal, so no tab has the focus but for a moment.
+  const script = (name) => `
+    document.hasFocus = () => window.focused === true;
+    window.toolkit = aiui.agentToolkit("app");
+    for (const name of ["who", "${name}"]) toolkit.registerTool({ name, description: "", run: () => "${name}" });`;
+  const pages = [await app(t, host, script("earlier")), await app(t, host, script("later"))];
+  for (const page of pages) {
+    await page.evaluate(() => {
+      window.focused = true;
+      dispatchEvent(new Event("focus"));
+      window.focused = false;
+    });
+  }
+  await host.stop();
+  await host.start();
+  for (const page of pages.toReversed()) {
+    await page.reload();
+    await page.waitForFunction(() => window.toolkit?.state === "open");
+  }
+  await host.tool("app__earlier"); // its result follows its focus on one socket
+  assert.equal((await host.tool("app__who")).json(), "later");
+});
+
 browserTest("WebMCP tools are bridged", async (t) => {
   const host = await startHost(t);
   const page = await app(t, host);
@@ -223,6 +248,7 @@ browserTest("context adds to the page's own, meta replaces it, and an unknown ke
   };
   await page.evaluate(() => getSelection().selectAllChildren(document.querySelector("#total")));
   assert.deepEqual(await metaOf({ context: { selection: { sourceLoc: "Cart.tsx:9" }, source: { root: "/app" } } }), ["Cart", "Total due", "Cart.tsx:9", "/app"]);
+  assert.deepEqual(await metaOf({ meta: { selection: { sourceLoc: "Cart.tsx:9" } } }), [undefined, undefined, "Cart.tsx:9", undefined]);
   const warned = page.waitForEvent("console", (message) => message.type() === "warning");
   assert.deepEqual(await metaOf({ meta: { source: { root: "/app" }, ticket: 7 } }), [undefined, undefined, undefined, "/app"]);
   assert.match((await warned).text(), /will not get ticket/);
