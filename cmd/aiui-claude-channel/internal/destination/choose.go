@@ -35,7 +35,7 @@ func Activities(ctx context.Context, servers []domain.ServerInfo) []domain.Activ
 	defer cancel()
 	activities := make([]domain.Activity, len(servers))
 	for i, server := range servers {
-		health, _ := clientOf(server).Health(ctx) // it may have ended since it was listed
+		health, _ := discover.Client(server).Health(ctx) // it may have ended since it was listed
 		activities[i] = health.Activity
 		activities[i].State = cmp.Or(health.Activity.State, domain.ActivityUnknown)
 	}

@@ -61,16 +61,13 @@ func (d *Destination) Connect(ctx context.Context) (*Session, error) {
 		return nil, err
 	}
 	return &Session{
-		Client: clientOf(server),
+		Client: discover.Client(server),
 		Name:   listing.Describe(server),
 		Tag:    server.Tag,
 		Port:   server.Port,
 		meta:   d.Meta,
 	}, nil
 }
-
-// clientOf returns a client for a server from the registry.
-func clientOf(server domain.ServerInfo) *client.Client { return client.New(discover.URL(server)) }
 
 func (d *Destination) connectByURL(ctx context.Context) (*Session, error) {
 	ctx, cancel := context.WithTimeout(ctx, TextTimeout)

@@ -17,9 +17,6 @@ import (
 
 const probeTimeout = 2 * time.Second
 
-// URL returns a server's address.
-func URL(server domain.ServerInfo) string { return fmt.Sprintf("http://127.0.0.1:%d", server.Port) }
-
 // Live returns the servers that answer with their own pid, oldest first, and
 // prunes entries whose port is closed or belongs to something else.
 func Live(ctx context.Context, registry ports.Registry) ([]domain.ServerInfo, error) {
@@ -52,7 +49,7 @@ func Live(ctx context.Context, registry ports.Registry) ([]domain.ServerInfo, er
 // Probe asks an entry's port for its pid. The entry is dead if the port is closed, or
 // something else answers. A server that is suspended or busy is neither confirmed nor dead.
 func Probe(ctx context.Context, entry domain.ServerInfo) (confirmed, dead bool) {
-	health, err := client.New(URL(entry)).Health(ctx)
+	health, err := Client(entry).Health(ctx)
 	if err == nil {
 		return health.PID == entry.PID, health.PID != entry.PID
 	}

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/discover"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
@@ -42,7 +41,7 @@ func Report(ctx context.Context, registry ports.Registry, data []byte) {
 			if confirmed, _ := discover.Probe(probing, entry); confirmed {
 				event := event
 				event.FromHost = entry.PPID == os.Getppid()
-				_ = client.New(discover.URL(entry)).Hook(ctx, event)
+				_ = discover.Client(entry).Hook(ctx, event)
 			}
 		})
 	}
