@@ -58,28 +58,3 @@ func TestLogsTellOnePromptsStoryAfterTheServerHasGone(t *testing.T) {
 	check.Same(t, strings.Contains(whole, "a secret"), false)
 	check.Mentions(t, u.run("logs", "--prompt", "nope"), "exit 1", "no log mentions")
 }
-
-func TestDoctorTellsEachCauseApart(t *testing.T) {
-	u := newUser(t)
-	check.Mentions(t, u.run("doctor"), "exit 1", "FAIL claude    claude is not on the PATH", "FAIL config    not configured", "FAIL hooks", "FAIL server    no live server", "fix: ")
-	u.install("claude", "echo '2.1.9 (Claude Code)'")
-	c := u.start("--allow-origin", "https://staging.test")
-	check.Mentions(t, u.run("doctor"), "exit 1", "2.1.9 is too old", "ok   server", "FAIL hooks     missing", "not tested")
-
-	u.install("claude", "echo '2.10.0 (Claude Code)'")
-	u.run("init")
-	follower := u.spawn("logs", "--follow", "--tag", c.info.Tag)
-	check.Mentions(t, u.run("doctor", "--origin", "https://staging.test/cart"), "exit 0")
-	check.Mentions(t, u.run("doctor", "--send", "--timeout", "2s"), "exit 1", "written but never seen", "channels are off")
-	follower.until(c.prompt().ID)
-	check.Mentions(t, u.run("doctor"), "exit 1", "the last prompt", "never seen")
-
-	tested := u.background("doctor", "--send")
-	c.tool("reply", `{"prompt_id":"`+c.prompt().ID+`","text":"ok"}`)
-	check.Mentions(t, <-tested, "exit 0", "was answered")
-
-	u.run("doctor", "--origin", "https://other.test")
-	follower.until("https://other.test")
-	check.Mentions(t, u.run("doctor"), "exit 1", `FAIL guard     the origin "https://other.test" is refused`, "--allow-origin")
-	c.send("nothing else was sent")
-}

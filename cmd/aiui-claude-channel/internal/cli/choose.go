@@ -14,8 +14,6 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
-const textTimeout = destination.TextTimeout
-
 var errNoServer = destination.ErrNoServer
 
 // workingDir resolves links, so that a project has one port however a shell reached it.

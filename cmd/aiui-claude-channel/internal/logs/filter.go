@@ -10,9 +10,6 @@ type Line struct {
 	Conn    string `json:"conn"`
 	Thread  string `json:"thread"`
 	Prompt  string `json:"prompt"`
-	Origin  string `json:"origin"`
-	Code    int    `json:"code"`
-	Hooks   bool   `json:"hooks"`
 }
 
 // ParseLine returns what it can read of a line.
