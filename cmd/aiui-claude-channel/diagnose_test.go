@@ -58,3 +58,31 @@ func TestLogsTellOnePromptsStoryAfterTheServerHasGone(t *testing.T) {
 	check.Same(t, strings.Contains(whole, "a secret"), false)
 	check.Mentions(t, u.run("logs", "--prompt", "nope"), "exit 1", "no log mentions")
 }
+
+func TestLogsShowAnotherProjectsOnlyWhenAsked(t *testing.T) {
+	u := newUser(t)
+	check.Mentions(t, u.run("logs"), "exit 1", "no logs yet")
+	parent := u.in("shop")
+	parent.start("--tag", "theirs").stop()
+	u.in("blog").start("--tag", "them").stop()
+	check.Mentions(t, u.run("logs"), "exit 1", "no server of this folder", "--tag")
+	for _, tag := range []string{"theirs", "thei", "thei…", "shop"} {
+		check.Mentions(t, u.run("logs", "--tag", tag), "exit 0", `"tag":"theirs"`)
+	}
+	check.Mentions(t, u.run("logs", "--tag", "the"), "exit 1", "fits both")
+
+	sub := u.in("shop/sub")
+	check.Mentions(t, sub.run("logs"), "exit 0", `"tag":"theirs"`)
+	sub.start("--tag", "silent", "--log-level", "error")
+	check.Mentions(t, sub.run("logs"), "exit 1", "tag silent) has no log")
+	check.Mentions(t, sub.run("logs", "--follow", "--thread", "t1"), "exit 1", "has no log")
+	check.Mentions(t, parent.run("logs"), "exit 0", `"tag":"theirs"`)
+	check.Mentions(t, u.run("logs", "--tag", "sil"), "exit 1", "tag silent) has no log")
+
+	// What list shows of a live server names it, whatever has ended.
+	other := u.in("other/shop").start()
+	for _, tag := range []string{"shop", other.info.Tag[:8]} {
+		check.Mentions(t, u.run("list"), tag)
+		check.Mentions(t, u.run("logs", "--tag", tag), "exit 0", other.info.Tag)
+	}
+}

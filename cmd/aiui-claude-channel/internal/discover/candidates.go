@@ -19,7 +19,8 @@ func Tagged(servers []domain.ServerInfo, tag string) []domain.ServerInfo {
 	if len(byFolder) > 0 {
 		return preferModels(byFolder)
 	}
-	return filter(servers, func(s domain.ServerInfo) bool { return strings.HasPrefix(s.Tag, tag) })
+	start := strings.TrimSuffix(tag, "…") // as list shows a long one
+	return filter(servers, func(s domain.ServerInfo) bool { return strings.HasPrefix(s.Tag, start) })
 }
 
 // Covering returns the servers whose folder [Covers] dir.
