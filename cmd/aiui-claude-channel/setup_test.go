@@ -79,8 +79,9 @@ func parseServer(t *testing.T, text string) serverEntry {
 
 func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	u := newUser(t)
-	for _, command := range strings.Fields("mcp serve quick config list logs init claude doctor open hook completion") {
-		check.Mentions(t, u.run(command, "--help"), "exit 0", "Examples:")
+	for _, command := range strings.Fields("mcp serve quick config list logs init claude run watch webhook doctor open hook completion") {
+		help := u.run(command, "--help")
+		check.Mentions(t, help, "exit 0", "Examples:", "--help  ") // pflag 1.1.0 prints --help[=true|false]
 	}
 	check.Mentions(t, u.run("--version"), "exit 0", "v1.2.3")
 	check.Mentions(t, u.run("completion", "bash"), "exit 0", "complete ")
