@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/attachments"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/fake"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ffmpeg"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/mcp"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ws"
@@ -249,5 +251,52 @@ func TestAttachmentStore(t *testing.T) {
 		kept.Discard()
 		kept.Discard()
 		check.Same(t, len(store.files()), 0)
+	})
+}
+
+// decoderSide has a file with three scenes and a sound, and no recogniser until setRecogniser.
+type decoderSide struct {
+	ports.MediaDecoder
+	path          string
+	setRecogniser func(hears string)
+}
+
+func realDecoder(t *testing.T) decoderSide {
+	shell := check.Needs(t, "sh")
+	path := check.Recording(t, "-f lavfi -i color=red:s=32x32:d=1[a];color=lime:s=32x32:d=1[b];color=blue:s=32x32:d=1[c];[a][b][c]concat=n=3 -f lavfi -i sine=d=3 -f webm")
+	var recogniser []string
+	return decoderSide{ffmpeg.New(func() []string { return recogniser }), path, func(hears string) { recogniser = []string{shell, "-c", `echo "$0"`, hears} }}
+}
+
+func fakeDecoder(*testing.T) decoderSide {
+	decoder := &fake.MediaDecoder{}
+	decoder.See(ports.VideoFrame{Seconds: 0.5}, ports.VideoFrame{Seconds: 1.5}, ports.VideoFrame{Seconds: 2.5})
+	return decoderSide{decoder, "/recording", decoder.Hear}
+}
+
+func TestMediaDecoder(t *testing.T) {
+	bothSides(t, realDecoder, fakeDecoder, func(t *testing.T, side decoderSide) {
+		check.Same(t, side.CanTranscribe(), false)
+		_, err := side.Transcribe(t.Context(), side.path)
+		check.Mentions(t, err, "no speech recogniser")
+		side.setRecogniser("move the legend")
+		check.Same(t, side.CanTranscribe(), true)
+		check.Same(t, check.Must(side.Transcribe(t.Context(), side.path)), "move the legend")
+
+		var seconds []int
+		for _, frame := range check.Must(side.Frames(t.Context(), side.path, 8)) {
+			seconds = append(seconds, int(frame.Seconds))
+		}
+		check.Same(t, seconds, []int{0, 1, 2})
+		check.Same(t, len(check.Must(side.Frames(t.Context(), side.path, 2))), 2)
+		check.Same(t, len(check.Must(side.Frames(t.Context(), side.path, 0))), 0)
+
+		left := errors.New("the sender left")
+		ctx, cancel := context.WithCancelCause(t.Context())
+		cancel(left)
+		_, err = side.Transcribe(ctx, side.path)
+		check.Same(t, errors.Is(err, left), true)
+		_, err = side.Frames(ctx, side.path, 8)
+		check.Same(t, errors.Is(err, left), true)
 	})
 }

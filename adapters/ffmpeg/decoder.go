@@ -1,0 +1,60 @@
+// Package ffmpeg turns recordings into words and pictures, by running ffmpeg and a speech recogniser on this machine.
+package ffmpeg
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+)
+
+// maxJobs is how many files are worked on at once. Each job uses several cores.
+const maxJobs = 2
+
+type decoder struct {
+	recogniser func() []string
+	slots      chan struct{}
+}
+
+// New returns a decoder that looks for ffmpeg on the PATH.
+//
+// recogniser, which may be nil, is asked at each use for a program and its arguments, and returns
+// none if there is no recogniser. The program gets the path of a 16 kHz mono 16-bit WAV file
+// as its last argument, and prints the text.
+func New(recogniser func() []string) ports.MediaDecoder {
+	if recogniser == nil {
+		recogniser = func() []string { return nil }
+	}
+	return &decoder{recogniser: recogniser, slots: make(chan struct{}, maxJobs)}
+}
+
+// job is the work on one file.
+type job struct {
+	// input is the file's absolute path, and dir a private folder for what is made from it.
+	input, dir string
+}
+
+// begin waits for a free slot. The caller must call end, which removes the job's folder.
+func (d *decoder) begin(ctx context.Context, path string) (_ job, end func(), err error) {
+	input, err := filepath.Abs(path)
+	if err != nil {
+		return job{}, nil, err
+	}
+	select {
+	case d.slots <- struct{}{}:
+	case <-ctx.Done():
+		return job{}, nil, context.Cause(ctx)
+	}
+	dir, err := os.MkdirTemp("", "aiui-media-")
+	if err != nil {
+		<-d.slots
+		return job{}, nil, err
+	}
+	return job{input, dir}, func() {
+		_ = os.RemoveAll(dir) // the system clears its temporary folder in the end
+		<-d.slots
+	}, nil
+}
+
+func (j job) path(name string) string { return filepath.Join(j.dir, name) }
