@@ -67,6 +67,8 @@ type Config struct {
 	Attachments ports.AttachmentStore
 	// History, if set, keeps the conversation and idempotency keys. Without it the latest prompts are listed from memory.
 	History ports.History
+	// MediaDecoder, if set, gives audio and video files transcripts and pictures. See adapters/ffmpeg.
+	MediaDecoder ports.MediaDecoder
 
 	// Logger is silent by default. The server adds the field "tag".
 	Logger *zap.Logger
@@ -92,11 +94,12 @@ type Stdio struct {
 // supplied is all that an fx application may provide. A port counts only if Config leaves it unset.
 type supplied struct {
 	fx.In
-	Config      Config                `optional:"true"`
-	Sink        ports.PromptSink      `optional:"true"`
-	Registry    ports.Registry        `optional:"true"`
-	Attachments ports.AttachmentStore `optional:"true"`
-	History     ports.History         `optional:"true"`
+	Config       Config                `optional:"true"`
+	Sink         ports.PromptSink      `optional:"true"`
+	Registry     ports.Registry        `optional:"true"`
+	Attachments  ports.AttachmentStore `optional:"true"`
+	History      ports.History         `optional:"true"`
+	MediaDecoder ports.MediaDecoder    `optional:"true"`
 }
 
 // settings is a Config that has been checked, with its defaults filled in.
@@ -110,6 +113,7 @@ func newSettings(in supplied) (*settings, error) {
 	fillIn(&s.Registry, in.Registry)
 	fillIn(&s.Attachments, in.Attachments)
 	fillIn(&s.History, in.History)
+	fillIn(&s.MediaDecoder, in.MediaDecoder)
 	s.ToolNameLimit = cmp.Or(s.ToolNameLimit, longestToolName)
 	if err := s.check(); err != nil {
 		return nil, err

@@ -109,6 +109,7 @@ func health(s *Server, bus *pages.Bus) domain.Health {
 	return domain.Health{
 		OK: true, PID: s.info.PID, PPID: s.info.PPID, Debug: s.settings.Debug, Inbox: s.settings.Inbox, Instance: s.dispatcher.Instance,
 		Tag: s.info.Tag, CWD: s.info.CWD, PageTools: s.tools.Summary(), Session: bus.Summary(), Activity: s.dispatcher.Activity(),
+		Transcribe: s.dispatcher.Recordings.CanTranscribe(),
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/pages"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/recordings"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/stream"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 )
@@ -33,6 +34,7 @@ var Module = fx.Module("aiui-claude-channel",
 	pages.Module,
 	hooks.Module,
 	history.Module,
+	mediaModule,
 
 	fx.Invoke(func(*Server) {}),
 )
@@ -76,13 +78,13 @@ func newShared(s *settings) shared {
 	}
 }
 
-func newDispatcher(life *wiring.Lifetime, s *settings, host mcpHost, store attachmentStore, recorder *history.Recorder) *prompts.Dispatcher {
+func newDispatcher(life *wiring.Lifetime, s *settings, host mcpHost, store attachmentStore, recorder *history.Recorder, reader *recordings.Reader) *prompts.Dispatcher {
 	sink := s.Sink
 	if s.Stdio != nil && !s.Inbox {
 		sink = host.Server
 	}
 	return prompts.NewDispatcher(life, prompts.Options{
-		Instance: ids.New(), Sink: sink, Store: store, Recall: recorder.Find, Keys: s.History, HostState: s.HostState,
+		Instance: ids.New(), Sink: sink, Store: store, Recordings: reader, Recall: recorder.Find, Keys: s.History, HostState: s.HostState,
 		Log: s.Logger, LogContent: s.LogContent, NoModel: s.Debug,
 	})
 }

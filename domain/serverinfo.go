@@ -30,4 +30,6 @@ type Health struct {
 	Activity  Activity         `json:"activity"`
 	// Inbox is set if prompts are queued for the model to fetch, not pushed.
 	Inbox bool `json:"inbox,omitzero"`
+	// Transcribe is set if a speech recogniser is, so that POST /transcribe works.
+	Transcribe bool `json:"transcribe,omitzero"`
 }

@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/recordings"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
@@ -32,6 +33,8 @@ type Options struct {
 	// Sink takes the prompts. If it is nil they wait in the inbox.
 	Sink  ports.PromptSink
 	Store ports.AttachmentStore
+	// Recordings adds transcripts and pictures to audio and video files.
+	Recordings *recordings.Reader
 	// Recall finds a prompt that the ledger no longer has, or that an earlier run took.
 	Recall func(id string) (domain.HistoryEntry, error)
 	// Keys, if set, makes idempotency keys outlast this run.

@@ -1,0 +1,40 @@
+// Package recordings makes audio and video usable: it adds transcripts and
+// pictures to a prompt's files, and serves dictation at /transcribe.
+package recordings
+
+import (
+	"context"
+	"net/http"
+
+	"go.uber.org/fx"
+	"go.uber.org/zap"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+)
+
+// Module provides the [Reader], and adds /transcribe.
+var Module = fx.Provide(newReader, newFeature)
+
+// Options configure the module.
+type Options struct {
+	// Decoder may be nil. Recordings then stay plain files.
+	Decoder ports.MediaDecoder
+	Store   ports.AttachmentStore
+	Log     *zap.Logger
+}
+
+func newReader(life *wiring.Lifetime, options Options) *Reader {
+	r := &Reader{Options: options, life: life}
+	// The server's life has ended by now. Waiting lets the decoder kill its programs and remove their files.
+	life.Hook(nil, func(ctx context.Context) error {
+		r.waitForCalls(ctx)
+		return nil
+	})
+	return r
+}
+
+func newFeature(reader *Reader) wiring.Feature {
+	return wiring.Feature{Routes: []route.Route{{Method: http.MethodPost, Path: "/transcribe", Serve: reader.serveDictation}}}
+}

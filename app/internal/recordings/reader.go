@@ -1,0 +1,77 @@
+package recordings
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
+)
+
+// timeLimit is for all the recordings of one prompt together, and includes their wait for the decoder.
+const timeLimit = 30 * time.Second
+
+// ErrNoRecogniser says how to get one.
+var ErrNoRecogniser = errors.New("no speech recogniser is set up: run `aiui-claude-channel voice`, or start the server with --transcribe")
+
+var errTooSlow = fmt.Errorf("it was not done in %.0f s", timeLimit.Seconds())
+
+// Reader is the server's one way to the decoder. It is safe for concurrent use.
+type Reader struct {
+	Options
+	life *wiring.Lifetime
+
+	mu       sync.Mutex
+	stopping bool
+	calls    sync.WaitGroup // grows only under mu, and not once stopping is set
+}
+
+// CanTranscribe reports whether a recogniser is set just now.
+func (r *Reader) CanTranscribe() bool { return r.Decoder != nil && r.Decoder.CanTranscribe() }
+
+// Transcribe returns what is said in a stored file, or nothing if it is silent.
+func (r *Reader) Transcribe(ctx context.Context, path string) (string, error) {
+	if !r.CanTranscribe() {
+		return "", ErrNoRecogniser
+	}
+	ctx, done := r.begin(ctx)
+	defer done()
+	return r.transcribe(ctx, path)
+}
+
+func (r *Reader) transcribe(ctx context.Context, path string) (string, error) {
+	text, err := r.Decoder.Transcribe(ctx, path)
+	if err != nil {
+		return "", err
+	}
+	return strings.TrimSpace(strings.ToValidUTF8(text, "\ufffd")), nil
+}
+
+// begin returns the context for calls to the decoder, which also ends at the time limit and with the server.
+func (r *Reader) begin(ctx context.Context) (_ context.Context, done func()) {
+	ctx, release := r.life.Bound(ctx)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errTooSlow)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	counted := !r.stopping
+	if counted {
+		r.calls.Add(1)
+	}
+	return ctx, func() {
+		cancel()
+		release()
+		if counted {
+			r.calls.Done()
+		}
+	}
+}
+
+func (r *Reader) waitForCalls(ctx context.Context) {
+	r.mu.Lock()
+	r.stopping = true
+	r.mu.Unlock()
+	wiring.Wait(ctx, &r.calls)
+}
