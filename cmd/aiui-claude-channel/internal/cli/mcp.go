@@ -32,6 +32,7 @@ func mcpCommand(version string) *cobra.Command {
 			}
 			hooks := os.Getenv(claudecode.HooksVariable) != ""
 			process.log.Info("starting", zap.String("version", version), zap.Bool("inbox", inbox), zap.Bool("hooks", hooks))
+			logLauncherFlags(command, process.log)
 			config := &process.config
 			config.Inbox, config.ToolNameLimit = inbox, toolNameLimit
 			config.Stdio = &app.Stdio{In: pollable(os.Stdin), Out: pollable(os.Stdout), Version: version, Session: ownSession, OnEnd: process.end}
@@ -43,6 +44,7 @@ func mcpCommand(version string) *cobra.Command {
 		},
 	}
 	flags.addTo(command)
+	addLauncherFlags(command)
 	command.Flags().BoolVar(&inbox, "inbox", false, "push nothing, and let the model fetch prompts with the inbox tool")
 	command.Flags().IntVar(&toolNameLimit, "tool-name-limit", 53, "the longest name of a page tool; lower it if the server is not named aiui")
 	return command

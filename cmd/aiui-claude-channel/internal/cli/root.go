@@ -50,6 +50,7 @@ func Run(version string, args []string) int {
 		logsCommand(),
 		doctorCommand(version),
 		initCommand(),
+		voiceCommand(),
 		configCommand(),
 		mcpCommand(version),
 		serveCommand(),

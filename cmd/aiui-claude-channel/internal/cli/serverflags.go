@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ffmpeg"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 )
 
@@ -21,6 +22,7 @@ type serverFlags struct {
 	logLevel     string
 	logContent   bool
 	noHistory    bool
+	transcribe   string
 }
 
 func (f *serverFlags) addTo(command *cobra.Command) {
@@ -31,6 +33,7 @@ func (f *serverFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
 	flags.BoolVar(&f.logContent, "log-content", false, "log the text of prompts and replies")
 	flags.BoolVar(&f.noHistory, "no-history", false, "store no text of prompts and replies")
+	flags.StringVar(&f.transcribe, "transcribe", "", "recognise speech with this `program`, which gets the path of a WAV file and prints the text")
 }
 
 // config returns what the flags and the environment decide.
@@ -48,6 +51,7 @@ func (f *serverFlags) config(command *cobra.Command) (config app.Config, level z
 	}
 	config.AllowOrigins = slices.DeleteFunc(slices.Concat(f.allowOrigins, strings.Split(os.Getenv("AIUI_ALLOW_ORIGIN"), ",")),
 		func(origin string) bool { return strings.TrimSpace(origin) == "" })
+	config.MediaDecoder = ffmpeg.New(recogniser(f.transcribe))
 	config.Dir, err = workingDir()
 	return config, level, err
 }

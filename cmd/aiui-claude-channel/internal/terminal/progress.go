@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -8,10 +9,12 @@ import (
 	"time"
 )
 
-// Progress draws an upload's progress on stderr, if that is a terminal and the upload is large.
+// Progress draws a transfer's progress on stderr, if that is a terminal and the transfer is large.
 type Progress struct {
 	// Total is the expected number of bytes, or negative if that is not known.
 	Total int64
+	// Verb leads the line, and is "uploading" by default.
+	Verb string
 
 	mu    sync.Mutex
 	sent  int64
@@ -29,12 +32,13 @@ func (p *Progress) Add(bytes int) {
 		return
 	}
 	p.drawn = time.Now()
+	verb := cmp.Or(p.Verb, "uploading")
 	if p.Total < p.sent {
-		fmt.Fprintf(os.Stderr, "\r\x1b[Kuploading %.1f MB", float64(p.sent)/1e6)
+		fmt.Fprintf(os.Stderr, "\r\x1b[K%s %.1f MB", verb, float64(p.sent)/1e6)
 		return
 	}
 	filled := int(width * p.sent / p.Total)
-	fmt.Fprintf(os.Stderr, "\r\x1b[Kuploading [%s%s] %3d%%  %.1f of %.1f MB", strings.Repeat("#", filled), strings.Repeat("-", width-filled),
+	fmt.Fprintf(os.Stderr, "\r\x1b[K%s [%s%s] %3d%%  %.1f of %.1f MB", verb, strings.Repeat("#", filled), strings.Repeat("-", width-filled),
 		100*p.sent/p.Total, float64(p.sent)/1e6, float64(p.Total)/1e6)
 }
 

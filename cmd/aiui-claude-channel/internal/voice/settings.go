@@ -1,0 +1,64 @@
+// Package voice sets up whisper.cpp as the speech recogniser of all of a user's servers.
+package voice
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Settings are what the voice command stores, in <cache>/voice/settings.json.
+type Settings struct {
+	// Program and Model are absolute paths, since a server may have another PATH and folder.
+	Program string `json:"program"`
+	Model   string `json:"model"`
+	// Language is a code such as "de", or "auto".
+	Language string `json:"language"`
+}
+
+func folder(cache string) string       { return filepath.Join(cache, "voice") }
+func settingsPath(cache string) string { return filepath.Join(folder(cache), "settings.json") }
+
+// Load returns the stored settings, or an error that wraps [os.ErrNotExist] if there are none.
+func Load(cache string) (Settings, error) {
+	content, err := os.ReadFile(settingsPath(cache))
+	if err != nil {
+		return Settings{}, err
+	}
+	var settings Settings
+	err = json.Unmarshal(content, &settings)
+	if err == nil && (settings.Program == "" || settings.Model == "" || settings.Language == "") {
+		err = errors.New(`it needs "program", "model" and "language"`)
+	}
+	if err != nil {
+		return Settings{}, fmt.Errorf("%s cannot be used: %w", settingsPath(cache), err)
+	}
+	return settings, nil
+}
+
+// Command returns the program and arguments that the path of a WAV file completes.
+func (s Settings) Command() []string {
+	return []string{s.Program, "--model", s.Model, "--language", s.Language, "--no-timestamps", "--no-prints", "--file"}
+}
+
+// save replaces the file in one step, since running servers read it at each use.
+func (s Settings) save(cache string) error {
+	content, err := json.Marshal(s, jsontext.Multiline(true))
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder(cache), 0o700); err != nil {
+		return err
+	}
+	partial := settingsPath(cache) + "." + rand.Text()
+	defer os.Remove(partial)
+	if err := os.WriteFile(partial, append(content, '\n'), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(partial, settingsPath(cache))
+}

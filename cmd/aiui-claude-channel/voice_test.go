@@ -1,0 +1,112 @@
+//go:build unix
+
+package main
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+)
+
+// withFFmpeg puts the real ffmpeg on the user's PATH, and a whisper-cli that prints its model's content and its language.
+func (u user) withFFmpeg() user {
+	u.install("whisper-cli", `read -r model <"$2" || { echo invalid model >&2; exit 3; }; [ "$4" = xx ] || echo "$model in $4"`)
+	check.OK(u.t, os.Symlink(check.Needs(u.t, "ffmpeg"), filepath.Join(u.home, "bin", "ffmpeg")))
+	return u
+}
+
+// withHub serves models as Hugging Face does: a redirect states the checksum, and storage has an ETag of its own.
+func (u user) withHub() user {
+	routes := http.NewServeMux()
+	routes.HandleFunc("/ggerganov/whisper.cpp/resolve/main/{file}", func(w http.ResponseWriter, r *http.Request) {
+		switch file := r.PathValue("file"); file {
+		case "ggml-unknown.bin":
+			http.NotFound(w, r)
+		case "ggml-portal.bin":
+			fmt.Fprintln(w, "Please sign in")
+		default:
+			w.Header().Set("X-Linked-Etag", fmt.Sprintf(`"%x"`, sha256.Sum256([]byte(file+"\n"))))
+			http.Redirect(w, r, "/storage/"+strings.Replace(file, "damaged", "other", 1), http.StatusFound)
+		}
+	})
+	routes.HandleFunc("/storage/", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("ETag", fmt.Sprintf(`"%064d"`, 0))
+		fmt.Fprintln(w, path.Base(r.URL.Path))
+	})
+	hub := httptest.NewServer(routes)
+	u.t.Cleanup(hub.Close)
+	return u.with("HF_ENDPOINT=" + hub.URL)
+}
+
+func (c *channel) dictate() string {
+	sound := check.Must(os.Open("internal/voice/sample.webm"))
+	request := check.Must(http.NewRequestWithContext(c.t.Context(), "POST", fmt.Sprint("http://127.0.0.1:", c.info.Port, "/transcribe"), sound))
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	check.OK(c.t, err)
+	defer response.Body.Close()
+	return string(check.Must(io.ReadAll(response.Body)))
+}
+
+func TestVoiceSaysHowToInstallWhatIsMissing(t *testing.T) {
+	check.Mentions(t, newUser(t).run("voice"), "exit 1", "whisper-cli is not on the PATH: run", "ffmpeg is not on the PATH")
+}
+
+func TestVoiceSetsUpRunningServers(t *testing.T) {
+	u := newUser(t).withFFmpeg().withHub()
+	c := u.start()
+	check.Mentions(t, c.dictate(), "aiui-claude-channel voice")
+	check.Mentions(t, u.run("voice"), "exit 0", "checksum matches", "ggml-base.bin in auto")
+	check.Mentions(t, c.dictate(), `"ggml-base.bin in auto"`)
+
+	u.write("my model.bin", "mine\n")
+	check.Mentions(t, u.run("voice", "--model", "my model.bin"), "exit 0")
+	check.Mentions(t, u.in("elsewhere").run("voice", "--language", "de-DE"), "exit 0")
+	check.Mentions(t, c.dictate(), `"mine in de"`)
+	c.stop()
+}
+
+func TestVoiceKeepsNothingThatFails(t *testing.T) {
+	u := newUser(t).withFFmpeg().withHub()
+	check.Mentions(t, u.run("voice"), "exit 0")
+	settings := u.read(u.cache("voice/settings.json"))
+	u.write("empty.bin", "")
+	for flags, cause := range map[string]string{
+		"--model unknown":               "404",
+		"--model damaged":               "and the hub states",
+		"--model portal":                "no SHA-256",
+		"--model ./missing":             "no model file ./missing",
+		"--model empty.bin":             "invalid model",
+		"--language xx":                 `the code "xx"`,
+		"--model base.en --language de": "only English",
+	} {
+		check.Mentions(t, u.run(strings.Fields("voice "+flags)...), "exit 1", cause)
+	}
+	check.Same(t, u.read(u.cache("voice/settings.json")), settings)
+	check.Same(t, u.list(u.cache("voice")), []string{"ggml-base.bin", "ggml-base.en.bin", "settings.json"})
+}
+
+func TestTranscribeFlagWinsOverVoice(t *testing.T) {
+	u := newUser(t).withFFmpeg().withHub()
+	check.Mentions(t, u.run("voice"), "exit 0")
+	u.install("hear", `echo "$# argument"`)
+	c := u.start("--transcribe", "hear")
+	check.Mentions(t, c.dictate(), `"1 argument"`)
+	c.stop()
+}
+
+func TestNpmLauncherFlagsAreAcceptedAndHidden(t *testing.T) {
+	u := newUser(t)
+	u.start("--launch-info", `{"launcher":"aiui claude"}`, "--sidecars", "[]").stop()
+	check.Mentions(t, u.run("logs"), "does nothing", "--launch-info", "--sidecars")
+	check.Same(t, strings.Contains(u.run("mcp", "--help").stdout, "sidecars"), false)
+}
