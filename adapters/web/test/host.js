@@ -22,11 +22,14 @@ class Host {
   #events = new EventEmitter();
   #lastId = 0;
   port = 0;
+  flags = [];
 
   async start() {
-    const args = ["mcp", "--port", String(this.port)];
+    const args = ["mcp", "--port", String(this.port), ...this.flags];
     this.process = spawn(join(root, "bin", "aiui-claude-channel"), args, { cwd: this.dir, env: { AIUI_CACHE: this.cache }, stdio: ["pipe", "pipe", "ignore"] });
-    createInterface({ input: this.process.stdout }).on("line", (line) => {
+    const { stdout } = this.process;
+    createInterface({ input: stdout }).on("line", (line) => {
+      if (stdout.readableEnded) return; // the server ended within this line
       this.#messages.push(JSON.parse(line));
       this.#events.emit("message");
     });
@@ -39,6 +42,7 @@ class Host {
   async stop(signal = "SIGINT") {
     if (this.process.exitCode !== null || this.process.signalCode) return;
     this.process.kill(signal);
+    this.process.kill("SIGCONT"); // it may be suspended
     await once(this.process, "exit");
   }
 
@@ -63,6 +67,16 @@ class Host {
   prompt = async () => (await this.next((message) => message.method === "notifications/claude/channel")).params;
   reply = (prompt, text, final = true) => this.tool("reply", { prompt_id: prompt.meta.prompt_id, text, final });
 
+  /** Fires one of Claude Code's hooks. */
+  hook = (event, fields) => this.rpc("tools/call", { name: "hook", arguments: { hook_event_name: event, session_id: "session", prompt_id: "turn", ...fields } });
+  beginTurn = ({ meta, content }) => this.hook("UserPromptSubmit", { prompt: `<channel source="aiui" prompt_id="${meta.prompt_id}">${content}</channel>` });
+
+  /** Sends a prompt as a script does, and returns it as it arrives. */
+  async post(text) {
+    await fetch(`${this.url}/prompt?reply=true`, { method: "POST", body: text });
+    return this.prompt();
+  }
+
   /** Waits until the list of tools has, or lacks, a name. */
   async listed(name, wanted = true) {
     while ((await this.rpc("tools/list")).result.tools.some((tool) => tool.name === name) !== wanted) {
@@ -79,10 +93,10 @@ class Host {
   }
 }
 
-export async function startHost(t, dir) {
+export async function startHost(t, dir, flags = []) {
   const host = new Host();
   t.after(() => host.stop());
-  Object.assign(host, { dir: dir ?? folder(t), cache: folder(t) });
+  Object.assign(host, { dir: dir ?? folder(t), cache: folder(t), flags });
   await host.start();
   return host;
 }

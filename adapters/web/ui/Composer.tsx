@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Draft, Prompt } from "./draft";
-import { DraftFile } from "./files";
+import { DraftFiles } from "./files";
 import { Icon } from "./Icon";
 import { useStore } from "./store";
 
@@ -49,7 +49,7 @@ export function Composer({ draft, onSend, placeholder = "Ask Claude…", fileTar
   return (
     <form ref={form} class={dropping ? "composer dropping" : "composer"} onSubmit={submit}>
       {problem && <p class="problem error" role="alert"><Icon name="warning" />{problem}</p>}
-      {files.length > 0 && <ul class="files" aria-label="Attachments">{files.map((file) => <DraftFile file={file} onRemove={() => draft.remove(file)} />)}</ul>}
+      {files.length > 0 && <DraftFiles files={files} onRemove={(file) => draft.remove(file)} />}
       <textarea ref={field} rows={2} aria-label="Prompt" placeholder={placeholder} value={text} onInput={(event) => draft.setText(event.currentTarget.value)} onKeyDown={onKeyDown} />
       <div class="tools">
         <input ref={picker} type="file" multiple hidden onChange={onPick} />

@@ -4,12 +4,27 @@ import { Icon } from "./Icon";
 
 const COPIED_MS = 2000;
 
-/** A button that acts once for a double click. The second click might otherwise hit another button that has moved there. */
-export function Action({ onAct, children }: { onAct: () => void; children: ComponentChildren }) {
-  const onClick = (event: MouseEvent) => {
-    if (event.detail <= 1) onAct();
+/** Returns a click handler that acts once for a double click. The second click would otherwise hit, or focus, whatever has moved there. */
+export function actOnce(act: () => void): (event: MouseEvent) => void {
+  return ({ detail }) => {
+    if (detail > 1) return;
+    if (detail === 1) ignoreFollowingClicks();
+    act();
   };
-  return <button type="button" class="action" onClick={onClick}>{children}</button>;
+}
+
+function ignoreFollowingClicks() {
+  const over = new AbortController();
+  const ignore = (event: MouseEvent) => {
+    if (event.detail <= 1) return over.abort();
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  for (const type of ["mousedown", "click"] as const) addEventListener(type, ignore, { capture: true, signal: over.signal });
+}
+
+export function Action({ onAct, children }: { onAct: () => void; children: ComponentChildren }) {
+  return <button type="button" class="action" onClick={actOnce(onAct)}>{children}</button>;
 }
 
 /** what names the text for a screen reader, as in "Copy code". */

@@ -1,6 +1,7 @@
 // Files, as the composer and the conversation show them.
 
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { actOnce } from "./buttons";
 import { Icon } from "./Icon";
 import { fileSize } from "./words";
 
@@ -39,18 +40,33 @@ export function OutgoingFile({ file }: { file: File }) {
   return <SentFile name={file.name} type={file.type} url={usePreviewUrl(file)} />;
 }
 
-export function DraftFile({ file, onRemove }: { file: File; onRemove: () => void }) {
+/** More files than this may not all be in view, so they are counted. */
+const UNCOUNTED_FILES = 2;
+
+export function DraftFiles({ files, onRemove }: { files: readonly File[]; onRemove: (file: File) => void }) {
+  const list = useRef<HTMLUListElement>(null);
+  const known = useRef(0);
+  useLayoutEffect(() => {
+    if (files.length > known.current) list.current?.scrollTo({ top: list.current.scrollHeight });
+    known.current = files.length;
+  }, [files]);
+  return (
+    <>
+      {files.length > UNCOUNTED_FILES && <p class="count detail">{files.length} files, {fileSize(files.reduce((sum, { size }) => sum + size, 0))}</p>}
+      <ul ref={list} class="files" aria-label="Attachments">{files.map((file) => <DraftFile key={file} file={file} onRemove={() => onRemove(file)} />)}</ul>
+    </>
+  );
+}
+
+function DraftFile({ file, onRemove }: { file: File; onRemove: () => void }) {
   const url = usePreviewUrl(file);
-  const onClick = (event: MouseEvent) => {
-    if (event.detail <= 1) onRemove(); // after the first click, the next file's button is there
-  };
   return (
     <li class="chip">
       {isPicture(file.type) ? <img src={url} alt="" /> : <Icon name="file" />}
       <span class="name" title={file.name}>{file.name}</span>
       {file.type.startsWith("audio/") && <audio src={url} controls aria-label={file.name} />}
       <span class="detail">{fileSize(file.size)}</span>
-      <button type="button" class="remove" aria-label={`Remove ${file.name}`} onClick={onClick}><Icon name="close" /></button>
+      <button type="button" class="remove" aria-label={`Remove ${file.name}`} onClick={actOnce(onRemove)}><Icon name="close" /></button>
     </li>
   );
 }

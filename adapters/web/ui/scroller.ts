@@ -54,9 +54,9 @@ export class Scroller extends Store<ScrollerSnapshot> {
     const { signal } = detached;
     view.addEventListener("scroll", () => this.#scrolled(), { signal, passive: true });
     view.addEventListener("click", ({ target }) => {
-      // What the user unfolds should be read from where they are.
+      // What the user unfolds should be read from where they are. It has been drawn by now, so the view is no longer at the end.
       if ((target as Element).closest("[aria-expanded]")) this.#setFollowing(false);
-    }, { signal, capture: true });
+    }, { signal });
     const resizes = new ResizeObserver(() => this.#adjust());
     resizes.observe(view);
     resizes.observe(list);

@@ -1,8 +1,7 @@
-/** @param {MediaStream} stream */
-const release = (stream) => stream.getTracks().forEach((track) => track.stop());
+const release = (stream: MediaStream) => stream.getTracks().forEach((track) => track.stop());
 
 /** Takes one frame of the screen, window or tab that the user picks. */
-export async function captureScreen() {
+export async function captureScreen(): Promise<File> {
   const stream = await navigator.mediaDevices.getDisplayMedia({ video: true });
   try {
     const video = Object.assign(document.createElement("video"), { srcObject: stream, muted: true });
@@ -15,19 +14,15 @@ export async function captureScreen() {
   }
 }
 
-/**
- * Records the microphone until it is stopped or unplugged.
- * @returns {Promise<{stop(): void, file: Promise<File>}>}
- */
-export async function recordAudio() {
+/** Records the microphone until it is stopped or unplugged. */
+export async function recordAudio(): Promise<{ stop(): void; file: Promise<File> }> {
   const stream = await navigator.mediaDevices.getUserMedia({ audio: true });
   const recorder = new MediaRecorder(stream);
-  /** @type {Promise<File>} */
-  const file = new Promise((resolve) => {
-    recorder.ondataavailable = ({ data }) => {
+  const file = new Promise<File>((resolve) => {
+    recorder.addEventListener("dataavailable", ({ data }) => {
       release(stream);
       resolve(new File([data], `recording.${/\/(\w+)/.exec(data.type)?.[1] ?? "webm"}`, { type: data.type }));
-    };
+    });
   });
   recorder.start();
   return { stop: () => recorder.stop(), file };

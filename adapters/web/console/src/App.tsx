@@ -1,0 +1,121 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { History } from "../../client/src/history";
+import type { Session } from "../../client/src/session";
+import { ActivityLine, Composer, Conversation, Icon, useStore, type Draft, type LogSubject, type Outbox } from "../../ui";
+import { CaptureButton, RecordButton } from "./capture";
+import { Banner, ConnectionStatus } from "./connection";
+import { LogPanel } from "./LogPanel";
+import { PagesPanel } from "./PagesPanel";
+import { fetchHealth, fileUrl, type Health } from "./routes";
+import { usePageVisible, useTitle } from "./tab";
+
+type AppProps = { history: History; outbox: Outbox; draft: Draft; session: Session };
+type Panel = { name: "Pages" } | { name: "Log"; subject?: LogSubject };
+
+export function App({ history, outbox, draft, session }: AppProps) {
+  const { connection, fault, instance, activity } = useStore(history);
+  const health = useHealth(instance);
+  const project = health?.cwd.split(/[\\/]/).findLast(Boolean);
+  const visible = usePageVisible();
+  useTitle(history, project, visible);
+
+  const [panel, setPanel] = useState<Panel>();
+  const opener = useRef<Element | null>(null);
+  function open(next: Panel) {
+    opener.current = document.activeElement;
+    setPanel(next);
+  }
+  function close() {
+    setPanel(undefined);
+    // In a narrow window the opener is hidden until the panel has gone.
+    requestAnimationFrame(() => {
+      if (opener.current instanceof HTMLElement && opener.current.isConnected) opener.current.focus({ preventScroll: true });
+      else draft.focus();
+    });
+  }
+  const panelButton = (name: Panel["name"], icon: "page" | "log") => (
+    <button type="button" class="tool" aria-expanded={panel?.name === name} onClick={() => (panel?.name === name ? close() : open({ name }))}>
+      <Icon name={icon} /><span class="label">{name}</span>
+    </button>
+  );
+
+  // These two follow their own stores, so they need not be drawn again with the rest.
+  const conversation = useMemo(() => (
+    <Conversation history={history} outbox={outbox} draft={draft} self="console" fileUrl={fileUrl} onShowLog={(subject) => open({ name: "Log", subject })}>
+      <Welcome />
+    </Conversation>
+  ), []);
+  const composer = useMemo(() => (
+    <Composer draft={draft} fileTarget={document.documentElement} onSend={(prompt) => outbox.send(prompt)}>
+      <CaptureButton draft={draft} />
+      <RecordButton draft={draft} />
+    </Composer>
+  ), []);
+
+  // A browser allows a server six connections, so a hidden console holds none for its panels.
+  const live = connection === "open" && visible;
+  return (
+    <>
+      <header>
+        <img src="/console/icon.svg" alt="" width="26" height="26" />
+        <h1 title={health?.cwd}>{project ?? "aiui console"}</h1>
+        <ConnectionStatus connection={connection} fault={fault} />
+        {panelButton("Pages", "page")}
+        {panelButton("Log", "log")}
+      </header>
+      <main>
+        {conversation}
+        <div class="dock">
+          <Banner fault={fault} debug={health?.debug} />
+          {!fault && <ActivityLine activity={activity} />}
+          {composer}
+        </div>
+      </main>
+      {panel && (
+        <SidePanel panel={panel} onClose={close}>
+          {panel.name === "Pages" ? <PagesPanel session={session} live={live} /> : (
+            <LogPanel key={JSON.stringify(panel.subject)} subject={panel.subject} live={live} onShowAll={() => setPanel({ name: "Log" })} />
+          )}
+        </SidePanel>
+      )}
+    </>
+  );
+}
+
+/** It takes the focus whenever it is opened or shows something else, and Escape closes it. */
+function SidePanel({ panel, onClose, children }: { panel: Panel; onClose: () => void; children: ComponentChildren }) {
+  const element = useRef<HTMLElement>(null);
+  useEffect(() => element.current?.focus(), [panel]);
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key === "Escape") onClose();
+  };
+  return (
+    <aside ref={element} aria-label={panel.name} tabIndex={-1} onKeyDown={onKeyDown}>
+      <div class="heading">
+        <h2>{panel.name}</h2>
+        <button type="button" class="tool" aria-label="Close" onClick={onClose}><Icon name="close" /></button>
+      </div>
+      {children}
+    </aside>
+  );
+}
+
+function Welcome() {
+  return (
+    <div class="welcome">
+      <h2>Ask your Claude Code session</h2>
+      <p>Write below, paste or drop files, or capture the screen. Prompts from this project's pages and scripts appear here too.</p>
+      <p><code>make test | aiui-claude-channel quick "Fix it"</code></p>
+    </div>
+  );
+}
+
+/** Asks each run of the server once. */
+function useHealth(instance: string | undefined): Health | undefined {
+  const [health, setHealth] = useState<Health>();
+  useEffect(() => {
+    if (instance) void fetchHealth().then((fetched) => setHealth((known) => fetched ?? known));
+  }, [instance]);
+  return health;
+}

@@ -1,0 +1,15 @@
+import { History } from "../../client/src/history";
+import { connectSession } from "../../client/src/session";
+import { Draft, mount, Outbox } from "../../ui";
+import { App } from "./App";
+import page from "./page.css";
+import panels from "./panels.css";
+
+const server = { url: location.origin };
+const history = new History(server);
+const outbox = new Outbox(history, server, "aiui-console-outbox");
+const draft = new Draft("aiui-console-draft");
+const session = connectSession({ ...server, role: "console", label: "Console" });
+
+draft.focus();
+mount(document.body, <App history={history} outbox={outbox} draft={draft} session={session} />, page, panels);

@@ -1,0 +1,24 @@
+// The server's routes that only the console uses.
+
+import type { LogSubject } from "../../ui";
+
+export type Health = { cwd: string; debug?: boolean };
+export type Registration = { ns: string; tools: { name: string; description?: string }[] };
+
+const TIMEOUT_MS = 5000;
+
+export const fileUrl = (promptId: string, index: number) => `/console/files/${encodeURIComponent(promptId)}/${index}`;
+export const logUrl = (subject?: LogSubject) => (subject ? `/console/log/search?${new URLSearchParams(subject)}` : "/console/log");
+
+export const fetchHealth = () => fetchJSON<Health>("/health");
+export const fetchRegistrations = async () => (await fetchJSON<{ registrations: Registration[] }>("/console/tools"))?.registrations;
+
+/** Resolves with nothing while the server is away, which the banner says. */
+async function fetchJSON<Body>(path: string): Promise<Body | undefined> {
+  try {
+    const response = await fetch(path, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    return response.ok ? await response.json() : undefined;
+  } catch {
+    return undefined;
+  }
+}

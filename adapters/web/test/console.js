@@ -1,0 +1,57 @@
+// What the console's tests do again and again.
+import assert from "node:assert/strict";
+import { visit } from "./browser.js";
+
+export const PHONE = { width: 360, height: 640 };
+export const PUT_BACK = "Put it back in the composer";
+
+export const button = (within, name) => within.getByRole("button", { name, exact: true });
+export const field = (page) => page.getByRole("textbox", { name: "Prompt", exact: true });
+export const exchange = (page, text) => page.locator(".exchange", { hasText: text });
+export const draftFiles = (page) => page.locator(".composer .name").allTextContents();
+export const textFile = (name, content = name) => ({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
+export const connected = (page) => page.getByText("Connected", { exact: true }).waitFor();
+export const hasFocus = (locator) => locator.evaluate((element) => element.getRootNode().activeElement === element);
+
+export async function openConsole(t, host, options) {
+  const page = await visit(t, host.url, options);
+  await connected(page);
+  return page;
+}
+
+/** Takes paths, or files as Playwright describes them, and waits until the composer shows them. */
+export async function attach(page, ...files) {
+  const before = (await draftFiles(page)).length;
+  await page.locator("input[type=file]").setInputFiles(files);
+  await page.locator(".composer .name").nth(before + files.length - 1).waitFor();
+}
+
+export async function send(page, text) {
+  await field(page).fill(text);
+  await page.keyboard.press("Enter");
+  await page.waitForFunction(() => document.querySelector(".composer textarea").value === "");
+}
+
+/** Waits until the page would let itself be left without asking. */
+export const safeToLeave = (page) => page.waitForFunction(() => dispatchEvent(new Event("beforeunload", { cancelable: true })));
+
+/** Waits until the top of an element is what the user sees at its place: not scrolled away, and not covered. */
+export async function inSight(locator) {
+  await locator.page().waitForFunction((element) => {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(left + width / 2, top + Math.min(height / 2, 8)));
+  }, await locator.elementHandle());
+}
+
+export async function assertFitsWindow(page) {
+  const overflowing = await page.evaluate(() => {
+    const boxes = [document.documentElement, document.querySelector(".scroller")];
+    return boxes.filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth).length > 0 || document.documentElement.scrollHeight > innerHeight;
+  });
+  assert.ok(!overflowing, "the page is larger than its window");
+}
+
+/** Fills the history with answered prompts, "question 1" and on. */
+export async function fillHistory(host, count, answer = (n) => `answer ${n}`) {
+  for (let n = 1; n <= count; n++) await host.reply(await host.post(`question ${n}`), answer(n));
+}
