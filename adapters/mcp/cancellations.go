@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
@@ -16,11 +17,13 @@ const keptRequests = 32
 // requestIDKey finds the id of a tool call's request in its context.
 type requestIDKey struct{}
 
-// cancellations undoes what a tool call did, if the host cancels it. The host
-// throws away the result of a cancelled call, even one that was written already,
-// and the SDK knows nothing of a cancel that comes so late.
+// cancellations does two things that the SDK does not. It keeps a cancelled request
+// from being answered. And it undoes what a cancelled tool call did, since the host
+// throws its result away, even one that was written already.
 type cancellations struct {
-	mu     sync.Mutex
+	mu sync.Mutex
+	// wanted holds the requests that are neither answered nor cancelled.
+	wanted map[jsonrpc.ID]bool
 	recent []cancellation
 }
 
@@ -28,6 +31,26 @@ type cancellations struct {
 type cancellation struct {
 	id   jsonrpc.ID
 	undo func()
+}
+
+// begin notes a new request, which may have the id of an earlier one.
+func (c *cancellations) begin(id jsonrpc.ID) {
+	c.forget(id)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.wanted == nil {
+		c.wanted = map[jsonrpc.ID]bool{}
+	}
+	c.wanted[id] = true
+}
+
+// finish ends a request, and reports whether the host still wanted its answer.
+func (c *cancellations) finish(id jsonrpc.ID) (wanted bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	wanted = c.wanted[id]
+	delete(c.wanted, id)
+	return wanted
 }
 
 // onCancel runs undo once if the call with this context is cancelled, or has been.
@@ -41,10 +64,11 @@ func (c *cancellations) onCancel(ctx context.Context, undo func()) {
 // cancel takes the params of a notifications/cancelled.
 func (c *cancellations) cancel(params []byte) {
 	var notice struct {
-		RequestID any `json:"requestId"`
+		RequestID jsontext.Value `json:"requestId"`
 	}
 	_ = domain.DecodeJSON(params, &notice) // a bad one names no request
-	id, _ := jsonrpc.MakeID(notice.RequestID)
+	id := parseID(notice.RequestID)
+	c.finish(id)
 	if earlier, found := c.takeOrAdd(cancellation{id: id}); found && earlier.undo != nil {
 		earlier.undo()
 	}
@@ -63,7 +87,7 @@ func (c *cancellations) takeOrAdd(entry cancellation) (earlier cancellation, fou
 	return earlier, false
 }
 
-// forget removes what is known of an id, as when a new request has it, and reports whether there was anything.
+// forget removes what is known of an id, and reports whether there was anything.
 func (c *cancellations) forget(id jsonrpc.ID) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()

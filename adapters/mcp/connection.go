@@ -78,11 +78,15 @@ func (c *connection) Read(context.Context) (jsonrpc.Message, error) {
 	}
 }
 
-// Write blocks until the host has read the message. An answer that is too long is replaced by an error.
+// Write blocks until the host has read the message. An answer that is too long is
+// replaced by an error, and one to a cancelled request is dropped.
 func (c *connection) Write(_ context.Context, message jsonrpc.Message) error {
 	line, err := messageLine(message)
 	if response, ok := message.(*jsonrpc.Response); ok {
 		defer c.noteAnswered()
+		if !c.cancels.finish(response.ID) {
+			return nil
+		}
 		if len(line) >= maxLineBytes {
 			line = errorLine(response.ID, jsonrpc.CodeInternalError, "the answer is too long: "+errLineTooLong.Error())
 		}
@@ -123,7 +127,7 @@ func (c *connection) accept(line []byte) *jsonrpc.Request {
 		c.refuse(id, jsonrpc.CodeParseError, err)
 	case request != nil && request.IsCall():
 		c.openRequests.Add(1)
-		c.cancels.forget(id)
+		c.cancels.begin(id)
 	case request != nil && request.Method == "notifications/cancelled":
 		c.cancels.cancel(request.Params)
 	}

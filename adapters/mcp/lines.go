@@ -3,6 +3,7 @@ package mcp
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -43,8 +44,12 @@ func messageLine(message jsonrpc.Message) ([]byte, error) {
 	return append(line, "}\n"...), nil
 }
 
+// errorLine leaves out an id that could not be read: MCP, unlike JSON-RPC, does not allow null.
 func errorLine(id jsonrpc.ID, code int, message string) []byte {
-	line := appendID([]byte(`{"jsonrpc":"2.0","id":`), id)
+	line := []byte(`{"jsonrpc":"2.0"`)
+	if id.IsValid() {
+		line = appendID(append(line, `,"id":`...), id)
+	}
 	line = fmt.Appendf(line, `,"error":{"code":%d,"message":`, code)
 	return append(quote(line, message), "}}\n"...)
 }
@@ -69,19 +74,19 @@ func quote(line []byte, text string) []byte {
 func parseLine(line []byte) (*jsonrpc.Request, jsonrpc.ID, error) {
 	var wire struct {
 		Version string         `json:"jsonrpc"`
-		ID      any            `json:"id"`
+		ID      jsontext.Value `json:"id"`
 		Method  string         `json:"method"`
 		Params  jsontext.Value `json:"params"`
 		Result  jsontext.Value `json:"result"`
 		Error   jsontext.Value `json:"error"`
 	}
 	err := domain.DecodeJSON(line, &wire)
-	id, idErr := jsonrpc.MakeID(wire.ID)
+	id := parseID(wire.ID)
 	switch {
 	case err != nil:
 		return nil, id, err
-	case idErr != nil:
-		return nil, id, errors.New("an id is a number or a string")
+	case wire.ID != nil && !id.IsValid() && wire.Error == nil: // answering an error could go on for ever
+		return nil, id, errors.New("an id is a string or an integer")
 	case wire.Version != "2.0":
 		return nil, id, errors.New(`"jsonrpc" must be "2.0"`)
 	case wire.Method != "":
@@ -90,4 +95,15 @@ func parseLine(line []byte) (*jsonrpc.Request, jsonrpc.ID, error) {
 		return nil, id, errors.New(`a request needs a "method"`)
 	}
 	return nil, id, nil
+}
+
+// parseID returns the zero id for anything but a string, or an integer that an answer can repeat exactly.
+func parseID(raw jsontext.Value) (id jsonrpc.ID) {
+	if raw.Kind() == '"' {
+		text, _ := jsontext.AppendUnquote(nil, raw) // half a surrogate pair is replaced
+		id, _ = jsonrpc.MakeID(string(text))
+	} else if number, err := strconv.ParseFloat(string(raw), 64); err == nil && number == math.Trunc(number) && math.Abs(number) < 1<<53 {
+		id, _ = jsonrpc.MakeID(number)
+	}
+	return id
 }

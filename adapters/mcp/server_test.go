@@ -151,13 +151,16 @@ func TestNothingSucceedsOnceTheHostHasGone(t *testing.T) {
 func TestBadLinesGetAnErrorAndTheSessionGoesOn(t *testing.T) {
 	connected(t, mcp.Options{}, func(t *testing.T, h *host) {
 		for line, want := range map[string]string{
-			"not json":                 `"id":null,"error":{"code":-32700`,
-			"{}":                       `"id":null,"error":{"code":-32600`,
-			"[]":                       `"id":null,"error":{"code":-32600`,
+			"not json":                 `"2.0","error":{"code":-32700`,
+			"{}":                       `"2.0","error":{"code":-32600`,
+			"[]":                       `"2.0","error":{"code":-32600`,
 			`{"jsonrpc":"2.0","id":7}`: `"id":7,"error":{"code":-32600`,
-			`{"jsonrpc":"2.0","id":8,"method":"nope"}`:                       `"id":8,"error":{"code":-32601`,
-			strings.Repeat("x", 16<<20+1):                                    "16 MiB",
-			"\r\n\ufeff" + `{"jsonrpc":"2.0","id":9,"method":"ping"}` + "\r": `"id":9,"result":{}`,
+			`{"jsonrpc":"2.0","id":null,"method":"ping"}`:                                                `"2.0","error":{"code":-32600`,
+			`{"jsonrpc":"2.0","id":1.5,"method":"ping"}`:                                                 `"2.0","error":{"code":-32600`,
+			`{"jsonrpc":"2.0","id":null,"error":{}}` + "\n" + `{"jsonrpc":"2.0","id":0,"method":"ping"}`: `"id":0,"result":{}`,
+			`{"jsonrpc":"2.0","id":8,"method":"nope"}`:                                                   `"id":8,"error":{"code":-32601`,
+			strings.Repeat("x", 16<<20+1):                                                                "16 MiB",
+			"\r\n\ufeff" + `{"jsonrpc":"2.0","id":9,"method":"ping"}` + "\r":                             `"id":9,"result":{}`,
 		} {
 			h.write(line)
 			check.Mentions(t, h.read(), want)
@@ -169,7 +172,7 @@ func TestToolFailuresAreResults(t *testing.T) {
 	connected(t, mcp.Options{Session: func(context.Context) json.RawMessage { panic("oops") }}, func(t *testing.T, h *host) {
 		for _, c := range [][3]string{
 			{"channel_info", "{}", "panicked: oops"}, {"reply", `{"prompt_id":"nope","text":"x"}`, "no such prompt"}, {"reply", `{"final":"no"}`, "final"},
-			{"page_tools_call", "null", "name"}, {"inbox", "{}", "no tool"}, {"gone__tool", "{}", "page_tools_list"},
+			{"page_tools_call", "null", "name"},
 		} {
 			check.Mentions(t, h.call(c[0], c[1]), `"isError":true`, c[2])
 		}
@@ -201,7 +204,32 @@ func TestPageToolIsAnMCPToolThatTheHostCanCancel(t *testing.T) {
 		check.Mentions(t, string(check.Must(page.Receive(t.Context()))), `"args":{"n":1}`)
 		h.write(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":5}}`)
 		check.Mentions(t, string(check.Must(page.Receive(t.Context()))), `"type":"cancel"`)
+		synctest.Wait()
+		check.Same(t, h.ask("ping", "{}"), `{"jsonrpc":"2.0","id":"r","result":{}}`) // and no answer to the call came before it
 	})
+}
+
+func TestUnknownToolAndBadCursorAreProtocolErrors(t *testing.T) {
+	connected(t, mcp.Options{}, func(t *testing.T, h *host) {
+		const invalidParams = `"id":"r","error":{"code":-32602`
+		check.Mentions(t, h.call("inbox", "{}"), invalidParams, "no tool")
+		check.Mentions(t, h.call("gone__tool", "{}"), invalidParams, "page_tools_list")
+		check.Mentions(t, h.ask("tools/call", "{}"), invalidParams)
+		check.Mentions(t, h.ask("tools/list", `{"cursor":"made up"}`), invalidParams, "cursor")
+		check.Mentions(t, h.ask("tools/list", `{"cursor":"from:gone__tool"}`), `"tools":[]`)
+	})
+}
+
+func TestArgumentsAsJSONTextReachThePageAsAnObject(t *testing.T) {
+	for args, want := range map[string]string{`" {\"n\":1.50}"`: `{"n":1.50}`, `"{oops"`: `"{oops"`, `"[1]"`: `"[1]"`} {
+		connected(t, mcp.Options{}, func(t *testing.T, h *host) {
+			page := h.page(t, `[{"name":"go"}]`)
+			h.write(`{"jsonrpc":"2.0","id":5,"method":"tools/call","params":{"name":"page_tools_call","arguments":{"name":"go","args":` + args + `}}}`)
+			var call struct{ Args json.RawMessage }
+			check.OK(t, json.Unmarshal(check.Must(page.Receive(t.Context())), &call))
+			check.Same(t, string(call.Args), want)
+		})
+	}
 }
 
 func TestLimitLineToTheHost(t *testing.T) {
@@ -212,8 +240,8 @@ func TestLimitLineToTheHost(t *testing.T) {
 		}
 		page := h.page(t, "["+strings.Join(tools, ",")+"]")
 		check.Mentions(t, h.read(), "list_changed")
-		check.Mentions(t, h.ask("tools/list", "{}"), `"nextCursor":"app__t10"`)
-		check.Same(t, strings.Count(h.ask("tools/list", `{"cursor":"app__t10"}`), `"name":`), 10)
+		check.Mentions(t, h.ask("tools/list", "{}"), `"nextCursor":"from:app__t10"`)
+		check.Same(t, strings.Count(h.ask("tools/list", `{"cursor":"from:app__t10"}`), `"name":`), 10)
 
 		h.write(`{"jsonrpc":"2.0","id":5,"method":"tools/call","params":{"name":"app__t00"}}`)
 		var call struct{ CallID string }

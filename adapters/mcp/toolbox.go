@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"go.uber.org/zap"
 
@@ -16,6 +17,10 @@ import (
 
 // listPageBytes keeps one page of tools/list under the line limit, however its text is escaped.
 const listPageBytes = 2 << 20
+
+// cursorPrefix tells our cursors from any other text. The rest is the name of the next page
+// tool, which marks a place in the list even if that tool has gone since.
+const cursorPrefix = "from:"
 
 // toolbox answers tools/list and tools/call from the server's own tools and the
 // pages' tools as they are now. None is added to the SDK, which panics on some
@@ -56,19 +61,26 @@ func (t *toolbox) middleware(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 		switch request := request.(type) {
 		case *sdk.ListToolsRequest:
-			return t.list(request.Params), nil
+			return t.list(request.Params)
 		case *sdk.CallToolRequest:
-			return t.call(context.WithValue(ctx, requestIDKey{}, request.ID), request.Params), nil
+			run, err := t.runnerFor(request.Params)
+			if err != nil {
+				return nil, err
+			}
+			return t.call(context.WithValue(ctx, requestIDKey{}, request.ID), run, request.Params), nil
 		}
 		return next(ctx, method, request)
 	}
 }
 
-// list uses the name of the next page tool as its cursor.
-func (t *toolbox) list(params *sdk.ListToolsParams) *sdk.ListToolsResult {
+func (t *toolbox) list(params *sdk.ListToolsParams) (sdk.Result, error) {
 	listed, result := t.backend.ListedTools(), &sdk.ListToolsResult{Tools: []*sdk.Tool{}, Cacheable: sdk.Cacheable{CacheScope: "private"}}
 	if params != nil && params.Cursor != "" {
-		start, _ := find(listed, params.Cursor)
+		name, ours := strings.CutPrefix(params.Cursor, cursorPrefix)
+		if !ours {
+			return nil, invalidParams("the cursor %.100q did not come from this server", params.Cursor)
+		}
+		start, _ := find(listed, name)
 		listed = listed[start:]
 	} else {
 		for _, tool := range t.tools {
@@ -81,43 +93,51 @@ func (t *toolbox) list(params *sdk.ListToolsParams) *sdk.ListToolsResult {
 	for _, tool := range listed {
 		size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema)
 		if size > listPageBytes {
-			result.NextCursor = tool.Name
+			result.NextCursor = cursorPrefix + tool.Name
 			break
 		}
 		result.Tools = append(result.Tools, &sdk.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema})
 	}
-	return result
+	return result, nil
 }
 
-func (t *toolbox) call(ctx context.Context, params *sdk.CallToolParamsRaw) (result *toolResult) {
+func (t *toolbox) call(ctx context.Context, run runner, params *sdk.CallToolParamsRaw) (result *toolResult) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			t.options.Logger.Error("a tool panicked", zap.String("tool", params.Name), zap.Any("cause", cause), zap.Stack("stack"))
 			result = failed(fmt.Errorf("the tool panicked: %v", cause))
 		}
 	}()
-	content, err := t.run(ctx, params)
+	content, err := run(ctx, params.Arguments)
 	if err != nil {
 		return failed(err)
 	}
 	return succeeded(content)
 }
 
-func (t *toolbox) run(ctx context.Context, params *sdk.CallToolParamsRaw) ([]domain.Content, error) {
-	name, arguments := params.Name, params.Arguments
+// runnerFor finds the tool that a request names. A failure to do so is an error
+// of the protocol, where a tool's own failure is a result.
+func (t *toolbox) runnerFor(params *sdk.CallToolParamsRaw) (runner, error) {
+	name := params.Name
 	_, byModel := params.Meta["claudecode/toolUseId"]
 	for _, tool := range t.tools {
 		// The model must not forge a hook's report.
 		if tool.Name == name && (!tool.unlisted || !byModel) {
-			return tool.run(ctx, arguments)
+			return tool.run, nil
 		}
 	}
 	listed := t.backend.ListedTools()
 	i, found := find(listed, name)
 	if !found {
-		return nil, fmt.Errorf("there is no tool %.100q; if a page offered it, that page has left. page_tools_list shows what exists", name)
+		return nil, invalidParams("there is no tool %.100q; if a page offered it, that page has left. page_tools_list shows what exists", name)
 	}
-	return t.backend.CallPageTool(ctx, domain.ToolCall{NS: listed[i].NS, Name: listed[i].PageName, Args: arguments})
+	return func(ctx context.Context, arguments json.RawMessage) ([]domain.Content, error) {
+		return t.backend.CallPageTool(ctx, domain.ToolCall{NS: listed[i].NS, Name: listed[i].PageName, Args: arguments})
+	}, nil
+}
+
+func invalidParams(format string, args ...any) error {
+	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf(format, args...)}
 }
 
 // decoding gives a built-in tool its arguments as a Go value.

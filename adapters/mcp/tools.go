@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
@@ -108,8 +109,22 @@ func (t *toolbox) pageToolsCall(ctx context.Context, args callArguments) ([]doma
 		return nil, errors.New(`"name" is required; page_tools_list shows the tools`)
 	}
 	return t.backend.CallPageTool(ctx, domain.ToolCall{
-		Name: args.Name, NS: args.NS, ClientID: args.ClientID, Args: args.Args, Timeout: duration(args.TimeoutMs, time.Millisecond),
+		Name: args.Name, NS: args.NS, ClientID: args.ClientID, Args: unquoteObject(args.Args), Timeout: duration(args.TimeoutMs, time.Millisecond),
 	})
+}
+
+// unquoteObject returns the object that a JSON string spells out, as models often
+// write a nested argument. Any other value is returned as it is.
+func unquoteObject(value json.RawMessage) json.RawMessage {
+	var text string
+	var object struct{}
+	if jsontext.Value(value).Kind() != '"' || domain.DecodeJSON(value, &text) != nil {
+		return value
+	}
+	if inner := []byte(text); jsontext.Value(inner).Kind() == '{' && domain.DecodeJSON(inner, &object) == nil {
+		return inner
+	}
+	return value
 }
 
 type inboxArguments struct {
