@@ -137,6 +137,29 @@ func TestLimitBody(t *testing.T) {
 	check.Mentions(t, r.post("/session/publish", padded(`{"topic":"`, 20<<20)), "Too Large", "4 MiB")
 }
 
+func TestLimitIdempotencyKeyIsWordedAlikeOnBothTransports(t *testing.T) {
+	const refusal = "over the limit: an idempotency key may be 256 bytes"
+	r, longest := start(t, app.Config{}), strings.Repeat("k", 256)
+	check.Same(t, r.post("/prompt", `{"text":"x"}`, "Idempotency-Key", longest).code, 200)
+	check.Mentions(t, r.post("/prompt", `{"text":"x"}`, "Idempotency-Key", longest+"k"), "Bad Request", refusal)
+	check.Same(t, r.stream("attachments").frame(domain.Envelope{ThreadID: "t", Fin: true, IdempotencyKey: longest + "k"}, "x").Error, refusal)
+	check.Same(t, errors.Is(domain.Submission{IdempotencyKey: longest + "k"}.Check(), domain.ErrLimit), true)
+}
+
+func TestLimitWhatAMultipartBodyHoldsBeforeItsFile(t *testing.T) {
+	r := start(t, app.Config{})
+	ws := r.stream("attachments")
+	for i := range 8 {
+		check.Same(t, ws.send(fmt.Sprint(i), strings.Repeat("x", 32<<20)).Error, "")
+	}
+	// The file never ends, so only a refusal at the part before it is an answer.
+	for field, want := range map[[2]string]string{{"text", "x"}: "256 MiB", {"meta", padded(`{"a":"`, 1<<20)}: "16 KiB"} {
+		body := strings.TrimSuffix(parts(`name="`+field[0]+`"`, field[1], `name="f"; filename="a"`, "data"), "--b--\r\n")
+		conn := r.connect("POST /prompt HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999999\r\nContent-Type: " + multipart + "\r\n\r\n" + body)
+		check.Mentions(t, check.Must(bufio.NewReader(conn).ReadString('}')), want)
+	}
+}
+
 func TestLimitConnections(t *testing.T) {
 	r := start(t, app.Config{})
 	for range 2048 {

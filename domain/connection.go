@@ -165,10 +165,8 @@ func checkData(envelope Envelope) error {
 		return errors.New(`malformed envelope: "kind" must be "data"`)
 	case envelope.ThreadID == "":
 		return errors.New(`a data frame needs a "threadId" that is a non-empty string`)
-	case len(envelope.IdempotencyKey) > maxKeyBytes:
-		return overLimit("an idempotency key may be %s", units.Bytes(maxKeyBytes))
 	}
-	return nil
+	return checkKey(envelope.IdempotencyKey)
 }
 
 func (c *Connection) openThread(id string) (*Thread, error) {

@@ -1,7 +1,6 @@
 package domain
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -54,8 +53,8 @@ const (
 // Check refuses meta that the host would drop or that only the server may set,
 // naming the key, and an idempotency key that is too long.
 func (s Submission) Check() error {
-	if len(s.IdempotencyKey) > maxKeyBytes {
-		return errors.New("an idempotency key may be " + units.Bytes(maxKeyBytes))
+	if err := checkKey(s.IdempotencyKey); err != nil {
+		return err
 	}
 	if len(s.Meta) > maxMetaKeys {
 		return fmt.Errorf("meta may have %d keys, and has %d", maxMetaKeys, len(s.Meta))
@@ -73,6 +72,13 @@ func (s Submission) Check() error {
 		case !utf8.ValidString(value):
 			return fmt.Errorf("meta key %q has a value that is not valid UTF-8", key)
 		}
+	}
+	return nil
+}
+
+func checkKey(idempotencyKey string) error {
+	if len(idempotencyKey) > maxKeyBytes {
+		return overLimit("an idempotency key may be %s", units.Bytes(maxKeyBytes))
 	}
 	return nil
 }

@@ -52,10 +52,21 @@ func (s *Server) readPart(part *multipart.Part, request *promptRequest, draft do
 			return err
 		}
 		return copyPart(file, part)
-	case part.FormName() == "text" && request.Text == "":
-		read = request.readText
+	case part.FormName() == "text" && !request.textInDraft:
+		// The draft counts the text against the server's budget while later parts arrive.
+		read = func(text []byte) error {
+			request.textInDraft = len(text) > 0
+			_, err := draft.Write(text)
+			return err
+		}
 	case part.FormName() == "meta" && request.Meta == nil:
-		read = request.readMeta
+		// Meta is checked now, so that no more than its limit is held meanwhile.
+		read = func(meta []byte) error {
+			if err := request.readMeta(meta); err != nil {
+				return err
+			}
+			return request.Check()
+		}
 	default:
 		// A form's empty file input is sent as an empty part. Anything else would be lost unnoticed.
 		if n, _ := io.CopyN(io.Discard, part, 1); n > 0 {

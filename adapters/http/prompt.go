@@ -26,6 +26,8 @@ type promptRequest struct {
 	// activity adds what Claude is doing to a stream of updates.
 	activity bool
 	isJSON   bool
+	// textInDraft is set once a multipart body's text has been written to the draft.
+	textInDraft bool
 }
 
 func (s *Server) postPrompt(w http.ResponseWriter, r *http.Request) error {
@@ -57,6 +59,10 @@ func (s *Server) postPrompt(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) send(r *http.Request, request *promptRequest) (id string, err error) {
+	request.IdempotencyKey = r.Header.Get("Idempotency-Key")
+	if err := request.Check(); err != nil {
+		return "", route.WithStatus(http.StatusBadRequest, err) // 413 would blame the body
+	}
 	draft := s.options.Prompts.NewDraft(r.Context(), r.Header.Get("Origin"))
 	defer draft.Discard()
 	if err := s.readPrompt(r, request, draft); err != nil {
@@ -65,7 +71,6 @@ func (s *Server) send(r *http.Request, request *promptRequest) (id string, err e
 	submission := request.Submission
 	request.Submission = domain.Submission{} // a wait must not keep the text
 	submission.ExpectsReply = submission.ExpectsReply || request.wait
-	submission.IdempotencyKey = r.Header.Get("Idempotency-Key")
 	switch err := draft.Seal(submission); {
 	case errors.Is(err, domain.ErrEmptyPrompt) && request.isJSON:
 		return "", errors.New(`"text" is missing or empty; for a webhook's payload, point the sender at "aiui-claude-channel webhook"`)

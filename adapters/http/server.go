@@ -157,7 +157,7 @@ func (s *Server) mount(router chi.Router, added route.Route) (err error) {
 		if err := checkAccess(added.Access, r); err != nil {
 			return err
 		}
-		return added.Serve(w, r)
+		return added.Serve(w, requireProgress(w, r))
 	}))
 	return nil
 }
