@@ -105,6 +105,7 @@ func (d *Dispatcher) enqueue(event domain.PromptEvent) {
 		}
 	}
 	if event.Withdrawn && event.Status == domain.StatusPending {
+		event.Status = domain.StatusNotSent
 		event.Error += ": the host stopped reading part-way through it, and then the connection ended"
 	}
 	d.events.enqueue(queued{event: event})

@@ -47,6 +47,7 @@ func Run(version string, args []string) int {
 		webhookCommand(),
 		openCommand(),
 		listCommand(),
+		historyCommand(),
 		logsCommand(),
 		doctorCommand(version),
 		initCommand(),

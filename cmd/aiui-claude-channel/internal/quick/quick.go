@@ -85,14 +85,15 @@ func (r *Request) send(ctx context.Context, result *Result) error {
 	if r.Wait == 0 {
 		return nil
 	}
-	return r.await(ctx, session, result)
+	return r.Await(ctx, session.Client, result)
 }
 
-func (r *Request) await(ctx context.Context, session *destination.Session, result *Result) error {
+// Await waits for the answer to the prompt with result's ID, tells the user of its progress, and updates result.
+func (r *Request) Await(ctx context.Context, server *client.Client, result *Result) error {
 	// The client asks the server to give up a little before the deadline.
 	ctx, cancel := context.WithTimeout(ctx, r.Wait+min(r.Wait/3, time.Second))
 	defer cancel()
-	reply, err := session.Client.Wait(ctx, result.ID, func(update domain.Update) {
+	reply, err := server.Wait(ctx, result.ID, func(update domain.Update) {
 		switch {
 		case update.Provisional:
 			result.Provisional = true

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/conversation"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/listing"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/quick"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+type historyFlags struct {
+	where               sendFlags
+	limit               int
+	timeout             time.Duration
+	wait, clear, asJSON bool
+}
+
+func historyCommand() *cobra.Command {
+	var h historyFlags
+	command := &cobra.Command{
+		Use:   "history [ID]",
+		Short: "Show this project's prompts, or one prompt's answer",
+		Long:  "Show this project's prompts, or with an ID that prompt's answer. No server needs to be running.",
+		Example: `  aiui-claude-channel history
+  aiui-claude-channel history k3v7q2m5x6n4b2wd --wait
+  aiui-claude-channel history --clear`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: h.run,
+	}
+	flags := command.Flags()
+	flags.IntVarP(&h.limit, "limit", "n", 50, "list this many of the newest prompts")
+	flags.BoolVar(&h.wait, "wait", false, "with an ID, wait for the answer")
+	flags.DurationVar(&h.timeout, "timeout", 10*time.Minute, "how long --wait waits")
+	flags.BoolVar(&h.clear, "clear", false, "delete this project's whole history")
+	flags.BoolVar(&h.asJSON, "json", false, "print an array of entries, newest first; with an ID, its receipt")
+	flags.StringVar(&h.where.dir, "dir", "", "show the project in this `folder`")
+	flags.StringVar(&h.where.url, "url", "", "ask the server at this `address` (default $AIUI_URL)")
+	return command
+}
+
+func (h *historyFlags) run(command *cobra.Command, args []string) error {
+	switch {
+	case h.clear && (len(args) > 0 || h.wait || h.asJSON):
+		return usageError{errors.New("--clear deletes the project's whole history, and goes with no ID, --wait or --json")}
+	case h.wait && len(args) == 0:
+		return usageError{errors.New("--wait needs the ID of a prompt")}
+	case h.limit < 1 || h.timeout <= 0:
+		return usageError{errors.New("--limit and --timeout must be above zero")}
+	}
+	at, err := h.where.destination()
+	if err != nil {
+		return err
+	}
+	ctx := command.Context()
+	project, err := conversation.Open(ctx, at)
+	switch {
+	case err != nil:
+		return err
+	case h.clear:
+		return clearHistory(ctx, project)
+	case len(args) == 0:
+		return h.list(ctx, project)
+	}
+	return h.show(ctx, project, strings.TrimSpace(args[0]))
+}
+
+func clearHistory(ctx context.Context, project *conversation.Conversation) error {
+	if err := project.Clear(ctx); err != nil {
+		return err
+	}
+	say("The history of %s is deleted. Attachments stay in its .aiui-cache folder.", project.Name)
+	return nil
+}
+
+func (h *historyFlags) list(ctx context.Context, project *conversation.Conversation) error {
+	entries, err := project.List(ctx, h.limit)
+	switch {
+	case err != nil:
+		return err
+	case h.asJSON:
+		return printJSON(entries)
+	case len(entries) == 0:
+		say("%s has no prompts in its history.", project.Name)
+		return nil
+	}
+	return printLine(listing.History(entries))
+}
+
+func (h *historyFlags) show(ctx context.Context, project *conversation.Conversation, id string) error {
+	receipt, err := project.Receipt(ctx, id)
+	if err != nil {
+		return err
+	}
+	answer, failure := answerOf(receipt)
+	if failure != nil && h.wait && receipt.Unanswered == "" {
+		answer, failure = h.await(ctx, project, id, failure)
+		if latest, err := project.Receipt(ctx, id); err == nil {
+			receipt = latest
+		}
+	}
+	switch {
+	case h.asJSON && h.wait:
+		return errors.Join(failure, printJSON(receipt))
+	case h.asJSON:
+		return printJSON(receipt)
+	case failure != nil:
+		return failure
+	}
+	return printLine(answer)
+}
+
+// await asks each live server in turn, and fails with why the prompt's own gave no answer, or else with otherwise.
+func (h *historyFlags) await(ctx context.Context, project *conversation.Conversation, id string, otherwise error) (string, error) {
+	for _, server := range project.Servers() {
+		result := quick.Result{ID: id}
+		err := (&quick.Request{Wait: h.timeout, Say: say}).Await(ctx, server, &result)
+		_, refused := errors.AsType[*client.Refusal](err)
+		// Only the prompt's own server reports a status.
+		if !refused || result.Status != "" {
+			return result.Reply, err
+		}
+	}
+	return "", otherwise
+}
+
+// answerOf returns every final reply, since a second may correct the first, or says why there is none.
+func answerOf(receipt domain.Receipt) (string, error) {
+	var finals []string
+	note := ""
+	for _, reply := range receipt.Replies {
+		if reply.Final {
+			finals = append(finals, reply.Text)
+		} else {
+			note = "\nIts last note: " + reply.Text
+		}
+	}
+	switch {
+	case len(finals) > 0:
+		return strings.Join(finals, "\n\n"), nil
+	case receipt.Unanswered != "":
+		return "", fmt.Errorf("no answer: %s%s", receipt.Unanswered, note)
+	}
+	return "", fmt.Errorf("no answer so far: the prompt is %s%s", receipt.Status, note)
+}

@@ -1,0 +1,42 @@
+package listing
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// History lays prompts out as a conversation, with the newest last: each on a line,
+// and under it its answers or why there is none. It has no final line break.
+func History(newestFirst []domain.HistoryEntry) string {
+	var lines []string
+	indented := func(mark, text string) {
+		lines = append(lines, layOut([][]string{{"", mark, oneLine(text)}}, []shortener{nil, nil, keepStart})...)
+	}
+	for _, entry := range slices.Backward(newestFirst) {
+		head := fmt.Sprintf("%s  %s  %-8s", entry.ID, entry.At.Local().Format(time.DateTime), entry.Status)
+		sender := entry.Sender
+		if sender == "page" {
+			sender = entry.Origin
+		}
+		lines = append(lines, layOut([][]string{{head, sender}}, []shortener{nil, keepStart})...)
+		indented(">", entry.Text)
+		for _, reply := range entry.Replies {
+			if reply.Final {
+				indented("<", reply.Text)
+			}
+		}
+		if entry.Unanswered != "" {
+			indented("!", entry.Unanswered)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// oneLine returns more of a text's start than a screen's line holds, with its spaces collapsed.
+func oneLine(text string) string {
+	return fmt.Sprintf("%.*s", screenWidth, strings.Join(strings.Fields(text), " "))
+}
