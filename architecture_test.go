@@ -25,7 +25,7 @@ func mayImport(file, path string) bool {
 		return layer == "app"
 	case own == "internal/units":
 		return true
-	case under(own, "internal/route", "internal/mcptool"):
+	case under(own, "internal/route", "internal/mcptool", "internal/bearer", "internal/origin"):
 		return layer != "domain" && layer != "ports"
 	case path == "os/signal":
 		return layer == "cmd"

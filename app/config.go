@@ -16,6 +16,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -54,6 +55,13 @@ type Config struct {
 	Port int
 	// AllowOrigins lists the origins that may connect besides those on loopback.
 	AllowOrigins []string
+	// Private refuses every caller that has no key. It needs Keys, as the next two do.
+	Private bool
+	// AllowHosts lists the names that callers may use besides those of loopback. It implies Private.
+	AllowHosts []string
+	// Approvals lets the holder of the approving key answer Claude Code's permission dialogs.
+	Approvals bool
+	Keys      Keys
 	// Dir is the project's folder, by default the working directory.
 	Dir string
 	// Tag names the server, and is a UUID by default.
@@ -76,6 +84,17 @@ type Config struct {
 	LogContent bool
 	// FollowLog, if set, feeds the console's log: recent JSON lines, then new ones until ctx ends.
 	FollowLog func(ctx context.Context, emit func(line []byte) error) error
+}
+
+// Keys are two different secrets, each of at least 22 letters, digits, hyphens and underscores. [crypto/rand.Text] makes one.
+type Keys struct {
+	Send string
+	// Approve can also send, and pair pages.
+	Approve string
+}
+
+func (k Keys) usable() bool {
+	return bearer.IsKey(k.Send) && bearer.IsKey(k.Approve) && k.Send != k.Approve
 }
 
 // Stdio is the connection to an MCP host. A program that Claude Code starts gives its stdin and stdout.
@@ -114,6 +133,7 @@ func newSettings(in supplied) (*settings, error) {
 	fillIn(&s.Attachments, in.Attachments)
 	fillIn(&s.History, in.History)
 	fillIn(&s.MediaDecoder, in.MediaDecoder)
+	s.Private = s.Private || len(s.AllowHosts) > 0
 	s.ToolNameLimit = cmp.Or(s.ToolNameLimit, longestToolName)
 	if err := s.check(); err != nil {
 		return nil, err
@@ -142,6 +162,8 @@ func (s *settings) check() error {
 		return errors.New("the configuration needs either a Sink or Inbox, or Stdio with no Sink")
 	case s.Stdio != nil && (s.Stdio.In == nil || s.Stdio.Out == nil):
 		return errors.New("the configuration's Stdio needs In and Out")
+	case (s.Private || s.Approvals || s.Keys != Keys{}) && !s.Keys.usable():
+		return fmt.Errorf("the configuration needs two different Keys, each of at least %d letters, digits, hyphens and underscores", bearer.ShortestKey)
 	case s.Port < NoPort || s.Port > 65535:
 		return fmt.Errorf("%d is not a port", s.Port)
 	case s.ToolNameLimit < shortestToolNameLimit || s.ToolNameLimit > longestToolName:

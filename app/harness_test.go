@@ -34,7 +34,7 @@ func start(t testing.TB, config app.Config) *rig {
 	r := &rig{t: t, sink: &fake.Sink{}, store: &fake.Store{}}
 	core, log := observer.New(zap.InfoLevel)
 	r.log, config.Logger = log, cmp.Or(config.Logger, zap.New(core))
-	if config.Sink == nil && !config.Inbox {
+	if config.Sink == nil && config.Stdio == nil && !config.Inbox {
 		config.Sink = r.sink
 	}
 	if config.Attachments == nil {

@@ -14,6 +14,7 @@ import (
 	httpadapter "github.com/aiuiclaudechannel/aiui-claude-channel/adapters/http"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/web"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/keys"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/pages"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
@@ -37,6 +38,7 @@ type httpParts struct {
 	Life      *wiring.Lifetime
 	Bus       *pages.Bus
 	Buffered  *budget.Budget
+	Keyring   *keys.Keyring
 	Sockets   socketRoutes
 	Routes    []route.Route `group:"aiui.routes"`
 	Additions *additions
@@ -47,7 +49,7 @@ func newHTTP(parts httpParts) (listening, error) {
 	if s.Port == NoPort {
 		return listening{}, nil
 	}
-	adapter, err := httpadapter.NewServer(parts.Life, httpadapter.Options{
+	options := httpadapter.Options{
 		Prompts:      httpPrompts{server.dispatcher, s.Logger.With(zap.String("format", "http"))},
 		Bus:          parts.Bus,
 		Health:       func() domain.Health { return health(server, parts.Bus) },
@@ -57,8 +59,14 @@ func newHTTP(parts httpParts) (listening, error) {
 		FollowLog:    s.FollowLog,
 		Routes:       slices.Concat(parts.Sockets, parts.Routes, parts.Additions.routes),
 		AllowOrigins: s.AllowOrigins,
+		AllowHosts:   s.AllowHosts,
+		Private:      s.Private,
 		Logger:       s.Logger,
-	})
+	}
+	if parts.Keyring != nil {
+		options.Keys = parts.Keyring
+	}
+	adapter, err := httpadapter.NewServer(parts.Life, options)
 	if err != nil {
 		return listening{}, err
 	}
@@ -110,6 +118,7 @@ func health(s *Server, bus *pages.Bus) domain.Health {
 		OK: true, PID: s.info.PID, PPID: s.info.PPID, Debug: s.settings.Debug, Inbox: s.settings.Inbox, Instance: s.dispatcher.Instance,
 		Tag: s.info.Tag, CWD: s.info.CWD, PageTools: s.tools.Summary(), Session: bus.Summary(), Activity: s.dispatcher.Activity(),
 		Transcribe: s.dispatcher.Recordings.CanTranscribe(),
+		Private:    s.settings.Private, Approvals: s.settings.Approvals,
 	}
 }
 

@@ -6,10 +6,12 @@ import (
 	"go.uber.org/dig"
 	"go.uber.org/fx"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/approvals"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/hooks"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/keys"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/pages"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/recordings"
@@ -35,6 +37,8 @@ var Module = fx.Module("aiui-claude-channel",
 	hooks.Module,
 	history.Module,
 	mediaModule,
+	keys.Module,
+	approvals.Module,
 
 	fx.Invoke(func(*Server) {}),
 )
@@ -63,18 +67,22 @@ func newLifetime(lifecycle fx.Lifecycle, s *settings) *wiring.Lifetime {
 // shared is what features take from the settings, and what they have in common.
 type shared struct {
 	fx.Out
-	Buffered *budget.Budget
-	Formats  stream.Formats
-	Pages    pages.Options
-	History  history.Options
+	Buffered  *budget.Budget
+	Formats   stream.Formats
+	Pages     pages.Options
+	History   history.Options
+	Keys      keys.Options
+	Approvals approvals.Options
 }
 
 func newShared(s *settings) shared {
 	return shared{
-		Buffered: budget.New("long JSON messages that are still arriving"),
-		Formats:  s.Formats,
-		Pages:    pages.Options{ToolNameLimit: s.ToolNameLimit, Log: s.Logger},
-		History:  history.Options{Store: s.History, Log: s.Logger},
+		Buffered:  budget.New("long JSON messages that are still arriving"),
+		Formats:   s.Formats,
+		Pages:     pages.Options{ToolNameLimit: s.ToolNameLimit, Log: s.Logger},
+		History:   history.Options{Store: s.History, Log: s.Logger},
+		Keys:      keys.Options{Send: s.Keys.Send, Approve: s.Keys.Approve, Log: s.Logger},
+		Approvals: approvals.Options{Enabled: s.Approvals, HostState: s.HostState, Log: s.Logger},
 	}
 }
 

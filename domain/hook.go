@@ -24,6 +24,7 @@ type HookEvent struct {
 	Message string `json:"message,omitzero"`
 
 	// Name is the host's name for the event. If it is empty, Stopped chooses between Stop and UserPromptSubmit.
+	// PermissionDecided is the server's own, for a dialog that it has answered.
 	Name string `json:"name,omitzero"`
 	// TurnID is the host's id for the turn, and AgentID is set within a subagent.
 	TurnID  string `json:"turnId,omitzero"`
@@ -65,6 +66,8 @@ func (h HookEvent) turnEvent() (event turns.Event, ok bool) {
 		event.Kind = turns.ToolEnded
 	case h.Name == "PermissionRequest":
 		event.Kind = turns.Asked
+	case h.Name == "PermissionDecided":
+		event.Kind = turns.Decided
 	case h.Name != "" && h.Name != "UserPromptSubmit":
 		return event, false
 	case h.TaskID != "":

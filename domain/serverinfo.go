@@ -32,4 +32,8 @@ type Health struct {
 	Inbox bool `json:"inbox,omitzero"`
 	// Transcribe is set if a speech recogniser is, so that POST /transcribe works.
 	Transcribe bool `json:"transcribe,omitzero"`
+	// Private is set if callers need a key. One that gave none learns only OK, PID and this.
+	Private bool `json:"private,omitzero"`
+	// Approvals is set if permission dialogs can be answered through /approvals.
+	Approvals bool `json:"approvals,omitzero"`
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
 )
 
 // ErrOutcomeUnknown marks a prompt whose connection ended before the server
@@ -48,12 +49,22 @@ type Client struct {
 
 // New returns a client for the server at a URL such as http://127.0.0.1:24817.
 func New(serverURL string) *Client {
-	return &Client{url: strings.TrimSuffix(serverURL, "/"), http: &http.Client{
-		// With no proxy and no redirect, a prompt goes only where it was sent. With no
-		// idle connection, net/http never repeats a request and there is nothing to close.
-		Transport:     &http.Transport{DisableKeepAlives: true},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	return newClient(strings.TrimSuffix(serverURL, "/"), bearer.Transport{})
+}
+
+// WithKey returns a client that gives a private server this key, whatever answers at its URL.
+func (c *Client) WithKey(key string) *Client { return newClient(c.url, bearer.Transport{Key: key}) }
+
+// WithLocalKey is like [Client.WithKey], but gives the key only to a server that first proves that it
+// holds it, since any user can take the port of a server that has died. The URL must be the server's own, with no proxy between.
+func (c *Client) WithLocalKey(key string) *Client {
+	return newClient(c.url, bearer.Transport{Key: key, NeedsProof: true})
+}
+
+func newClient(serverURL string, transport bearer.Transport) *Client {
+	// With no redirect, and a transport that uses no proxy, a prompt goes only where it was sent.
+	refuseRedirect := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &Client{url: serverURL, http: &http.Client{Transport: transport, CheckRedirect: refuseRedirect}}
 }
 
 // Health describes the server.

@@ -18,7 +18,7 @@ func TestGuardOnHosts(t *testing.T) {
 }
 
 func TestGuardOnOrigins(t *testing.T) {
-	g := check.Must(newGuard([]string{" HTTPS://Staging.test:443/", "chrome-extension://abc"}))
+	g := check.Must(newGuard([]string{" HTTPS://Staging.test:443/", "chrome-extension://abc"}, nil))
 	for origin, want := range map[string]bool{
 		"http://localhost:5173": true, "https://app.localhost": true, "http://[::1]:8080": true, "https://staging.test": true, "chrome-extension://abc": true,
 		"": false, "null": false, "http://staging.test": false, "https://staging.test:8443": false, "http://localhost.other.test": false,
@@ -27,10 +27,34 @@ func TestGuardOnOrigins(t *testing.T) {
 		t.Run(origin, func(t *testing.T) { check.Same(t, g.check("localhost", []string{origin}) == nil, want) })
 	}
 	check.Mentions(t, g.check("localhost", []string{"http://localhost", "null"}), "--allow-origin")
-	check.OK(t, check.Must(newGuard([]string{"null"})).check("localhost", []string{"null"}))
+	check.OK(t, check.Must(newGuard([]string{"null"}, nil)).check("localhost", []string{"null"}))
 	for _, wrong := range []string{"*", "staging.test", "https://*.test", "https://staging.test/app"} {
-		_, err := newGuard([]string{wrong})
+		_, err := newGuard([]string{wrong}, nil)
 		check.Mentions(t, err, "is not an origin")
+	}
+}
+
+func TestGuardOnAllowedHosts(t *testing.T) {
+	g := check.Must(newGuard(nil, []string{"host.docker.internal", " HTTPS://Laptop.test/ ", "relay.test:8080"}))
+	for _, each := range []struct {
+		host, origin string
+		want         bool
+	}{
+		{"host.docker.internal:24817", "http://host.docker.internal:24817", true},
+		{"laptop.test", "https://laptop.test", true},
+		{"laptop.test:443", "https://laptop.test", true},
+		{"relay.test:9", "http://localhost:5173", true},
+		{"laptop.test", "https://laptop.test:5173", false},
+		{"laptop.test", "http://host.docker.internal", false},
+		{"localhost", "https://laptop.test", false},
+		{"sub.laptop.test", "https://sub.laptop.test", false},
+		{"other.test@laptop.test", "http://localhost", false},
+	} {
+		t.Run(each.host+" "+each.origin, func(t *testing.T) { check.Same(t, g.check(each.host, []string{each.origin}) == nil, each.want) })
+	}
+	for _, wrong := range []string{"", "*", "*.test", "a.test/app", "a.test b.test"} {
+		_, err := newGuard(nil, []string{wrong})
+		check.Mentions(t, err, "is not a host")
 	}
 }
 

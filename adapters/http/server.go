@@ -34,7 +34,7 @@ type Bus interface {
 	Publish(request []byte) (delivered []domain.Peer, armed bool, err error)
 }
 
-// Options are what the routes serve. Upgrade, FollowLog, Routes and AllowOrigins may be nil.
+// Options are what the routes serve. Upgrade, FollowLog, Routes, Keys and the allowed lists may be nil.
 type Options struct {
 	Prompts   Prompts
 	Bus       Bus
@@ -51,7 +51,11 @@ type Options struct {
 	// Routes are the app package's additions. One replaces any earlier route with its method and path.
 	Routes       []route.Route
 	AllowOrigins []string
-	Logger       *zap.Logger
+	AllowHosts   []string
+	Keys         Keys
+	// Private keeps callers with no key from every route that is not open.
+	Private bool
+	Logger  *zap.Logger
 }
 
 // Server is the HTTP side of the channel.
@@ -64,7 +68,7 @@ type Server struct {
 
 // NewServer returns a server whose requests end with life.
 func NewServer(life context.Context, options Options) (*Server, error) {
-	guard, err := newGuard(options.AllowOrigins)
+	guard, err := newGuard(options.AllowOrigins, options.AllowHosts)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +107,7 @@ func (s *Server) Shutdown(ctx context.Context) {
 func (s *Server) builtInRoutes() []route.Route {
 	const get, post = http.MethodGet, http.MethodPost
 	routes := []route.Route{
-		{Method: get, Path: "/health", Serve: s.getHealth},
+		{Method: get, Path: "/health", Serve: s.getHealth, Open: true},
 		{Method: post, Path: "/prompt", Serve: s.postPrompt},
 		{Method: get, Path: "/prompts/{id}", Serve: s.getPrompt},
 		{Method: get, Path: "/prompts/{id}/updates", Serve: s.getUpdates},
@@ -120,7 +124,7 @@ func (s *Server) builtInRoutes() []route.Route {
 		}
 	}
 	for path, page := range s.options.Pages {
-		routes = append(routes, route.Route{Method: get, Path: path, Serve: route.Plain(page)})
+		routes = append(routes, route.Route{Method: get, Path: path, Serve: route.Plain(page), Open: true})
 	}
 	return routes
 }
@@ -128,21 +132,23 @@ func (s *Server) builtInRoutes() []route.Route {
 // router serves the routes behind the guard.
 func (s *Server) router(routes []route.Route) (http.Handler, error) {
 	router := chi.NewRouter()
-	var methods []string
+	var methods, names []string
 	for _, each := range routes {
 		if err := s.mount(router, each); err != nil {
 			return nil, err
 		}
+		names = append(names, each.Method+" "+each.Path)
 		if !slices.Contains(methods, each.Method) {
 			methods = append(methods, each.Method)
 		}
 	}
-	router.NotFound(s.handle(func(_ http.ResponseWriter, r *http.Request) error {
+	s.options.Logger.Debug("routes mounted", zap.Strings("routes", names))
+	router.NotFound(s.serve(route.Route{Serve: func(_ http.ResponseWriter, r *http.Request) error {
 		return route.WithStatus(http.StatusNotFound, fmt.Errorf("there is no route %.200q", r.URL.Path))
-	}))
-	router.MethodNotAllowed(s.handle(func(_ http.ResponseWriter, r *http.Request) error {
+	}}))
+	router.MethodNotAllowed(s.serve(route.Route{Serve: func(_ http.ResponseWriter, r *http.Request) error {
 		return route.WithStatus(http.StatusMethodNotAllowed, fmt.Errorf("%.200q does not take %.20s", r.URL.Path, r.Method))
-	}))
+	}}))
 	return s.guarded(router, methods), nil
 }
 
@@ -153,15 +159,16 @@ func (s *Server) mount(router chi.Router, added route.Route) (err error) {
 			err = fmt.Errorf("the route %s %s cannot be served: %v", added.Method, added.Path, cause)
 		}
 	}()
-	router.Method(added.Method, added.Path, s.handle(func(w http.ResponseWriter, r *http.Request) error {
-		if err := checkAccess(added.Access, r); err != nil {
-			return err
-		}
-		return added.Serve(w, requireProgress(w, r))
-	}))
+	router.Method(added.Method, added.Path, s.serve(added))
 	return nil
 }
 
-func (s *Server) getHealth(w http.ResponseWriter, _ *http.Request) error {
-	return route.WriteJSON(w, http.StatusOK, s.options.Health())
+// serve is the only way to a route's handler, so none can skip its rules.
+func (s *Server) serve(each route.Route) http.HandlerFunc {
+	return s.handle(func(w http.ResponseWriter, r *http.Request) error {
+		if err := s.checkAccess(w, r, each); err != nil {
+			return err
+		}
+		return each.Serve(w, requireProgress(w, r))
+	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -29,7 +30,7 @@ type Server struct {
 // and the caller must answer the request.
 func (s *Server) Upgrade(w http.ResponseWriter, r *http.Request, serve func(ports.Conn)) error {
 	hijacker := &hijacker{ResponseWriter: w}
-	socket, err := websocket.Accept(hijacker, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	socket, err := websocket.Accept(hijacker, r, &websocket.AcceptOptions{InsecureSkipVerify: true, Subprotocols: []string{bearer.Subprotocol}})
 	if err != nil {
 		return errors.New("this route takes websockets: " + strings.TrimSpace(hijacker.refusal.String()))
 	}

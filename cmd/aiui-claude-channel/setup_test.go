@@ -90,7 +90,7 @@ func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 func TestConfig(t *testing.T) {
 	u := newUser(t).with("AIUI_ALLOW_ORIGIN=https://b.test,")
 	check.Mentions(t, u.run("config", "--port", "0", "--allow-origin", "https://a.test"),
-		`{"name":"aiui-claude-channel","channel":{"source":"aiui","mode":"two-way"},"server":{"allowOrigins":["https://a.test","https://b.test"]`, `"port":0`)
+		`{"name":"aiui-claude-channel","channel":{"source":"aiui","mode":"two-way"},"server":{`, `"allowOrigins":["https://a.test","https://b.test"]`, `"port":0`)
 	check.Same(t, u.run("config", "--mcp", "--inbox", "--tag", "t").stdout, `{"mcpServers":{"aiui":{"command":"`+binary+`","args":["mcp","--inbox","--tag","t"]}}}`+"\n")
 }
 

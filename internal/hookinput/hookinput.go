@@ -24,7 +24,8 @@ func Events() []string {
 	return []string{"UserPromptSubmit", "Stop", "StopFailure", "PermissionRequest", "PostToolUse", "PostToolUseFailure"}
 }
 
-// Template returns the "input" of an event's mcp_tool hook. It names no tool's input or output, beyond task ids.
+// Template returns the "input" of an event's mcp_tool hook. Of a tool's output it names only task ids.
+// Its input is for approvals: to show a request, and to tell which request a tool's end belongs to.
 func Template(event string) map[string]string {
 	fields := []string{"session_id", "prompt_id", "agent_id"}
 	switch event {
@@ -35,9 +36,9 @@ func Template(event string) map[string]string {
 	case "StopFailure":
 		fields = append(fields, "last_assistant_message", "error")
 	case "PostToolUse":
-		fields = append(fields, "tool_name", "tool_response.backgroundTaskId", "tool_response.agentId", "tool_response.status", "tool_response.task_id")
+		fields = append(fields, "tool_name", "tool_input", "tool_response.backgroundTaskId", "tool_response.agentId", "tool_response.status", "tool_response.task_id")
 	default:
-		fields = append(fields, "tool_name")
+		fields = append(fields, "tool_name", "tool_input")
 	}
 	template := map[string]string{"hook_event_name": event}
 	for _, field := range fields {

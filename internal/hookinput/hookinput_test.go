@@ -67,7 +67,7 @@ func TestBothShapesGiveTheSameEvent(t *testing.T) {
 			if field, isPlaceholder := strings.CutPrefix(value, "${"); isPlaceholder {
 				filled[key] = input.Field(strings.TrimSuffix(field, "}"))
 			}
-			check.Same(t, strings.Contains(filled[key], "secret"), false)
+			check.Same(t, key != "tool_input" && strings.Contains(filled[key], "secret"), false)
 		}
 		check.Same(t, eventOf(filled), want)
 	}

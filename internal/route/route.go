@@ -3,13 +3,18 @@
 package route
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 // Route is one method and path, served behind the guard.
@@ -18,6 +23,10 @@ type Route struct {
 	// Path is a chi pattern. A handler reads its {parameters} with [http.Request.PathValue].
 	Path   string
 	Access Access
+	// Open lets in callers with no key, even on a private server.
+	Open bool
+	// Approving needs the approving key, even on a server that is not private.
+	Approving bool
 	// Serve must have written nothing if it returns an error, which is then logged and answered as JSON.
 	Serve func(http.ResponseWriter, *http.Request) error
 }
@@ -41,12 +50,23 @@ const (
 	NoPage
 )
 
-// Caller is who made a request. The zero value is a program.
+// Right is what a caller's key or token lets it do.
+type Right int
+
+// Each right includes those before it.
+const (
+	NoRight Right = iota
+	MaySend
+	MayApprove
+)
+
+// Caller is who made a request. The zero value is a program with no key.
 type Caller struct {
 	// Origin is set for a page, except on a GET of its own origin.
 	Origin string
 	// Console is set if that origin is the server's own.
 	Console bool
+	Right   Right
 }
 
 type callerKey struct{}
@@ -73,6 +93,21 @@ func (e *StatusError) Unwrap() error { return e.Err }
 
 // WithStatus gives an error its status. One without gets 400, or the status of the domain error that it wraps.
 func WithStatus(code int, err error) error { return &StatusError{err, code} }
+
+// ReadJSON decodes a short body, of up to most bytes.
+func ReadJSON(r *http.Request, most int, into any) error {
+	body, err := io.ReadAll(io.LimitReader(r.Body, int64(most)+1))
+	if err != nil {
+		return fmt.Errorf("reading the body: %w", err)
+	}
+	if len(body) > most {
+		return fmt.Errorf("%w: this route takes a body of up to %s", domain.ErrLimit, units.Bytes(int64(most)))
+	}
+	if err := domain.DecodeJSON(bytes.TrimPrefix(body, []byte("\ufeff")), into); err != nil {
+		return fmt.Errorf("bad body: %w", err)
+	}
+	return nil
+}
 
 // Encode returns a value as JSON, as every answer has it.
 func Encode(value any) ([]byte, error) {

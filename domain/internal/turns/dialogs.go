@@ -21,7 +21,7 @@ func (d *dialogs) apply(event Event) {
 		if len(*d) < maxDialogs {
 			*d = append(*d, about)
 		}
-	case ToolEnded:
+	case ToolEnded, Decided:
 		d.remove(dialog{})
 		d.remove(about)
 	case Stopped, Failed:

@@ -22,6 +22,8 @@ const (
 	ToolEnded
 	// Asked means that a dialog waits for the user's permission or answer.
 	Asked
+	// Decided means that the server has answered such a dialog.
+	Decided
 	Stopped
 	// Failed is the end of a turn by an API error.
 	Failed

@@ -35,7 +35,7 @@ func (m *Machine) Apply(event Event) []Outcome {
 		m.Release(event.Prompt) // a prompt that is submitted again belongs to its new turn alone
 	}
 	var fetched []string
-	if s == m.home && event.Agent == "" && !s.isLate(event) {
+	if s == m.home && event.Agent == "" && event.Kind != Decided && !s.isLate(event) {
 		fetched, m.fetched = m.fetched, nil
 	}
 	return append(outcomes, s.apply(event, fetched)...)

@@ -77,7 +77,7 @@ func (s *session) isLate(event Event) bool {
 
 // apply takes an event, and the inbox prompts that were fetched before it outside any known turn.
 func (s *session) apply(event Event, fetched []string) (outcomes []Outcome) {
-	if event.Agent != "" {
+	if event.Agent != "" || event.Kind == Decided {
 		s.afterSubmission = false
 		s.dialogs.apply(event)
 		return nil

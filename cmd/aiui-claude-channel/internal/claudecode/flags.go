@@ -19,6 +19,9 @@ func Flags() []Flag {
 	return []Flag{
 		{Name: "inbox", harmless: true, Usage: "use no channel: the model fetches prompts with the inbox tool"},
 		{Name: "no-history", harmless: true, Usage: "store no text of prompts or answers"},
+		{Name: "private", harmless: true, Usage: "refuse every sender that has no key"},
+		{Name: "allow-host", TakesValue: true, Usage: "accept this `name` as the Host, for a container or a proxy; repeatable, and implies --private"},
+		{Name: "approvals", Usage: "let the paired console answer permission dialogs"},
 	}
 }
 

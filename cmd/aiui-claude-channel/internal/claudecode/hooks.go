@@ -12,7 +12,11 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
 )
 
-const hookTimeoutSeconds = 5
+const (
+	hookTimeoutSeconds = 5
+	// Under --approvals a permission hook waits for a person. The terminal's dialog shows meanwhile.
+	permissionTimeoutSeconds = 24 * 60 * 60
+)
 
 // hook is one handler in Claude Code's settings. We write mcp_tool hooks, which need no
 // process or shell. The first release wrote command hooks, which run `aiui-claude-channel hook`.
@@ -39,7 +43,11 @@ func newHook(event, server string) hook {
 	for field, value := range hookinput.Template(event) {
 		input[field] = value
 	}
-	return hook{Type: "mcp_tool", Server: server, Tool: hookinput.Tool, Input: input, Timeout: hookTimeoutSeconds}
+	h := hook{Type: "mcp_tool", Server: server, Tool: hookinput.Tool, Input: input, Timeout: hookTimeoutSeconds}
+	if event == "PermissionRequest" {
+		h.Timeout = permissionTimeoutSeconds
+	}
+	return h
 }
 
 // foundHook is a hook of ours in a settings file.

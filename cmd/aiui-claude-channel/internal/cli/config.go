@@ -46,6 +46,7 @@ func configCommand() *cobra.Command {
 			}{name, channel{"aiui", "two-way"}, map[string]any{
 				"host": "127.0.0.1", "port": config.Port, "tag": config.Tag, "cwd": config.Dir, "inbox": inbox,
 				"allowOrigins": config.AllowOrigins, "logLevel": level.String(), "logContent": config.LogContent,
+				"history": !flags.noHistory, "private": config.Private, "allowHosts": config.AllowHosts, "approvals": config.Approvals,
 				"cache": cache, "attachments": filepath.Join(config.Dir, ".aiui-cache", "attachments"),
 			}})
 		},

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/signal"
@@ -17,6 +18,7 @@ import (
 	historystore "github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/keyfile"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/logs"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
@@ -54,6 +56,12 @@ func (f *serverFlags) open(command *cobra.Command) (*serverProcess, error) {
 	if err != nil {
 		return nil, err
 	}
+	if config.Private || config.Approvals {
+		config.Keys, err = ownKeys()
+		if err != nil {
+			return nil, err
+		}
+	}
 	if config.Tag == "" {
 		config.Tag = uuid.NewString()
 	}
@@ -76,6 +84,12 @@ func (f *serverFlags) open(command *cobra.Command) (*serverProcess, error) {
 	}
 	p.config.Extensions = []app.Extension{logSearchRoute(logDir(cache), config.Dir)}
 	return p, nil
+}
+
+func ownKeys() (app.Keys, error) {
+	send, sendErr := keyfile.Ensure(keyfile.Send)
+	approve, approveErr := keyfile.Ensure(keyfile.Approve)
+	return app.Keys{Send: send, Approve: approve}, cmp.Or(sendErr, approveErr)
 }
 
 func (p *serverProcess) openLog(dir string, level zapcore.Level, inUse func(pid int) bool) {

@@ -23,6 +23,9 @@ type serverFlags struct {
 	logContent   bool
 	noHistory    bool
 	transcribe   string
+	private      bool
+	allowHosts   []string
+	approvals    bool
 }
 
 func (f *serverFlags) addTo(command *cobra.Command) {
@@ -34,6 +37,9 @@ func (f *serverFlags) addTo(command *cobra.Command) {
 	flags.BoolVar(&f.logContent, "log-content", false, "log the text of prompts and replies")
 	flags.BoolVar(&f.noHistory, "no-history", false, "store no text of prompts and replies")
 	flags.StringVar(&f.transcribe, "transcribe", "", "recognise speech with this `program`, which gets the path of a WAV file and prints the text")
+	flags.BoolVar(&f.private, "private", false, "refuse every sender that has no key")
+	flags.StringSliceVar(&f.allowHosts, "allow-host", nil, "accept this `name` as the Host, for a container or a proxy; repeatable, and implies --private")
+	flags.BoolVar(&f.approvals, "approvals", false, "let the paired console answer permission dialogs")
 }
 
 // config returns what the flags and the environment decide.
@@ -46,6 +52,7 @@ func (f *serverFlags) config(command *cobra.Command) (config app.Config, level z
 		return config, level, usageError{fmt.Errorf("--port is from 0 to %d, not %d", math.MaxUint16, f.port)}
 	}
 	config = app.Config{Tag: f.tag, Port: app.StablePort, LogContent: f.logContent}
+	config.Private, config.AllowHosts, config.Approvals = f.private || len(f.allowHosts) > 0, f.allowHosts, f.approvals
 	if command.Flags().Changed("port") {
 		config.Port = f.port
 	}

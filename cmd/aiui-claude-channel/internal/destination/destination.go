@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -73,13 +74,16 @@ func (d *Destination) connectByURL(ctx context.Context) (*Session, error) {
 	ctx, cancel := context.WithTimeout(ctx, TextTimeout)
 	defer cancel()
 	address := d.URL.String()
-	channel := client.New(address)
+	channel := client.New(address).WithKey(strings.TrimSpace(os.Getenv("AIUI_KEY")))
 	health, err := channel.Health(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("no channel server answers at %s: %w", address, err)
 	}
 	if health.PID == 0 {
 		return nil, fmt.Errorf("what answers at %s is not a channel server", address)
+	}
+	if health.Private && health.Instance == "" {
+		return nil, fmt.Errorf("the server at %s is private, and AIUI_KEY is not set to its key, which is in the file keys/send of its cache folder", address)
 	}
 	port, _ := strconv.Atoi(d.URL.Port()) // zero if the address has none
 	return &Session{Client: channel, Name: address, Tag: health.Tag, Port: port, meta: d.Meta}, nil

@@ -6,14 +6,24 @@ import (
 	"net/http"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/keyfile"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
 )
 
 // URL returns a server's address.
 func URL(server domain.ServerInfo) string { return fmt.Sprintf("http://127.0.0.1:%d", server.Port) }
 
 // Client returns a client for a server from the registry. Every command gets its client here.
-func Client(server domain.ServerInfo) *client.Client { return client.New(URL(server)) }
+func Client(server domain.ServerInfo) *client.Client {
+	return client.New(URL(server)).WithLocalKey(sendingKey())
+}
+
+// sendingKey is "" if there is none to use. A private server's refusal then says where it should be.
+func sendingKey() string {
+	key, _ := keyfile.Read(keyfile.Send)
+	return key
+}
 
 // Get requests a route that [Client] has no call for. Like it, it uses no proxy and follows no redirect.
 func Get(ctx context.Context, server domain.ServerInfo, path string, header http.Header) (*http.Response, error) {
@@ -22,8 +32,7 @@ func Get(ctx context.Context, server domain.ServerInfo, path string, header http
 		return nil, err
 	}
 	if header != nil {
-		request.Header = header
+		request.Header, request.Host = header, header.Get("Host")
 	}
-	transport := http.Transport{DisableKeepAlives: true}
-	return transport.RoundTrip(request)
+	return bearer.Transport{Key: sendingKey(), NeedsProof: true}.RoundTrip(request)
 }

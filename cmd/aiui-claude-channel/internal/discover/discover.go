@@ -49,7 +49,7 @@ func Live(ctx context.Context, registry ports.Registry) ([]domain.ServerInfo, er
 // Probe asks an entry's port for its pid. The entry is dead if the port is closed, or
 // something else answers. A server that is suspended or busy is neither confirmed nor dead.
 func Probe(ctx context.Context, entry domain.ServerInfo) (confirmed, dead bool) {
-	health, err := Client(entry).Health(ctx)
+	health, err := client.New(URL(entry)).Health(ctx) // a server with another key is alive too
 	if err == nil {
 		return health.PID == entry.PID, health.PID != entry.PID
 	}

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,10 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/discover"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/keyfile"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/listing"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
 )
 
 var (
@@ -39,6 +42,10 @@ func askServer(ctx context.Context, info domain.ServerInfo) (*server, error) {
 	s.health, err = s.client.Health(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if s.health.Private && s.health.Instance == "" {
+		_, err = keyfile.Read(keyfile.Send)
+		return nil, fmt.Errorf("it is private, and its key cannot be used: %w", cmp.Or(err, bearer.ErrNoProof))
 	}
 	s.older = s.health.Activity.State == ""
 	if s.older || info.Kind == "debug" {
@@ -84,6 +91,12 @@ func (d *doctor) checkServer(s *server) {
 	description := listing.Describe(s.info)
 	if s.health.Inbox {
 		description += ", with an inbox in place of the channel"
+	}
+	if s.health.Private {
+		description += ", private"
+	}
+	if s.health.Approvals {
+		description += ", with approvals"
 	}
 	if d.isThisProjects(s.info) {
 		d.pass("server", description)

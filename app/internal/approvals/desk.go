@@ -1,0 +1,146 @@
+// Package approvals lets the holder of the approving key answer Claude Code's permission dialogs.
+// Requests and verdicts travel only as hook calls over the session's own stdio. The terminal's
+// dialog stays, and a request that ends in any other way than by a verdict decides nothing.
+package approvals
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.uber.org/zap"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// maxRequests is how many can wait. Any more are left to the terminal.
+const maxRequests = 64
+
+var errOver = errors.New("this request is over: it was answered already, here or in the terminal, or its turn has ended")
+
+// request is one open dialog. Its exported fields are what GET /approvals lists.
+type request struct {
+	ID       string         `json:"id"`
+	Tool     string         `json:"tool"`
+	Input    jsontext.Value `json:"input"`
+	Subagent bool           `json:"subagent,omitzero"`
+
+	agent string
+	asked time.Time
+	// call ends when the host cancels the hook.
+	call context.Context
+	// outcome gets the hook's output, or is closed for none. Whoever removes the request from the desk does that.
+	outcome chan string
+	// dialogSeen is set once the host has reported a dialog. The desk's mutex guards it.
+	dialogSeen bool
+}
+
+// Desk holds the open requests. It is safe for concurrent use.
+type Desk struct {
+	life      context.Context
+	log       *zap.Logger
+	hostState func(context.Context) domain.ActivityState
+
+	mu        sync.Mutex
+	requests  []*request // oldest first
+	lastCheck time.Time
+}
+
+// Open lists the request in a PermissionRequest event. wait blocks until it is over, and returns
+// the hook's output, which is empty unless there was a verdict. call is the hook's context.
+func (d *Desk) Open(call context.Context, event domain.HookEvent, input string) (wait func() string) {
+	r := &request{
+		ID: ids.New(), Tool: event.Tool, Input: jsontext.Value(input), Subagent: event.AgentID != "",
+		agent: event.AgentID, asked: time.Now(), call: call, outcome: make(chan string, 1),
+	}
+	// Nobody may be asked to allow what they cannot see.
+	readable := r.Tool != "" && r.Input.Kind() == '{' && r.Input.IsValid(jsontext.AllowInvalidUTF8(true))
+	if !readable || !d.add(r) {
+		d.log.Warn("approval left to the terminal", zap.String("tool", r.Tool), zap.Bool("inputReadable", readable))
+		return func() string { return "" }
+	}
+	d.log.Info("approval requested", zap.String("approval", r.ID), zap.String("tool", r.Tool))
+	return func() string {
+		defer context.AfterFunc(call, func() { d.end("the terminal answered, or the hook timed out", r.is) })()
+		defer context.AfterFunc(d.life, func() { d.end("the server is stopping", r.is) })()
+		return <-r.outcome
+	}
+}
+
+func (r *request) is(other *request) bool { return r == other }
+
+func (d *Desk) add(r *request) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.requests) == maxRequests {
+		return false
+	}
+	d.requests = append(d.requests, r)
+	return true
+}
+
+// Notice ends the requests that a later event shows to be over. input is that of the event's tool.
+func (d *Desk) Notice(event domain.HookEvent, input string) {
+	switch event.Name {
+	case "Stop", "StopFailure":
+		d.end("the turn ended", func(r *request) bool { return r.agent == event.AgentID })
+	case "PostToolUse", "PostToolUseFailure":
+		// Calls of one tool run side by side, so the input tells which has ended. A dialog's own answers change it.
+		open := d.list()
+		i := slices.IndexFunc(open, func(r *request) bool {
+			return r.agent == event.AgentID && r.Tool == event.Tool && (needsUser(r.Tool) || sameJSON(r.Input, jsontext.Value(input)))
+		})
+		if i >= 0 {
+			d.end("the terminal allowed it", open[i].is)
+		}
+	}
+}
+
+func sameJSON(a, b jsontext.Value) bool {
+	a, b = a.Clone(), b.Clone()
+	lenient := jsontext.AllowInvalidUTF8(true)
+	return a.Canonicalize(lenient) == nil && b.Canonicalize(lenient) == nil && bytes.Equal(a, b)
+}
+
+// end closes the requests that are over, with no verdict.
+func (d *Desk) end(cause string, over func(*request) bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.requests = slices.DeleteFunc(d.requests, func(r *request) bool {
+		if !over(r) {
+			return false
+		}
+		close(r.outcome)
+		d.log.Info("approval ended with no verdict", zap.String("approval", r.ID), zap.String("tool", r.Tool), zap.String("cause", cause))
+		return true
+	})
+}
+
+func (d *Desk) list() []*request {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.requests)
+}
+
+// decide hands a verdict to the request's hook, and returns the request's tool.
+func (d *Desk) decide(id string, given verdict) (tool string, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	i := slices.IndexFunc(d.requests, func(r *request) bool { return r.ID == id })
+	if i < 0 || d.requests[i].call.Err() != nil {
+		return "", errOver
+	}
+	r := d.requests[i]
+	output, err := given.hookOutput(r)
+	if err != nil {
+		return "", err
+	}
+	d.requests = slices.Delete(d.requests, i, i+1)
+	r.outcome <- output
+	return r.Tool, nil
+}

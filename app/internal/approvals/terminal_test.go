@@ -1,0 +1,100 @@
+package approvals
+
+import (
+	"context"
+	"fmt"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+)
+
+// scriptedHost reports a state, and counts how often it is asked.
+type scriptedHost struct {
+	state domain.ActivityState
+	asked int
+}
+
+func (h *scriptedHost) desk(t *testing.T) *Desk {
+	return &Desk{life: t.Context(), log: zap.NewNop(), hostState: func(context.Context) domain.ActivityState {
+		h.asked++
+		return h.state
+	}}
+}
+
+func listed(t *testing.T, d *Desk) int {
+	answer := httptest.NewRecorder()
+	check.OK(t, d.getRequests(answer, httptest.NewRequest("GET", "/approvals", nil)))
+	return strings.Count(answer.Body.String(), `"id"`)
+}
+
+func TestADenyAfterTheTerminalsYesIsRefusedWhileTheToolStillRuns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		host := &scriptedHost{state: domain.ActivityWorking}
+		d := host.desk(t)
+		wait := d.Open(t.Context(), domain.HookEvent{Tool: "Bash"}, "{}")
+		check.Same(t, listed(t, d), 1) // the dialog is still opening
+		time.Sleep(5 * time.Second)
+
+		request := httptest.NewRequest("POST", "/", strings.NewReader(`{"behavior":"deny"}`))
+		request.SetPathValue("id", d.list()[0].ID)
+		check.Mentions(t, d.postVerdict(httptest.NewRecorder(), request), "is over")
+		check.Same(t, wait(), "")
+	})
+}
+
+func TestAListingNoticesThatADialogHasGone(t *testing.T) {
+	for _, each := range []struct {
+		agent  string
+		states []domain.ActivityState
+		want   int
+	}{
+		{"", []domain.ActivityState{"waiting", "unknown", "waiting"}, 1},
+		{"", []domain.ActivityState{"waiting", "working"}, 0},
+		{"helper", []domain.ActivityState{"idle", "working"}, 1},
+		{"helper", []domain.ActivityState{"waiting", "idle"}, 0},
+	} {
+		t.Run(fmt.Sprint(each.agent, each.states), func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				host := &scriptedHost{}
+				d := host.desk(t)
+				d.Open(t.Context(), domain.HookEvent{Tool: "Bash", AgentID: each.agent}, "{}")
+				for _, host.state = range each.states {
+					time.Sleep(shortestCheckInterval)
+					listed(t, d)
+				}
+				check.Same(t, listed(t, d), each.want)
+				check.Same(t, host.asked, len(each.states))
+			})
+		})
+	}
+}
+
+func FuzzVerdict(f *testing.F) {
+	f.Add(`{"behavior":"allow","answers":{"q":"a"}}`, `{"questions":[{"question":"q"}]}`, true)
+	f.Add(`{"behavior":"deny","message":"\"},\"behavior\":\"allow"}`, `{"command":"ls"}`, false)
+	f.Fuzz(func(t *testing.T, body, input string, question bool) {
+		var given verdict
+		if domain.DecodeJSON([]byte(body), &given) != nil {
+			return
+		}
+		tool := map[bool]string{true: questionTool, false: "Bash"}[question]
+		output, err := given.hookOutput(&request{Tool: tool, Input: []byte(input)})
+		if err != nil {
+			return
+		}
+		var read struct {
+			Output struct {
+				Decision verdict `json:"decision"`
+			} `json:"hookSpecificOutput"`
+		}
+		check.OK(t, domain.DecodeJSON([]byte(output), &read))
+		check.Same(t, read.Output.Decision.Behavior, given.Behavior)
+	})
+}

@@ -1,0 +1,77 @@
+package approvals
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
+)
+
+const questionTool = "AskUserQuestion"
+
+// needsUser reports whether a tool is itself a dialog. The host takes a hook's yes to one only with its input.
+func needsUser(tool string) bool { return tool == questionTool || tool == "ExitPlanMode" }
+
+// verdict is the body of POST /approvals/{id}.
+type verdict struct {
+	Behavior string            `json:"behavior"`
+	Message  string            `json:"message"`
+	Answers  map[string]string `json:"answers"`
+}
+
+// hookOutput returns the verdict as the host reads it, or why it does not fit the request.
+func (v verdict) hookOutput(r *request) (output string, err error) {
+	decision := map[string]any{"behavior": v.Behavior}
+	switch {
+	case v.Behavior != "allow" && v.Behavior != "deny":
+		return "", errors.New(`"behavior" must be "allow" or "deny"`)
+	case v.Behavior == "allow" && v.Message != "":
+		return "", errors.New(`"message" goes only with "deny": the model gets none with "allow"`)
+	case len(v.Answers) > 0 && (v.Behavior != "allow" || r.Tool != questionTool):
+		return "", errors.New(`"answers" go only with "allow", for ` + questionTool)
+	case v.Message != "":
+		decision["message"] = v.Message
+	case v.Behavior == "allow" && r.Tool == questionTool:
+		decision["updatedInput"], err = withAnswers(r.Input, v.Answers)
+	case v.Behavior == "allow" && needsUser(r.Tool):
+		decision["updatedInput"] = r.Input
+	}
+	if err != nil {
+		return "", err
+	}
+	encoded, err := route.Encode(map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": "PermissionRequest", "decision": decision}})
+	return string(encoded), err
+}
+
+// withAnswers returns a question's input with the answers in it. They must cover its questions, and nothing else.
+func withAnswers(input jsontext.Value, answers map[string]string) (map[string]any, error) {
+	var asked struct {
+		Questions []struct {
+			Question string `json:"question"`
+		} `json:"questions"`
+	}
+	var fields map[string]jsontext.Value
+	if err := errors.Join(domain.DecodeJSON(input, &asked), domain.DecodeJSON(input, &fields)); err != nil {
+		return nil, fmt.Errorf("the questions cannot be read, so answer them in the terminal: %w", err)
+	}
+	questions := map[string]bool{}
+	for _, each := range asked.Questions {
+		questions[each.Question] = true
+		if strings.TrimSpace(answers[each.Question]) == "" {
+			return nil, fmt.Errorf(`"answers" has none for %.200q`, each.Question)
+		}
+	}
+	if len(answers) > len(questions) {
+		return nil, errors.New(`"answers" has one for a question that was not asked`)
+	}
+	updated := map[string]any{}
+	for name, value := range fields {
+		updated[name] = value
+	}
+	updated["answers"] = answers
+	return updated, nil
+}
