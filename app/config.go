@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"time"
 
 	"github.com/google/uuid"
 	"go.uber.org/fx"
@@ -46,6 +47,9 @@ type Config struct {
 	Debug bool
 	// HostState, if set, asks Claude Code what it is doing. Only that shows an Esc, which fires no hook.
 	HostState func(context.Context) domain.ActivityState
+	// LastResumed, if set, tells when the process last went on after being suspended. Prompts
+	// just after that wait a moment, so that those whose senders gave up meanwhile are withdrawn.
+	LastResumed func() time.Time
 	// Formats are added to the built-in ones, or replace them by name.
 	Formats map[string]domain.Format
 	// Extensions add routes, tools and observers.

@@ -65,6 +65,23 @@ func TestPromptWhoseSenderLeftIsNeverDelivered(t *testing.T) {
 	})
 }
 
+func TestPromptThatLayInItsSocketDuringASuspensionNeedsItsSender(t *testing.T) {
+	var resumed time.Time
+	offline(t, app.Config{LastResumed: func() time.Time { return resumed }}, func(t *testing.T, r *rig) {
+		sendAndLeave := func(text string) {
+			ws := r.stream("attachments")
+			ws.pipeline("t", text)
+			ws.Close()
+			time.Sleep(time.Second)
+		}
+		resumed = time.Now()
+		check.Same(t, r.stream("attachments").finish("t", "waited").OK, true)
+		sendAndLeave("gave up")
+		sendAndLeave("did not want a reply")
+		check.Same(t, r.contents(), []string{"waited", "did not want a reply"})
+	})
+}
+
 func TestFramesReadAheadDuringAWaitKeepTheirOrder(t *testing.T) {
 	offline(t, app.Config{}, func(t *testing.T, r *rig) {
 		ws, want := r.stream("attachments"), []string{"a", "b", strings.Repeat("c", 100<<10), "d"}

@@ -93,7 +93,7 @@ func newDispatcher(life *wiring.Lifetime, s *settings, host mcpHost, store attac
 	}
 	return prompts.NewDispatcher(life, prompts.Options{
 		Instance: ids.New(), Sink: sink, Store: store, Recordings: reader, Recall: recorder.Find, Keys: s.History, HostState: s.HostState,
-		Log: s.Logger, LogContent: s.LogContent, NoModel: s.Debug,
+		Log: s.Logger, LogContent: s.LogContent, NoModel: s.Debug, LastResumed: s.LastResumed,
 	})
 }
 

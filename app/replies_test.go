@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -114,4 +115,17 @@ func TestLimitInboxPromptComesAsAFile(t *testing.T) {
 	check.Same(t, len(check.Must(json.Marshal(prompts))) <= 64<<10, true)
 	check.Same(t, string(r.store.Files()[prompts[0].Meta["file_path"]]), long)
 	check.Same(t, strings.Count(string(r.store.Files()[prompts[1].Meta["file_path"]]), value), 4)
+}
+
+func TestReplyToARepeatedKeyIsNotEncodedForThreadsThatCannotGetIt(t *testing.T) {
+	offline(t, app.Config{}, func(t *testing.T, r *rig) {
+		ws := r.greet(domain.Envelope{Format: "attachments", Replies: true})
+		for i := range 2000 {
+			ws.SendBinary(bytes.NewReader(domain.Envelope{Kind: "data", ThreadID: fmt.Sprint(i), Fin: true, IdempotencyKey: "k"}.Frame([]byte("x"))))
+		}
+		synctest.Wait()
+		reply := domain.Reply{Text: strings.Repeat("x", 1<<20), Final: true}
+		// The socket's queue takes 32 copies, and all its threads would take 2,000.
+		check.AllocatesUnder(t, 100<<20, func() { check.OK(t, r.Reply(r.prompt().ID, reply)) })
+	})
 }

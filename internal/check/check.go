@@ -4,6 +4,7 @@ package check
 import (
 	"fmt"
 	"reflect"
+	"runtime"
 	"strings"
 
 	"github.com/google/go-cmp/cmp"
@@ -42,6 +43,19 @@ func OK(t T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatalf("%v", err)
+	}
+}
+
+// AllocatesUnder fails unless the process allocates less than limit bytes during work. Unlike time,
+// that measures work on a busy machine. No other test may run meanwhile.
+func AllocatesUnder(t T, limit uint64, work func()) {
+	t.Helper()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	work()
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated >= limit {
+		t.Fatalf("%d bytes were allocated, and the limit is %d", allocated, limit)
 	}
 }
 

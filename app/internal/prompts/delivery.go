@@ -49,6 +49,7 @@ func (d *delivery) send() (string, error) {
 	ctx, cancel := context.WithTimeoutCause(d.sender.Context, hostTimeout, errHostTimeout)
 	defer cancel()
 	defer d.sender.watchForStall()()
+	d.dispatcher.awaitAfterSuspension(ctx)
 	id, err := d.try(ctx)
 	if id != "" && d.sender.Subscription != nil && d.entry.ExpectsReply && !d.subscribed {
 		d.subscribed = true

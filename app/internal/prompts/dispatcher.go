@@ -41,6 +41,8 @@ type Options struct {
 	Keys ports.History
 	// HostState, if set, asks the host what it is doing.
 	HostState func(context.Context) domain.ActivityState
+	// LastResumed, if set, tells when the process last went on after being suspended.
+	LastResumed func() time.Time
 
 	Log *zap.Logger
 	// LogContent adds the text of prompts and replies to the log.

@@ -2,6 +2,7 @@ package prompts
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
@@ -9,15 +10,17 @@ import (
 // Subscription pushes the updates of one connection's prompts to it.
 type Subscription struct {
 	dispatcher *Dispatcher
-	push       func(domain.Update)
+	push       func(domain.Update) error
+	// broken spares the encoding of a long reply for each of many threads, once none can get it.
+	broken atomic.Bool
 
 	mu sync.Mutex
 	// stops has a function for each prompt that is followed. It is nil once closed.
 	stops map[*follower]func()
 }
 
-// Subscribe returns an empty subscription. push must not block.
-func (d *Dispatcher) Subscribe(push func(domain.Update)) *Subscription {
+// Subscribe returns an empty subscription. push must not block, and is not called after it has failed.
+func (d *Dispatcher) Subscribe(push func(domain.Update) error) *Subscription {
 	return &Subscription{dispatcher: d, push: push, stops: map[*follower]func(){}}
 }
 
@@ -36,7 +39,9 @@ func (s *Subscription) add(promptID string, sender Sender) {
 	f := &follower{promptID: promptID, wantsActivity: sender.WantsActivity}
 	f.receive = func(update domain.Update) {
 		update.ThreadID = sender.ThreadID
-		s.push(update)
+		if !s.broken.Load() && s.push(update) != nil {
+			s.broken.Store(true)
+		}
 	}
 	// The stream is delivering when it calls this, and stopping waits for that to end.
 	f.ended = func() { go s.remove(f) }

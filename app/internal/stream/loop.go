@@ -60,7 +60,7 @@ func (e *endpoint) serve(life context.Context, client wiring.Client) error {
 	l := &loop{endpoint: e, caller: client.Caller, ctx: ctx, conn: conn, log: client.Log}
 	l.receiver = newReceiver(conn, func() { giveUp(errSenderLeft) })
 	l.machine = domain.NewConnection(e.formats, l)
-	l.updates = e.dispatcher.Subscribe(func(update domain.Update) { _ = conn.Send(update.Encode()) })
+	l.updates = e.dispatcher.Subscribe(func(update domain.Update) error { return conn.Send(update.Encode()) })
 	defer l.updates.Close()
 	defer context.AfterFunc(life, func() { l.closeAfterReply(context.Cause(life)) })()
 

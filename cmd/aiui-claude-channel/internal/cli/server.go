@@ -20,6 +20,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/keyfile"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/logs"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/signals"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
@@ -65,6 +66,7 @@ func (f *serverFlags) open(command *cobra.Command) (*serverProcess, error) {
 	if config.Tag == "" {
 		config.Tag = uuid.NewString()
 	}
+	config.LastResumed = signals.WatchResumes()
 	p := &serverProcess{config: config, signalled: ctx.Done(), ended: make(chan error, 1)}
 	cache, err := registry.CacheDir()
 	if err != nil {

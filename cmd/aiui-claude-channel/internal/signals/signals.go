@@ -1,4 +1,4 @@
-// Package signals holds what the commands that sit in a pipeline must do about signals.
+// Package signals holds what the commands that sit in a pipeline or a job must do about signals.
 package signals
 
 import (
