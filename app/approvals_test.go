@@ -12,7 +12,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
-// desk is a server with approvals, and a feed that tells when a request has arrived.
+// desk is a server with approvals, its host, and a reader of its feed.
 type desk struct {
 	*rig
 	*host

@@ -15,9 +15,10 @@ import (
 
 // host is a test in Claude Code's seat, on the other side of a server's stdio.
 type host struct {
-	t      *testing.T
-	stdin  io.Writer
-	pushes chan map[string]string // the meta of each prompt
+	t        *testing.T
+	stdin    io.Writer
+	greeting string                 // the result of initialize
+	pushes   chan map[string]string // the meta of each prompt
 
 	mu      sync.Mutex
 	lastID  int
@@ -33,7 +34,7 @@ func startHosted(t *testing.T, config app.Config) (*rig, *host) {
 	r := start(t, config)
 	h := &host{t: t, stdin: toServer, pushes: make(chan map[string]string, 100), waiting: map[int]chan string{}}
 	go h.read(fromServer)
-	<-h.begin("initialize", map[string]any{"protocolVersion": "2025-11-25"}).result
+	h.greeting = <-h.begin("initialize", map[string]any{"protocolVersion": "2025-11-25"}).result
 	h.write(map[string]any{"method": "notifications/initialized"})
 	return r, h
 }
