@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"testing"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
@@ -45,4 +46,12 @@ func TestQuickSaysThatAReplyIsProvisional(t *testing.T) {
 	u.reportEvent("Stop", `"last_assistant_message":"Started.","background_tasks":[{"id":"b1","type":"shell","status":"running"}]`)
 	got := u.run("quick", "--wait", "--timeout", "2s", "--json", "--idempotency-key", "k", "-m", "Serve.")
 	check.Mentions(t, got, "exit 0", `"reply":"Started.","provisional":true`, "only a provisional note")
+}
+
+func TestListBelievesClaudeCodeAfterAnEscThatNobodyWaitedFor(t *testing.T) {
+	u := newUser(t)
+	u.install("claude", fmt.Sprintf(`echo '[{"pid":%d,"status":"idle"}]'`, os.Getpid()))
+	u.reportPush(u.start().send("Deploy."))
+	u.reportEvent("PermissionRequest", `"tool_name":"Bash"`)
+	check.Mentions(t, u.run("list", "--json"), `"activity":{"state":"idle"}`)
 }

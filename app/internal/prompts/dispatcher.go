@@ -169,8 +169,9 @@ func (d *Dispatcher) Hook(event domain.HookEvent) {
 	})
 }
 
-// Activity returns what Claude is doing.
+// Activity returns what Claude is doing. Asking makes the next poll of the host worth its cost.
 func (d *Dispatcher) Activity() domain.Activity {
+	d.hostWatch.glanced.Store(true)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.ledger.Activity()

@@ -15,12 +15,14 @@ const (
 )
 
 // hostWatch asks the host what it is doing, where hooks cannot tell: Esc fires none.
-// It asks only while a turn runs and someone waits, or when an outcome depends on it.
-// An idle session has no timer. The dispatcher's lock guards it, but for attendees.
+// It asks only while a turn runs and someone waits or looks, or when an outcome depends on it.
+// An idle session has no timer. The dispatcher's lock guards it, but for the atomic fields.
 type hostWatch struct {
 	dispatcher *Dispatcher
 	attendees  atomic.Int32
-	timer      *time.Timer // nil while no poll is due
+	// glanced is set if someone has read the activity since the last poll.
+	glanced atomic.Bool
+	timer   *time.Timer // nil while no poll is due
 }
 
 func (w *hostWatch) attend() (leave func()) {
@@ -51,7 +53,8 @@ func (w *hostWatch) poll() {
 	var needed bool
 	d.change(func() {
 		w.stop()
-		needed = d.ledger.Undecided() || w.attendees.Load() > 0 && d.ledger.Activity().State != domain.ActivityIdle
+		wanted := w.glanced.Swap(false) || w.attendees.Load() > 0
+		needed = d.ledger.Undecided() || wanted && d.ledger.Activity().State != domain.ActivityIdle
 	})
 	if needed {
 		asked := time.Now()

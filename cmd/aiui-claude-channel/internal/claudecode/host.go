@@ -2,10 +2,12 @@
 package claudecode
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -52,26 +54,37 @@ func InstalledVersion(ctx context.Context) (Version, error) {
 // Session is a running Claude Code session.
 type Session struct {
 	Name string
+	// State is empty if Claude Code does not say.
+	State domain.ActivityState
 	// JSON is the session as Claude Code describes it.
 	JSON json.RawMessage
 }
 
 // Sessions returns the sessions by pid, which is their channel server's ppid.
-// They only add a name to a listing, so a slow or absent claude gives none.
-func Sessions(ctx context.Context) map[int]Session {
+// They only add to a listing, so a slow or absent claude gives none.
+func Sessions(ctx context.Context) map[int]Session { return sessionsWithin(ctx, time.Second) }
+
+// ParentState asks Claude Code what the session that started this process is doing.
+func ParentState(ctx context.Context) domain.ActivityState {
+	return cmp.Or(sessionsWithin(ctx, 5*time.Second)[os.Getppid()].State, domain.ActivityUnknown)
+}
+
+func sessionsWithin(ctx context.Context, timeout time.Duration) map[int]Session {
+	states := map[string]domain.ActivityState{"idle": domain.ActivityIdle, "waiting": domain.ActivityWaiting, "busy": domain.ActivityWorking}
 	var agents []json.RawMessage
-	output, err := ask(ctx, time.Second, "agents", "--json")
+	output, err := ask(ctx, timeout, "agents", "--json")
 	if err != nil || domain.DecodeJSON(output, &agents) != nil {
 		return nil
 	}
 	sessions := map[int]Session{}
 	for _, agent := range agents {
 		var fields struct {
-			PID  int    `json:"pid"`
-			Name string `json:"name"`
+			PID    int    `json:"pid"`
+			Name   string `json:"name"`
+			Status string `json:"status"`
 		}
 		if domain.DecodeJSON(agent, &fields) == nil && fields.PID > 0 {
-			sessions[fields.PID] = Session{fields.Name, agent}
+			sessions[fields.PID] = Session{fields.Name, states[fields.Status], agent}
 		}
 	}
 	return sessions
