@@ -69,6 +69,7 @@ func TestRefusalsNameTheirCauseAndSendNothing(t *testing.T) {
 		{json, `{"text":"x","meta":[]}`, "JSON object"}, {json, `{"text":"x","wait":"yes"}`, "wait"}, {json, `{"text":"x","timeoutMs":-1}`, "timeoutMs"},
 		{"text/plain", "caf\xe9", "UTF-8"}, {form, `{"text":"hi"}`, "Content-Type"}, {form, "text=caf%E9", "UTF-8"}, {form, "text=50% done", "URL-encoded"},
 		{multipart, parts(`name="f"; filename="a"`, "data", `name="file"`, "shot.png"), "-F file=@path"}, {multipart, file[:len(file)-9], "EOF"},
+		{form, "text=Delete the R&D folder only", "--data-urlencode"}, {json, `{"action":"opened"}`, "aiui-claude-channel webhook"},
 		{multipart, file[:len(file)-4] + "\r\nContent-Disposition: form", "multipart"},
 	} {
 		check.Mentions(t, r.post("/prompt", c[1], "Content-Type", c[0]), `Bad Request {"ok":false`, c[2])
@@ -83,7 +84,7 @@ func TestRefusalsNameTheirCauseAndSendNothing(t *testing.T) {
 	r.sink.Fail(errors.New("the host has gone"))
 	check.Mentions(t, r.post("/prompt", `{"text":"x"}`), "Service Unavailable", "not delivered: the host has gone")
 	check.Same(t, r.holdings(), holdings{})
-	check.Same(t, r.log.FilterMessage("request refused").Len(), 25)
+	check.Same(t, r.log.FilterMessage("request refused").Len(), 27)
 }
 
 func TestPendingRefusalCarriesItsID(t *testing.T) {
