@@ -1,0 +1,164 @@
+package history
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+)
+
+func open(t testing.TB, cache string) *Store {
+	store := Open(cache, "/home/dev/my shop")
+	t.Cleanup(func() { check.OK(t, store.Close()) })
+	return store
+}
+
+// sent returns the first event of a prompt that waits for an answer.
+func sent(id, instance, text string) domain.PromptEvent {
+	return domain.PromptEvent{
+		Update: domain.Update{Kind: domain.UpdateStatus, PromptID: id, Status: domain.StatusWritten},
+		Prompt: &domain.HistoryEntry{ID: id, At: time.Now(), Text: text, Instance: instance, Sender: "script", ExpectsReply: true},
+	}
+}
+
+func (s *Store) put(t testing.TB, name, content string) {
+	check.OK(t, appendTo(filepath.Join(s.dir, name), []byte(content)))
+}
+
+func (s *Store) ids() (ids []string) {
+	for _, entry := range check.Must(s.List(domain.HistoryQuery{Limit: 1000})) {
+		ids = append(ids, entry.ID)
+	}
+	return ids
+}
+
+func daysAgo(days int) string { return dayOf(time.Now().AddDate(0, 0, -days)) }
+
+// These files are format 1. Every later release must read them.
+func TestStoredHistory(t *testing.T) {
+	cache := t.TempDir()
+	store := open(t, cache)
+	check.Same(t, store.Dir(), filepath.Join(cache, "history", "my_shop-c6bfa952d6da2fc1"))
+	store.put(t, daysAgo(1)+".000000.v1.jsonl", `
+{"id":"a","at":"2026-01-02T03:04:05.000006Z","prompt":{"instance":"i","sender":"page","origin":"http://localhost:5173","pageTitle":"Shop","pageUrl":"http://localhost:5173/","expectsReply":true,"files":[{"name":"a.png","type":"image/png","path":"/a.png"}],"truncated":true,"text":"Why?"},"status":"written"}
+{"id":"b","at":"2026-01-02T03:04:06.000000Z","prompt":{"instance":"i","sender":"script","text":"Long."},"status":"pending"}
+{"id":"a","unanswered":"Esc"}
+`)
+	store.put(t, daysAgo(0)+".000000.v1.jsonl", `
+{"id":"b","unanswered":"not delivered","withdrawn":true}
+{"id":"a","status":"answered"}
+{"id":"a","reply":{"text":"Because.","final":true}}
+`)
+	const digest = "a7000000000000000000000000000000"
+	store.put(t, "keys/"+daysAgo(1)+".a7.v1", "\n"+`{"key":"`+digest+`","id":"a","at":"2026-01-02T03:04:05Z","status":"written"}`)
+
+	at := time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
+	check.Same(t, check.Must(store.List(domain.HistoryQuery{Limit: 9})), []domain.HistoryEntry{
+		{ID: "b", At: at.Add(time.Second), Text: "Long.", Instance: "i", Sender: "script", Status: domain.StatusNotSent, Unanswered: "not delivered"},
+		{
+			ID: "a", At: at.Add(6 * time.Microsecond), Text: "Why?", Truncated: true, Instance: "i", Sender: "page", Origin: "http://localhost:5173",
+			PageTitle: "Shop", PageURL: "http://localhost:5173/", ExpectsReply: true, Files: []domain.StoredFile{{Name: "a.png", Type: "image/png", Path: "/a.png"}},
+			Status: domain.StatusAnswered, Replies: []domain.Reply{{Text: "Because.", Final: true}},
+		},
+	})
+	check.Same(t, check.Must(store.FindKey(digest)), domain.KeyUse{PromptID: "a", At: at, Status: domain.StatusWritten})
+}
+
+func TestATornRecordCostsOnlyItself(t *testing.T) {
+	torn := string(appendRecord(nil, sent("torn", "run", "cut short")))
+	for length := range len(torn) - 1 {
+		store := open(t, t.TempDir())
+		check.OK(t, store.Append([]domain.PromptEvent{sent("before", "run", "")}))
+		store.put(t, daysAgo(0)+".000000.v1.jsonl", torn[:length])
+		check.OK(t, store.Append([]domain.PromptEvent{sent("after", "run", "")}))
+		check.Same(t, store.ids(), []string{"after", "before"})
+	}
+}
+
+func TestTwoServersInOneFolderLoseNothing(t *testing.T) {
+	const each = 150 // enough to fill several files
+	cache := t.TempDir()
+	var servers sync.WaitGroup
+	for _, run := range []string{"one", "two"} {
+		store := open(t, cache)
+		servers.Go(func() {
+			for i := range each {
+				if err := store.Append([]domain.PromptEvent{sent(fmt.Sprint(run, i), run, strings.Repeat("x", 10<<10))}); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	servers.Wait()
+	check.Same(t, len(open(t, cache).ids()), 2*each)
+	check.OK(t, filepath.Walk(filepath.Join(cache, "history"), func(path string, info fs.FileInfo, err error) error {
+		if err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
+			err = fmt.Errorf("others have access to %s", path)
+		}
+		return err
+	}))
+}
+
+func TestAnOpenPromptIsUnansweredOnceItsServerHasGone(t *testing.T) {
+	cache := t.TempDir()
+	server, reader := open(t, cache), open(t, cache)
+	check.OK(t, server.Append([]domain.PromptEvent{sent("a", "run", "")}))
+	check.Same(t, check.Must(reader.Find("a")).Unanswered, "")
+	check.OK(t, server.Close())
+	check.Mentions(t, check.Must(reader.Find("a")).Unanswered, "the server stopped")
+}
+
+func TestHistoryIsKeptFor30DaysOr256MiB(t *testing.T) {
+	cache := t.TempDir()
+	store, unused := open(t, cache), Open(cache, "/home/dev/unused")
+	for _, days := range []int{31, 30} {
+		line := string(appendRecord(nil, sent(fmt.Sprint(days), "run", "")))
+		store.put(t, daysAgo(days)+".000000.v1.jsonl", line)
+		unused.put(t, daysAgo(days)+".000000.v1.jsonl", line)
+	}
+	check.Same(t, store.ids(), []string{"30"})
+
+	large := daysAgo(2) + ".000000.v1.jsonl"
+	store.put(t, large, "")
+	check.OK(t, os.Truncate(filepath.Join(store.dir, large), keptBytes-segmentBytes))
+	check.OK(t, store.Append([]domain.PromptEvent{sent("new", "run", "")}))
+	check.Same(t, check.Must(filesIn(store.dir, segmentSuffix)), []string{large, daysAgo(0) + ".000000.v1.jsonl"})
+	check.Same(t, check.Must(filesIn(unused.dir, segmentSuffix)), []string{daysAgo(30) + ".000000.v1.jsonl"})
+}
+
+// BenchmarkStore reads a history of 100,000 prompts of 200 bytes, each with an answer of 1,000.
+func BenchmarkStore(b *testing.B) {
+	store := open(b, b.TempDir())
+	for batch := range 1000 {
+		var events []domain.PromptEvent
+		for i := range 100 {
+			id := fmt.Sprintf("%016d", batch*100+i)
+			events = append(events, sent(id, "run", strings.Repeat("q", 200)),
+				domain.PromptEvent{Update: domain.Update{Kind: domain.UpdateReply, PromptID: id, Text: strings.Repeat("a", 1000), Final: true}})
+		}
+		check.OK(b, store.Append(events))
+	}
+	b.Run("first page", func(b *testing.B) {
+		for b.Loop() {
+			check.Same(b, len(check.Must(store.List(domain.HistoryQuery{Limit: 50}))), 50)
+		}
+	})
+	b.Run("first page of an origin that has none", func(b *testing.B) {
+		for b.Loop() {
+			check.Same(b, len(check.Must(store.List(domain.HistoryQuery{Limit: 50, Origin: "http://localhost:5173"}))), 0)
+		}
+	})
+	b.Run("oldest prompt", func(b *testing.B) {
+		for b.Loop() {
+			check.Must(store.Find(fmt.Sprintf("%016d", 0)))
+		}
+	})
+}
