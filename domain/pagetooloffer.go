@@ -8,6 +8,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/schema"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 // PageTool is a tool as its page declared it.
@@ -39,6 +40,31 @@ type offer struct {
 	arrivedAt time.Time
 	leftAt    time.Time // zero while the page is connected
 }
+
+// readOffer reads a register message of size bytes. The offer has no page yet.
+func readOffer(message rawjson.Object, size int) (*offer, error) {
+	o := &offer{bytes: size, Registration: Registration{
+		NS:     message.Get("ns").Text(),
+		URL:    message.Get("url").Text(),
+		Tab:    cloneUnlessAbsent(message.Get("tab")),
+		Source: cloneUnlessAbsent(message.Get("source")),
+		Hash:   message.Get("hash").Text(),
+	}}
+	if o.NS == "" {
+		return nil, errors.New(`a register needs an "ns" that is a non-empty string`)
+	}
+	tools, err := declaredTools(message.Get("tools"))
+	if err != nil {
+		return nil, err
+	}
+	if len(tools) > maxToolsPerPage {
+		return nil, tooManyTools()
+	}
+	o.Tools = tools
+	return o, nil
+}
+
+func tooManyTools() error { return overLimit("a page may have %s tools", units.Count(maxToolsPerPage)) }
 
 // compileSchemas fills o.schemas, and returns an error that names each tool whose schema the
 // host would reject. Such a tool can still be called, but is not listed.

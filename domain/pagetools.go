@@ -69,24 +69,50 @@ func (d *PageToolDirectory) Leave(clientID string, now time.Time) (expected time
 
 // Receive handles a message from a page that has joined. A refusal is sent to that page, and returned.
 func (d *PageToolDirectory) Receive(clientID string, message []byte, now time.Time) error {
-	from := d.pages[clientID]
+	return d.Prepare(clientID, message)(now)
+}
+
+// Prepare splits [PageToolDirectory.Receive] in two. It reads the message, which for a large one
+// takes long, and is safe to call while another goroutine uses the directory. apply does the
+// rest, quickly, and is not. The message must not change until apply has returned.
+func (d *PageToolDirectory) Prepare(clientID string, message []byte) (apply func(now time.Time) error) {
+	var (
+		offered   *offer
+		schemaErr error
+		answer    result
+		focusedAt rawjson.Value
+	)
 	kind, members, err := parsePageMessage(message, make(rawjson.Object, 0, 8))
-	if err != nil {
+	switch {
+	case err != nil:
 		// If this was a result, fail its call now rather than let it time out.
-		from.finishCall(rawjson.Leading(message).Get("callId").Text(), nil, resultRefused(err))
+		answer = result{callID: rawjson.Leading(message).Get("callId").Text(), err: resultRefused(err)}
+	case kind == "register":
+		offered, err = readOffer(members, len(message))
+		if err == nil {
+			schemaErr = offered.compileSchemas()
+		}
+	case kind == "result":
+		answer, err = readResult(members)
+	case kind == "focus":
+		focusedAt = members.Get("at")
 	}
-	switch kind {
-	case "register":
-		err = d.register(from, members, len(message), now)
-	case "result":
-		err = from.receiveResult(members)
-	case "focus":
-		d.focus(from, members.Get("at"))
+	return func(now time.Time) error {
+		from, refusal := d.pages[clientID], err
+		switch {
+		case offered != nil:
+			// A schema that the host would reject keeps only its own tool off the list.
+			refusal = cmp.Or(d.register(from, offered, now), schemaErr)
+		case answer.callID != "":
+			from.finishCall(answer.callID, answer.content, answer.err)
+		case kind == "focus":
+			d.focus(from, focusedAt)
+		}
+		if refusal != nil {
+			from.send(errorMessage(refusal).End())
+		}
+		return refusal
 	}
-	if err != nil {
-		from.send(errorMessage(err).End())
-	}
-	return err
 }
 
 // focus ranks a page by when it had the focus, in milliseconds since 1970, which keeps the
@@ -212,30 +238,13 @@ func (d *PageToolDirectory) Cancel(route ToolRoute, callID string) {
 	}
 }
 
-// register replaces a page's tools in one namespace. An empty list withdraws them. If the host
-// would reject a tool's schema, the registration is still made and confirmed, and the error
-// says which tool is not listed.
-func (d *PageToolDirectory) register(from *page, message rawjson.Object, size int, now time.Time) error {
-	next := &offer{page: from, bytes: size, arrivedAt: now, Registration: Registration{
-		ClientID:     from.id,
-		NS:           message.Get("ns").Text(),
-		URL:          message.Get("url").Text(),
-		Tab:          cloneUnlessAbsent(message.Get("tab")),
-		Source:       cloneUnlessAbsent(message.Get("source")),
-		Hash:         message.Get("hash").Text(),
-		RegisteredAt: now.UTC().Format("2006-01-02T15:04:05.000Z"),
-	}}
-	if next.NS == "" {
-		return errors.New(`a register needs an "ns" that is a non-empty string`)
-	}
-	declared, err := declaredTools(message.Get("tools"))
-	if err != nil {
-		return err
-	}
-	next.Tools = declared
+// register replaces a page's tools in one namespace. An empty list withdraws them.
+func (d *PageToolDirectory) register(from *page, next *offer, now time.Time) error {
+	next.page, next.ClientID = from, from.id
+	next.arrivedAt, next.RegisteredAt = now, now.UTC().Format("2006-01-02T15:04:05.000Z")
 
 	// The limits cover all the page's namespaces, less the registration that this one replaces.
-	tools, bytes := len(next.Tools), size
+	tools, bytes := len(next.Tools), next.bytes
 	previous := -1
 	for i, o := range d.offers {
 		if o.page == from && o.NS == next.NS {
@@ -246,13 +255,12 @@ func (d *PageToolDirectory) register(from *page, message rawjson.Object, size in
 		}
 	}
 	if tools > maxToolsPerPage {
-		return overLimit("a page may have %s tools", units.Count(maxToolsPerPage))
+		return tooManyTools()
 	}
 	if bytes > maxDeclarationBytes {
 		return overLimit("a page's declarations may be %s together", units.Bytes(maxDeclarationBytes))
 	}
 
-	schemaErr := next.compileSchemas()
 	switch {
 	case len(next.Tools) > 0 && previous >= 0:
 		d.offers[previous] = next
@@ -263,7 +271,7 @@ func (d *PageToolDirectory) register(from *page, message rawjson.Object, size in
 	}
 	d.revision++
 	from.send(pageMessage("registered", 64).String("ns", next.NS).String("hash", next.Hash).End())
-	return schemaErr
+	return nil
 }
 
 // forgetDeparted drops the offers of pages that did not come back within reloadGrace.

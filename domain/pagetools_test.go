@@ -105,13 +105,40 @@ func TestResultsOfEveryShape(t *testing.T) {
 	for fields, cause := range map[string]string{
 		`"ok":false,"error":"locked"`:                       "failed: locked",
 		`"ok":false,"error":{"code":7}`:                     `{"code":7}`,
-		`"ok":true,"content":[{"type":"audio"}]`:            "text or image",
+		`"ok":true,"content":[{"text":"x"}]`:                `needs a "type"`,
 		`"ok":true,"content":[{"type":"image","data":"*"}]`: "base64",
 		`"value":1`:                      `needs "ok"`,
 		"\"ok\":true,\"value\":\"\xff\"": "UTF-8",
 	} {
 		check.Mentions(t, answer(fields).err, cause)
 	}
+}
+
+func TestBlockThatCannotBePassedOnDoesNotCostTheResult(t *testing.T) {
+	const link = `{"type":"resource_link","uri":"shop://orders/7"}`
+	d := newDirectory()
+	_ = d.register("a", "app", "go")
+	result := d.call("1", domain.ToolCall{Name: "go"})
+	check.OK(t, d.say("a", `{"type":"result","callId":"1","ok":true,"content":[{"type":"text","text":"placed"},`+link+
+		`,{"type":"audio","data":"AA=="},{"type":"resource","resource":{"blob":"AA=="}},3]}`))
+	check.Same(t, result.content, []domain.Content{
+		{Type: "text", Text: "placed"},
+		{Type: "text", Text: link},
+		{Type: "text", Text: `[A block of type "audio" was left out: only text and images are passed on]`},
+		{Type: "text", Text: `[A block of type "resource" was left out: only text and images are passed on]`},
+		{Type: "text", Text: `[A block was left out: a "content" block needs a "type"]`},
+	})
+}
+
+func TestLargeRegistrationIsReadBeforeTheDirectoryIsNeeded(t *testing.T) {
+	d, tools := newDirectory(), make([]string, 100)
+	for i := range tools {
+		tools[i] = fmt.Sprintf(`{"name":"t%d","inputSchema":{"prefixItems":[%s{}]}}`, i, strings.Repeat(`{"type":"string"},`, 500))
+	}
+	apply := d.Prepare("a", []byte(`{"type":"register","ns":"app","tools":[`+strings.Join(tools, ",")+`]}`))
+	d.Join("a", func([]byte) {})
+	check.AllocatesUnder(t, 16<<10, func() { check.OK(t, apply(noon)) })
+	check.Same(t, len(d.Listed(noon)), 100)
 }
 
 func TestOversizedResultFailsItsCallOrAll(t *testing.T) {
@@ -207,10 +234,10 @@ func TestSchemaThatTheHostWouldRejectKeepsOnlyItsToolOffTheList(t *testing.T) {
 	for i := range 30 {
 		explosion += fmt.Sprintf(`,"d%d":{"allOf":[{"$ref":"#/$defs/d%[2]d"},{"$ref":"#/$defs/d%[2]d"}]}`, i, i+1)
 	}
-	schemas := []string{`true`, `{}`, `{"type":"string"}`, `{"type":["object","null"]}`}
+	schemas := []string{`true`, `{"$ref":"#/$defs/a","$defs":{"a":{"type":"string"}}}`, `{"type":"string"}`, `{"type":["object","null"]}`}
 	for _, rest := range []string{
 		`"properties":3`, `"properties":{"a":null}`, `"properties":{"a b":{}}`, `"properties":{"a":{"type":"strng"}}`, `"anyOf":[{}]`,
-		`"required":["a","a"]`, `"properties":{"a":{"items":[{}]}}`, `"properties":{"a":{"minLength":-1}}`, `"maximum":1e999`,
+		`"required":["a","a"]`, `"properties":{"a":{"items":[3]}}`, `"properties":{"a":{"minLength":-1}}`, `"maximum":1e999`,
 		`"$ref":"#"`, `"not":{"$ref":"#"}`, `"$ref":"#/$defs/none"`, `"$ref":"other.json"`, `"$defs":{` + explosion + `}`,
 		`"$defs":{"a":{"$anchor":"x","$ref":"#x"}}`, `"description":"` + strings.Repeat("x", 256<<10) + `"`,
 	} {

@@ -49,7 +49,8 @@ func (t *Tools) serve(life context.Context, client wiring.Client) error {
 	return socket{
 		conn: conn, log: client.Log, buffered: t.buffered, maxBytes: maxToolMessageBytes,
 		receive: func(message []byte) (err error) {
-			t.locked(func() { err = t.directory.Receive(clientID, message, time.Now()) })
+			apply := t.directory.Prepare(clientID, message) // the slow part, so outside the lock
+			t.locked(func() { err = apply(time.Now()) })
 			return err
 		},
 		refuse: func(head []byte, cause error) { t.locked(func() { t.directory.Refuse(clientID, head, cause) }) },

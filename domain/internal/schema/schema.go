@@ -1,16 +1,14 @@
-// Package schema decides whether the host would accept a page tool's input
-// schema, and validates arguments against it. It never fetches anything.
+// Package schema decides whether the host would accept a page tool's input schema, rewrites
+// it if that helps, and validates arguments against it. It never fetches anything.
 package schema
 
 import (
-	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"sync"
 
 	"github.com/go-json-experiment/json"
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
@@ -23,57 +21,75 @@ const (
 
 var propertyName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_.-]+$`) })
 
-// Schema is an input schema that is safe to list.
+// Schema is an input schema that is safe to list. It is safe for concurrent use.
 type Schema struct {
-	// JSON is the schema for the host: as declared, less repeated keys and half surrogate pairs.
-	JSON     []byte
-	resolved *jsonschema.Resolved // nil if any arguments will do
+	// JSON is the schema for the host: as declared, unless it had to be rewritten, or had a
+	// repeated key or half a surrogate pair.
+	JSON []byte
+	// validator is built at the first call, since it costs far more than the JSON and most
+	// tools are never called. It returns nil if arguments go unchecked.
+	validator func() *validator
 }
 
 // Compile checks a declared schema, which may be absent. Its error is worded to follow "the
 // schema", as in "is not usable".
 func Compile(declared []byte) (*Schema, error) {
 	if declared == nil {
-		return &Schema{JSON: []byte(`{"type":"object"}`)}, nil
+		return &Schema{JSON: []byte(`{"type":"object"}`), validator: func() *validator { return nil }}, nil
 	}
 	if len(declared) > maxBytes {
 		return nil, fmt.Errorf("is over the limit of %s", units.Bytes(maxBytes))
 	}
-	var root map[string]any
-	if err := json.Unmarshal(declared, &root, rawjson.Lenient); err != nil {
-		return nil, fmt.Errorf("is not usable: %w", rawjson.Explain(err))
-	}
-	if err := checkRoot(root); err != nil {
+	t, err := decode(declared)
+	if err != nil {
 		return nil, err
 	}
 	listed := declared
-	if !rawjson.IsStrict(declared) {
-		listed, _ = rawjson.Marshal(root) // it was decoded a moment ago
+	if t.outdated || !t.root().has("type") {
+		listed, err = t.rewrite()
+	} else if !rawjson.IsStrict(declared) {
+		listed, err = rawjson.Marshal(t.root().keywords)
 	}
-	if err := prepare(root, len(declared)); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	resolved, err := resolve(root)
-	if err != nil {
-		return nil, fmt.Errorf("is not a valid schema: %w", err)
+	if err := checkRoot(t.root().keywords); err != nil {
+		return nil, err
 	}
-	return &Schema{JSON: listed, resolved: resolved}, nil
+	return &Schema{JSON: listed, validator: sync.OnceValue(func() *validator {
+		t, err := decode(listed)
+		if err != nil {
+			return nil
+		}
+		return newValidator(t, len(listed))
+	})}, nil
 }
 
-// Validate checks arguments against the schema. Absent ones count as an empty object.
+func decode(document []byte) (*tree, error) {
+	var root map[string]any
+	if err := json.Unmarshal(document, &root, rawjson.Lenient); err != nil {
+		return nil, fmt.Errorf("is not usable: %w", rawjson.Explain(err))
+	}
+	unwrapRootReference(root)
+	return parse(root)
+}
+
+// Validate checks arguments, which are valid JSON, against the schema. Absent ones count as an
+// empty object. Where checking would cost too much, they pass.
 func (s *Schema) Validate(args []byte) (err error) {
-	if s.resolved == nil {
+	defer recoverAsError(&err)
+	v := s.validator()
+	if v == nil {
 		return nil
 	}
-	defer recoverAsError(&err)
 	var instance any = map[string]any{}
 	if !rawjson.Value(args).Absent() {
 		instance = nil
-		if err := json.Unmarshal(args, &instance, rawjson.Lenient); err != nil {
-			return rawjson.Explain(err)
+		if json.Unmarshal(args, &instance, rawjson.Lenient) != nil {
+			return nil //nolint:nilerr // only a number such as 1e999 fails here, which JavaScript reads as Infinity
 		}
 	}
-	return s.resolved.Validate(instance)
+	return v.check(instance)
 }
 
 // checkRoot applies the host's own rules, which go beyond JSON Schema's.
@@ -93,19 +109,6 @@ func checkRoot(root map[string]any) error {
 		}
 	}
 	return nil
-}
-
-func resolve(root map[string]any) (_ *jsonschema.Resolved, err error) {
-	defer recoverAsError(&err)
-	encoded, err := rawjson.Marshal(root)
-	if err != nil {
-		return nil, err
-	}
-	var parsed jsonschema.Schema
-	if err := stdjson.Unmarshal(encoded, &parsed); err != nil {
-		return nil, err
-	}
-	return parsed.Resolve(nil)
 }
 
 // recoverAsError keeps a panic in the library, on a page's odd schema, from ending the server.
