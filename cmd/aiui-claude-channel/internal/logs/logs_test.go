@@ -41,6 +41,51 @@ func TestReaderLosesNoLineToRotationAndTheSizeIsCapped(t *testing.T) {
 	check.Same(t, Runs(dir)[0].Tag, "t")
 }
 
+func drained(t *testing.T, reader *Reader) (lines []string) {
+	t.Helper()
+	check.OK(t, reader.Drain(func(line []byte) error {
+		lines = append(lines, string(line))
+		return nil
+	}))
+	return lines
+}
+
+func writePart(t *testing.T, run *Run, part int) {
+	t.Helper()
+	check.OK(t, os.WriteFile(run.path(part), fmt.Appendf(nil, "{}\npart %d\n", part), 0o600))
+}
+
+func TestReaderFindsItsPlaceAmongRemovedParts(t *testing.T) {
+	run := newRun(t.TempDir(), Header{PID: 1})
+	reader := run.Reader()
+	writePart(t, run, 3)
+	check.Same(t, drained(t, reader), []string{"part 3"})
+	check.OK(t, os.Remove(run.path(3)))
+	for _, part := range []int{7, 8} {
+		writePart(t, run, part)
+	}
+	check.Same(t, drained(t, reader), []string{"part 7", "part 8"})
+	writePart(t, run, 10)
+	check.Same(t, drained(t, Runs(run.dir)[0].Reader()), []string{"part 7", "part 8", "part 10"})
+}
+
+// Listing the folder would allocate for each of its files.
+func TestFollowingCostsNoMoreAmongManyLogs(t *testing.T) {
+	const others = 500
+	run := newRun(t.TempDir(), Header{PID: 1})
+	for i := range others {
+		writePart(t, newRun(run.dir, Header{PID: 2 + i}), 1)
+	}
+	writePart(t, run, 1)
+	reader := run.Reader()
+	for _, state := range []string{"on disk", "removed"} {
+		if allocations := testing.AllocsPerRun(20, func() { drained(t, reader) }); allocations >= others {
+			t.Errorf("with the log %s, a look for new lines makes %.0f allocations", state, allocations)
+		}
+		check.OK(t, os.RemoveAll(run.path(1)))
+	}
+}
+
 func TestOldLogsArePrunedUnlessInUse(t *testing.T) {
 	dir := t.TempDir()
 	for name, age := range map[string]time.Duration{"2020-1.1.jsonl": 99, "2020-2.1.jsonl": 15, "2020-3.1.jsonl": 13, "notes.txt": 99} {

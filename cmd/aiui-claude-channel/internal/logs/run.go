@@ -20,6 +20,7 @@ import (
 const (
 	headerMessage = "log opened"
 	pollInterval  = 100 * time.Millisecond
+	listInterval  = 5 * time.Second
 	tailLines     = 500
 )
 
@@ -82,7 +83,7 @@ func (r *Run) path(part int) string {
 	return filepath.Join(r.dir, fmt.Sprintf("%s.%d.jsonl", r.name, part))
 }
 
-// partAfter returns the lowest part on disk above the given one, or 0.
+// partAfter returns the lowest part on disk above the given one, or 0. It lists the whole folder.
 func (r *Run) partAfter(part int) int {
 	for _, run := range listRuns(r.dir) {
 		if run.name != r.name {
@@ -95,11 +96,18 @@ func (r *Run) partAfter(part int) int {
 	return 0
 }
 
+func (r *Run) hasPart(part int) bool {
+	_, err := os.Stat(r.path(part))
+	return err == nil
+}
+
 // Reader reads a run's whole lines in order, across its parts.
 type Reader struct {
 	run    *Run
 	part   int
 	offset int64
+	// listedInVain is when the folder was last searched for a later part, and had none.
+	listedInVain time.Time
 }
 
 // Reader returns a reader at the start of the log.
@@ -110,12 +118,32 @@ func (r *Reader) Drain(emit func(line []byte) error) error {
 	for {
 		// Look for the next part before reading this one. If it exists, this one is
 		// complete, so no line can be added between reading it and moving on.
-		next := r.run.partAfter(r.part)
+		next := r.nextPart()
 		if err := r.drainPart(emit); err != nil || next == 0 {
 			return err
 		}
 		r.part, r.offset = next, 0
 	}
+}
+
+// nextPart returns the part to read after the current one, or 0 if there is none yet.
+// The folder may hold thousands of logs, so it is listed only if the reader has lost its place.
+func (r *Reader) nextPart() int {
+	expected := r.part + 1
+	if i, _ := slices.BinarySearch(r.run.parts, expected); i < len(r.run.parts) {
+		expected = r.run.parts[i]
+	}
+	if r.run.hasPart(expected) {
+		return expected
+	}
+	if r.run.hasPart(r.part) || time.Since(r.listedInVain) < listInterval {
+		return 0
+	}
+	next := r.run.partAfter(r.part)
+	if next == 0 {
+		r.listedInVain = time.Now()
+	}
+	return next
 }
 
 // Follow drains the log again and again, until ctx ends or emit fails.
