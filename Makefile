@@ -6,7 +6,7 @@ GOLANGCI = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 FUZZTIME ?= 2m
 BUN     ?= $(CURDIR)/bench/node_modules/.bin/bun
 
-.PHONY: build test race limits lint web test-browser fuzz soak bench bench-go dist
+.PHONY: build test race limits lint web test-browser picture fuzz soak bench bench-console bench-go dist
 
 build:
 	$(BUILD) -o $(BINARY) ./cmd/$(PROGRAM)
@@ -37,6 +37,11 @@ test-browser: web
 	$(MAKE) build
 	npm test
 
+# Takes docs/console.png anew.
+picture: web
+	$(MAKE) build
+	node --test-reporter=spec adapters/web/test/picture.js
+
 fuzz:
 	scripts/fuzz $(FUZZTIME)
 
@@ -46,6 +51,9 @@ soak: build
 # Columns: this server, then the baseline on Bun and on Node. For example: make bench ARGS='-only frames -scale 10'
 bench: build bench/node_modules
 	go run ./bench/load $(ARGS) '$(CURDIR)/$(BINARY) mcp' '$(BUN) $(CURDIR)/bench/baseline.mjs' 'node $(CURDIR)/bench/baseline.mjs'
+
+bench-console: build node_modules
+	node --test-reporter=spec bench/console.mjs
 
 bench-go:
 	go test -run '^$$' -bench . ./domain ./app

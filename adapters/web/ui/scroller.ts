@@ -4,8 +4,8 @@ import { Store } from "./store";
 
 /** Only this many rows are in the document, however long the conversation is. */
 const DRAWN_ROWS = 90;
-/** The drawn range moves by this many rows when the view comes near one of its ends. */
-const STEP_ROWS = 30;
+/** The drawn range moves by this many rows when the view comes near one of its ends. They are few enough to draw within a frame. */
+const STEP_ROWS = 8;
 const NEAR_EDGE_PX = 700;
 const AT_END_PX = 24;
 /** The room left above an answer that is scrolled to. */
