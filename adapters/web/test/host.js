@@ -26,7 +26,7 @@ class Host {
 
   async start() {
     const args = ["mcp", "--port", String(this.port), ...this.flags];
-    this.process = spawn(join(root, "bin", "aiui-claude-channel"), args, { cwd: this.dir, env: { AIUI_CACHE: this.cache }, stdio: ["pipe", "pipe", "ignore"] });
+    this.process = spawn(join(root, "bin", "aiui-claude-channel"), args, { cwd: this.dir, env: { AIUI_CACHE: this.cache, ...this.env }, stdio: ["pipe", "pipe", "ignore"] });
     const { stdout } = this.process;
     createInterface({ input: stdout }).on("line", (line) => {
       if (stdout.readableEnded) return; // the server ended within this line
@@ -93,10 +93,10 @@ class Host {
   }
 }
 
-export async function startHost(t, dir, flags = []) {
+export async function startHost(t, dir, flags = [], env = {}) {
   const host = new Host();
   t.after(() => host.stop());
-  Object.assign(host, { dir: dir ?? folder(t), cache: folder(t), flags });
+  Object.assign(host, { dir: dir ?? folder(t), cache: folder(t), flags, env });
   await host.start();
   return host;
 }

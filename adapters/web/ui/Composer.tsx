@@ -1,5 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { ServerOptions } from "../client/src/server";
+import { DictateButton } from "./DictateButton";
 import type { Draft, Prompt } from "./draft";
 import { DraftFiles } from "./files";
 import { Icon } from "./Icon";
@@ -8,6 +10,8 @@ import { useStore } from "./store";
 type ComposerProps = {
   draft: Draft;
   onSend: (prompt: Prompt) => void;
+  /** The server that takes dictation. Without one there is no button for it. */
+  server?: ServerOptions;
   placeholder?: string;
   /** Where files may be pasted and dropped. By default, the composer itself. */
   fileTarget?: HTMLElement;
@@ -16,7 +20,7 @@ type ComposerProps = {
 };
 
 /** Edits a draft. It takes the focus whenever draft.focus() is called, before it is drawn too. */
-export function Composer({ draft, onSend, placeholder = "Ask Claude…", fileTarget, children }: ComposerProps) {
+export function Composer({ draft, onSend, server, placeholder = "Ask Claude…", fileTarget, children }: ComposerProps) {
   const { text, files, problem, recording, focusRequests } = useStore(draft);
   const form = useRef<HTMLFormElement>(null);
   const field = useRef<HTMLTextAreaElement>(null);
@@ -53,8 +57,9 @@ export function Composer({ draft, onSend, placeholder = "Ask Claude…", fileTar
       <textarea ref={field} rows={2} aria-label="Prompt" placeholder={placeholder} value={text} onInput={(event) => draft.setText(event.currentTarget.value)} onKeyDown={onKeyDown} />
       <div class="tools">
         <input ref={picker} type="file" multiple hidden onChange={onPick} />
-        <button type="button" class="tool" onClick={() => picker.current?.click()}><Icon name="attach" /><span class="label">Attach</span></button>
+        <button type="button" class="tool" title="Attach files" onClick={() => picker.current?.click()}><Icon name="attach" /><span class="label">Attach</span></button>
         {children}
+        {server && <DictateButton draft={draft} server={server} caret={() => field.current?.selectionEnd} />}
         <span class="hint">Shift+Enter for a new line</span>
         <button class={empty ? "send empty" : "send"} aria-label="Send" title="Send (Enter)"><Icon name="up" /></button>
       </div>

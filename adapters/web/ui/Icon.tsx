@@ -14,6 +14,7 @@ const PATHS = {
   stop: "M7 7h10v10H7Z",
   up: "M12 19V5m-6 6 6-6 6 6",
   warning: "M12 4 2.5 20h19Zm0 6v4m0 3v.01",
+  waveform: "M4 10v4m4-7v10m4-13v16m4-12v8m4-6v4",
 };
 
 export function Icon({ name }: { name: keyof typeof PATHS }) {

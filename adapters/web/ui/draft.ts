@@ -5,7 +5,7 @@ import { quotedList } from "./words";
 export type Prompt = { text: string; files: readonly File[] };
 
 /** Input that is still being made. finish ends it, and resolves once its result is in the draft. */
-export type Recording = { finish(): Promise<void> };
+export type Recording = { purpose: "attachment" | "dictation"; finish(): Promise<void> };
 
 type DraftSnapshot = Prompt & {
   /** What the user should know before sending, or "". */
@@ -38,6 +38,12 @@ export class Draft extends Store<DraftSnapshot> {
   setText(text: string) {
     this.#putBackKey = undefined;
     this.#change({ text, problem: "" });
+  }
+
+  /** Puts words into the text, by default at its end, with a space on each side that needs one. */
+  insertWords(words: string, at = Infinity) {
+    const [before, after] = [this.snapshot.text.slice(0, at), this.snapshot.text.slice(at)];
+    this.setText(before + (/\S$/.test(before) ? " " : "") + words + (/^\S/.test(after) ? " " : "") + after);
   }
 
   /** Adds the files that can be read, and names the others. It never rejects. */
@@ -85,12 +91,15 @@ export class Draft extends Store<DraftSnapshot> {
   /**
    * Ends any recording, and empties the draft to send it. Resolves with nothing if the draft
    * is empty, if a file has changed, which the problem then says, or if it is being taken already.
+   * A dictation is only ended, so that its words can be corrected.
    */
   async take(): Promise<Prompt | undefined> {
     if (this.#taking) return undefined;
     this.#taking = true;
     try {
-      await this.snapshot.recording?.finish();
+      const { recording } = this.snapshot;
+      await recording?.finish();
+      if (recording?.purpose === "dictation") return undefined;
       await this.#attaching;
       if (await this.#warnOfChangedFiles()) return undefined;
       const { text, files } = this.snapshot;

@@ -6,7 +6,7 @@
 //   mount(shadowRoot, <>
 //     <Conversation history={history} outbox={outbox} draft={draft} self="page" />
 //     <ActivityLine activity={useStore(history).activity} />   // within a component
-//     <Composer draft={draft} onSend={(prompt) => outbox.send(prompt)} />
+//     <Composer draft={draft} server={{ url }} onSend={(prompt) => outbox.send(prompt)} />
 //   </>, ownCss);
 
 export { ActivityLine, asksQuestion } from "./ActivityLine";
@@ -20,5 +20,6 @@ export { Icon } from "./Icon";
 export { Markdown } from "./Markdown";
 export { mount } from "./mount";
 export { Outbox } from "./outbox";
+export { RecorderButton, release, useStart } from "./recording";
 export { Store, useStore } from "./store";
 export { sentence } from "./words";

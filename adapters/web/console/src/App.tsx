@@ -2,12 +2,12 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { History } from "../../client/src/history";
 import type { Session } from "../../client/src/session";
-import { ActivityLine, Composer, Conversation, Icon, useStore, type Draft, type LogSubject, type Outbox } from "../../ui";
-import { CaptureButton, RecordButton } from "./capture";
+import { ActivityLine, Composer, Conversation, Icon, RecorderButton, useStore, type Draft, type LogSubject, type Outbox } from "../../ui";
+import { CaptureButton } from "./capture";
 import { Banner, ConnectionStatus } from "./connection";
 import { LogPanel } from "./LogPanel";
 import { PagesPanel } from "./PagesPanel";
-import { fetchHealth, fileUrl, type Health } from "./routes";
+import { fetchHealth, fileUrl, server, type Health } from "./routes";
 import { usePageVisible, useTitle } from "./tab";
 
 type AppProps = { history: History; outbox: Outbox; draft: Draft; session: Session };
@@ -47,9 +47,9 @@ export function App({ history, outbox, draft, session }: AppProps) {
     </Conversation>
   ), []);
   const composer = useMemo(() => (
-    <Composer draft={draft} fileTarget={document.documentElement} onSend={(prompt) => outbox.send(prompt)}>
+    <Composer draft={draft} server={server} fileTarget={document.documentElement} onSend={(prompt) => outbox.send(prompt)}>
       <CaptureButton draft={draft} />
-      <RecordButton draft={draft} />
+      <RecorderButton draft={draft} purpose="attachment" onRecorded={(file) => draft.attach([file])} />
     </Composer>
   ), []);
 

@@ -1,31 +1,4 @@
-// The composer's buttons for the screen and the microphone.
-
-import { useEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../../client/src/errors";
-import { actOnce, Icon, useStore, type Draft } from "../../ui";
-import { captureScreen, recordAudio } from "./media";
-
-const CAUSES: Record<string, string> = {
-  NotAllowedError: "permission was not given.",
-  NotFoundError: "no device was found.",
-  NotReadableError: "another program is using the device.",
-};
-
-/** Returns a click handler that ignores clicks while start runs. Disabling the button instead would take the focus from it. */
-function useStart(draft: Draft, failure: string, start: () => Promise<void>): () => Promise<void> {
-  const starting = useRef(false);
-  return async () => {
-    if (starting.current) return;
-    starting.current = true;
-    try {
-      draft.showProblem("");
-      await start();
-    } catch (error) {
-      draft.showProblem(`${failure}: ${(error instanceof DOMException && CAUSES[error.name]) || messageOf(error)}`);
-    }
-    starting.current = false;
-  };
-}
+import { Icon, release, useStart, type Draft } from "../../ui";
 
 export function CaptureButton({ draft }: { draft: Draft }) {
   const capture = useStart(draft, "The screen was not captured", async () => {
@@ -33,40 +6,19 @@ export function CaptureButton({ draft }: { draft: Draft }) {
     draft.focus();
   });
   if (!navigator.mediaDevices?.getDisplayMedia) return null;
-  return <button type="button" class="tool" onClick={actOnce(capture)}><Icon name="screen" /><span class="label">Capture</span></button>;
+  return <button type="button" class="tool" title="Attach a picture of the screen" onClick={capture}><Icon name="screen" /><span class="label">Capture</span></button>;
 }
 
-export function RecordButton({ draft }: { draft: Draft }) {
-  const { recording } = useStore(draft);
-  const record = useStart(draft, "Nothing was recorded", async () => {
-    const { stop, file } = await recordAudio();
-    const attached = file.then(async (recorded) => {
-      await draft.attach([recorded]);
-      draft.setRecording(undefined);
-    });
-    draft.setRecording({
-      finish() {
-        stop();
-        return attached;
-      },
-    });
-    draft.focus(); // so that Enter sends
-  });
-  if (!navigator.mediaDevices?.getUserMedia) return null;
-  return (
-    <button type="button" class="tool" aria-pressed={recording !== undefined} onClick={actOnce(recording ? recording.finish : record)}>
-      <Icon name={recording ? "stop" : "microphone"} />
-      <span class="label">{recording ? <>Stop <Elapsed /></> : "Record"}</span>
-    </button>
-  );
-}
-
-function Elapsed() {
-  const [startedAt] = useState(Date.now());
-  const [seconds, setSeconds] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => setSeconds(Math.round((Date.now() - startedAt) / 1000)), 1000);
-    return () => clearInterval(timer);
-  }, []);
-  return <span aria-hidden="true">{Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, "0")}</span>;
+/** Takes one frame of the screen, window or tab that the user picks. */
+async function captureScreen(): Promise<File> {
+  const stream = await navigator.mediaDevices.getDisplayMedia({ video: true });
+  try {
+    const video = Object.assign(document.createElement("video"), { srcObject: stream, muted: true });
+    await video.play();
+    const canvas = new OffscreenCanvas(video.videoWidth, video.videoHeight);
+    canvas.getContext("2d")?.drawImage(video, 0, 0);
+    return new File([await canvas.convertToBlob()], "screen.png", { type: "image/png" });
+  } finally {
+    release(stream);
+  }
 }

@@ -4,8 +4,8 @@ import { Draft, mount, Outbox } from "../../ui";
 import { App } from "./App";
 import page from "./page.css";
 import panels from "./panels.css";
+import { server } from "./routes";
 
-const server = { url: location.origin };
 const history = new History(server);
 const outbox = new Outbox(history, server, "aiui-console-outbox");
 const draft = new Draft("aiui-console-draft");

@@ -7,6 +7,8 @@ export type Registration = { ns: string; tools: { name: string; description?: st
 
 const TIMEOUT_MS = 5000;
 
+export const server = { url: location.origin };
+
 export const fileUrl = (promptId: string, index: number) => `/console/files/${encodeURIComponent(promptId)}/${index}`;
 export const logUrl = (subject?: LogSubject) => (subject ? `/console/log/search?${new URLSearchParams(subject)}` : "/console/log");
 
