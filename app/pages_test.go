@@ -116,6 +116,9 @@ func TestImageResultsAreCheckedAndScaled(t *testing.T) {
 		scaled := answer(picture("png", 2, 16000))
 		check.Same(t, scaled.MIMEType, "image/png")
 		check.Same(t, shapeOf(t, scaled.Data), shape{"png", 1, 8000})
+		beside := later(func() []domain.Content { return check.Must(r.CallPageTool(t.Context(), domain.ToolCall{Name: "shot"})) })
+		page.SendText(page.result() + `"content":[{"type":"text","text":"placed"},{"type":"image","data":"AAAA"}]}`)
+		check.Mentions(t, <-beside, "placed", "An image was left out", "not a PNG")
 		check.Mentions(t, answer("<svg/>").Text, "not a PNG")
 		check.Mentions(t, answer(declaring(50_000, 50_000)).Text, "megapixels")
 	})
@@ -179,6 +182,29 @@ func TestManyPublishersCannotCrowdOutAViewThatReads(t *testing.T) {
 		}
 		for range 48 {
 			check.Mentions(t, reader.next(), "publish")
+		}
+	})
+}
+
+func TestCrowdOfViewsGetsFewListsAndTheLastIsRight(t *testing.T) {
+	offline(t, app.Config{}, func(t *testing.T, r *rig) {
+		first := r.view("first")
+		listsUntil := func(peers int) (lists int) {
+			for lists = 1; strings.Count(first.next(), "clientId") != peers; lists++ {
+			}
+			return lists
+		}
+		var crowd []peer
+		for range 299 {
+			crowd = append(crowd, r.view("app"))
+			time.Sleep(time.Millisecond)
+		}
+		joining := listsUntil(300)
+		for _, view := range crowd {
+			view.Close()
+		}
+		if leaving := listsUntil(1); joining > 60 || leaving > 5 {
+			t.Fatalf("299 views caused %d lists by joining, and %d by leaving", joining, leaving)
 		}
 	})
 }

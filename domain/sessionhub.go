@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
@@ -18,6 +19,12 @@ const (
 	maxLabelBytes = 256
 	maxURLBytes   = 2 << 10
 	maxTabBytes   = 4 << 10
+
+	// A list of peers that comes to more than promptPeersBytes for all views together
+	// waits a millisecond for each peersBytesPerMs of it, and at most maxPeersDelay.
+	promptPeersBytes = 64 << 10
+	peersBytesPerMs  = 16 << 10
+	maxPeersDelay    = 2 * time.Second
 )
 
 // Peer describes a view on the bus.
@@ -45,6 +52,9 @@ type SessionHub struct {
 	slots     map[string][]byte
 	slotOrder []string // the slots' names, in the order of their first writes
 	slotBytes int      // the size of all names and values
+
+	later    func(delay time.Duration, announce func()) // nil if every change of the peers is announced at once
+	peersDue bool                                       // an announcement is waiting
 }
 
 // view is one connection to /session.
@@ -59,6 +69,11 @@ func NewSessionHub() *SessionHub {
 	return &SessionHub{connected: map[string]*view{}, slots: map[string][]byte{}}
 }
 
+// PacePeers lets the hub gather the changes in a crowd of views into one "peers" message.
+// Otherwise each arrival sends every view the whole list, which grows with the cube of their number.
+// later must not block, and must call announce after the delay, as one more use of the hub.
+func (h *SessionHub) PacePeers(later func(delay time.Duration, announce func())) { h.later = later }
+
 // Join adds a view, which hears nothing until its hello. send must not block or call the hub.
 func (h *SessionHub) Join(clientID string, send func(message []byte)) {
 	h.connected[clientID] = &view{Peer: Peer{ClientID: clientID}, send: send}
@@ -70,7 +85,7 @@ func (h *SessionHub) Leave(clientID string) {
 	delete(h.connected, clientID)
 	if i := slices.Index(h.greeted, leaver); i >= 0 {
 		h.greeted = slices.Delete(h.greeted, i, i+1)
-		h.broadcast(pageMessage("peers", 0).Raw("peers", h.encodePeers()).End(), nil)
+		h.announcePeers(nil)
 	}
 }
 
@@ -168,7 +183,30 @@ func (h *SessionHub) acceptHello(v *view, hello rawjson.Object) {
 	}
 	peers := h.encodePeers()
 	v.send(pageMessage("snapshot", len(state)+len(peers)).String("clientId", v.ClientID).Raw("state", state.End()).Raw("peers", peers).End())
-	h.broadcast(pageMessage("peers", len(peers)).Raw("peers", peers).End(), v)
+	h.announcePeers(v)
+}
+
+// announcePeers tells the views that the peers have changed. except knows already.
+func (h *SessionHub) announcePeers(except *view) {
+	if h.peersDue {
+		return
+	}
+	message := h.peersMessage()
+	total := int64(len(message)) * int64(len(h.greeted))
+	if h.later == nil || total <= promptPeersBytes {
+		h.broadcast(message, except)
+		return
+	}
+	h.peersDue = true
+	h.later(min(time.Duration(total/peersBytesPerMs)*time.Millisecond, maxPeersDelay), func() {
+		h.peersDue = false
+		h.broadcast(h.peersMessage(), nil)
+	})
+}
+
+func (h *SessionHub) peersMessage() []byte {
+	peers := h.encodePeers()
+	return pageMessage("peers", len(peers)).Raw("peers", peers).End()
 }
 
 // set stores a slot's value and relays it. A write that is refused changes nothing.

@@ -25,7 +25,9 @@ type Bus struct {
 }
 
 func newBus(buffered *budget.Budget) *Bus {
-	return &Bus{buffered: buffered, hub: domain.NewSessionHub(), relayMu: make(chan struct{}, 1)}
+	b := &Bus{buffered: buffered, hub: domain.NewSessionHub(), relayMu: make(chan struct{}, 1)}
+	b.hub.PacePeers(func(delay time.Duration, announce func()) { time.AfterFunc(delay, func() { b.locked(announce) }) })
+	return b
 }
 
 func (b *Bus) serve(life context.Context, client wiring.Client) error {

@@ -31,6 +31,9 @@ func (t *Tools) Call(ctx context.Context, call domain.ToolCall) ([]domain.Conten
 		if content[i].Type == "image" {
 			content[i], err = media.FitImage(content[i])
 		}
+		if err != nil && len(content) > 1 { // the tool has run, so its other blocks must not be lost
+			content[i], err = domain.Content{Type: "text", Text: fmt.Sprintf("[An image was left out: %v]", err)}, nil
+		}
 	}
 	fields := []zap.Field{zap.String("call", id), zap.String("tool", call.Name[:min(len(call.Name), 200)]), zap.Duration("took", time.Since(began))}
 	if err != nil {
