@@ -84,7 +84,7 @@ func (h *host) read(stdout *bufio.Reader) {
 			h.arrivals <- arrivals
 		case line.Params.Content != "":
 			arrivals = append(arrivals, line.Params)
-		case line.ID > 0 && !line.Result.IsError:
+		case len(line.Result.Content) > 0 && !line.Result.IsError:
 			if h.answered.Add(1); line.Result.Content[0].Text != fmt.Sprintf(`{"n":%d}`, line.ID) {
 				h.wrong.Add(1)
 			}

@@ -2,6 +2,7 @@
 
 // Command soak runs 200 mixed clients against the built binary, on loopback,
 // while the host pauses and resumes, and then checks that every answer was true.
+// A second part kills a private server again and again, under senders that wait for answers.
 //
 //	soak [-for 30s] BINARY
 package main
@@ -22,11 +23,16 @@ const clients = 200
 var failed bool
 
 func main() {
-	duration := flag.Duration("for", 30*time.Second, "how long the clients run")
+	duration := flag.Duration("for", 30*time.Second, "how long each part runs")
 	flag.Parse()
-	dir := must(os.MkdirTemp("", "soak"))
-	soak(must(filepath.Abs(flag.Arg(0))), dir, *duration)
-	if err := os.RemoveAll(dir); err != nil || failed {
+	for _, part := range []func(binary, dir string, duration time.Duration){soak, crashes} {
+		dir := must(filepath.EvalSymlinks(must(os.MkdirTemp("", "soak"))))
+		part(must(filepath.Abs(flag.Arg(0))), dir, *duration)
+		if err := os.RemoveAll(dir); err != nil {
+			panic(err)
+		}
+	}
+	if failed {
 		os.Exit(1)
 	}
 }
@@ -59,7 +65,7 @@ func soak(binary, dir string, duration time.Duration) {
 		}
 	}
 	expect(files(dir, "attachments") == delivered && files(dir, "uploads") == 0, "%d files are stored for %d delivered, and %d are partial", files(dir, "attachments"), delivered, files(dir, "uploads"))
-	expect(h.descriptors() <= startDescriptors+1, "descriptors went from %d to %d (one more locks the uploads folder)", startDescriptors, h.descriptors())
+	expect(h.descriptors() <= startDescriptors+2, "descriptors went from %d to %d (two more are locks, of the uploads and the history)", startDescriptors, h.descriptors())
 	expect(h.megabytes("RssAnon") < 16, "memory went from %.0f MB over %.0f MB to %.0f MB", startMemory, h.megabytes("VmHWM"), h.megabytes("VmRSS"))
 	goroutines := h.quit()
 	expect(goroutines == startGoroutines, "goroutines went from %d to %d", startGoroutines, goroutines)
