@@ -39,6 +39,7 @@ func doctorCommand(version string) *cobra.Command {
 				return err
 			}
 			options.Paint = terminal.Painter(os.Stdout)
+			options.Width = terminal.Width(os.Stdout)
 			options.MaySend = func() bool { return send || agreesToTestPrompt() }
 			if !doctor.Run(command.Context(), options) {
 				return errReported

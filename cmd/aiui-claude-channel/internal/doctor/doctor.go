@@ -39,6 +39,8 @@ type Options struct {
 
 	Output io.Writer
 	Paint  func(terminal.Colour, string) string
+	// Width is the number of columns to fit, or 0 for no limit.
+	Width int
 }
 
 type doctor struct {
@@ -133,6 +135,7 @@ func (d *doctor) failUnless(spared bool, check, finding, fix string) {
 }
 
 func (d *doctor) print(colour terminal.Colour, verdict, check, text string) {
-	const indent = "\n               "
-	fmt.Fprintf(d.Output, "%s %-9s %s\n", d.Paint(colour, fmt.Sprintf("%-4s", verdict)), check, strings.ReplaceAll(terminal.Text(text), "\n", indent))
+	const indent = "               "
+	text = terminal.Wrap(terminal.Text(text), d.Width-len(indent))
+	fmt.Fprintf(d.Output, "%s %-9s %s\n", d.Paint(colour, fmt.Sprintf("%-4s", verdict)), check, strings.ReplaceAll(text, "\n", "\n"+indent))
 }
