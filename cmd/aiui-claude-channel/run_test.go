@@ -63,6 +63,7 @@ func TestRunKeepsTheExitCodeWhenNothingIsSent(t *testing.T) {
 	outside := u.in("other")
 	check.Mentions(t, outside.run(runScript("exit 4")...), "exit 4", "warning", "no session runs in")
 	check.Mentions(t, u.run("run", "Fix it.", "--", "no-such-program"), "exit 127", "no-such-program")
+	check.Mentions(t, u.run("run", "Fix it.", "--", "go test ./..."), "exit 127", "Leave out its quotes")
 	u.write("notes", "")
 	check.Mentions(t, u.run("run", "Fix it.", "--", "./notes"), "exit 126", "permission denied")
 	for _, args := range [][]string{{"run", "Fix it.", "true"}, {"run", "Fix it.", "--"}, {"run", "--", "true"}} {

@@ -42,10 +42,13 @@ func (r *Request) Run(ctx context.Context) int {
 	ended, err := execute(r.Command)
 	if err != nil {
 		r.Say("the command did not start, and nothing was sent: %v", err)
-		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-			return exitNotFound
+		if !errors.Is(err, exec.ErrNotFound) && !errors.Is(err, fs.ErrNotExist) {
+			return exitCannotRun
 		}
-		return exitCannotRun
+		if strings.Contains(r.Command[0], " ") {
+			r.Say("No shell reads the command. Leave out its quotes, or name a shell, as in: -- sh -c 'make | tail'")
+		}
+		return exitNotFound
 	}
 	if ended.writeErr != nil {
 		r.Say("warning: the command's output was not all passed on: %v", ended.writeErr)
