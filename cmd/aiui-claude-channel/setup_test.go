@@ -91,6 +91,7 @@ func TestConfig(t *testing.T) {
 	u := newUser(t).with("AIUI_ALLOW_ORIGIN=https://b.test,")
 	check.Mentions(t, u.run("config", "--port", "0", "--allow-origin", "https://a.test"),
 		`{"name":"aiui-claude-channel","channel":{"source":"aiui","mode":"two-way"},"server":{`, `"allowOrigins":["https://a.test","https://b.test"]`, `"port":0`)
+	check.Mentions(t, u.run("config", "--no-history"), `"history":false`)
 	check.Same(t, u.run("config", "--mcp", "--inbox", "--tag", "t").stdout, `{"mcpServers":{"aiui":{"command":"`+binary+`","args":["mcp","--inbox","--tag","t"]}}}`+"\n")
 }
 
@@ -177,6 +178,17 @@ func TestInitPassesFlagsOnAndKeepsThemFromASubfolder(t *testing.T) {
 
 	u.write(localSettings, `{"disabledMcpjsonServers":["aiui"]}`)
 	check.Mentions(t, u.run("init"), "exit 0", "warning", "disabledMcpjsonServers")
+}
+
+func TestInitWarnsWhereClaudeCodeWillNotRunItsHooks(t *testing.T) {
+	u := newUser(t)
+	u.write(".git/HEAD", "")
+	web := u.in("project/apps/web")
+	check.Same(t, strings.Contains(web.run("init").stderr, "warning"), false)
+	// Claude Code reads the local settings of its own folder and of the git root, and of none between.
+	check.Mentions(t, u.in("project/apps/web/src").run("init"), "exit 0", "already", "warning", "Start it in "+web.dir)
+	u.write(localSettings, `{"disableAllHooks":true}`)
+	check.Mentions(t, web.run("init"), "exit 0", "warning: disableAllHooks")
 }
 
 func TestInitWritesNothingUnlessItCanEditBothFiles(t *testing.T) {

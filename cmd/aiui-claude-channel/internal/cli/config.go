@@ -16,7 +16,7 @@ func configCommand() *cobra.Command {
 	var forMCP, inbox bool
 	command := &cobra.Command{
 		Use:   "config",
-		Short: "Print the settings that a server would have here, or a ready .mcp.json",
+		Short: "Print a server's settings for this folder, or a ready .mcp.json",
 		Example: `  aiui-claude-channel config
   aiui-claude-channel config --mcp --allow-origin https://staging.example.com`,
 		Args: cobra.NoArgs,

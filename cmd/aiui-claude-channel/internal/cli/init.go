@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"path/filepath"
+
 	"github.com/spf13/cobra"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/claudecode"
@@ -11,9 +13,10 @@ func initCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "init",
 		Short: "Set this project up for good",
-		Long: "Add the server to .mcp.json, and the hooks and the permissions to .claude/settings.local.json, or bring them up\n" +
-			"to date. Everything else in those files stays as it is. The flags below go to the server, and stay until\n" +
-			"you take them back, as with --inbox=false. The hooks need Claude Code " + claudecode.FirstWithToolHooks.String() + " or later.",
+		Long: "Add the server to .mcp.json, and the hooks and the permissions to\n" +
+			".claude/settings.local.json, or bring them up to date. Everything else in those\n" +
+			"files stays as it is. The flags below go to the server, and stay until you take\n" +
+			"them back, as with --inbox=false. The hooks need Claude Code " + claudecode.FirstWithToolHooks.String() + " or later.",
 		Example: "  aiui-claude-channel init\n  claude --dangerously-load-development-channels server:aiui",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return initProject(flags.words()) },
@@ -53,7 +56,7 @@ func initProject(flags []string) error {
 	return nil
 }
 
-// warnIfUnused names a choice of the user's that keeps Claude Code from running the project's server.
+// warnIfUnused names what would still keep Claude Code from running the project's server or its hooks.
 func warnIfUnused(project claudecode.Server, setup claudecode.Setup) {
 	switch {
 	case setup.SwitchedOff:
@@ -62,5 +65,9 @@ func warnIfUnused(project claudecode.Server, setup claudecode.Setup) {
 		say("warning: the server aiui was declined. Remove it from disabledMcpjsonServers in %s.", setup.DeclinedIn)
 	case setup.Server != nil && setup.Server.File != project.File:
 		say("warning: the server aiui in %s takes precedence. Remove it with `claude mcp remove --scope local aiui`.", setup.Server.File)
+	case len(setup.Hooks().Missing) > 0:
+		say("warning: started in this folder, plain `claude` does not read the project's hooks. Start it in %s.", filepath.Dir(project.File))
+	case setup.HooksDisabled:
+		say("warning: disableAllHooks is set in Claude Code's settings, so prompts get no receipt.")
 	}
 }
