@@ -79,6 +79,11 @@ func TestLogsShowAnotherProjectsOnlyWhenAsked(t *testing.T) {
 	check.Mentions(t, parent.run("logs"), "exit 0", `"tag":"theirs"`)
 	check.Mentions(t, u.run("logs", "--tag", "sil"), "exit 1", "tag silent) has no log")
 
+	warned := u.in("warned")
+	_, err := warned.start("--log-level", "warn").Receipt(t.Context(), "unknown")
+	check.Same(t, err != nil, true)
+	check.Mentions(t, warned.run("logs"), "exit 0", "request refused")
+
 	// What list shows of a live server names it, whatever has ended.
 	other := u.in("other/shop").start()
 	for _, tag := range []string{"shop", other.info.Tag[:8]} {
