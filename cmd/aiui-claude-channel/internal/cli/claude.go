@@ -10,9 +10,10 @@ func claudeCommand() *cobra.Command {
 	flags := newPassedFlags()
 	command := &cobra.Command{
 		Use:   "claude [flags] [ARGS...]",
-		Short: "Start Claude Code with the channel, its hooks and the reply permission",
-		Long: "Start Claude Code with the channel, its hooks and the reply permission. The flags below go to the server,\n" +
-			"and all other arguments to Claude Code, as does everything after --. Nothing is written into the project.\n" +
+		Short: "Start Claude Code with the channel and its hooks",
+		Long: "Start Claude Code with the channel, its hooks and the reply permission. The\n" +
+			"flags below go to the server. All other arguments go to Claude Code, as does\n" +
+			"everything from -- on. Nothing is written into the project.\n" +
 			"Claude Code asks you to confirm the development channel, unless you use --inbox.",
 		Example: `  aiui-claude-channel claude
   aiui-claude-channel claude --continue "Where were we?"

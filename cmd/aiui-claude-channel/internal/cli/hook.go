@@ -18,7 +18,7 @@ const hookTimeout = 600 * time.Millisecond
 func hookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:                "hook",
-		Short:              "Report a Claude Code hook event to the servers; Claude Code runs this",
+		Short:              "Report an event to the servers; older settings run this",
 		Example:            `  echo '{"hook_event_name":"Stop","session_id":"s1"}' | aiui-claude-channel hook`,
 		DisableFlagParsing: true,
 		RunE: func(command *cobra.Command, args []string) error {

@@ -23,8 +23,9 @@ func logsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "logs",
 		Short: "Show one server's log, live or ended",
-		Long: "Show one server's log, live or ended. Unless --tag or --prompt chooses, it is a server of this folder\n" +
-			"or the nearest above it in the same git worktree: a live one before an ended one, and the newest first.",
+		Long: "Show one server's log, live or ended. Unless --tag or --prompt chooses, it is a\n" +
+			"server of this folder or the nearest above it in the same git worktree: a live\n" +
+			"one before an ended one, and the newest first.",
 		Example: `  aiui-claude-channel logs --follow
   aiui-claude-channel logs --prompt k3v7q2m5x6n4b2wd   # that prompt's whole story`,
 		Args: cobra.NoArgs,

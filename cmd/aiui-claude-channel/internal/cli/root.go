@@ -31,11 +31,11 @@ func (code exitCode) Error() string { return fmt.Sprintf("exit code %d", int(cod
 func Run(version string, args []string) int {
 	root := &cobra.Command{
 		Use:     name,
-		Short:   "Send prompts, media and page tools into a running Claude Code session, and get answers back",
+		Short:   "Send prompts, media and page tools into a running Claude Code session,\nand get answers back",
 		Version: version,
-		Example: `  aiui-claude-channel claude                      # start Claude Code with the channel
+		Example: `  aiui-claude-channel claude                      # start Claude Code with it
   aiui-claude-channel quick --wait -m "Status?"   # ask it from another terminal
-  aiui-claude-channel doctor                      # find out why nothing happened`,
+  aiui-claude-channel doctor                      # if nothing happened`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

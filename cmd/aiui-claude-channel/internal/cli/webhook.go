@@ -49,7 +49,7 @@ func webhookCommand() *cobra.Command {
 	}
 	command.Flags().Uint16Var(&port, "port", 0, "the `port` to listen on (default any free one)")
 	command.Flags().Var(&match, "match", "send only the bodies that match this `regexp`")
-	command.Flags().IntVar(&request.PerMinute, "rate", 6, fmt.Sprintf("send at most this `many` a minute, after a burst of %d", webhook.Burst))
+	command.Flags().IntVar(&request.PerMinute, "rate", 6, fmt.Sprintf("send at most this `number` of prompts a minute, after a burst of %d", webhook.Burst))
 	flags.addTo(command)
 	return command
 }
