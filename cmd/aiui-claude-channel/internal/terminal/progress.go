@@ -28,7 +28,7 @@ func (p *Progress) Add(bytes int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.sent += int64(bytes)
-	if p.ended || max(p.sent, p.Total) < large || time.Since(p.drawn) < 100*time.Millisecond || !Is(os.Stderr) {
+	if p.ended || max(p.sent, p.Total) < large || time.Since(p.drawn) < 100*time.Millisecond || !takesEscapes(os.Stderr) {
 		return
 	}
 	p.drawn = time.Now()

@@ -65,7 +65,7 @@ const (
 
 // Painter returns a function that colours text if file is a terminal that wants it.
 func Painter(file *os.File) func(Colour, string) string {
-	if !Is(file) || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" {
+	if os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" || !takesEscapes(file) {
 		return func(_ Colour, text string) string { return text }
 	}
 	return func(colour Colour, text string) string { return "\x1b[" + string(colour) + "m" + text + "\x1b[0m" }
