@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/batchfile"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
@@ -98,6 +99,10 @@ func ask(ctx context.Context, timeout time.Duration, args ...string) ([]byte, er
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	command := exec.CommandContext(ctx, path, args...)
+	err = batchfile.Prepare(command)
+	if err != nil {
+		return nil, err
+	}
 	command.WaitDelay = 50 * time.Millisecond // a child of claude may hold its output open
 	output, err := command.Output()
 	if err != nil {

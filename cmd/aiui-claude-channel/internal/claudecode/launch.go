@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/batchfile"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/jsonedit"
 )
 
@@ -35,7 +36,7 @@ func Launch(dir string, args, flags []string, warn func(format string, args ...a
 	if err != nil {
 		return err
 	}
-	l := launcher{dir: dir, program: program, flags: flags, warn: warn, noInlineJSON: isBatchFile(path)}
+	l := launcher{dir: dir, program: program, flags: flags, warn: warn, noInlineJSON: batchfile.Is(path)}
 	args, err = l.commandLine(parseArguments(args))
 	if err != nil {
 		return err

@@ -1,23 +1,19 @@
 package claudecode
 
 import (
-	"cmp"
 	"os"
 	"os/exec"
 	"os/signal"
-	"syscall"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/batchfile"
 )
 
 // replaceProcess runs Claude Code as a child and exits with its code, since Windows has no exec.
 func replaceProcess(path string, args, environment []string) error {
 	command := exec.Command(path, args...)
-	if isBatchFile(path) {
-		line, err := batchCommandLine(path, args)
-		if err != nil {
-			return err
-		}
-		command = exec.Command(cmp.Or(os.Getenv("ComSpec"), "cmd.exe"))
-		command.SysProcAttr = &syscall.SysProcAttr{CmdLine: line}
+	err := batchfile.Prepare(command)
+	if err != nil {
+		return err
 	}
 	command.Stdin = os.Stdin
 	command.Stdout = os.Stdout
@@ -25,7 +21,7 @@ func replaceProcess(path string, args, environment []string) error {
 	command.Env = environment
 	// The console sends Ctrl+C to Claude Code too, which decides what it means.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
-	err := command.Run()
+	err = command.Run()
 	if command.ProcessState != nil {
 		os.Exit(command.ProcessState.ExitCode())
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/batchfile"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/signals"
 )
 
@@ -30,6 +31,10 @@ func execute(command []string) (outcome, error) {
 
 	child := exec.Command(command[0], command[1:]...)
 	child.Stdin = os.Stdin
+	err := batchfile.Prepare(child)
+	if err != nil {
+		return outcome{}, err
+	}
 	relay, err := startRelayed(child)
 	if err != nil {
 		return outcome{}, err
