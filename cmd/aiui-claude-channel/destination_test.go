@@ -88,3 +88,13 @@ func TestListFitsTheScreenAndShowsAUsableTag(t *testing.T) {
 	check.Mentions(t, u.run("quick", "--tag", tag, "-m", "copied"), "exit 0")
 	check.Same(t, c.prompt().Content, "copied")
 }
+
+func TestTwoServersOfOneSessionAreExplained(t *testing.T) {
+	u := newUser(t)
+	u.in("shop").start()
+	u.in("blog").start()
+	check.Same(t, strings.Contains(u.run("quick", "-m", "hi").stderr, "plugin"), false)
+	u.start()
+	u.start()
+	check.Mentions(t, u.run("quick", "-m", "hi"), "exit 1", "several servers", "the plugin's and the project's", "init")
+}

@@ -102,9 +102,10 @@ func (d *Destination) ask(candidates []domain.ServerInfo) (domain.ServerInfo, er
 		return domain.ServerInfo{}, fmt.Errorf("several servers match the tag %q:%s", d.Tag, numbered(candidates))
 	}
 	if !d.MayAsk || !terminal.Is(os.Stdin) {
-		return domain.ServerInfo{}, fmt.Errorf("several servers are running; choose one with --tag:%s", numbered(candidates))
+		return domain.ServerInfo{}, fmt.Errorf("several servers are running; choose one with --tag:%s%s", numbered(candidates), twinsAdvice(candidates))
 	}
-	answer, err := terminal.Ask(fmt.Sprintf("Several servers are running:\n%s\nWhich one? [1-%d] ", listing.Choices(candidates), len(candidates)))
+	answer, err := terminal.Ask(fmt.Sprintf("Several servers are running:\n%s%s\nWhich one? [1-%d] ",
+		listing.Choices(candidates), twinsAdvice(candidates), len(candidates)))
 	if err != nil {
 		return domain.ServerInfo{}, err
 	}
@@ -113,6 +114,14 @@ func (d *Destination) ask(candidates []domain.ServerInfo) (domain.ServerInfo, er
 		return domain.ServerInfo{}, fmt.Errorf("%q is none of the numbers, so no server was chosen", answer)
 	}
 	return candidates[number-1], nil
+}
+
+// twinsAdvice explains two servers of one session, between which a user has no way to choose.
+func twinsAdvice(servers []domain.ServerInfo) string {
+	if len(servers) != 2 || servers[0].PPID != servers[1].PPID || servers[0].CWD != servers[1].CWD || servers[0].Kind == "debug" {
+		return ""
+	}
+	return "\nOne program started both. If they are the plugin's and the project's,\nrun `aiui-claude-channel init` and restart Claude Code."
 }
 
 // numbered lists servers in an error, which may be read in a log, and so cuts nothing.
