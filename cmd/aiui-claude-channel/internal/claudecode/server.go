@@ -30,10 +30,10 @@ func (s Server) config() any {
 	return map[string]any{"mcpServers": map[string]Server{serverName: s}}
 }
 
-// serverIn returns the entry named aiui in the mcpServers under path, or nil.
-func serverIn(file settingsFile, path ...string) *Server {
+// serverIn returns the entry named aiui in a file's mcpServers, or nil.
+func serverIn(file settingsFile) *Server {
 	server := Server{File: file.path}
-	if !file.Decode(&server, slices.Concat(path, []string{"mcpServers", serverName})...) {
+	if !file.Decode(&server, "mcpServers", serverName) {
 		return nil
 	}
 	return &server

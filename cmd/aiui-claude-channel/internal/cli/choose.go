@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/listing"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
@@ -35,8 +34,6 @@ func chooseServer(ctx context.Context, tag string) (domain.ServerInfo, error) {
 	to := destination.Destination{Tag: tag, Dir: dir, MayAsk: true}
 	return to.Choose(ctx)
 }
-
-func describe(server domain.ServerInfo) string { return listing.Describe(server) }
 
 // addTagFlag adds --tag, which completes to the tags of live servers.
 func addTagFlag(command *cobra.Command, tag *string) {

@@ -125,15 +125,6 @@ func (d *doctor) fail(check, finding, fix string) {
 	d.print(terminal.Red, "FAIL", check, finding+"\nfix: "+fix)
 }
 
-// failUnless makes a note of a fault that the running session does not suffer from.
-func (d *doctor) failUnless(spared bool, check, finding, fix string) {
-	if spared {
-		d.note(check, finding+"\nto change that: "+fix)
-	} else {
-		d.fail(check, finding, fix)
-	}
-}
-
 func (d *doctor) print(colour terminal.Colour, verdict, check, text string) {
 	const indent = "               "
 	text = terminal.Wrap(terminal.Text(text), d.Width-len(indent))

@@ -22,23 +22,32 @@ func (d *doctor) checkConfiguration(setup claudecode.Setup, session *server) {
 	case setup.Server == nil && setup.Plugin:
 		d.checkPlugin(setup)
 	case setup.SwitchedOff:
-		d.failUnless(running, "config", "the server aiui is disabled for this project (disabledMcpServers)", "enable it with /mcp in Claude Code")
+		d.configFault(running, "the server aiui is disabled for this project (disabledMcpServers)", "enable it with /mcp in Claude Code")
 	case setup.Server == nil && setup.Declined != nil:
-		d.failUnless(launched, "config", "the server aiui in "+setup.Declined.File+" was declined, so only `aiui-claude-channel claude` starts one",
+		d.configFault(launched, "the server aiui in "+setup.Declined.File+" was declined, so only `aiui-claude-channel claude` starts one",
 			"remove aiui from disabledMcpjsonServers in "+setup.DeclinedIn+", and approve it at the next start")
 	case setup.Server == nil && running:
 		d.pass("config", "none in this project's files; the session was given the server when it started")
 	case setup.Server == nil:
 		d.fail("config", "not configured: this project has no server named aiui", initAdvice)
 	case !setup.Server.Runs():
-		d.failUnless(running, "config", fmt.Sprintf("the server aiui in %s runs %q, which is missing or another program", setup.Server.File, setup.Server.Command), initAdvice)
+		d.configFault(running, fmt.Sprintf("the server aiui in %s runs %q, which is missing or another program", setup.Server.File, setup.Server.Command), initAdvice)
 	case setup.Plugin:
-		d.failUnless(launched, "config", "the plugin is enabled beside the server aiui in "+setup.Server.File+", so plain `claude` runs two servers", initAdvice)
+		d.configFault(launched, "the plugin is enabled beside the server aiui in "+setup.Server.File+", so plain `claude` runs two servers", initAdvice)
 	case setup.Unapproved:
-		d.failUnless(running, "config", "the server aiui in "+setup.Server.File+" is not approved yet",
+		d.configFault(running, "the server aiui in "+setup.Server.File+" is not approved yet",
 			"start Claude Code here and agree to use it, or add aiui to enabledMcpjsonServers in .claude/settings.local.json")
 	default:
 		d.pass("config", fmt.Sprintf("the server aiui in %s runs %s", setup.Server.File, setup.Server.Command))
+	}
+}
+
+// configFault fails the check, or only makes a note if the running session is spared by the fault.
+func (d *doctor) configFault(spared bool, finding, fix string) {
+	if spared {
+		d.note("config", finding+"\nto change that: "+fix)
+	} else {
+		d.fail("config", finding, fix)
 	}
 }
 
