@@ -1,8 +1,7 @@
 // Reading in the console: Markdown, scrolling, and the accessibility check.
 import assert from "node:assert/strict";
-import axe from "axe-core";
 import { browserTest } from "./browser.js";
-import { assertFitsWindow, attach, button, exchange, fillHistory, inSight, openConsole, PHONE, send, textFile } from "./console.js";
+import { assertAccessible, assertFitsWindow, attach, button, exchange, fillHistory, inSight, openConsole, PHONE, send, textFile } from "./console.js";
 import { startHost } from "./host.js";
 import { playScene } from "./scene.js";
 
@@ -98,29 +97,18 @@ for (const viewport of [{ width: 1280, height: 1100 }, PHONE]) {
   browserTest(`axe finds no serious violation at ${viewport.width} px, in either scheme`, async (t) => {
     const host = await startHost(t);
     const page = await playScene(t, host, { viewport, reducedMotion: "reduce" });
-    await page.evaluate(axe.source);
-    async function check(state) {
-      for (const scheme of ["light", "dark"]) {
-        await page.emulateMedia({ colorScheme: scheme });
-        const { violations, passes } = await page.evaluate(() => window.axe.run());
-        const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-        assert.deepEqual(serious.map(({ id, nodes }) => [id, nodes.map(({ html }) => html)]), [], `${state}, ${scheme}`);
-        assert.ok(passes.some(({ id }) => id === "color-contrast"));
-      }
-      await assertFitsWindow(page);
-    }
     await host.hook("PermissionRequest", { tool_name: "Bash" });
     await attach(page, textFile("notes.txt"));
-    await check("the conversation");
+    await assertAccessible(page, "the conversation");
     for (const [panel, text] of [["Pages", "add_to_cart"], ["Log", "prompt written"]]) {
       await button(page, panel).click();
       await page.getByText(text).first().waitFor();
-      await check(panel);
+      await assertAccessible(page, panel);
     }
     await button(page, "Close").click();
     await host.stop();
     await send(page, "Hello?");
     await page.getByText("Not sent").waitFor();
-    await check("a stopped server");
+    await assertAccessible(page, "a stopped server");
   });
 }

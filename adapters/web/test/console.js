@@ -1,5 +1,6 @@
 // What the console's tests do again and again.
 import assert from "node:assert/strict";
+import axe from "axe-core";
 import { visit } from "./browser.js";
 
 export const PHONE = { width: 360, height: 640 };
@@ -49,6 +50,19 @@ export async function assertFitsWindow(page) {
     return boxes.filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth).length > 0 || document.documentElement.scrollHeight > innerHeight;
   });
   assert.ok(!overflowing, "the page is larger than its window");
+}
+
+/** Fails on any serious violation, in the light scheme or the dark. */
+export async function assertAccessible(page, state) {
+  await page.evaluate(axe.source);
+  for (const colorScheme of ["light", "dark"]) {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    const { violations, passes } = await page.evaluate(() => window.axe.run());
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    assert.deepEqual(serious.map(({ id, nodes }) => [id, nodes.map(({ html }) => html)]), [], `${state}, ${colorScheme}`);
+    assert.ok(passes.some(({ id }) => id === "color-contrast"));
+  }
+  await assertFitsWindow(page);
 }
 
 /** Fills the history with answered prompts, "question 1" and on. */

@@ -40,7 +40,10 @@ export function Composer({ draft, onSend, server, placeholder = "Ask Claude…",
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key === "Enter" && !event.shiftKey && !event.isComposing) void submit(event);
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    // A key that is held down was pressed for something else, such as to end a dictation.
+    if (event.repeat) event.preventDefault();
+    else void submit(event);
   }
 
   function onPick({ currentTarget }: { currentTarget: HTMLInputElement }) {

@@ -5,7 +5,7 @@ import type { History } from "../client/src/history";
 import { watchEndings } from "./answers";
 import { Action } from "./buttons";
 import type { Draft } from "./draft";
-import { rebuildPrompt, type FileUrl } from "./entry";
+import { rebuildPrompt, type StoredFiles } from "./entry";
 import { Exchange } from "./Exchange";
 import { Icon } from "./Icon";
 import type { Outbox } from "./outbox";
@@ -26,7 +26,7 @@ type Sources = {
   draft: Draft;
   /** The sender that is shown as "You". */
   self: Entry["sender"];
-  fileUrl?: FileUrl;
+  stored?: StoredFiles;
   onShowLog?: (subject: LogSubject) => void;
 };
 
@@ -120,7 +120,7 @@ function RowView({ row, busy, sources }: { row: Row; busy: boolean; sources: Sou
   return useMemo(() => <li data-key={keyOf(row)}>{drawRow(row, excused, sources)}</li>, [row, excused]);
 }
 
-function drawRow(row: Row, busy: boolean, { outbox, draft, self, fileUrl, onShowLog }: Sources) {
+function drawRow(row: Row, busy: boolean, { outbox, draft, self, stored, onShowLog }: Sources) {
   const showLog = (subject: LogSubject) => onShowLog && (() => onShowLog(subject));
   if (isOutgoing(row)) {
     const putBack = () => {
@@ -134,8 +134,8 @@ function drawRow(row: Row, busy: boolean, { outbox, draft, self, fileUrl, onShow
   }
   const putBack = async () => {
     const original = outbox.snapshot.items.find(({ promptId, files }) => promptId === row.id && files.length >= row.files.length);
-    const { prompt, problem } = original ? { prompt: original, problem: "" } : await rebuildPrompt(row, fileUrl);
+    const { prompt, problem } = original ? { prompt: original, problem: "" } : await rebuildPrompt(row, stored);
     draft.putBack(row.id, prompt, problem);
   };
-  return <Exchange entry={row} self={self} busy={busy} fileUrl={fileUrl} onPutBack={putBack} onShowLog={showLog({ prompt: row.id })} />;
+  return <Exchange entry={row} self={self} busy={busy} stored={stored} onPutBack={putBack} onShowLog={showLog({ prompt: row.id })} />;
 }

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Entry } from "../client/src/entries";
 import { Action, CopyButton } from "./buttons";
-import { writtenText, type FileUrl } from "./entry";
+import { writtenText, type StoredFiles } from "./entry";
 import { SentFile } from "./files";
 import { Icon } from "./Icon";
 import { Markdown } from "./Markdown";
@@ -14,7 +14,7 @@ export type ExchangeProps = {
   self: Entry["sender"];
   /** Claude is known to be in a turn, which explains why it has not seen the prompt. */
   busy?: boolean;
-  fileUrl?: FileUrl;
+  stored?: StoredFiles;
   onPutBack?: () => void;
   onShowLog?: () => void;
 };
@@ -30,7 +30,7 @@ const SILENCE = "No sign yet that Claude saw this. If it is idle, run `aiui-clau
 const PENDING = "It has part of this prompt, and gets the rest when it reads again. Do not send it anew.";
 
 /** A prompt from the history, with its status, notes and answers. */
-export function Exchange({ entry, self, busy, fileUrl, onPutBack, onShowLog }: ExchangeProps) {
+export function Exchange({ entry, self, busy, stored, onPutBack, onShowLog }: ExchangeProps) {
   const { id, status, unanswered } = entry;
   const receipt = status === "pending" || status === "not-sent" ? undefined : RECEIPTS[status];
   const overdue = useOverdue(entry);
@@ -40,7 +40,9 @@ export function Exchange({ entry, self, busy, fileUrl, onPutBack, onShowLog }: E
   return (
     <article class={entry.sender === self ? "exchange own" : "exchange"} data-status={status}>
       <Byline at={entry.at}><Sender entry={entry} self={self} /></Byline>
-      {entry.files.length > 0 && <ul class="files">{entry.files.map(({ name, type }, index) => <SentFile name={name} type={type} url={fileUrl?.(id, index)} />)}</ul>}
+      {entry.files.length > 0 && (
+        <ul class="files">{entry.files.map((file, index) => (stored ? <stored.View promptId={id} index={index} file={file} /> : <SentFile {...file} />))}</ul>
+      )}
       <PromptText text={writtenText(entry)} truncated={entry.truncated} />
       {receipt && (
         <p class="receipt">

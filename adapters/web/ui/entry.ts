@@ -1,11 +1,17 @@
 // What the views read from an entry of the history.
 
-import type { Entry } from "../client/src/entries";
+import type { ComponentType } from "preact";
+import type { Entry, StoredFile } from "../client/src/entries";
 import type { Prompt } from "./draft";
 import { quotedList } from "./words";
 
-/** Returns where the server gives a prompt's file. It does so for the console alone. */
-export type FileUrl = (promptId: string, index: number) => string;
+/** The prompts' files, which the server gives to the console alone. */
+export type StoredFiles = {
+  /** Draws one, as an item of a list. */
+  View: ComponentType<{ promptId: string; index: number; file: StoredFile }>;
+  /** Resolves with nothing if the file cannot be had. */
+  fetch(promptId: string, index: number): Promise<Blob | undefined>;
+};
 
 export const answerCount = (entry: Entry) => entry.replies.filter(({ final }) => final).length;
 
@@ -16,14 +22,10 @@ export function writtenText({ text, files }: Entry): string {
 }
 
 /** Rebuilds a prompt from the history. The problem says what is missing from it, or is "". */
-export async function rebuildPrompt(entry: Entry, fileUrl: FileUrl | undefined): Promise<{ prompt: Prompt; problem: string }> {
+export async function rebuildPrompt(entry: Entry, stored: StoredFiles | undefined): Promise<{ prompt: Prompt; problem: string }> {
   const fetched = await Promise.all(entry.files.map(async ({ name, type }, index) => {
-    try {
-      const response = fileUrl && (await fetch(fileUrl(entry.id, index)));
-      return response?.ok ? new File([await response.blob()], name, { type }) : undefined;
-    } catch {
-      return undefined;
-    }
+    const content = await stored?.fetch(entry.id, index);
+    return content && new File([content], name, { type });
   }));
   const missing = entry.files.filter((_, index) => !fetched[index]).map(({ name }) => name);
   const problems = [

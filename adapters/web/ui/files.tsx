@@ -6,8 +6,8 @@ import { Icon } from "./Icon";
 import { fileSize } from "./words";
 
 /** An SVG is left out: it can hold script, which would run as this page if its URL were opened in a tab. */
-const isPicture = (type: string) => /^image\/(png|jpeg|gif|webp)$/.test(type);
-const isPlayable = (type: string) => /^(audio|video)\//.test(type);
+export const isPicture = (type: string) => /^image\/(png|jpeg|gif|webp)$/.test(type);
+export const isPlayable = (type: string) => /^(audio|video)\//.test(type);
 
 /** Returns a URL for a file that can be shown safely, for as long as the component is drawn. */
 function usePreviewUrl(file: File): string | undefined {

@@ -45,7 +45,7 @@ const LOOKS = {
   dictation: { icon: "microphone", label: "Dictate", title: "Speak, and get the words here", busy: "Transcribing…" },
 } as const;
 
-/** Starts and stops a recording. It is not drawn where there is no microphone to ask for, or while another button has it. */
+/** Starts and stops a recording. It is not drawn where there is no microphone to ask for. */
 export function RecorderButton({ draft, purpose, check, onRecorded }: RecorderProps) {
   const { recording } = useStore(draft);
   const [stopped, setStopped] = useState(false);
@@ -66,10 +66,12 @@ export function RecorderButton({ draft, purpose, check, onRecorded }: RecorderPr
     draft.setRecording({ purpose, finish });
     draft.focus(); // so that Enter ends it
   });
-  if (!navigator.mediaDevices?.getUserMedia || (recording && recording.purpose !== purpose)) return null;
+  if (!navigator.mediaDevices?.getUserMedia) return null;
 
   const { icon, label, title, busy } = LOOKS[purpose];
-  if (!recording) return <button type="button" class="tool" title={title} onClick={record}><Icon name={icon} /><span class="label">{label}</span></button>;
+  if (recording?.purpose !== purpose) {
+    return <button type="button" class="tool" title={title} disabled={recording !== undefined} onClick={record}><Icon name={icon} /><span class="label">{label}</span></button>;
+  }
   const stop = () => {
     void recording.finish();
     draft.focus();

@@ -53,8 +53,10 @@ export type FollowOptions = {
 export type ServerOptions = {
 	/** The server. By default, this project's session under the Vite plugin, and otherwise the one that served this module. */
 	url?: string | URL;
+	/** For a server under --private: a key, or a token. Leave it out in a page, which `aiui-claude-channel open` pairs. */
+	key?: string;
 	/** For a Node that has no global WebSocket. */
-	WebSocket?: new (url: string) => any;
+	WebSocket?: new (url: string, protocols?: string[]) => any;
 };
 export type AskOptions = FollowOptions & {
 	/**

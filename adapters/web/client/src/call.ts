@@ -1,9 +1,5 @@
-// Requests to the server's routes.
-
 import { diagnose } from "./diagnose";
-import { discover } from "./discovery";
-import { request } from "./request";
-import { address, type ServerOptions } from "./server";
+import { call, type ServerOptions } from "./server";
 
 /** The server's own refusal, with its reason. */
 export class Refusal extends Error {
@@ -12,12 +8,8 @@ export class Refusal extends Error {
   }
 }
 
-export async function call(options: ServerOptions, path: string, init?: RequestInit): Promise<Response> {
-  return request(address(await discover(options), path, "http"), init);
-}
-
 /** Resolves with the body of a route that says `ok`. It rejects with a {@link Refusal}, or with why no answer came. */
-export async function callJSON<Body>(options: ServerOptions, path: string, timeoutMs: number, init?: RequestInit): Promise<Body> {
+export async function callJSON<Body>(options: ServerOptions, path: string, timeoutMs: number, init?: Pick<RequestInit, "method" | "body">): Promise<Body> {
   const signal = AbortSignal.timeout(timeoutMs);
   const response = await call(options, path, { ...init, signal }).catch(async () => {
     throw new Error(signal.aborted ? "the server did not answer in time" : await diagnose(options));

@@ -7,8 +7,7 @@ import { ChannelError } from "./errors";
 import { jsonLines } from "./lines";
 import { CONNECT_TIMEOUT_MS } from "./link";
 import { Progress, type Ending, type FollowOptions } from "./progress";
-import { request } from "./request";
-import { address, type ServerOptions } from "./server";
+import { call, credentialOf, type ServerOptions } from "./server";
 
 export const DEFAULT_TIMEOUT_MS = 600_000;
 const LONGEST_SERVER_WAIT_MS = 86_400_000;
@@ -36,9 +35,9 @@ export async function awaitEnding(progress: Progress, options: ServerOptions & F
     const server = await discover(options).catch(() => undefined);
     const leftMs = Math.min(Math.max(startedAt + timeoutMs - Date.now(), 1), LONGEST_SERVER_WAIT_MS);
     const overdue = AbortSignal.timeout(Math.ceil(leftMs) + CONNECT_TIMEOUT_MS);
-    const url = server && address(server, `${path}?activity=true&timeoutMs=${leftMs}`, "http");
+    if (server) credentialOf(server); // it throws at a bad address or key, which no waiting would mend
     const limit = { signal: signal ? AbortSignal.any([signal, overdue]) : overdue };
-    const response = url ? await request(url, limit).catch(() => undefined) : undefined;
+    const response = server && (await call(server, `${path}?activity=true&timeoutMs=${leftMs}`, limit).catch(() => undefined));
     const ending = response && (await readEnding(response, progress));
     signal?.throwIfAborted();
     if (ending instanceof ChannelError) return progress.failure(ending.outcome, withWholeWait(ending.message, timeoutMs));

@@ -1,12 +1,10 @@
 import type { Activity } from "./activity";
-import { discover } from "./discovery";
 import { keepingIdentity, withEntry, type Entry } from "./entries";
 import { messageOf } from "./errors";
 import { connectFeed } from "./feed";
 import type { ConnectionState, Fault, Link } from "./link";
 import { listen, notify } from "./listeners";
-import { request } from "./request";
-import { address, type ServerOptions } from "./server";
+import { call, type ServerOptions } from "./server";
 
 /** What a view shows. It never changes: each change makes a new one, in which unchanged entries are the same objects. */
 export type HistorySnapshot = {
@@ -123,8 +121,7 @@ export class History {
   /** Resolves with entries oldest first. */
   async #fetchPage(limit: number, before: string | undefined, signal: AbortSignal): Promise<Entry[]> {
     const query = new URLSearchParams({ limit: String(limit), ...(before && { before }) });
-    const url = address(await discover(this.#options), `/prompts?${query}`, "http");
-    const response = await request(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(FETCH_TIMEOUT_MS)]) });
+    const response = await call(this.#options, `/prompts?${query}`, { signal: AbortSignal.any([signal, AbortSignal.timeout(FETCH_TIMEOUT_MS)]) });
     const { ok, prompts, error } = await response.json();
     if (!ok) throw new Error(error);
     return prompts.reverse();

@@ -1,5 +1,9 @@
 // The client of aiui-claude-channel, for browsers and Node. Whatever this file exports is public, and keeps working in later releases.
 
+import { discover } from "./discovery";
+import { hasCode, pair } from "./pairing";
+import { address } from "./server";
+
 export type { Activity } from "./activity";
 export { ask, type AskOptions } from "./ask";
 export type { Attachment } from "./attachments";
@@ -16,3 +20,6 @@ export type { StreamOptions } from "./stream";
 export type { Chunk, Reply, Thread } from "./thread";
 export { agentToolkit, type Toolkit, type ToolkitMethods } from "./toolkit";
 export type { Tool } from "./tools";
+
+// A pairing code lasts a minute, and a page may make its first call much later. With no default server, the code waits for that call.
+if (hasCode()) discover({}).then((found) => pair(address(found, "", "http"))).catch(() => {});

@@ -1,12 +1,16 @@
-// Where the server is, and how to open a socket to it.
+// Where the server is, and how to reach it.
 
 import { discover, discoveryOf } from "./discovery";
+import { pair, tokenFor } from "./pairing";
+import { request } from "./request";
 
 export type ServerOptions = {
   /** The server. By default, this project's session under the Vite plugin, and otherwise the one that served this module. */
   url?: string | URL;
+  /** For a server under --private: a key, or a token. Leave it out in a page, which `aiui-claude-channel open` pairs. */
+  key?: string;
   /** For a Node that has no global WebSocket. */
-  WebSocket?: new (url: string) => any;
+  WebSocket?: new (url: string, protocols?: string[]) => any;
 };
 
 /** Returns the URL of one of the server's routes. The options may name the server by any of its sockets. */
@@ -21,20 +25,45 @@ export function address(options: ServerOptions, path: string, scheme: "http" | "
   return `${scheme}${secure ? "s" : ""}://${host}${prefix}${path}`;
 }
 
-/** Opens a new socket. If the server has first to be found, it resolves with one, or rejects. */
+/** Returns the key that was given, or else the page's token. The options must have been through discovery. */
+export function credentialOf(options: ServerOptions): string | undefined {
+  return checkedKey(options) ?? tokenFor(address(options, "", "http"));
+}
+
+/** A key that is read from its file ends in a line break. The platform's own error for a bad one would quote it. */
+function checkedKey({ key }: ServerOptions): string | undefined {
+  const trimmed = String(key ?? "").trim();
+  if (!/^[\w.~+-]*$/.test(trimmed)) throw new TypeError("this is no key: give the text in the file keys/send, and not its path");
+  return trimmed || undefined;
+}
+
+/** Makes a request of one of the server's routes, with the key or the page's token. */
+export async function call(options: ServerOptions, path: string, init?: Omit<RequestInit, "headers">): Promise<Response> {
+  const found = await discover(options);
+  await pair(address(found, "", "http"));
+  const credential = credentialOf(found);
+  return request(address(found, path, "http"), { ...init, headers: credential ? { Authorization: `Bearer ${credential}` } : {} });
+}
+
+/** Opens a new socket. If the server has first to be found or paired with, it resolves with one, or rejects. */
 export type Dial = () => WebSocket | Promise<WebSocket>;
 
 /** Checks the options now, and returns how to dial a route. It returns nothing where there can be no server, as in a production build. */
 export function dialer(options: ServerOptions, path: string): Dial | undefined {
   const discovery = discoveryOf(options);
   if (discovery === false) return undefined;
-  const fixedUrl = discovery ? undefined : address(options, path, "ws");
+  if (!discovery) address(options, path, "ws");
+  checkedKey(options);
   const Socket = options.WebSocket ?? globalThis.WebSocket;
   if (!Socket) throw new TypeError("there is no global WebSocket; pass one as { WebSocket }");
-  const open = (url: string) => {
-    const socket = new Socket(url);
+
+  function open(found: ServerOptions): WebSocket {
+    const url = address(found, path, "ws");
+    const credential = credentialOf(found);
+    const socket = credential ? new Socket(url, ["aiui", `aiui.key.${credential}`]) : new Socket(url);
     socket.addEventListener("error", () => {}); // a close event follows, and Node's ws would otherwise throw
     return socket;
-  };
-  return fixedUrl ? () => open(fixedUrl) : async () => open(address(await discover(options), path, "ws"));
+  }
+  const openPaired = (found: ServerOptions) => pair(address(found, "", "http"))?.then(() => open(found)) ?? open(found);
+  return () => (discovery ? discover(options).then(openPaired) : openPaired(options));
 }

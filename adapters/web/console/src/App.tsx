@@ -3,18 +3,21 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { History } from "../../client/src/history";
 import type { Session } from "../../client/src/session";
 import { ActivityLine, Composer, Conversation, Icon, RecorderButton, useStore, type Draft, type LogSubject, type Outbox } from "../../ui";
+import { Approvals } from "./approvals/Approvals";
 import { CaptureButton } from "./capture";
-import { Banner, ConnectionStatus } from "./connection";
+import { Banner, ConnectionStatus, useOutage } from "./connection";
 import { LogPanel } from "./LogPanel";
 import { PagesPanel } from "./PagesPanel";
-import { fetchHealth, fileUrl, server, type Health } from "./routes";
+import { fetchHealth, server, type Health } from "./routes";
+import { storedFiles } from "./stored";
 import { usePageVisible, useTitle } from "./tab";
 
 type AppProps = { history: History; outbox: Outbox; draft: Draft; session: Session };
 type Panel = { name: "Pages" } | { name: "Log"; subject?: LogSubject };
 
 export function App({ history, outbox, draft, session }: AppProps) {
-  const { connection, fault, instance, activity } = useStore(history);
+  const { connection, instance, activity } = useStore(history);
+  const outage = useOutage(history);
   const health = useHealth(instance);
   const project = health?.cwd.split(/[\\/]/).findLast(Boolean);
   const visible = usePageVisible();
@@ -42,7 +45,7 @@ export function App({ history, outbox, draft, session }: AppProps) {
 
   // These two follow their own stores, so they need not be drawn again with the rest.
   const conversation = useMemo(() => (
-    <Conversation history={history} outbox={outbox} draft={draft} self="console" fileUrl={fileUrl} onShowLog={(subject) => open({ name: "Log", subject })}>
+    <Conversation history={history} outbox={outbox} draft={draft} self="console" stored={storedFiles} onShowLog={(subject) => open({ name: "Log", subject })}>
       <Welcome />
     </Conversation>
   ), []);
@@ -60,15 +63,15 @@ export function App({ history, outbox, draft, session }: AppProps) {
       <header>
         <img src="/console/icon.svg" alt="" width="26" height="26" />
         <h1 title={health?.cwd}>{project ?? "aiui console"}</h1>
-        <ConnectionStatus connection={connection} fault={fault} />
+        <ConnectionStatus connection={connection} outage={outage} />
         {panelButton("Pages", "page")}
         {panelButton("Log", "log")}
       </header>
       <main>
         {conversation}
         <div class="dock">
-          <Banner fault={fault} debug={health?.debug} />
-          {!fault && <ActivityLine activity={activity} />}
+          <Banner outage={outage} debug={health?.debug} />
+          {connection === "open" && health?.approvals ? <Approvals key={instance} activity={activity} draft={draft} /> : !outage && <ActivityLine activity={activity} />}
           {composer}
         </div>
       </main>

@@ -2,8 +2,9 @@
 
 import { useEffect, useState } from "preact/hooks";
 import { jsonLines } from "../../client/src/lines";
+import { call } from "../../client/src/server";
 import type { LogSubject } from "../../ui";
-import { logUrl } from "./routes";
+import { logUrl, server } from "./routes";
 
 export type LogLine = { time: string; level: string; msg: string; [field: string]: unknown };
 
@@ -27,7 +28,7 @@ export function useLog(subject: LogSubject | undefined, live: boolean): Log | un
 
 /** Passes the latest lines to onLog as they come. */
 async function read(url: string, signal: AbortSignal, onLog: (log: Log) => void): Promise<Log> {
-  const response = await fetch(url, { signal });
+  const response = await call(server, url, { signal });
   let log: Log = { lines: [], refusal: response.ok ? undefined : (await response.json()).error };
   onLog(log);
   if (!response.ok) return log;
@@ -43,7 +44,7 @@ async function followStory(subject: LogSubject, signal: AbortSignal, onLog: (log
   const [[field, id]] = Object.entries(subject);
   const search = async () => onLog(await read(logUrl(subject), signal, () => {}));
   await search();
-  const response = await fetch(logUrl(), { signal });
+  const response = await call(server, logUrl(), { signal });
   if (!response.ok) return;
   for await (const batch of jsonLines(response)) {
     // The line that logs a failed search names its route, and neither field.

@@ -2,6 +2,7 @@ import { History } from "../../client/src/history";
 import { connectSession } from "../../client/src/session";
 import { Draft, mount, Outbox } from "../../ui";
 import { App } from "./App";
+import approvals from "./approvals/approvals.css";
 import page from "./page.css";
 import panels from "./panels.css";
 import { server } from "./routes";
@@ -12,4 +13,4 @@ const draft = new Draft("aiui-console-draft");
 const session = connectSession({ ...server, role: "console", label: "Console" });
 
 draft.focus();
-mount(document.body, <App history={history} outbox={outbox} draft={draft} session={session} />, page, panels);
+mount(document.body, <App history={history} outbox={outbox} draft={draft} session={session} />, page, panels, approvals);

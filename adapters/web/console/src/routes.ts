@@ -1,8 +1,9 @@
 // The server's routes that only the console uses.
 
+import { call } from "../../client/src/server";
 import type { LogSubject } from "../../ui";
 
-export type Health = { cwd: string; debug?: boolean };
+export type Health = { cwd: string; debug?: boolean; approvals?: boolean };
 export type Registration = { ns: string; tools: { name: string; description?: string }[] };
 
 const TIMEOUT_MS = 5000;
@@ -18,7 +19,7 @@ export const fetchRegistrations = async () => (await fetchJSON<{ registrations: 
 /** Resolves with nothing while the server is away, which the banner says. */
 async function fetchJSON<Body>(path: string): Promise<Body | undefined> {
   try {
-    const response = await fetch(path, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const response = await call(server, path, { signal: AbortSignal.timeout(TIMEOUT_MS) });
     return response.ok ? await response.json() : undefined;
   } catch {
     return undefined;

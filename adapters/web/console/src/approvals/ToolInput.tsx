@@ -1,0 +1,48 @@
+import { diffLines } from "diff";
+import { useMemo } from "preact/hooks";
+import { DRAWN_LENGTH, Visible } from "./Visible";
+
+type Input = Record<string, unknown>;
+type Edit = Input & { old_string: string; new_string: string };
+
+/** What matters most comes first, so that no other field can push it out of view. */
+const FIRST = ["command", "file_path", "url"];
+/** Past this many changed lines, a diff costs too much, and all the old lines are shown as replaced. */
+const MAX_EDIT_LINES = 1000;
+
+const isEdit = (value: any): value is Edit => typeof value?.old_string === "string" && typeof value.new_string === "string";
+
+/** Shows every field of a tool's input, known or not, but for those that the caller shows. */
+export function ToolInput({ input, shownApart = [] }: { input: Input; shownApart?: string[] }) {
+  const asDiff = isEdit(input) && input.old_string.length + input.new_string.length <= DRAWN_LENGTH;
+  const skipped = asDiff ? [...shownApart, "old_string", "new_string"] : shownApart;
+  const names = Object.keys(input).filter((name) => !skipped.includes(name));
+  const field = (name: string) => <Field name={name} value={input[name]} />;
+  return (
+    <>
+      {FIRST.filter((name) => names.includes(name)).map(field)}
+      {asDiff && <div class="field"><p class="detail">change</p><Diff before={input.old_string} after={input.new_string} /></div>}
+      {names.filter((name) => !FIRST.includes(name)).map(field)}
+    </>
+  );
+}
+
+function Field({ name, value }: { name: string; value: unknown }) {
+  if (name === "edits" && Array.isArray(value) && value.length > 0 && value.every(isEdit)) return <>{value.map((edit) => <ToolInput input={edit} />)}</>;
+  return (
+    <div class="field">
+      <p class="detail"><Visible text={name} /></p>
+      <pre class={name === "command" ? "command" : undefined}><Visible text={typeof value === "string" ? value : JSON.stringify(value, null, 2)} /></pre>
+    </div>
+  );
+}
+
+function Diff({ before, after }: { before: string; after: string }) {
+  const lines = useMemo(() => {
+    const changes = diffLines(before, after, { maxEditLength: MAX_EDIT_LINES }) ?? [{ value: before, removed: true, added: false }, { value: after, removed: false, added: true }];
+    return changes.flatMap(({ value, added, removed }) => value.replace(/\n$/, "").split("\n").map((line) => (
+      <div class={added ? "added" : removed ? "removed" : undefined}><span class="sign">{added ? "+" : removed ? "-" : " "}</span><span><Visible text={line} /></span></div>
+    )));
+  }, [before, after]);
+  return <div class="diff">{lines}</div>;
+}

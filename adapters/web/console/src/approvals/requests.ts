@@ -1,0 +1,64 @@
+// The permission requests that wait, and the verdicts on them.
+
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import type { Activity } from "../../../client/src/activity";
+import { callJSON, Refusal } from "../../../client/src/call";
+import { howToPair } from "../../../client/src/diagnose";
+import { pair, setToken, tokenFor } from "../../../client/src/pairing";
+import { server } from "../routes";
+
+export type Request = { id: string; tool: string; input: Record<string, unknown>; subagent?: true };
+export type Verdict = { behavior: "allow"; answers?: Record<string, string> } | { behavior: "deny"; message?: string };
+
+/** `unpaired` says how to get the right to answer. */
+type Waiting = { requests: Request[]; unpaired?: string };
+
+const POLL_MS = 2000;
+/** The server may first ask Claude Code whether its terminal has answered. */
+const TIMEOUT_MS = 15_000;
+
+export const sendVerdict = (id: string, verdict: Verdict) => callJSON(server, `/approvals/${encodeURIComponent(id)}`, TIMEOUT_MS, { method: "POST", body: JSON.stringify(verdict) });
+
+/** The server pushes no requests, so they are fetched at each change of activity, and again and again while one may come or go. */
+export function useRequests(activity: Activity, visible: boolean): Waiting {
+  const [waiting, setWaiting] = useState<Waiting>({ requests: [] });
+  const [polls, setPolls] = useState(0);
+  const [fetching, setFetching] = useState(false);
+  useLayoutEffect(() => {
+    if (!visible) return;
+    let wanted = true;
+    setFetching(true);
+    void fetchRequests().then((fetched) => {
+      if (!wanted) return;
+      if (fetched) setWaiting(fetched);
+      setFetching(false);
+    });
+    return () => {
+      wanted = false;
+    };
+  }, [activity, visible, polls]);
+
+  const due = !fetching && visible && (waiting.requests.length > 0 || activity.state === "working" || activity.state === "waiting");
+  useEffect(() => {
+    if (!due) return;
+    const timer = setTimeout(() => setPolls(polls + 1), POLL_MS);
+    return () => clearTimeout(timer);
+  }, [due, polls]);
+  return waiting;
+}
+
+/** Resolves with nothing while the server is away. */
+async function fetchRequests(): Promise<Waiting | undefined> {
+  await pair(server.url);
+  const token = tokenFor(server.url);
+  if (!token) return { requests: [], unpaired: howToPair(server.url) };
+  try {
+    return { requests: (await callJSON<{ approvals: Request[] }>(server, "/approvals", TIMEOUT_MS)).approvals };
+  } catch (error) {
+    if (!(error instanceof Refusal) || (error.status !== 401 && error.status !== 403)) return undefined;
+    const unpaired = howToPair(server.url);
+    // Each further try would be a refusal in the log. Another tab may have been paired meanwhile.
+    if (tokenFor(server.url) === token) setToken(server.url, undefined);
+    return { requests: [], unpaired };
+  }
+}

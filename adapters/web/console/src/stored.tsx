@@ -1,0 +1,55 @@
+// The prompts' files, from the server.
+
+import { useEffect, useState } from "preact/hooks";
+import type { StoredFile } from "../../client/src/entries";
+import { call, credentialOf } from "../../client/src/server";
+import { actOnce, Icon, isPicture, isPlayable, SentFile, type StoredFiles } from "../../ui";
+import { fileUrl, server } from "./routes";
+
+type FileProps = { promptId: string; index: number; file: StoredFile };
+
+export const storedFiles: StoredFiles = { View: StoredFileView, fetch: fetchFile };
+
+async function fetchFile(promptId: string, index: number): Promise<Blob | undefined> {
+  try {
+    const response = await call(server, fileUrl(promptId, index));
+    return response.ok ? await response.blob() : undefined;
+  } catch {
+    return undefined; // the caller names the file
+  }
+}
+
+/** An element's own request cannot carry a token, so a paired console fetches each file itself. */
+function StoredFileView(props: FileProps) {
+  return credentialOf(server) ? <FetchedFile {...props} /> : <SentFile {...props.file} url={fileUrl(props.promptId, props.index)} />;
+}
+
+/** A picture is fetched at once, and any other file when it is asked for. The blob has the server's type, which is never an active one. */
+function FetchedFile({ promptId, index, file }: FileProps) {
+  const { name, type } = file;
+  const [url, setUrl] = useState<string>();
+  const [failed, setFailed] = useState(false);
+  useEffect(() => () => url && URL.revokeObjectURL(url), [url]);
+  useEffect(() => {
+    if (isPicture(type)) void load();
+  }, []);
+
+  async function load() {
+    const content = await fetchFile(promptId, index);
+    setFailed(!content);
+    if (!content) return;
+    const href = URL.createObjectURL(content);
+    setUrl(href);
+    if (!isPicture(type) && !isPlayable(type)) Object.assign(document.createElement("a"), { href, download: name }).click();
+  }
+
+  if (url) return <SentFile {...file} url={url} />;
+  if (isPicture(type) && !failed) return <li class="picture"><div class="loading" /></li>;
+  return (
+    <li class="chip">
+      <Icon name="file" />
+      <button type="button" class="name" onClick={actOnce(load)}>{name}</button>
+      {failed && <span class="detail">cannot be fetched</span>}
+    </li>
+  );
+}

@@ -1,0 +1,152 @@
+// Answering Claude Code's permission dialogs from the console.
+import assert from "node:assert/strict";
+import { browserTest, visit } from "./browser.js";
+import { assertAccessible, assertFitsWindow, button, connected, field, hasFocus, inSight, openConsole, PHONE } from "./console.js";
+import { startHost } from "./host.js";
+import { pairingLink, redirectFile } from "./pairing.js";
+
+const card = (page) => page.getByRole("region", { name: "Request from Claude" });
+const steady = (page) => page.locator('.allow[aria-disabled="false"]').waitFor();
+
+async function pairedConsole(t, options, flags = ["--approvals"]) {
+  const host = await startHost(t, undefined, flags);
+  const page = await visit(t, await redirectFile(t, host), options);
+  await connected(page);
+  return { host, page };
+}
+
+/** Opens a dialog as Claude Code does. It resolves with the decision, or with nothing if the request ends without one. */
+async function request(host, tool, input) {
+  const { result } = await host.hook("PermissionRequest", { tool_name: tool, tool_input: JSON.stringify(input) });
+  const output = result.content?.[0]?.text;
+  return output ? JSON.parse(output).hookSpecificOutput.decision : undefined;
+}
+
+const endTurn = (host) => host.hook("Stop", { last_assistant_message: "Done." });
+
+browserTest("a paired console allows a command, and denies an edit with a reason", async (t) => {
+  const { host, page } = await pairedConsole(t, {}, ["--approvals", "--private"]);
+  const command = request(host, "Bash", { description: "<b>Run</b> the tests", command: "make test", timeout: 5000 });
+  await card(page).getByText("Claude asks to use Bash").waitFor();
+  assert.deepEqual(await card(page).locator("pre").allTextContents(), ["make test", "<b>Run</b> the tests", "5000"]);
+  await button(page, "Allow once").click();
+  assert.deepEqual(await command, { behavior: "allow" });
+
+  const edit = request(host, "Edit", { file_path: "cart.ts", old_string: "one\ntwo\nthree", new_string: "one\n2\nthree", replace_all: true });
+  await card(page).getByText("cart.ts").waitFor();
+  assert.deepEqual(await card(page).locator(".diff > div").allTextContents(), [" one", "-two", "+2", " three"]);
+  await card(page).getByText("replace_all").waitFor();
+  await steady(page);
+  await assertAccessible(page, "a request");
+  await page.getByLabel("Reason to deny").fill("Keep the word");
+  await page.keyboard.press("Enter");
+  assert.deepEqual(await edit, { behavior: "deny", message: "Keep the word" });
+  await card(page).waitFor({ state: "detached" });
+  assert.ok(await hasFocus(field(page)));
+});
+
+browserTest("a question is answered with its choices, or in other words", async (t) => {
+  const { host, page } = await pairedConsole(t);
+  const options = (...labels) => labels.map((label) => ({ label, description: `About ${label}` }));
+  const questions = [
+    { question: "Which store?", header: "Store", options: options("SQLite", "Postgres") },
+    { question: "Which checks?", multiSelect: true, options: options("Lint", "Tests", "Race") },
+    { question: "Which name?", options: options("cart", "basket") },
+  ];
+  const decision = request(host, "AskUserQuestion", { questions });
+  for (const label of ["SQLite", "Postgres", "Lint", "Race", "cart"]) await page.getByLabel(`About ${label}`).check();
+  await page.getByLabel("Another answer").last().fill(" ");
+  await button(page, "Answer").click();
+  await page.getByText("Give each question an answer").waitFor();
+  await page.getByLabel("Another answer").last().fill("trolley");
+  await steady(page);
+  await assertAccessible(page, "a question");
+  await button(page, "Answer").click();
+  assert.deepEqual((await decision).updatedInput.answers, { "Which store?": "Postgres", "Which checks?": "Lint, Race", "Which name?": "trolley" });
+});
+
+browserTest("nothing in a request is hidden, even on a phone, and its card goes with the turn", async (t) => {
+  const { host, page } = await pairedConsole(t, { viewport: PHONE });
+  const command = `echo\u00a0safe\u202e\u200b\r${" ".repeat(500)}${"\n".repeat(60)}the last line`;
+  const decision = request(host, "Bash", { command, "no\u2066te": "x".repeat(100_123) });
+  await card(page).getByText("Scroll to read the whole request").waitFor();
+  assert.deepEqual(await card(page).locator("mark").allTextContents(), ["U+00A0", "U+202E U+200B U+000D", "U+2066"]);
+  assert.match(await card(page).locator(".command").textContent(), /the last line$/);
+  for (const name of ["Allow once", "Deny", "Send"]) await inSight(button(page, name));
+  await assertFitsWindow(page);
+  await page.getByRole("button", { name: "123 more characters are not shown" }).click();
+  assert.equal((await card(page).locator("pre").last().textContent()).length, 100_123);
+  await endTurn(host);
+  assert.equal(await decision, undefined);
+  await card(page).waitFor({ state: "detached" });
+});
+
+browserTest("a click or a key that was meant for something else decides nothing", async (t) => {
+  const { host, page } = await pairedConsole(t);
+  const first = request(host, "Bash", { command: "first" });
+  const second = request(host, "Bash", { command: "second" });
+  await card(page).getByText("1 of 2").waitFor();
+  assert.ok(await hasFocus(field(page)));
+  await steady(page);
+  const { x, y } = await button(page, "Allow once").boundingBox();
+  const verdicts = [];
+  page.on("request", (sent) => sent.method() === "POST" && verdicts.push(sent.url()));
+  // From here on no time passes in the page unless the test says so, however slow the machine is.
+  await page.evaluate(() => {
+    window.now = performance.now();
+    performance.now = () => window.now;
+  });
+  const pass = async () => {
+    await page.locator('.allow[aria-disabled="true"]').waitFor();
+    await page.evaluate(() => (window.now += 1000));
+    await steady(page);
+  };
+
+  await page.mouse.click(x + 10, y + 10);
+  assert.deepEqual(await first, { behavior: "allow" });
+  await card(page).getByText("second").waitFor();
+  await page.mouse.click(x + 10, y + 10); // the next card has just come
+  await page.mouse.down();
+  await pass();
+  await page.mouse.up(); // the press began too early
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 }); // a double click began elsewhere
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await page.mouse.click(x + 10, y + 10); // the window has just come to the front
+  await pass();
+  await field(page).fill("a\nlonger\ndraft");
+  await button(page, "Allow once").click({ force: true }); // the card has just moved
+  await pass();
+  assert.equal(verdicts.length, 1);
+  await button(page, "Deny").click();
+  assert.deepEqual(await second, { behavior: "deny" });
+});
+
+browserTest("a card goes when the terminal answers, and a verdict that comes second is said to be unused", async (t) => {
+  const { host, page } = await pairedConsole(t);
+  const allowInTerminal = (input) => host.hook("PostToolUse", { tool_name: "Bash", tool_input: JSON.stringify(input) });
+  const first = request(host, "Bash", { command: "first" });
+  await card(page).waitFor();
+  await allowInTerminal({ command: "first" });
+  await card(page).waitFor({ state: "detached" });
+
+  const second = request(host, "Bash", { command: "second" });
+  await page.route("**/approvals/*", async (route) => {
+    await allowInTerminal({ command: "second" });
+    await route.continue();
+  });
+  await button(page, "Deny").click();
+  await page.getByText("Your answer about Bash was not used").waitFor();
+  assert.deepEqual([await first, await second], [undefined, undefined]);
+});
+
+browserTest("a console that is not paired shows no request, and says how to answer there", async (t) => {
+  const host = await startHost(t, undefined, ["--approvals"]);
+  const page = await openConsole(t, host);
+  const decision = request(host, "Bash", { command: "a secret" });
+  await page.getByText('You cannot answer here, since this page is not paired; to pair it, run "aiui-claude-channel open"').waitFor();
+  assert.equal(await page.getByText("a secret").count(), 0);
+  await page.goto(await pairingLink(host));
+  await button(page, "Allow once").click();
+  assert.deepEqual(await decision, { behavior: "allow" });
+});
