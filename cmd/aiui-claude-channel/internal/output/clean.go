@@ -32,6 +32,14 @@ func Clean(text string) string {
 	return strings.ToValidUTF8(string(bytes.Join(s.rows, []byte("\n"))), "\ufffd")
 }
 
+// CleanWhole is [Clean] for a text that has ended. If that has no line feed at all, its carriage returns end its lines, and redraw nothing.
+func CleanWhole(text string) string {
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
+	return Clean(text)
+}
+
 func isControl(c rune) bool { return c < ' ' && c != '\t' || c == '\x7f' }
 
 // screen is a terminal with no columns: text printed at the start of a row replaces the whole row.

@@ -31,6 +31,11 @@ func TestCleanLeavesWhatATerminalShows(t *testing.T) {
 	}
 }
 
+func TestALogWithOnlyCarriageReturnsKeepsItsLines(t *testing.T) {
+	check.Same(t, CleanWhole("error\r\x1b[31mat a.go\x1b[0m\rend\r"), "error\nat a.go\nend\n")
+	check.Same(t, CleanWhole(" 10%\r100%\n"), "100%\n")
+}
+
 func FuzzClean(f *testing.F) {
 	f.Add("a\x1b[99999999999A\x1b[5Bb\x1b[9D\b\x1b[J\xff\x1b]é")
 	f.Fuzz(func(t *testing.T, input string) {

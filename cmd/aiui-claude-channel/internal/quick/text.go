@@ -75,7 +75,7 @@ func (r *Request) instructionWithStdin() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	piped = output.Clean(piped)
+	piped = output.CleanWhole(piped)
 	if strings.TrimSpace(piped) == "" {
 		r.Say("stdin had no text, so the instruction goes alone")
 		return r.Instruction, nil

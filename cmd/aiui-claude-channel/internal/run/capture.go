@@ -39,7 +39,7 @@ func (c *capture) text() string {
 	tail := c.tail[max(0, len(c.tail)-keptBytes):]
 	missing := c.total - int64(len(c.head)+len(tail))
 	if missing == 0 {
-		return output.Clean(string(c.head) + string(tail))
+		return output.CleanWhole(string(c.head) + string(tail))
 	}
-	return fmt.Sprintf("%s\n[… %s bytes were not kept …]\n%s", output.Clean(string(c.head)), units.Count(missing), output.Clean(string(tail)))
+	return fmt.Sprintf("%s\n[… %s bytes were not kept …]\n%s", output.CleanWhole(string(c.head)), units.Count(missing), output.CleanWhole(string(tail)))
 }
