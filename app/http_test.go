@@ -56,8 +56,8 @@ func TestPromptsAsPeopleSendThem(t *testing.T) {
 	}
 	r.post("/prompt", `{"text":"x","reply":true,"meta":{"run":9007199254740993,"green":false,"half":"\ud83d"}}`)
 	check.Mentions(t, r.prompt().Meta, "run:9007199254740993", "green:false", "half:\ufffd", "reply:expected")
-	r.post("/prompt", parts(`name="any"; filename="é %221%22.pdf"`, "%PDF-1.7", `name="meta"`, `{"run":1}`), "Content-Type", multipart)
-	check.Mentions(t, r.prompt(), `Attached: é "1".pdf (application/pdf, 8 bytes)`, "run:1")
+	r.post("/prompt", parts(`name="any"; filename="é %221%22.pdf"`, "%PDF-1.7\n%%EOF", `name="meta"`, `{"run":1}`), "Content-Type", multipart)
+	check.Mentions(t, r.prompt(), `Attached: é "1".pdf (application/pdf, 14 bytes)`, "run:1")
 }
 
 func TestRefusalsNameTheirCauseAndSendNothing(t *testing.T) {

@@ -14,7 +14,9 @@ import (
 	"syscall"
 	"testing"
 	"testing/synctest"
+	"time"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/fake"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
@@ -33,6 +35,9 @@ func picture(format string, width, height int) string {
 	}
 	return out.String()
 }
+
+// webP is one pixel, without loss.
+const webP = "RIFF\x1a\x00\x00\x00WEBPVP8L\x0d\x00\x00\x00\x2f\x00\x00\x00\x10\x07\x10\x11\x11\x88\x88\xfe\x07\x00"
 
 // declaring returns a tiny PNG whose header claims a size.
 func declaring(width, height uint32) string {
@@ -58,7 +63,7 @@ func shapeOf(t *testing.T, data []byte) shape {
 func TestScreenshotsOfEachKindWholeOrInPieces(t *testing.T) {
 	offline(t, app.Config{}, func(t *testing.T, r *rig) {
 		ws := r.stream("screenshots")
-		for extension, shot := range map[string]string{".png": picture("png", 2, 2), ".jpg": picture("jpeg", 2, 2), ".gif": picture("gif", 2, 2), ".webp": "RIFF\x04\x00\x00\x00WEBPVP8 "} {
+		for extension, shot := range map[string]string{".png": picture("png", 2, 2), ".jpg": picture("jpeg", 2, 2), ".gif": picture("gif", 2, 2), ".webp": webP} {
 			ws.send(extension, shot[:3])
 			ws.finish(extension, shot[3:])
 			prompt := r.prompt()
@@ -76,7 +81,7 @@ func TestScreenshotsOfEachKindWholeOrInPieces(t *testing.T) {
 func TestInterleavedFilesMakeOnePrompt(t *testing.T) {
 	offline(t, app.Config{}, func(t *testing.T, r *rig) {
 		ws := r.stream("attachments")
-		ws.attach("t", `"id":"voice","mime":"Audio/WebM;codecs=opus"`, "one ")
+		ws.attach("t", `"id":"voice","mime":"Audio/WebM;codecs=opus"`, "one\x00")
 		ws.attach("t", `"id":"shot","mime":"image/jpeg","name":"../../écran\n\"1\".exe"`, picture("png", 1, 1))
 		ws.send("t", "Why \xc3")
 		ws.attach("t", `"id":"voice"`, "two")
@@ -91,9 +96,9 @@ func TestInterleavedFilesMakeOnePrompt(t *testing.T) {
 			"file_path": "/attachments/1.webm", "file_name": "audio.webm", "file_type": "audio/webm",
 			"file_path_2": "/attachments/2.png", "file_name_2": `écran "1".exe`, "file_type_2": "image/png",
 			"file_path_3": "/attachments/3.md", "file_name_3": "notes.md", "file_type_3": "text/markdown",
-			"file_path_4": "/attachments/4.txt", "file_name_4": "main.ts", "file_type_4": "text/plain",
+			"file_path_4": "/attachments/4.ts", "file_name_4": "main.ts", "file_type_4": "text/plain",
 		})
-		check.Same(t, string(r.store.Files()["/attachments/1.webm"]), "one two")
+		check.Same(t, string(r.store.Files()["/attachments/1.webm"]), "one\x00two")
 	})
 }
 
@@ -160,9 +165,52 @@ func TestLimitImageSide(t *testing.T) {
 		}
 		check.Mentions(t, ws.finish("absurd", declaring(100_000, 100_000)).Error, "100000×100000", "128 megapixels")
 		check.Mentions(t, ws.finish("overflowing", declaring(1<<31-1, 1<<31-1)).Error, "dimension")
-		check.Mentions(t, ws.finish("truncated", declaring(9000, 10)).Error, "cannot be scaled")
-		check.Same(t, r.holdings(), holdings{prompts: 4, files: 7})
+		ws.finish("truncated", declaring(9000, 10))
+		check.Mentions(t, r.prompt().Meta, ".bin", "cannot be scaled")
+		check.Same(t, r.holdings(), holdings{prompts: 5, files: 8})
 	})
+}
+
+func TestAbandonedImageIsNotScaled(t *testing.T) {
+	store := &watchedStore{}
+	offline(t, app.Config{Attachments: store}, func(t *testing.T, r *rig) {
+		ws := r.stream("screenshots")
+		// The second file is the scaled copy. The sender leaves as it is begun.
+		store.onSecond = func() {
+			ws.Close()
+			time.Sleep(time.Second)
+		}
+		ws.pipeline("t", picture("png", 8001, 1))
+		time.Sleep(time.Minute)
+		synctest.Wait()
+		check.Same(t, []int{store.created, store.writtenToSecond, store.Unfinished(), len(store.Files())}, []int{2, 0, 0, 0})
+	})
+}
+
+// watchedStore counts what is written to its second file.
+type watchedStore struct {
+	fake.Store
+	created, writtenToSecond int
+	onSecond                 func()
+}
+
+func (s *watchedStore) Create() (ports.Upload, error) {
+	upload, err := s.Store.Create()
+	if s.created++; s.created != 2 {
+		return upload, err
+	}
+	s.onSecond()
+	return countedUpload{upload, &s.writtenToSecond}, err
+}
+
+type countedUpload struct {
+	ports.Upload
+	written *int
+}
+
+func (u countedUpload) Write(data []byte) (int, error) {
+	*u.written += len(data)
+	return u.Upload.Write(data)
 }
 
 // bottomless is a store that keeps nothing.

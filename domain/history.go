@@ -35,6 +35,8 @@ type StoredFile struct {
 	Name string `json:"name"`
 	Type string `json:"type"`
 	Path string `json:"path"`
+	// Transcript is the start of what is said in a recording.
+	Transcript string `json:"transcript,omitzero"`
 }
 
 // Apply returns the entry as it is after one of its prompt's events. It does not change e's replies.

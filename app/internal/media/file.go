@@ -2,6 +2,7 @@ package media
 
 import (
 	"bufio"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -25,10 +26,13 @@ type File struct {
 	Size int64
 	// Path is what the model should read. Original is set if that is a scaled copy.
 	Path, Original string
+	// Note, if set, says that the file is not what it was sent as.
+	Note string
 
-	name    string
-	store   ports.AttachmentStore
-	uploads []ports.Upload // the original, then any scaled copy
+	name      string
+	extension string
+	store     ports.AttachmentStore
+	uploads   []ports.Upload // the original, then all that was made from it
 	// writeErr is nil while the file takes writes. It is errCommitted after Commit. Any
 	// other error means that the file has a gap or was discarded, and cannot be committed.
 	writeErr error
@@ -63,14 +67,15 @@ func (f *File) Write(data []byte) (int, error) {
 }
 
 // Commit makes the file appear, with a scaled copy if it needs one. It may be called again.
-func (f *File) Commit() error {
+// If ctx ends first, the file is removed, and the error wraps the cause.
+func (f *File) Commit(ctx context.Context) error {
 	if errors.Is(f.writeErr, errCommitted) {
 		return nil
 	}
 	if f.writeErr != nil {
 		return f.writeErr
 	}
-	if err := f.commit(); err != nil {
+	if err := f.commit(ctx); err != nil {
 		return f.fail(err)
 	}
 	f.writeErr = errCommitted
@@ -98,11 +103,11 @@ func (f *File) Label() string {
 	if f.name != "" {
 		return f.name
 	}
-	kind, _, _ := strings.Cut(f.Type, "/")
-	if kind == "application" {
-		kind = "file"
+	stem, _, _ := strings.Cut(f.Type, "/")
+	if stem == "application" {
+		stem = "file"
 	}
-	return kind + extensionOf(f.Type)
+	return stem + f.extension
 }
 
 // Discard removes the file, committed or not.
@@ -110,53 +115,91 @@ func (f *File) Discard() {
 	_ = f.fail(errors.New("the file was discarded"))
 }
 
-func (f *File) commit() error {
-	head := make([]byte, min(f.Size, sniffBytes))
+// AddDerived stores something that was made from a committed file, under a name that
+// ends in suffix, and returns its path. It is removed with the file.
+func (f *File) AddDerived(suffix string, content []byte) (string, error) {
+	upload, err := f.store.Create()
+	if err != nil {
+		return "", notStored(err)
+	}
+	path := ""
+	if _, err = upload.Write(content); err == nil {
+		path, err = upload.Commit(suffix)
+	}
+	if err != nil {
+		upload.Discard()
+		return "", notStored(err)
+	}
+	f.uploads = append(f.uploads, upload)
+	return path, nil
+}
+
+// IsRecording reports whether a committed file is audio or video.
+func (f *File) IsRecording() bool { return isRecording(f.Type) }
+
+func (f *File) commit(ctx context.Context) error {
+	head := make([]byte, min(f.Size, headBytes))
 	if _, err := io.ReadFull(f.content(), head); err != nil {
 		return notStored(err)
 	}
-	f.Type = typeOf(f.Type, f.name, head)
-	types := []string{f.Type} // one for each of f.uploads
-	if imageType(head) != "" {
-		tooLarge, err := needsScaling(f.content())
-		if err != nil {
-			return err
-		}
-		if tooLarge {
-			f.Type, err = f.addScaledCopy()
-			if err != nil {
-				return err
-			}
-			types = append(types, f.Type)
-		}
+	var found kind
+	found, f.Note = identify(head, f.Type, f.name)
+	var scaled *File
+	var err error
+	switch {
+	case isImage(found.mediaType):
+		scaled, err = f.scaleIfOversized(ctx, found.mediaType)
+	case found.mediaType == pdfType:
+		err = checkPDF(f.content())
 	}
-	for i, upload := range f.uploads {
-		path, err := upload.Commit(extensionOf(types[i]))
-		if err != nil {
-			return notStored(err)
-		}
-		// The model reads the last upload. If there was one before it, that is the original.
-		f.Original = f.Path
-		f.Path = path
+	if errors.Is(err, errDamaged) || errors.Is(err, errUnscalable) {
+		f.Note = fmt.Sprintf("It begins as %s, but %v, so do not read it as one.", found.mediaType, err)
+		found, err = neutral, nil
 	}
+	if err != nil {
+		return err
+	}
+	if err := f.appear(f.uploads[0], found); err != nil || scaled == nil {
+		return err
+	}
+	f.Original = f.Path
+	return f.appear(scaled.uploads[0], kindOfType(scaled.Type, ""))
+}
+
+// appear commits an upload as the one that the model should read.
+func (f *File) appear(upload ports.Upload, as kind) error {
+	path, err := upload.Commit(as.extension)
+	if err != nil {
+		return notStored(err)
+	}
+	f.Path, f.Type, f.extension = path, as.mediaType, as.extension
 	return nil
 }
 
-func (f *File) addScaledCopy() (mediaType string, err error) {
+// scaleIfOversized returns a scaled copy, not yet committed, or nil if the image needs none.
+func (f *File) scaleIfOversized(ctx context.Context, mediaType string) (*File, error) {
+	p, err := openPicture(mediaType, f.content())
+	if err != nil || !p.oversized {
+		return nil, err
+	}
 	scaled, err := Create(f.store, "", "")
 	if err != nil {
-		return "", err
+		return nil, err
+	}
+	buffered := bufio.NewWriterSize(scaled, 64<<10)
+	scaled.Type, err = p.scale(ctx, buffered)
+	if err == nil {
+		err = buffered.Flush()
+	}
+	if err != nil {
+		scaled.Discard()
+		return nil, err
 	}
 	f.uploads = append(f.uploads, scaled.uploads[0])
-	buffered := bufio.NewWriterSize(scaled, 64<<10)
-	mediaType, err = scale(buffered, f.content())
-	if err != nil {
-		return "", err
-	}
-	return mediaType, buffered.Flush()
+	return scaled, nil
 }
 
-func (f *File) content() io.Reader { return io.NewSectionReader(f.uploads[0], 0, f.Size) }
+func (f *File) content() *io.SectionReader { return io.NewSectionReader(f.uploads[0], 0, f.Size) }
 
 // fail removes the file, makes later calls return err, and returns err.
 func (f *File) fail(err error) error {

@@ -2,16 +2,15 @@ package media
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"image"
-	"image/color"
 	_ "image/gif" // registers its decoder
 	"image/jpeg"
 	"image/png"
 	"io"
 	"runtime/debug"
-	"sync"
 
 	"golang.org/x/image/draw"
 	_ "golang.org/x/image/webp" // registers its decoder
@@ -23,72 +22,138 @@ import (
 const (
 	// maxSide is the largest width or height that the model's API takes.
 	maxSide = 8000
-	// maxMegapixels bounds the memory for an image that must be decoded to be scaled.
-	maxMegapixels = 128
+	// These two bound the time and the memory for an image that must be decoded to be scaled.
+	maxMegapixels   = 128
+	maxDecodedBytes = 512 << 20
+	// bandRows is how much is scaled between two looks at whether the sender has left.
+	bandRows = 64
 )
 
-// scaleMu lets one image be scaled at a time, since a decoded image can take half a gigabyte.
-var scaleMu sync.Mutex
+var (
+	errNotAnImage = errors.New("this is not a PNG, JPEG, GIF or WebP image")
+	errUnscalable = fmt.Errorf("it is over %s px on a side, and cannot be scaled", units.Count(maxSide))
+)
 
-// needsScaling reports, from an image's header alone, whether a side is over maxSide. It
-// refuses an image that would take too much memory to scale. An image whose header cannot be
-// read is passed on as it is.
-func needsScaling(r io.Reader) (bool, error) {
-	config, _, err := image.DecodeConfig(r)
-	// This is how the PNG decoder reports, among other things, a size that overflows.
-	if _, unsupported := errors.AsType[png.UnsupportedError](err); unsupported {
-		return false, fmt.Errorf("the image cannot be used: %w", err)
-	}
-	if err != nil || max(config.Width, config.Height) <= maxSide {
-		return false, nil //nolint:nilerr // an unreadable header is no reason to refuse the file
-	}
-	pixels := float64(config.Width) * float64(config.Height)
-	if config.ColorModel == color.RGBA64Model || config.ColorModel == color.NRGBA64Model {
-		pixels *= 2 // at 16 bits a channel, a pixel takes twice the memory
-	}
-	if pixels > maxMegapixels*1e6 {
-		return false, fmt.Errorf("%w: the image declares %d×%d pixels, and an image may have %d megapixels (%d at 16 bits)",
-			domain.ErrLimit, config.Width, config.Height, maxMegapixels, maxMegapixels/2)
-	}
-	return true, nil
+// scaleSlot lets one image be scaled at a time. Unlike the wait for a mutex, the wait for it can be given up.
+var scaleSlot = make(chan struct{}, 1)
+
+// picture is an image that the model can take, once it is scaled if it is oversized.
+type picture struct {
+	layout
+	content   *io.SectionReader
+	oversized bool
 }
 
-// scale writes a copy that fits maxSide, and returns its media type.
-func scale(w io.Writer, r io.Reader) (string, error) {
-	scaleMu.Lock()
-	defer scaleMu.Unlock()
+// openPicture reads an image's structure, and refuses one that would cost too much to scale.
+// Its error is errDamaged if the image is not all there.
+func openPicture(mediaType string, content *io.SectionReader) (picture, error) {
+	found, err := readLayout(mediaType, content)
+	if err != nil {
+		return picture{}, err
+	}
+	p := picture{layout: found, content: content}
+	config, _, err := image.DecodeConfig(p.reader(context.Background()))
+	// This is how the PNG decoder reports, among other things, a size that overflows.
+	if _, unsupported := errors.AsType[png.UnsupportedError](err); unsupported {
+		return p, fmt.Errorf("the image cannot be used: %w", err)
+	}
+	if err != nil && mediaType == "image/png" {
+		return p, errDamaged
+	}
+	if err != nil || max(config.Width, config.Height) <= maxSide {
+		return p, nil //nolint:nilerr // the other formats have sound variants that the image package cannot read
+	}
+	p.oversized = true
+	width, height := float64(config.Width), float64(config.Height)
+	// A decoder also keeps a few rows, which counts if there are only a few.
+	affordable := min(maxMegapixels*1e6, maxDecodedBytes/p.decodedBytes*height/(height+2))
+	if width*height > affordable {
+		return p, fmt.Errorf("%w: the image declares %d×%d pixels, and one of its kind may have %.0f megapixels",
+			domain.ErrLimit, config.Width, config.Height, affordable/1e6)
+	}
+	return p, nil
+}
+
+// scale writes an upright copy that fits maxSide, and returns its media type. It stops when ctx ends.
+func (p picture) scale(ctx context.Context, w io.Writer) (string, error) {
+	select {
+	case scaleSlot <- struct{}{}:
+		defer func() { <-scaleSlot }()
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
 	defer debug.FreeOSMemory()
 
-	original, format, err := image.Decode(r)
-	if err != nil {
-		return "", fmt.Errorf("the image is over %s px on a side and cannot be scaled: %w", units.Count(maxSide), err)
+	original, format, err := image.Decode(p.reader(ctx))
+	if ctx.Err() != nil {
+		return "", context.Cause(ctx)
 	}
-	size := original.Bounds().Size()
-	longest := max(size.X, size.Y)
-	fit := func(side int) int { return max(1, int(int64(side)*maxSide/int64(longest))) }
-	scaled := image.NewRGBA(image.Rect(0, 0, fit(size.X), fit(size.Y)))
-	// The finer scalers need 32 bytes a pixel more.
-	draw.ApproxBiLinear.Scale(scaled, scaled.Bounds(), original, original.Bounds(), draw.Src, nil)
+	if err != nil {
+		return "", fmt.Errorf("%w: %w", errUnscalable, err)
+	}
+	debug.FreeOSMemory() // what the decoder has finished with would add to the peak
+
+	from := original.Bounds()
+	fit := func(side int) int {
+		return max(1, int(int64(side)*maxSide/int64(max(maxSide, from.Max.X, from.Max.Y))))
+	}
+	width, height := fit(from.Max.X), fit(from.Max.Y)
+	if p.orientation.swapsSides() {
+		width, height = height, width
+	}
+	scaled := image.NewRGBA(image.Rect(0, 0, width, height))
+	transform := p.orientation.transform(float64(from.Max.X), float64(from.Max.Y), float64(width), float64(height))
+	for top := 0; top < height && ctx.Err() == nil; top += bandRows {
+		band := scaled.SubImage(image.Rect(0, top, width, top+bandRows)).(*image.RGBA)
+		// The finer scalers are many times slower.
+		draw.ApproxBiLinear.Transform(band, transform, original, from, draw.Src, nil)
+	}
+	w = cancellable{ctx: ctx, writer: w}
 	if format == "jpeg" {
 		return "image/jpeg", jpeg.Encode(w, scaled, &jpeg.Options{Quality: 90})
 	}
 	return "image/png", (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, scaled)
 }
 
-// FitImage returns an image block as the model can take it: under its true type, and scaled if too large.
-func FitImage(block domain.Content) (domain.Content, error) {
+func (p picture) reader(ctx context.Context) io.Reader {
+	return cancellable{ctx: ctx, reader: io.NewSectionReader(p.content, 0, p.content.Size())}
+}
+
+// cancellable stops a decoder or an encoder, which takes no context, at its next read or write.
+type cancellable struct {
+	ctx    context.Context
+	reader io.Reader
+	writer io.Writer
+}
+
+func (c cancellable) Read(into []byte) (int, error) {
+	if c.ctx.Err() != nil {
+		return 0, context.Cause(c.ctx)
+	}
+	return c.reader.Read(into)
+}
+
+func (c cancellable) Write(data []byte) (int, error) {
+	if c.ctx.Err() != nil {
+		return 0, context.Cause(c.ctx)
+	}
+	return c.writer.Write(data)
+}
+
+// FitImage returns an image block as the model can take it: whole, under its true type, and scaled if too large.
+func FitImage(ctx context.Context, block domain.Content) (domain.Content, error) {
 	block.MIMEType = imageType(block.Data)
 	if block.MIMEType == "" {
 		return block, errNotAnImage
 	}
-	tooLarge, err := needsScaling(bytes.NewReader(block.Data))
-	if !tooLarge {
-		return block, err
+	p, err := openPicture(block.MIMEType, io.NewSectionReader(bytes.NewReader(block.Data), 0, int64(len(block.Data))))
+	if err == nil && p.oversized {
+		var scaled bytes.Buffer
+		block.MIMEType, err = p.scale(ctx, &scaled)
+		block.Data = scaled.Bytes()
 	}
-	var scaled bytes.Buffer
-	block.MIMEType, err = scale(&scaled, bytes.NewReader(block.Data))
-	block.Data = scaled.Bytes()
+	if errors.Is(err, errDamaged) || errors.Is(err, errUnscalable) {
+		err = fmt.Errorf("the image cannot be used: %w", err)
+	}
 	return block, err
 }
-
-var errNotAnImage = errors.New("this is not a PNG, JPEG, GIF or WebP image")

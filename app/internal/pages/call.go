@@ -29,7 +29,7 @@ func (t *Tools) Call(ctx context.Context, call domain.ToolCall) ([]domain.Conten
 	content, err := t.run(ctx, id, call, began)
 	for i := 0; err == nil && i < len(content); i++ {
 		if content[i].Type == "image" {
-			content[i], err = media.FitImage(content[i])
+			content[i], err = media.FitImage(ctx, content[i])
 		}
 		if err != nil && len(content) > 1 { // the tool has run, so its other blocks must not be lost
 			content[i], err = domain.Content{Type: "text", Text: fmt.Sprintf("[An image was left out: %v]", err)}, nil

@@ -56,7 +56,7 @@ type draft struct {
 
 	written  bytes.Buffer
 	reserved int // of the budget for unfinished text
-	files    []*media.File
+	files    []*Attachment
 	delivery delivery // set by Seal
 }
 
@@ -84,8 +84,9 @@ func (d *draft) Attach(name, mediaType string) (io.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.files = append(d.files, file)
-	return file, nil
+	attachment := &Attachment{File: file}
+	d.files = append(d.files, attachment)
+	return attachment, nil
 }
 
 func (d *draft) Seal(submission domain.Submission) error {
@@ -124,7 +125,7 @@ func (d *draft) replaceText(size int) {
 	d.reserved, d.written = size, bytes.Buffer{}
 }
 
-func discard(files []*media.File) {
+func discard(files []*Attachment) {
 	for _, file := range files {
 		file.Discard()
 	}

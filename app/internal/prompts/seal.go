@@ -1,6 +1,7 @@
 package prompts
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -8,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -35,7 +35,7 @@ type sealing struct {
 	dispatcher *Dispatcher
 	caller     route.Caller
 	// files begins as the draft's own. Those that a step appends are removed if sealing fails.
-	files []*media.File
+	files []*Attachment
 
 	keyDigest string
 	prompt    domain.Prompt
@@ -48,6 +48,7 @@ var sealSteps = [...]func(*sealing, context.Context) error{
 	(*sealing).check,
 	(*sealing).digestKey,
 	(*sealing).commitFiles,
+	(*sealing).readRecordings,
 	(*sealing).compose,
 	(*sealing).describeForHistory,
 	(*sealing).fit,
@@ -102,10 +103,11 @@ func (s *sealing) digestKey(ctx context.Context) error {
 
 func (s *sealing) commitFiles(ctx context.Context) error {
 	for _, file := range s.files {
+		err := file.Commit(ctx)
 		if ctx.Err() != nil {
 			return notDelivered(ctx, ctx.Err())
 		}
-		if err := file.Commit(); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -124,8 +126,8 @@ func (s *sealing) compose(context.Context) error {
 		addFileMeta(meta, i, file)
 	}
 	s.prompt = domain.Prompt{ID: id, Content: s.Text, Meta: meta}
-	if s.Text == "" {
-		s.prompt.Content = listFiles(s.files)
+	if strings.TrimSpace(s.Text) == "" {
+		s.prompt.Content = cmp.Or(spokenText(s.files), s.Text, listFiles(s.files))
 	}
 	return nil
 }
@@ -144,16 +146,16 @@ func (s *sealing) describeForHistory(context.Context) error {
 		s.entry.Sender = "page"
 	}
 	for _, file := range s.files {
-		s.entry.Files = append(s.entry.Files, domain.StoredFile{Name: file.Label(), Type: file.Type, Path: file.Path})
+		s.entry.Files = append(s.entry.Files, domain.StoredFile{Name: file.Label(), Type: file.Type, Path: file.Path, Transcript: file.shortTranscript})
 	}
 	return nil
 }
 
 // fit stores as files whatever the model cannot be handed in one piece.
-func (s *sealing) fit(context.Context) error {
+func (s *sealing) fit(ctx context.Context) error {
 	if s.dispatcher.inbox == nil {
 		if len(s.prompt.Content) > maxInlineBytes {
-			return s.storeText(pushExcerptBytes)
+			return s.storeText(ctx, pushExcerptBytes)
 		}
 		return nil
 	}
@@ -161,19 +163,19 @@ func (s *sealing) fit(context.Context) error {
 		return nil
 	}
 	if len(s.prompt.Content) > 2*inboxExcerptBytes {
-		if err := s.storeText(inboxExcerptBytes); err != nil {
+		if err := s.storeText(ctx, inboxExcerptBytes); err != nil {
 			return err
 		}
 	}
 	if fitsInbox(s.prompt) {
 		return nil
 	}
-	return s.storeMeta()
+	return s.storeMeta(ctx)
 }
 
-func (s *sealing) storeText(excerpt int) error {
+func (s *sealing) storeText(ctx context.Context, excerpt int) error {
 	text := s.prompt.Content
-	file, err := s.storeFile("prompt.txt", "text/plain", text)
+	file, err := s.storeFile(ctx, "prompt.txt", "text/plain", text)
 	if err != nil {
 		return err
 	}
@@ -183,8 +185,8 @@ func (s *sealing) storeText(excerpt int) error {
 	return nil
 }
 
-func (s *sealing) storeMeta() error {
-	file, err := s.storeFile("meta.json", "application/json", string(encodeJSON(s.prompt.Meta)))
+func (s *sealing) storeMeta(ctx context.Context) error {
+	file, err := s.storeFile(ctx, "meta.json", "application/json", string(encodeJSON(s.prompt.Meta)))
 	if err != nil {
 		return err
 	}
@@ -194,17 +196,18 @@ func (s *sealing) storeMeta() error {
 	return nil
 }
 
-func (s *sealing) storeFile(name, mediaType, content string) (*media.File, error) {
-	file, err := media.Create(s.dispatcher.Store, name, mediaType)
+func (s *sealing) storeFile(ctx context.Context, name, mediaType, content string) (*Attachment, error) {
+	created, err := media.Create(s.dispatcher.Store, name, mediaType)
 	if err != nil {
 		return nil, err
 	}
+	file := &Attachment{File: created}
 	s.files = append(s.files, file)
 	// A reader without WriteTo is copied in pieces, not duplicated whole.
 	if _, err := io.Copy(file, struct{ io.Reader }{strings.NewReader(content)}); err != nil {
 		return nil, err
 	}
-	return file, file.Commit()
+	return file, file.Commit(ctx)
 }
 
 // startOf returns at most size bytes of text, in whole characters, and keeps no more of it in memory.
@@ -213,29 +216,4 @@ func startOf(text string, size int) string {
 		return text
 	}
 	return strings.Clone(strings.ToValidUTF8(text[:size], ""))
-}
-
-// fileKey numbers a meta key for the file at index: file_path, then file_path_2 and so on.
-func fileKey(key string, index int) string {
-	if index == 0 {
-		return key
-	}
-	return key + "_" + strconv.Itoa(index+1)
-}
-
-func addFileMeta(meta map[string]string, index int, file *media.File) {
-	meta[fileKey("file_path", index)] = file.Path
-	meta[fileKey("file_name", index)] = file.Label()
-	meta[fileKey("file_type", index)] = file.Type
-	if file.Original != "" {
-		meta[fileKey("file_original", index)] = file.Original
-	}
-}
-
-func listFiles(files []*media.File) string {
-	parts := make([]string, len(files))
-	for i, file := range files {
-		parts[i] = fmt.Sprintf("%s (%s, %d bytes)", file.Label(), file.Type, file.Size)
-	}
-	return "Attached: " + strings.Join(parts, ", ")
 }

@@ -32,7 +32,7 @@ func (r *Reader) serveDictation(w http.ResponseWriter, request *http.Request) er
 	if file.Size == 0 {
 		return errors.New("the body is empty: send the recording as the body")
 	}
-	if err := file.Commit(); err != nil {
+	if err := file.Commit(request.Context()); err != nil {
 		return err
 	}
 	text, err := r.Transcribe(request.Context(), file.Path)

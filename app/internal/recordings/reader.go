@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 )
 
@@ -42,12 +44,24 @@ func (r *Reader) Transcribe(ctx context.Context, path string) (string, error) {
 	return r.transcribe(ctx, path)
 }
 
-func (r *Reader) transcribe(ctx context.Context, path string) (string, error) {
-	text, err := r.Decoder.Transcribe(ctx, path)
+func (r *Reader) transcribe(ctx context.Context, path string) (text string, err error) {
+	defer r.recoverInto(&err)
+	began := time.Now()
+	text, err = r.Decoder.Transcribe(ctx, path)
 	if err != nil {
+		r.Log.Warn("a recording was not transcribed", zap.Error(err))
 		return "", err
 	}
+	r.Log.Info("recording transcribed", zap.Int("bytes", len(text)), zap.Duration("took", time.Since(began)))
 	return strings.TrimSpace(strings.ToValidUTF8(text, "\ufffd")), nil
+}
+
+// recoverInto is deferred, so that a panic in an embedder's decoder fails only that call.
+func (r *Reader) recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		r.Log.Error("the media decoder panicked", zap.Any("cause", cause), zap.Stack("stack"))
+		*err = fmt.Errorf("the media decoder panicked: %v", cause)
+	}
 }
 
 // begin returns the context for calls to the decoder, which also ends at the time limit and with the server.
