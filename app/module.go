@@ -68,7 +68,7 @@ func newLifetime(lifecycle fx.Lifecycle, s *settings) *wiring.Lifetime {
 type shared struct {
 	fx.Out
 	Buffered  *budget.Budget
-	Formats   stream.Formats
+	Stream    stream.Options
 	Pages     pages.Options
 	History   history.Options
 	Keys      keys.Options
@@ -78,7 +78,7 @@ type shared struct {
 func newShared(s *settings) shared {
 	return shared{
 		Buffered:  budget.New("long JSON messages that are still arriving"),
-		Formats:   s.Formats,
+		Stream:    stream.Options{Formats: s.Formats, Dir: s.Dir},
 		Pages:     pages.Options{ToolNameLimit: s.ToolNameLimit, Log: s.Logger},
 		History:   history.Options{Store: s.History, Log: s.Logger},
 		Keys:      keys.Options{Send: s.Keys.Send, Approve: s.Keys.Approve, Log: s.Logger},

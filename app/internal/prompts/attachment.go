@@ -2,6 +2,7 @@ package prompts
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,15 +10,42 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/recordings"
 )
 
-// Attachment is one file of a draft.
+// Attachment is one file of a draft, and is the writer that [domain.Thread.Attach] returns. Its own methods
+// are for a built-in format that needs a file before the draft is sealed, and must be called during a frame.
 type Attachment struct {
 	*media.File
+	draft *draft // nil for a file that sealing added
 
 	// wasRead is set once the file has been to the decoder, so that it goes only once.
 	wasRead bool
 	reading recordings.Reading
 	// shortTranscript is the transcript, or else its start and where the whole is.
 	shortTranscript string
+}
+
+// Finish commits the file now, which gives it its path.
+func (a *Attachment) Finish() error {
+	defer a.draft.sender.watchForStall()()
+	if _, err := a.Digest(); err != nil { // an idempotency key may need it, and it cannot be had later
+		return err
+	}
+	return a.Commit(a.draft.sender.Context)
+}
+
+// Transcribe returns what is said in a finished file. If it fails, the file's note will say why.
+func (a *Attachment) Transcribe() (string, error) {
+	defer a.draft.sender.watchForStall()()
+	text, err := a.draft.dispatcher.Recordings.Transcribe(a.draft.sender.Context, a.Path)
+	if err != nil {
+		a.setReading(recordings.Reading{Notes: []string{recordings.NoTranscript(err)}})
+	}
+	return text, err
+}
+
+// Withdraw removes the file, and takes it out of the prompt.
+func (a *Attachment) Withdraw() {
+	a.Discard()
+	a.draft.files = slices.DeleteFunc(a.draft.files, func(file *Attachment) bool { return file == a })
 }
 
 // fileKey numbers a meta key for the file at index: file_path, then file_path_2 and so on.

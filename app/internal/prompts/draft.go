@@ -84,7 +84,7 @@ func (d *draft) Attach(name, mediaType string) (io.Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	attachment := &Attachment{File: file}
+	attachment := &Attachment{File: file, draft: d}
 	d.files = append(d.files, attachment)
 	return attachment, nil
 }
