@@ -121,7 +121,7 @@ func TestKeyedPromptGoesOnceAndItsWaitEndsWithTheCause(t *testing.T) {
 
 func TestConnectRelaysTheServersReason(t *testing.T) {
 	_, err := start(t).Connect(t.Context(), client.StreamOptions{Format: "nope"})
-	check.Mentions(t, err, "attachments, screenshots, text-concat")
+	check.Mentions(t, err, "attachments, intent-v1, screenshots, text-concat")
 }
 
 func TestSession(t *testing.T) {

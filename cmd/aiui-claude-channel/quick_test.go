@@ -127,13 +127,13 @@ func TestQuickRepeatsNothingUnderOneKey(t *testing.T) {
 func TestQuickAttaches(t *testing.T) {
 	u := newUser(t)
 	c, name := u.start(), `écran, "1" it's.pdf`
-	u.write(name, "%PDF-1.7\x00\xff")
+	u.write(name, "%PDF-1.7\x00\xff%%EOF")
 	u.write("empty", "")
 	for _, transport := range []string{"--ws=false", "--ws"} {
 		check.Same(t, u.pipe("piped\xff", "quick", transport, "--attach", name, "--attach", "empty", "--attach", "-").code, 0)
 		meta := c.prompt().Meta
 		check.Same(t, []string{meta["file_name"], meta["file_type"]}, []string{name, "application/pdf"})
-		check.Same(t, []string{u.read(meta["file_path"]), u.read(meta["file_path_2"]), u.read(meta["file_path_3"])}, []string{"%PDF-1.7\x00\xff", "", "piped\xff"})
+		check.Same(t, []string{u.read(meta["file_path"]), u.read(meta["file_path_2"]), u.read(meta["file_path_3"])}, []string{"%PDF-1.7\x00\xff%%EOF", "", "piped\xff"})
 	}
 }
 
