@@ -1,7 +1,9 @@
 package attachments_test
 
 import (
+	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -9,12 +11,47 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
+func stat(path string) *syscall.Stat_t { return check.Must(os.Stat(path)).Sys().(*syscall.Stat_t) }
+
 func TestLargeFileKeepsNoSpareBlocks(t *testing.T) {
 	store, content := open(t, t.TempDir()), strings.Repeat("x", 1<<20+1)
 	path := check.Must(check.Must(begin(store, content)).Commit(""))
 	check.OK(t, store.Close())
 	check.Same(t, string(check.Must(os.ReadFile(path))), content)
-	if used := check.Must(os.Stat(path)).Sys().(*syscall.Stat_t).Blocks * 512; used > 2<<20 {
+	if used := stat(path).Blocks * 512; used > 3<<19 {
 		t.Fatalf("the file takes %d bytes on disk", used)
 	}
+}
+
+func TestUnfinishedUploadsTakeLittleMoreThanTheirSizeAndItCounts(t *testing.T) {
+	const size = 300 << 10
+	dir := t.TempDir()
+	plant(t, dir+"/.aiui-cache/attachments/recent", 10<<30-100*size, 0)
+	store := open(t, dir)
+	for range 40 {
+		defer check.Must(begin(store, strings.Repeat("x", size))).Discard()
+	}
+	paths := check.Must(filepath.Glob(dir + "/.aiui-cache/uploads/*/*"))
+	check.Same(t, len(paths), 40)
+	for _, path := range paths {
+		check.Same(t, stat(path).Blocks*512 < 3*size, true)
+	}
+	last := check.Must(store.Create())
+	defer last.Discard()
+	_, err := io.WriteString(last, strings.Repeat("x", 21*size))
+	check.Mentions(t, err, "10 GiB")
+}
+
+func TestAttachmentsMayBeALinkToAnotherDisk(t *testing.T) {
+	dir := t.TempDir()
+	other, err := os.MkdirTemp("/dev/shm", "attachments")
+	t.Cleanup(func() { _ = os.RemoveAll(other) })
+	if err != nil || stat(other).Dev == stat(dir).Dev {
+		t.Skip("this test needs /dev/shm, as a second file system")
+	}
+	check.OK(t, os.Mkdir(dir+"/.aiui-cache", 0o700))
+	check.OK(t, os.Symlink(other, dir+"/.aiui-cache/attachments"))
+	path := check.Must(check.Must(begin(open(t, dir), "content")).Commit(".txt"))
+	check.Same(t, string(check.Must(os.ReadFile(path))), "content")
+	check.Same(t, len(check.Must(filepath.Glob(dir+"/.aiui-cache/uploads/*/*"))), 0)
 }

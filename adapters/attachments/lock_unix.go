@@ -31,7 +31,7 @@ func removeIfUnlocked(path string) {
 	}
 	defer folder.Close()
 	if tryLock(folder) == nil {
-		_ = os.RemoveAll(path) // the next server tries again
+		removeUploads(path)
 	}
 }
 

@@ -29,19 +29,27 @@ type quota struct {
 	storedDir, uploadsDir string
 	limit                 int64
 
-	mu          sync.Mutex
-	used        int64
+	mu   sync.Mutex
+	used int64
+	// spare counts the blocks that this server has set aside past the ends of its uploads.
+	spare int64
+	// expired are the files that may be evicted, oldest first, as of the last measurement.
+	expired     []storedFile
 	measuredAt  time.Time
 	measureTime time.Duration // how long the last measurement took
+}
+
+type storedFile struct {
+	name     string
+	size     int64
+	modified time.Time
 }
 
 // refresh measures the folder again, unless that was done too recently.
 func (q *quota) refresh() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if time.Since(q.measuredAt) > measureSpacing*q.measureTime {
-		q.measure()
-	}
+	q.measureAfter(0)
 }
 
 // reserve counts bytes that are about to be written. If they do not fit, it evicts expired
@@ -49,14 +57,13 @@ func (q *quota) refresh() {
 func (q *quota) reserve(bytes int64) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	stale := time.Since(q.measuredAt) > max(time.Second, measureSpacing*q.measureTime)
-	if stale || q.used+bytes > q.limit {
-		expired := q.measure()
-		q.evict(expired, bytes)
-		if q.used+bytes > q.limit {
-			return fmt.Errorf("%w: stored attachments may be %s, and none is %d days old yet; delete some from %s",
-				domain.ErrLimit, units.Bytes(q.limit), retentionDays, q.storedDir)
-		}
+	q.measureAfter(time.Second)
+	if !q.makeRoom(bytes) {
+		q.measureAfter(0) // the user may just have deleted some
+	}
+	if !q.makeRoom(bytes) {
+		return fmt.Errorf("%w: stored attachments may be %s, and none is %d days old yet; delete some from %s",
+			domain.ErrLimit, units.Bytes(q.limit), retentionDays, q.storedDir)
 	}
 	q.used += bytes
 	return nil
@@ -68,39 +75,66 @@ func (q *quota) release(bytes int64) {
 	q.used -= bytes
 }
 
-// measure sets q.used from the disk, and returns the stored files that are old enough to
-// evict. It follows no symbolic link, so nothing outside the folder is ever deleted. q.mu must
-// be held.
-func (q *quota) measure() (expired []fs.FileInfo) {
-	began := time.Now()
-	q.used = 0
-	for _, folder := range []string{q.uploadsDir, q.storedDir} {
-		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || !entry.Type().IsRegular() {
-				return nil //nolint:nilerr // a file that has just gone counts for nothing
-			}
-			if info, err := entry.Info(); err == nil {
-				q.used += info.Size()
-				if filepath.Dir(path) == q.storedDir && began.Sub(info.ModTime()) > retention {
-					expired = append(expired, info)
-				}
-			}
-			return nil
-		})
+// reserveSpare counts blocks that may never be used. They are worth no eviction, so it refuses them near the limit.
+func (q *quota) reserveSpare(bytes int64) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	// Until the next step the blocks count twice, as spare and as they are written.
+	if !q.fits(2 * bytes) {
+		return false
 	}
-	q.measuredAt, q.measureTime = time.Now(), time.Since(began)
-	return expired
+	q.spare += bytes
+	return true
 }
 
-// evict removes expired files, oldest first, until there is room for bytes.
-func (q *quota) evict(expired []fs.FileInfo, bytes int64) {
-	slices.SortFunc(expired, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
-	for _, file := range expired {
-		if q.used+bytes <= q.limit {
-			return
+func (q *quota) releaseSpare(bytes int64) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.spare -= bytes
+}
+
+// fits, and the methods after it, need q.mu to be held.
+func (q *quota) fits(bytes int64) bool { return q.used+q.spare+bytes <= q.limit }
+
+// makeRoom evicts files until bytes fit, and reports whether they do.
+func (q *quota) makeRoom(bytes int64) bool {
+	for !q.fits(bytes) && len(q.expired) > 0 {
+		// If another server has evicted the file, it has used the room too.
+		if err := os.Remove(filepath.Join(q.storedDir, q.expired[0].name)); err == nil {
+			q.used -= q.expired[0].size
 		}
-		if err := os.Remove(filepath.Join(q.storedDir, file.Name())); err == nil {
-			q.used -= file.Size()
-		}
+		q.expired = q.expired[1:]
 	}
+	return q.fits(bytes)
+}
+
+// measureAfter reads used and expired from the disk, if the last measurement is at least age old, and not too recent for its cost.
+func (q *quota) measureAfter(age time.Duration) {
+	began := time.Now()
+	if began.Sub(q.measuredAt) <= max(age, measureSpacing*q.measureTime) {
+		return
+	}
+	q.used, q.expired = 0, nil
+	walk(q.uploadsDir, func(_ string, info fs.FileInfo) { q.used += info.Size() })
+	walk(q.storedDir, func(path string, info fs.FileInfo) {
+		q.used += info.Size()
+		if began.Sub(info.ModTime()) > retention && filepath.Dir(path) == q.storedDir && isFileName(info.Name()) {
+			q.expired = append(q.expired, storedFile{info.Name(), info.Size(), info.ModTime()})
+		}
+	})
+	slices.SortFunc(q.expired, func(a, b storedFile) int { return a.modified.Compare(b.modified) })
+	q.measuredAt, q.measureTime = time.Now(), time.Since(began)
+}
+
+// walk visits every regular file under a folder. The folder may be a symbolic link, but links inside it are not followed.
+func walk(folder string, visit func(path string, info fs.FileInfo)) {
+	_ = filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return nil //nolint:nilerr // a file that has just gone counts for nothing
+		}
+		if info, err := entry.Info(); err == nil {
+			visit(path, info)
+		}
+		return nil
+	})
 }

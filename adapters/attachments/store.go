@@ -6,20 +6,16 @@
 package attachments
 
 import (
-	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
-
-const ownFolderPrefix = "server-"
 
 // Store is a [ports.AttachmentStore] on disk. It creates nothing before the first upload.
 type Store struct {
@@ -31,6 +27,8 @@ type Store struct {
 	mu        sync.Mutex
 	ownFolder *os.File // this server's folder in uploads/, held open and locked; nil before the first upload
 	closed    bool
+	// hadProject is set once the project's folder has existed. If it goes after that, it was removed or renamed.
+	hadProject bool
 }
 
 var _ ports.AttachmentStore = (*Store)(nil)
@@ -39,6 +37,8 @@ var _ ports.AttachmentStore = (*Store)(nil)
 func Open(dir string) *Store {
 	s := &Store{root: filepath.Join(dir, ".aiui-cache")}
 	s.quota = quota{storedDir: s.storedDir(), uploadsDir: s.uploadsDir(), limit: quotaBytes}
+	_, err := os.Stat(dir)
+	s.hadProject = err == nil
 	s.clearLeftovers()
 	return s
 }
@@ -46,7 +46,7 @@ func Open(dir string) *Store {
 // Create implements [ports.AttachmentStore].
 func (s *Store) Create() (ports.Upload, error) {
 	s.quota.refresh()
-	name := time.Now().UTC().Format("20060102-150405-") + randomName()
+	name := newFileName()
 	file, err := s.createPartial(name)
 	if errors.Is(err, fs.ErrNotExist) { // the folder was deleted, by git clean perhaps
 		file, err = s.createPartial(name)
@@ -94,8 +94,14 @@ func (s *Store) createPartial(name string) (*os.File, error) {
 // whole cache. s.mu must be held.
 func (s *Store) createOwnFolder() error {
 	s.clearLeftovers()
-	own := filepath.Join(s.uploadsDir(), ownFolderPrefix+randomName())
-	if err := os.MkdirAll(own, 0o700); err != nil {
+	if !s.hadProject {
+		if err := os.MkdirAll(filepath.Dir(s.root), 0o700); err != nil {
+			return err
+		}
+		s.hadProject = true
+	}
+	own := filepath.Join(s.uploadsDir(), newFolderName())
+	if err := s.makeFolders(s.uploadsDir(), own); err != nil {
 		return err
 	}
 	// If another server clears the folder before it is locked, Create's second try makes a new one.
@@ -116,6 +122,20 @@ func (s *Store) createOwnFolder() error {
 	return nil
 }
 
+// makeFolders makes the cache, and then each of the folders in turn, but never the project's folder.
+func (s *Store) makeFolders(folders ...string) error {
+	for _, folder := range append([]string{s.root}, folders...) {
+		err := os.Mkdir(folder, 0o700)
+		if folder == s.root && errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("the project's folder %s was removed or renamed; start the server again in its new place", filepath.Dir(s.root))
+		}
+		if err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
+}
+
 // removeOwnFolder unlocks and deletes this server's folder, with any unfinished uploads. s.mu
 // must be held.
 func (s *Store) removeOwnFolder() error {
@@ -131,10 +151,19 @@ func (s *Store) removeOwnFolder() error {
 func (s *Store) clearLeftovers() {
 	folders, _ := os.ReadDir(s.uploadsDir()) // a missing folder has nothing to clear
 	for _, folder := range folders {
-		if folder.IsDir() && strings.HasPrefix(folder.Name(), ownFolderPrefix) {
+		if folder.IsDir() && isFolderName(folder.Name()) {
 			removeIfUnlocked(filepath.Join(s.uploadsDir(), folder.Name()))
 		}
 	}
 }
 
-func randomName() string { return strings.ToLower(rand.Text()[:10]) }
+// removeUploads deletes a killed server's folder, unless it has something else in it than uploads.
+func removeUploads(folder string) {
+	files, _ := os.ReadDir(folder) // whatever fails here, the next server tries again
+	for _, file := range files {
+		if isFileName(file.Name()) {
+			_ = os.Remove(filepath.Join(folder, file.Name()))
+		}
+	}
+	_ = os.Remove(folder)
+}

@@ -6,12 +6,15 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/attachments"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
+
+const day = 24 * time.Hour
 
 func open(t *testing.T, dir string) *attachments.Store {
 	store := attachments.Open(dir)
@@ -61,17 +64,16 @@ func TestFilesArePrivateAndIgnoredByGit(t *testing.T) {
 func TestOnlyADeadServersUploadsAreCleared(t *testing.T) {
 	dir := t.TempDir()
 	live := check.Must(begin(open(t, dir), "live"))
-	leftover := plant(t, filepath.Join(dir, ".aiui-cache", "uploads", "server-killed", "partial"), 1, 0)
+	leftover := plant(t, filepath.Join(dir, ".aiui-cache", "uploads", "server-killedkill", "20010909-014640-abcdefghij"), 1, 0)
 	open(t, dir)
 	check.Same(t, exist(leftover), []bool{false})
 	check.Same(t, string(check.Must(os.ReadFile(check.Must(live.Commit(""))))), "live")
 }
 
 func TestLimitQuotaEvictsOnlyOldFilesAndOnlyAsNeeded(t *testing.T) {
-	const day = 24 * time.Hour
 	dir := t.TempDir()
 	stored := filepath.Join(dir, ".aiui-cache", "attachments")
-	files := []string{plant(t, stored+"/oldest", 2, 9*day), plant(t, stored+"/old", 2, 8*day), plant(t, stored+"/recent", 10<<30-5, 6*day)}
+	files := []string{plant(t, stored+"/20010909-014640-oldestfile.png", 2, 9*day), plant(t, stored+"/20010909-014640-abcdefghij-at-1.50s.jpg", 2, 8*day), plant(t, stored+"/20010909-014640-recentfile", 10<<30-5, 6*day)}
 	upload := check.Must(begin(open(t, dir), "1"))
 	check.Same(t, exist(files...), []bool{true, true, true})
 	check.Must(io.WriteString(upload, "2"))
@@ -95,4 +97,61 @@ func TestManyUploadsAtOnce(t *testing.T) {
 		check.Must(io.WriteString(upload, "two"))
 		check.Same(t, string(check.Must(os.ReadFile(check.Must(upload.Commit(""))))), "one two")
 	}
+}
+
+// The test's clock stands still, so a second walk of the folder would be one too many. It would find a file that leaves no room.
+func TestFullStoreIsNotWalkedForEachWrite(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		stored := filepath.Join(dir, ".aiui-cache", "attachments")
+		plant(t, stored+"/recent", 10<<30-3, 0)
+		for _, name := range []string{"a", "b", "c"} {
+			plant(t, stored+"/20010909-014640-abcdefghi"+name, 1, 8*day)
+		}
+		upload := check.Must(begin(open(t, dir), "1"))
+		defer upload.Discard()
+		plant(t, stored+"/another server's", 100, 0)
+		check.Must(io.WriteString(upload, "2"))
+		time.Sleep(2 * time.Second)
+		_, err := io.WriteString(upload, "3")
+		check.Mentions(t, err, "10 GiB")
+	})
+}
+
+func TestFilesBehindALinkCountAndOnlyOursAreDeleted(t *testing.T) {
+	for link, inside := range map[string]string{".aiui-cache": "attachments", ".aiui-cache/attachments": ""} {
+		dir, other := t.TempDir(), t.TempDir()
+		check.OK(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, link)), 0o700))
+		if err := os.Symlink(other, filepath.Join(dir, link)); err != nil {
+			t.Skipf("this test needs symbolic links: %v", err)
+		}
+		files := []string{
+			plant(t, filepath.Join(other, inside, "20010909-014640-abcdefghij.png"), 2, 8*day),
+			plant(t, filepath.Join(other, inside, "20010909-014640-abcdefghij copy.png"), 2, 9*day),
+			plant(t, filepath.Join(other, inside, "film.mov"), 10<<30-4, 9*day),
+			plant(t, filepath.Join(other, "uploads", "server-production", "keys"), 0, 9*day),
+		}
+		store := open(t, dir)
+		check.Must(check.Must(begin(store, "12")).Commit(".txt"))
+		refused, err := begin(store, "3")
+		refused.Discard()
+		check.Mentions(t, err, "10 GiB")
+		check.Same(t, exist(files...), []bool{false, true, true, true})
+	}
+}
+
+func TestProjectFolderIsNotBroughtBack(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows does not let a folder with open files be renamed")
+	}
+	dir := filepath.Join(t.TempDir(), "project")
+	store := open(t, dir)
+	unfinished := check.Must(begin(store, "x"))
+	defer unfinished.Discard()
+	check.OK(t, os.Rename(dir, dir+" renamed"))
+	_, err := unfinished.Commit(".txt")
+	check.Mentions(t, err, "removed or renamed")
+	_, err = store.Create()
+	check.Mentions(t, err, "removed or renamed")
+	check.Same(t, exist(dir), []bool{false})
 }

@@ -1,9 +1,12 @@
 package attachments
 
 import (
+	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // maxOpenFiles keeps thousands of unfinished uploads from using up the
@@ -17,6 +20,7 @@ type upload struct {
 	file      *os.File // nil if not kept open
 	size      int64
 	allocated int64 // how far disk blocks have been set aside, which may be past size
+	spare     int64 // what the quota counts for those blocks
 	committed bool
 }
 
@@ -46,16 +50,17 @@ func (u *upload) Commit(extension string) (string, error) {
 	if u.committed || u.path == "" {
 		return "", fs.ErrClosed
 	}
+	u.releaseSpare()
 	if u.allocated > u.size {
 		defer u.trim() // it closes the file
 	} else if err := u.closeFile(); err != nil {
 		return "", err
 	}
-	if err := os.MkdirAll(u.store.storedDir(), 0o700); err != nil {
+	if err := u.store.makeFolders(u.store.storedDir()); err != nil {
 		return "", err
 	}
 	path := filepath.Join(u.store.storedDir(), filepath.Base(u.path)+extension)
-	if err := os.Rename(u.path, path); err != nil {
+	if err := move(u.path, path); err != nil {
 		return "", err
 	}
 	u.path, u.committed = path, true
@@ -69,19 +74,32 @@ func (u *upload) Discard() {
 	_ = u.closeFile()
 	_ = os.Remove(u.path) // a file that stays is removed later, with the server's folder or by eviction
 	u.store.quota.release(u.size)
+	u.releaseSpare()
 	u.path = ""
 }
 
 // allocateAhead claims blocks for a large file in big steps, which costs the
 // file system less than claiming them page by page (media_over_raw_copy in bench/).
+// It claims no more than the file has already, and counts that in the quota.
 func (u *upload) allocateAhead(offset int64) {
-	const large, step = 256 << 10, 8 << 20
+	const large, longestStep = 256 << 10, 8 << 20
 	if u.file == nil || u.size < large || u.size <= u.allocated {
 		return
 	}
-	if allocate(u.file, offset, step) {
-		u.allocated = offset + step
+	u.releaseSpare()
+	step := min(u.size, longestStep)
+	if !u.store.quota.reserveSpare(step) {
+		return
 	}
+	u.spare = step
+	if allocate(u.file, offset, u.size+step-offset) {
+		u.allocated = u.size + step
+	}
+}
+
+func (u *upload) releaseSpare() {
+	u.store.quota.releaseSpare(u.spare)
+	u.spare = 0
 }
 
 // trim gives back the blocks that allocateAhead claimed past the end, and closes the file. It
@@ -127,4 +145,26 @@ func (u *upload) closeFile() error {
 	u.file = nil
 	u.store.openFiles.Add(-1)
 	return file.Close()
+}
+
+// move renames a file, or copies it if a symbolic link has put its new folder on another disk.
+func move(from, to string) error {
+	if err := os.Rename(from, to); !errors.Is(err, syscall.EXDEV) {
+		return err
+	}
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	copied, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, source)
+	if err := errors.Join(err, copied.Close()); err != nil {
+		return errors.Join(err, os.Remove(to))
+	}
+	_ = os.Remove(from) // or else it goes with the server's folder
+	return nil
 }
