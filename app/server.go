@@ -17,6 +17,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/mcptool"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -81,7 +82,7 @@ func (s *Server) Close() error { return s.close() }
 // ServeConn runs a connection of any transport as a client of "/ws", "/tools",
 // "/session" or "/feed". It blocks until the connection ends, and closes it. No guard applies.
 func (s *Server) ServeConn(path string, conn ports.Conn) error {
-	return s.endpoints.serve(context.Background(), path, conn)
+	return s.endpoints.serve(route.Caller{}, path, conn)
 }
 
 // Send delivers a prompt to the host, as POST /prompt does, and returns its id.

@@ -55,8 +55,10 @@ func newEndpoints(parts endpointParts) (*endpoints, socketRoutes) {
 	for _, socket := range parts.Sockets {
 		e.byPath[socket.Path] = socket
 		routes = append(routes, route.Route{Method: http.MethodGet, Path: socket.Path, Serve: func(w http.ResponseWriter, r *http.Request) error {
-			return sockets.Upgrade(w, r, func(conn ports.Conn) {
-				_ = e.serve(r.Context(), socket.Path, conn) // only a shutdown refuses, and the close frame says so
+			caller := route.CallerOf(r.Context())
+			return sockets.Detach(w, r, func(conn ports.Conn) {
+				defer e.survivePanic()
+				_ = e.serve(caller, socket.Path, conn) // only a shutdown refuses, and the close frame says so
 			})
 		}})
 	}
@@ -68,8 +70,8 @@ func newEndpoints(parts endpointParts) (*endpoints, socketRoutes) {
 	return e, routes
 }
 
-// serve runs a connection until it ends, and closes it. request names the caller, if there is one.
-func (e *endpoints) serve(request context.Context, path string, conn ports.Conn) error {
+// serve runs a connection until it ends, and closes it.
+func (e *endpoints) serve(caller route.Caller, path string, conn ports.Conn) error {
 	defer conn.Close(closecode.Normal, "")
 	socket, found := e.byPath[path]
 	if !found {
@@ -82,7 +84,7 @@ func (e *endpoints) serve(request context.Context, path string, conn ports.Conn)
 		return domain.ErrStopping
 	}
 	defer e.conns.Done()
-	client := wiring.Client{ID: ids.New(), Conn: conn, Caller: route.CallerOf(request)}
+	client := wiring.Client{ID: ids.New(), Conn: conn, Caller: caller}
 	client.Log = e.log.With(zap.String("conn", client.ID))
 	client.Log.Info("connection opened", zap.String("route", path), logfield.Optional("origin", client.Caller.Origin))
 	cause := socket.Serve(e.life, client)
@@ -91,6 +93,13 @@ func (e *endpoints) serve(request context.Context, path string, conn ports.Conn)
 		conn.Close(closecode.GoingAway, domain.ErrStopping.Error())
 	}
 	return nil
+}
+
+// survivePanic costs a panic only its own connection, as net/http does for a request.
+func (e *endpoints) survivePanic() {
+	if cause := recover(); cause != nil {
+		e.log.Error("a connection panicked", zap.Any("cause", cause), zap.Stack("stack"))
+	}
 }
 
 // admit counts a connection in, unless the server is stopping.

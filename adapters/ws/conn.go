@@ -27,7 +27,8 @@ const (
 )
 
 // conn implements ports.Conn. Send only queues a message. One goroutine, writeLoop, takes all
-// that is queued at once and writes it, so a slow peer never blocks a sender.
+// that is queued at once and writes it, so a slow peer never blocks a sender. It runs
+// only while there is something to write, so that an idle socket keeps no stack for it.
 //
 // The library is given a context that cannot be cancelled, since one that can costs 12
 // allocations a message. A deadline on the wire interrupts it instead.
@@ -35,10 +36,11 @@ type conn struct {
 	socket *websocket.Conn
 	wire   *wire
 	ended  atomic.Pointer[error] // why this side is closing, or nil; written under mu, and read without it
+	closed chan struct{}         // closed once the socket is
 
 	mu           sync.Mutex
-	wakeWriter   sync.Cond // signalled when a message is queued or the connection ends
-	queue        [][]byte
+	writing      bool // writeLoop runs, or has closed the socket
+	queue, spare [][]byte
 	queuedBytes  int                  // counts a message until it has been written
 	closeMessage websocket.CloseError // what the close frame will say; zero if there is to be none
 }
@@ -46,8 +48,10 @@ type conn struct {
 func newConn(socket *websocket.Conn, wire *wire) *conn {
 	// Each endpoint enforces its own size limit, so that it can tell the peer what was wrong.
 	socket.SetReadLimit(-1)
-	c := &conn{socket: socket, wire: wire}
-	c.wakeWriter.L = &c.mu
+	c := &conn{socket: socket, wire: wire, closed: make(chan struct{})}
+	wire.in.stalled = func() {
+		c.Close(int(websocket.StatusPolicyViolation), fmt.Sprintf("nothing more of a message came for %.0f s", stallTimeout.Seconds()))
+	}
 	return c
 }
 
@@ -55,7 +59,9 @@ func (c *conn) Receive() (io.Reader, bool, error) {
 	if ended := c.ended.Load(); ended != nil {
 		return nil, false, *ended
 	}
+	c.wire.in.messageBytes.Store(betweenMessages)
 	kind, message, err := c.socket.Reader(context.Background())
+	c.wire.in.messageBytes.Store(0)
 	// If this side closed during the wait, report that, and drop a message that came meanwhile.
 	if ended := c.ended.Load(); ended != nil {
 		return nil, false, *ended
@@ -77,7 +83,7 @@ func (c *conn) Send(message []byte) error {
 	}
 	c.queue = append(c.queue, message)
 	c.queuedBytes += len(message)
-	c.wakeWriter.Signal()
+	c.wakeWriter()
 	return nil
 }
 
@@ -92,7 +98,7 @@ func (c *conn) Close(code int, reason string) {
 	shortReason := strings.ToValidUTF8(reason[:min(len(reason), maxReasonBytes)], "")
 	c.closeMessage = websocket.CloseError{Code: websocket.StatusCode(code), Reason: shortReason}
 	_ = c.wire.SetDeadline(time.Now().Add(closeTimeout))
-	c.wakeWriter.Signal()
+	c.wakeWriter()
 }
 
 // abort ends a connection whose peer cannot be written to. It drops the queue, and sends no
@@ -102,43 +108,52 @@ func (c *conn) abort(cause error) {
 	c.queue = nil
 	// A deadline in the past fails any blocked read or write. Unlike Close, it does not wait for them.
 	_ = c.wire.SetDeadline(time.Unix(1, 0))
-	c.wakeWriter.Signal()
+	c.wakeWriter()
 }
 
-// writeLoop sends what is queued until the connection ends, and then closes the socket.
+// wakeWriter starts writeLoop, unless it runs or has closed the socket. c.mu must be held.
+func (c *conn) wakeWriter() {
+	if !c.writing {
+		c.writing = true
+		go c.writeLoop()
+	}
+}
+
+// writeLoop sends what is queued, and closes the socket if the connection has ended.
 func (c *conn) writeLoop() {
-	var batch [][]byte
-	for {
-		batch = c.takeQueue(batch)
-		if len(batch) == 0 {
-			break
-		}
+	batch, ended := c.takeQueue(nil)
+	for ; len(batch) > 0; batch, ended = c.takeQueue(batch) {
 		if err := c.writeBatch(batch); err != nil {
 			c.mu.Lock()
 			c.abort(simplifyError(err))
 			c.mu.Unlock()
 		}
 	}
+	if !ended {
+		return
+	}
 	if c.closeMessage.Code != 0 {
 		_ = c.socket.Close(c.closeMessage.Code, c.closeMessage.Reason)
 	}
 	_ = c.socket.CloseNow()
+	close(c.closed)
 }
 
-// takeQueue waits for messages and returns all that are queued. It returns none once the
-// connection has ended and the queue is empty. The previous batch, which the caller has
-// finished with, is reused as the new queue.
-func (c *conn) takeQueue(previous [][]byte) (batch [][]byte) {
-	if cap(previous) > maxReusedQueueLength {
-		previous = nil
-	}
+// takeQueue returns all that is queued. If that is nothing, writeLoop must return, and close the
+// socket first if ended is set. The previous batch, which it has finished with, is kept for reuse.
+func (c *conn) takeQueue(previous [][]byte) (batch [][]byte, ended bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for len(c.queue) == 0 && c.ended.Load() == nil {
-		c.wakeWriter.Wait()
+	if previous != nil && cap(previous) <= maxReusedQueueLength {
+		c.spare = previous[:0]
 	}
-	batch, c.queue = c.queue, previous[:0]
-	return batch
+	if len(c.queue) == 0 {
+		ended = c.ended.Load() != nil
+		c.writing = ended // so that none starts after the last
+		return nil, ended
+	}
+	batch, c.queue, c.spare = c.queue, c.spare, nil
+	return batch, false
 }
 
 func (c *conn) writeBatch(batch [][]byte) error {

@@ -29,23 +29,39 @@ type Server struct {
 // not check the origin, so the caller must. If it returns an error, nothing has been written,
 // and the caller must answer the request.
 func (s *Server) Upgrade(w http.ResponseWriter, r *http.Request, serve func(ports.Conn)) error {
+	c, err := accept(w, r)
+	if err == nil && s.track(c) {
+		s.run(c, serve)
+	}
+	return err
+}
+
+// Detach is [Server.Upgrade], but calls serve on a goroutine of its own and returns at once.
+// That frees the request, with its buffers and its stack, which are half of what an idle
+// socket would hold. serve must not use the request, and must recover its own panics.
+func (s *Server) Detach(w http.ResponseWriter, r *http.Request, serve func(ports.Conn)) error {
+	c, err := accept(w, r)
+	if err == nil && s.track(c) {
+		go s.run(c, serve)
+	}
+	return err
+}
+
+func accept(w http.ResponseWriter, r *http.Request) (*conn, error) {
 	hijacker := &hijacker{ResponseWriter: w}
 	socket, err := websocket.Accept(hijacker, r, &websocket.AcceptOptions{InsecureSkipVerify: true, Subprotocols: []string{bearer.Subprotocol}})
 	if err != nil {
-		return errors.New("this route takes websockets: " + strings.TrimSpace(hijacker.refusal.String()))
+		return nil, errors.New("this route takes websockets: " + strings.TrimSpace(hijacker.refusal.String()))
 	}
-	c := newConn(socket, hijacker.wire)
-	if !s.track(c) {
-		_ = c.wire.Close()
-		return nil
-	}
+	return newConn(socket, hijacker.wire), nil
+}
+
+// run serves a tracked socket, and returns when it has closed.
+func (s *Server) run(c *conn, serve func(ports.Conn)) {
 	defer s.untrack(c)
-	var writer sync.WaitGroup
-	writer.Go(c.writeLoop)
-	defer writer.Wait()
+	defer func() { <-c.closed }()
 	defer c.Close(int(websocket.StatusNormalClosure), "")
 	serve(c)
-	return nil
 }
 
 // Shutdown waits for the sockets to close until ctx ends, and then cuts off those that are left.
@@ -69,12 +85,13 @@ func (s *Server) Shutdown(ctx context.Context) {
 	}
 }
 
-// track adds a socket to those that Shutdown waits for. It reports false if Shutdown has
-// begun.
+// track adds a socket to those that Shutdown waits for. If Shutdown has begun, it cuts the
+// socket off instead, and reports false.
 func (s *Server) track(c *conn) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closing {
+		_ = c.wire.Close()
 		return false
 	}
 	if s.conns == nil {
@@ -92,7 +109,8 @@ func (s *Server) untrack(c *conn) {
 	s.open.Done()
 }
 
-const readBufferBytes = 16 << 10
+// controlFrameBytes holds the longest control frame, which is all that the library writes.
+const controlFrameBytes = 128
 
 // hijacker is the ResponseWriter that the library sees. It hands the library a [wire] in place
 // of the raw socket. It also captures the plain text with which the library refuses a request,
@@ -118,6 +136,5 @@ func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	}
 	early, _ := buffered.Peek(buffered.Reader.Buffered())
 	h.wire = newWire(raw, early)
-	buffered.Writer.Reset(h.wire)
-	return h.wire, bufio.NewReadWriter(bufio.NewReaderSize(h.wire, readBufferBytes), buffered.Writer), nil
+	return h.wire, bufio.NewReadWriter(bufio.NewReaderSize(h.wire, idleBufferBytes), bufio.NewWriterSize(h.wire, controlFrameBytes)), nil
 }

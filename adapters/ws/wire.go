@@ -1,10 +1,8 @@
 package ws
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
-	"io"
 	"math"
 	"net"
 	"sync"
@@ -26,28 +24,18 @@ var batches = sync.Pool{New: func() any { return new([batchBytes]byte) }}
 // wire is the socket beneath the library, which reads all frames and writes the control frames.
 type wire struct {
 	net.Conn
-	early []byte // what net/http had read past the request
+	in intake
 
 	mu        sync.Mutex // keeps frames whole
 	closeSent bool
 }
 
+// newWire takes what net/http had read past the request as early.
 func newWire(raw net.Conn, early []byte) *wire {
-	return &wire{Conn: raw, early: bytes.Clone(early)}
+	return &wire{Conn: raw, in: intake{source: raw, unread: append([]byte(nil), early...)}}
 }
 
-func (w *wire) Read(into []byte) (int, error) {
-	if len(w.early) > 0 {
-		n := copy(into, w.early)
-		w.early = w.early[n:]
-		return n, nil
-	}
-	n, err := w.Conn.Read(into)
-	if err == io.EOF {
-		err = errDropped
-	}
-	return n, err
-}
+func (w *wire) Read(into []byte) (int, error) { return w.in.Read(into) }
 
 // Write takes one whole control frame from the library.
 func (w *wire) Write(frame []byte) (int, error) {

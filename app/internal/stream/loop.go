@@ -106,7 +106,7 @@ func (l *loop) handle(message message) error {
 	l.frames++
 	if l.frames == 1 && ack.OK {
 		ack.Debug, ack.Instance = l.dispatcher.NoModel, l.dispatcher.Instance
-		l.log = l.log.With(zap.String("format", l.machine.Hello().Format))
+		l.log = l.log.WithLazy(zap.String("format", l.machine.Hello().Format)) // an idle socket needs no buffer for it
 	}
 	if ack != l.lastAck {
 		l.lastAck, l.lastEncoded = ack, ack.Encode()
