@@ -86,6 +86,20 @@ func TestFollowingCostsNoMoreAmongManyLogs(t *testing.T) {
 	}
 }
 
+func TestStoryFindsAThreadHoweverItIsNamed(t *testing.T) {
+	run := newRun(t.TempDir(), Header{PID: 1})
+	lines := map[string]string{"plain": `{"thread":"plain"}`, `a "b"`: `{"thread":"a \"b\""}`}
+	check.OK(t, os.WriteFile(run.path(1), fmt.Appendf(nil, "{\"cwd\":\"/p\"}\n%s\n%s\n", lines["plain"], lines[`a "b"`]), 0o600))
+	for thread, want := range lines {
+		var found []string
+		check.OK(t, Story(t.Context(), run.dir, "/p", "", thread, func(line []byte) error {
+			found = append(found, string(line))
+			return nil
+		}))
+		check.Same(t, found, []string{want})
+	}
+}
+
 func TestOldLogsArePrunedUnlessInUse(t *testing.T) {
 	dir := t.TempDir()
 	for name, age := range map[string]time.Duration{"2020-1.1.jsonl": 99, "2020-2.1.jsonl": 15, "2020-3.1.jsonl": 13, "notes.txt": 99} {

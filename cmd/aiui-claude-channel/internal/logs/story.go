@@ -2,9 +2,11 @@ package logs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 )
 
 // Story passes emit the lines of a prompt or a thread, oldest first, from the logs
@@ -12,11 +14,15 @@ import (
 // answer is in another log than its delivery.
 func Story(ctx context.Context, dir, projectDir, prompt, thread string, emit func(line []byte) error) error {
 	AwaitQueued()
+	name := cmp.Or(prompt, thread)
+	if strconv.Quote(name) != `"`+name+`"` {
+		name = "" // it is escaped in the log, so every line must be decoded
+	}
 	for _, run := range slices.Backward(Runs(dir)) {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if run.CWD != projectDir || !mentions(run, prompt) {
+		if run.CWD != projectDir || !mentions(run, name) {
 			continue
 		}
 		filter, err := NewFilter(run, prompt, thread)
