@@ -42,6 +42,18 @@ speechTest("a dictation with no words says so", "true", async (t, host) => {
   assert.deepEqual([await field(page).inputValue(), await draftFiles(page)], ["", []]);
 });
 
+speechTest("a recording that was sent has its transcript, once", "echo spoken words", async (t, host) => {
+  const page = await openConsole(t, host);
+  for (const [index, text] of ["Listen", ""].entries()) {
+    await speak(page, "Record");
+    await field(page).fill(text);
+    await page.keyboard.press("Enter");
+    await page.locator('[data-status="written"]').nth(index).waitFor();
+  }
+  assert.deepEqual(await page.locator(".prompt").allTextContents(), ["spoken words", "Listen", "spoken words"]);
+  assert.deepEqual([await page.locator(".transcript").count(), await page.locator(".exchange audio").count()], [1, 2]);
+});
+
 browserTest("with no recogniser, or no server, it says so before anything is spoken", async (t) => {
   const host = await startHost(t);
   const page = await openConsole(t, host);

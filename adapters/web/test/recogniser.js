@@ -18,8 +18,8 @@ export function speechTest(name, script, run) {
   });
 }
 
-/** Begins a dictation, and waits until the microphone has had time to beep. */
-export async function speak(page) {
-  await button(page, "Dictate").click();
+/** Presses a button that records, and waits until the microphone has had time to beep. */
+export async function speak(page, name = "Dictate") {
+  await button(page, name).click();
   await page.locator(".composer").getByText(/0:0[2-9]/).waitFor();
 }

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Entry } from "../client/src/entries";
 import { Action, CopyButton } from "./buttons";
-import { writtenText, type StoredFiles } from "./entry";
+import { transcriptsOf, writtenText, type StoredFiles } from "./entry";
 import { SentFile } from "./files";
 import { Icon } from "./Icon";
 import { Markdown } from "./Markdown";
@@ -43,6 +43,7 @@ export function Exchange({ entry, self, busy, stored, onPutBack, onShowLog }: Ex
       {entry.files.length > 0 && (
         <ul class="files">{entry.files.map((file, index) => (stored ? <stored.View promptId={id} index={index} file={file} /> : <SentFile {...file} />))}</ul>
       )}
+      {transcriptsOf(entry).map((text) => <div class="transcript"><p class="detail">Transcript</p><PromptText text={text} /></div>)}
       <PromptText text={writtenText(entry)} truncated={entry.truncated} />
       {receipt && (
         <p class="receipt">

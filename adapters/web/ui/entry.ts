@@ -21,6 +21,9 @@ export function writtenText({ text, files }: Entry): string {
   return standsIn ? "" : text;
 }
 
+/** A prompt that had no text has its recordings' words as its text already. */
+export const transcriptsOf = ({ text, files }: Entry) => files.flatMap(({ transcript }) => (transcript && !text.includes(transcript) ? transcript : []));
+
 /** Rebuilds a prompt from the history. The problem says what is missing from it, or is "". */
 export async function rebuildPrompt(entry: Entry, stored: StoredFiles | undefined): Promise<{ prompt: Prompt; problem: string }> {
   const fetched = await Promise.all(entry.files.map(async ({ name, type }, index) => {

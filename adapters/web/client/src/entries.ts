@@ -2,7 +2,8 @@
 
 import type { Status } from "./errors";
 
-export type StoredFile = { name: string; type: string; path: string };
+/** The transcript is the start of what is said in a recording. */
+export type StoredFile = { name: string; type: string; path: string; transcript?: string };
 
 /** A prompt, with all that has come of it. */
 export type Entry = {
