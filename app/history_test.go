@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/coder/websocket"
 
@@ -152,4 +155,39 @@ func TestStoredFilesGoToTheConsoleAloneAndNeverRun(t *testing.T) {
 	check.Mentions(t, r.get("/console/files/"+id+"/0", "Origin", "http://localhost:5173"), "Forbidden")
 	check.Mentions(t, r.get("/console/files/"+id+"/0", "Sec-Fetch-Site", "same-site"), "Forbidden")
 	check.Mentions(t, r.get("/console/files/"+id+"/1"), "Not Found")
+}
+
+// slowHistory counts searches for one entry, each of which takes a second.
+type slowHistory struct {
+	fake.History
+	searches atomic.Int32
+}
+
+func (h *slowHistory) Find(id string) (domain.HistoryEntry, error) {
+	h.searches.Add(1)
+	time.Sleep(time.Second)
+	return h.History.Find(id)
+}
+
+func TestAFeedThatFallsBehindABurstDoesNotSearchTheStoreForIt(t *testing.T) {
+	store := &slowHistory{}
+	offline(t, app.Config{History: store}, func(t *testing.T, r *rig) {
+		ws := r.stream("attachments")
+		burst := func(name string) (lastID string) {
+			for i := range 1500 { // more than are kept in memory
+				lastID = ws.finish(fmt.Sprint(name, i), "x").PromptID
+			}
+			return lastID
+		}
+		old := burst("a")
+		burst("b")
+		feed := r.dial("/feed")
+		check.Mentions(t, feed.next(), "hello")
+		check.OK(t, r.Reply(old, domain.Reply{Text: "late"}))
+		synctest.Wait() // the feed is now searching for that one
+		before, last := store.searches.Load(), burst("c")
+		for !strings.Contains(feed.next(), last) {
+			check.Same(t, store.searches.Load()-before <= 1, true)
+		}
+	})
 }

@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
@@ -127,5 +129,16 @@ func TestReplyToARepeatedKeyIsNotEncodedForThreadsThatCannotGetIt(t *testing.T) 
 		reply := domain.Reply{Text: strings.Repeat("x", 1<<20), Final: true}
 		// The socket's queue takes 32 copies, and all its threads would take 2,000.
 		check.AllocatesUnder(t, 100<<20, func() { check.OK(t, r.Reply(r.prompt().ID, reply)) })
+	})
+}
+
+func TestEachNoteCostsTheSameHoweverManyCameBefore(t *testing.T) {
+	offline(t, app.Config{Logger: zap.NewNop()}, func(t *testing.T, r *rig) {
+		id := r.stream("attachments").finish("t", "x").PromptID
+		check.AllocatesUnder(t, 50<<20, func() {
+			for range 10_000 {
+				check.OK(t, r.Reply(id, domain.Reply{Text: "step"}))
+			}
+		})
 	})
 }

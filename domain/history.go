@@ -39,13 +39,14 @@ type StoredFile struct {
 	Transcript string `json:"transcript,omitzero"`
 }
 
-// Apply returns the entry as it is after one of its prompt's events. It does not change e's replies.
+// Apply returns the entry as it is after one of its prompt's events. As append does, it leaves
+// e's replies as they are but may use the room after them, so go on from the result, not from e.
 func (e HistoryEntry) Apply(event PromptEvent) HistoryEntry {
 	switch {
 	case event.Kind == UpdateStatus:
 		e.Status, e.Unanswered = event.Status, ""
 	case event.Kind == UpdateReply:
-		e.Replies, e.Unanswered = append(slices.Clip(e.Replies), Reply{event.Text, event.Final}), ""
+		e.Replies, e.Unanswered = append(e.Replies, Reply{event.Text, event.Final}), ""
 	case event.Withdrawn:
 		e.Status, e.Unanswered = StatusNotSent, event.Error
 	case event.Kind == UpdateUnanswered && e.Status != StatusAnswered:
@@ -58,6 +59,8 @@ func (e HistoryEntry) Apply(event PromptEvent) HistoryEntry {
 type HistoryQuery struct {
 	// Limit is the most entries to return.
 	Limit int
+	// EnoughBytes, if set, lets a store leave out the entries that come after that much of prompts' and replies' text.
+	EnoughBytes int
 	// Origin, if set, selects only that origin's prompts.
 	Origin string
 	// Before, if set, selects only the prompts that came before this one. Only its ID and At count.

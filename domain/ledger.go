@@ -194,6 +194,9 @@ func (l *Ledger) Activity() Activity { return l.activity }
 // PendingNote returns the progress note of a prompt whose background work still runs, or "".
 func (l *Ledger) PendingNote(id string) string { return l.turns.PendingNote(id) }
 
+// Has reports whether [Ledger.Lookup] would find a prompt, without copying its replies.
+func (l *Ledger) Has(id string) bool { return l.byID[id] != nil }
+
 // Lookup returns a prompt's receipt. Its status is empty while it is being sent.
 func (l *Ledger) Lookup(id string) (Receipt, error) {
 	r := l.byID[id]

@@ -42,7 +42,7 @@ func (s *scan) find(id string) ([]domain.HistoryEntry, error) {
 			return nil, err
 		}
 		if bytes.Contains(segment, opening) {
-			return s.replay(index, []domain.HistoryEntry{{ID: id}})
+			return s.replay(index, []domain.HistoryEntry{{ID: id}}, 0)
 		}
 	}
 	return nil, nil
@@ -65,7 +65,7 @@ func (s *scan) list(query domain.HistoryQuery) ([]domain.HistoryEntry, error) {
 			break
 		}
 	}
-	entries, err := s.replay(oldestUsed, chosen)
+	entries, err := s.replay(oldestUsed, chosen, query.EnoughBytes)
 	return query.Select(entries), err
 }
 
@@ -97,12 +97,14 @@ func choose(chosen []domain.HistoryEntry, segment []byte, query domain.HistoryQu
 	return chosen, used
 }
 
-// replay returns the wanted entries as they are after every line from a segment on. Only their ids count.
-func (s *scan) replay(from int, wanted []domain.HistoryEntry) (entries []domain.HistoryEntry, err error) {
+// replay returns the wanted entries as they are after every line from a segment on. Only their ids
+// count. If enoughBytes is set, it lets go of the last ones once those before them hold more than that.
+func (s *scan) replay(from int, wanted []domain.HistoryEntry, enoughBytes int) (entries []domain.HistoryEntry, err error) {
 	byID := make(map[string]*domain.HistoryEntry, len(wanted))
 	for _, entry := range wanted {
 		byID[entry.ID] = &domain.HistoryEntry{}
 	}
+	held := 0
 	for index := from; index < len(s.names); index++ {
 		segment, err := s.read(index)
 		if err != nil {
@@ -111,8 +113,19 @@ func (s *scan) replay(from int, wanted []domain.HistoryEntry) (entries []domain.
 		for line := range bytes.Lines(segment) {
 			id, _ := readHead(line)
 			if entry := byID[string(id)]; entry != nil {
-				*entry = applyLine(*entry, line)
+				before := *entry
+				*entry = applyLine(before, line)
+				held += textBytes(entry, len(before.Replies)) - len(before.Text)
 			}
+		}
+		for enoughBytes > 0 && held > enoughBytes {
+			last := wanted[len(wanted)-1].ID
+			size := textBytes(byID[last], 0)
+			if len(wanted) == 1 || held-size <= enoughBytes {
+				break
+			}
+			held, wanted = held-size, wanted[:len(wanted)-1]
+			delete(byID, last)
 		}
 	}
 	for _, entry := range byID {
@@ -121,4 +134,16 @@ func (s *scan) replay(from int, wanted []domain.HistoryEntry) (entries []domain.
 		}
 	}
 	return entries, nil
+}
+
+// textBytes measures an entry's text, and its replies after the first few. The entry may be nil.
+func textBytes(entry *domain.HistoryEntry, skippedReplies int) int {
+	if entry == nil {
+		return 0
+	}
+	size := len(entry.Text)
+	for _, reply := range entry.Replies[min(skippedReplies, len(entry.Replies)):] {
+		size += len(reply.Text)
+	}
+	return size
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -132,6 +133,46 @@ func TestHistoryIsKeptFor30DaysOr256MiB(t *testing.T) {
 	check.OK(t, store.Append([]domain.PromptEvent{sent("new", "run", "")}))
 	check.Same(t, check.Must(filesIn(store.dir, segmentSuffix)), []string{large, daysAgo(0) + ".000000.v1.jsonl"})
 	check.Same(t, check.Must(filesIn(unused.dir, segmentSuffix)), []string{daysAgo(30) + ".000000.v1.jsonl"})
+}
+
+func replied(id, text string) domain.PromptEvent {
+	return domain.PromptEvent{Update: domain.Update{Kind: domain.UpdateReply, PromptID: id, Text: text}}
+}
+
+func TestAListOfLongAnswersStopsAtEnoughText(t *testing.T) {
+	store := open(t, t.TempDir())
+	for _, id := range []string{"a", "b", "c", "d", "e"} {
+		check.OK(t, store.Append([]domain.PromptEvent{sent(id, "run", ""), replied(id, strings.Repeat("x", 600<<10))}))
+	}
+	entries := check.Must(store.List(domain.HistoryQuery{Limit: 50, EnoughBytes: 1 << 20}))
+	check.Same(t, len(entries), 2)
+	check.Same(t, []string{entries[0].ID, entries[1].ID}, []string{"e", "d"})
+}
+
+func TestManyNotesToOnePromptAreReadInLinearWork(t *testing.T) {
+	store := open(t, t.TempDir())
+	check.OK(t, store.Append(append([]domain.PromptEvent{sent("a", "run", "")}, slices.Repeat([]domain.PromptEvent{replied("a", "step")}, 10_000)...)))
+	check.AllocatesUnder(t, 50<<20, func() { check.Same(t, len(check.Must(store.Find("a")).Replies), 10_000) })
+}
+
+// FuzzRecords holds that a prompt comes back as it was stored, whatever damage lies before it.
+func FuzzRecords(f *testing.F) {
+	f.Add(string(appendRecord(nil, sent("old", "run", "x")))+`{"id":"old","reply":{"text":"y"}}`+"\n"+`{"id":"torn","at":"`, `{"id":"a","at":"`+"\n")
+	f.Add(`{"id":"b","at":"0","prompt":{},"id":"c"}`+"\n"+`{"key":"a7","id":1}`, "é")
+	store := open(f, f.TempDir())
+	f.Fuzz(func(t *testing.T, damage, text string) {
+		check.OK(t, store.Clear())
+		store.put(t, daysAgo(0)+".000000.v1.jsonl", damage)
+		store.put(t, "keys/"+daysAgo(0)+".a7.v1", damage)
+		text = strings.ToValidUTF8(text, "") + "."
+		check.OK(t, store.Append([]domain.PromptEvent{sent("mine", "run", text), replied("mine", text)}))
+		entry := check.Must(store.Find("mine"))
+		check.Same(t, entry.Text, text)
+		check.Same(t, entry.Replies, []domain.Reply{{Text: text}})
+		check.Must(store.List(domain.HistoryQuery{Limit: 3, EnoughBytes: 1}))
+		check.OK(t, store.SaveKey("a7", domain.KeyUse{PromptID: "mine"}))
+		check.Same(t, check.Must(store.FindKey("a7")).PromptID, "mine")
+	})
 }
 
 // BenchmarkStore reads a history of 100,000 prompts of 200 bytes, each with an answer of 1,000.

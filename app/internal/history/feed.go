@@ -13,8 +13,11 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
-// maxChanged is how many changed prompts a reader may fall behind before it is closed, to list them anew.
-const maxChanged = 10_000
+// How far a reader may fall behind, in changed prompts and in their text, before it is closed, to list them anew.
+const (
+	maxChanged      = 10_000
+	maxChangedBytes = 32 << 20
+)
 
 // feed serves /feed, which sends each entry anew when it changes, and Claude's activity.
 type feed struct {
@@ -33,15 +36,18 @@ type feedMessage struct {
 	Prompt   *domain.HistoryEntry `json:"prompt,omitzero"`
 }
 
-// reader is one connection. It notes only which prompts have changed, so a burst of changes to one costs one message.
+// reader is one connection. It keeps only the latest state of each changed prompt, so a burst of changes to one costs one message.
 type reader struct {
 	conn   ports.Conn
 	origin string // if set, the only one whose prompts it sees
 	wake   chan struct{}
 
 	// The feed's mutex guards these.
-	changed   []string
-	isChanged map[string]bool
+	changed []string
+	// latest has the entry of each changed prompt, or nil if only the store has it. After a
+	// burst the recorder has let go of most, and a search of the store for each takes far longer.
+	latest       map[string]*domain.HistoryEntry
+	changedBytes int
 }
 
 // record is the dispatcher's observer. The recorder gets each event first, so that readers find the entry as it now is.
@@ -49,11 +55,15 @@ func (f *feed) record(event domain.PromptEvent) {
 	changed := f.recorder.record(event)
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	var entry *domain.HistoryEntry
+	if changed && len(f.readers) > 0 {
+		entry = f.recorder.findRecent(event.PromptID)
+	}
 	for r := range f.readers {
-		if changed && !r.isChanged[event.PromptID] {
-			r.changed, r.isChanged[event.PromptID] = append(r.changed, event.PromptID), true
+		if changed {
+			r.note(event, entry)
 		}
-		if len(r.changed) > maxChanged {
+		if len(r.changed) > maxChanged || r.changedBytes > maxChangedBytes {
 			r.conn.Close(closecode.PolicyViolation, "the feed fell too far behind; connect again, and list the prompts")
 			delete(f.readers, r)
 		}
@@ -64,8 +74,20 @@ func (f *feed) record(event domain.PromptEvent) {
 	}
 }
 
+// note takes a change, with the entry as it now is. The feed's mutex must be held.
+func (r *reader) note(event domain.PromptEvent, entry *domain.HistoryEntry) {
+	if _, noted := r.latest[event.PromptID]; !noted {
+		r.changed = append(r.changed, event.PromptID)
+	}
+	r.latest[event.PromptID] = entry
+	r.changedBytes += len(event.Text)
+	if event.Prompt != nil {
+		r.changedBytes += len(event.Prompt.Text)
+	}
+}
+
 func (f *feed) serve(life context.Context, client wiring.Client) error {
-	r := &reader{conn: client.Conn, origin: visibleOrigin(client.Caller), wake: make(chan struct{}, 1), isChanged: map[string]bool{}}
+	r := &reader{conn: client.Conn, origin: visibleOrigin(client.Caller), wake: make(chan struct{}, 1), latest: map[string]*domain.HistoryEntry{}}
 	f.setMember(r, true)
 	defer f.setMember(r, false)
 	defer f.dispatcher.Attend()()
@@ -104,14 +126,20 @@ func (f *feed) setMember(r *reader, member bool) {
 
 func (f *feed) sendChanged(r *reader) {
 	f.mu.Lock()
-	changed := r.changed
-	r.changed = nil
-	clear(r.isChanged)
+	changed, latest := r.changed, r.latest
+	r.changed, r.latest, r.changedBytes = nil, map[string]*domain.HistoryEntry{}, 0
 	f.mu.Unlock()
 	for _, id := range changed {
-		entry, err := f.recorder.Find(id)
-		if err == nil && (r.origin == "" || r.origin == entry.Origin) {
-			r.send(feedMessage{Type: "prompt", Prompt: &entry})
+		entry := latest[id]
+		if entry == nil {
+			stored, err := f.recorder.Find(id)
+			if err != nil {
+				continue
+			}
+			entry = &stored
+		}
+		if r.origin == "" || r.origin == entry.Origin {
+			r.send(feedMessage{Type: "prompt", Prompt: entry})
 		}
 	}
 }

@@ -88,16 +88,23 @@ func (r *Recorder) flush() {
 	r.failing = err != nil
 }
 
+// findRecent returns a copy of an entry that is in memory, or nil.
+func (r *Recorder) findRecent(id string) *domain.HistoryEntry {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if entry, found := r.recent.find(id); found {
+		return &entry
+	}
+	return nil
+}
+
 // Find returns one entry, or an error that wraps [domain.ErrUnknownPrompt].
 func (r *Recorder) Find(id string) (domain.HistoryEntry, error) {
-	r.mu.Lock()
-	entry, found := r.recent.find(id)
-	r.mu.Unlock()
-	if found {
-		return entry, nil
+	if entry := r.findRecent(id); entry != nil {
+		return *entry, nil
 	}
 	if r.store == nil {
-		return entry, fmt.Errorf("%w: %.64q is not among this server's latest, and it keeps no history", domain.ErrUnknownPrompt, id)
+		return domain.HistoryEntry{}, fmt.Errorf("%w: %.64q is not among this server's latest, and it keeps no history", domain.ErrUnknownPrompt, id)
 	}
 	r.flush()
 	entry, err := r.store.Find(id)

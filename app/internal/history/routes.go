@@ -52,7 +52,7 @@ func (s routes) list(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s routes) readQuery(r *http.Request) (domain.HistoryQuery, error) {
-	query, given := domain.HistoryQuery{Limit: defaultPageLength, Origin: visibleOrigin(route.CallerOf(r.Context()))}, r.URL.Query()
+	query, given := domain.HistoryQuery{Limit: defaultPageLength, EnoughBytes: maxPageBytes, Origin: visibleOrigin(route.CallerOf(r.Context()))}, r.URL.Query()
 	if given.Has("limit") {
 		limit, err := strconv.Atoi(given.Get("limit"))
 		if err != nil || limit < 1 {

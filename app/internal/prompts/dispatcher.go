@@ -206,7 +206,10 @@ func (e *closedError) Error() string { return e.cause }
 
 // restore brings a prompt back into the ledger, if only the history has it.
 func (d *Dispatcher) restore(id string) error {
-	if _, err := d.lookupRecent(id); err == nil {
+	d.mu.Lock()
+	recent := d.ledger.Has(id)
+	d.mu.Unlock()
+	if recent {
 		return nil
 	}
 	entry, err := d.Recall(id)
