@@ -90,3 +90,26 @@ func FuzzTag(f *testing.F) {
 		input.Event()
 	})
 }
+
+// Any input gives the same event whether a command hook gets it whole, or an mcp_tool hook gets its fields as strings.
+func FuzzInput(f *testing.F) {
+	f.Add(`{"hook_event_name":"Stop","session_id":"s","stop_hook_active":true,"last_assistant_message":"\ud83d","background_tasks":[{"id":"b"}]}`)
+	f.Add(`{"hook_event_name":"PostToolUse","tool_name":"TaskStop","tool_response":{"task_id":7,"agentId":"a","status":null}}`)
+	f.Add(`{"hook_event_name":"UserPromptSubmit","prompt":"<task-notification><task-id>b</task-id>"}`)
+	f.Fuzz(func(t *testing.T, data string) {
+		whole, err := hookinput.Parse([]byte(data))
+		want, used := whole.Event()
+		if err != nil || !used {
+			return
+		}
+		fields := map[string]string{}
+		for name := range hookinput.Template(want.Name) {
+			fields[name] = whole.Field(name)
+		}
+		got, _ := check.Must(hookinput.Parse(check.Must(json.Marshal(fields)))).Event()
+		if _, asked := fields["tool_name"]; !asked {
+			want.Tool = ""
+		}
+		check.Same(t, got, want)
+	})
+}

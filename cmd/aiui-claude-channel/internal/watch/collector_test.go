@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -178,4 +179,21 @@ func BenchmarkGigabyte(b *testing.B) {
 			b.ReportMetric(float64(memory.HeapSys)/(1<<20), "heap-MiB")
 		})
 	}
+}
+
+// FuzzLines holds that a batch is bounded, is clean text, and does not depend on how the pipe cut the log up.
+func FuzzLines(f *testing.F) {
+	f.Add("web-1  | ERROR 12:00:01.5 0xc000123456\r\nweb-1  |   at f (a.js:1)\n\x1b[31mTypeError: é\x1b[0m\n", uint8(3), uint8(1))
+	f.Add("Traceback (most recent call last):\n  File\nKeyError: 1\ngoroutine 1 [running]:\nmain.f(0x0)\n", uint8(0), uint8(200))
+	f.Add("\xff\xfeE\x00\n\x00", uint8(0), uint8(0))
+	f.Fuzz(func(t *testing.T, log string, pieceBytes, repeats uint8) {
+		log = strings.Repeat(log, 1+int(repeats))
+		log = log[:min(len(log), maxLineBytes)]
+		whole := collect("E", log, len(log))
+		text := whole.text()
+		check.Same(t, collect("E", log, 1+int(pieceBytes)).text(), text)
+		if whole.bytes > maxBatchBytes || !utf8.ValidString(text) || strings.ContainsAny(text, "\x1b\r\x00") {
+			t.Fatalf("a batch of %d bytes: %q", whole.bytes, text)
+		}
+	})
 }
