@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import { generateDtsBundle } from "dts-bundle-generator";
 import { build } from "esbuild";
 import { licenceNotice } from "./licences.js";
+import { markedLexerOnly, stylesAsText } from "./plugins.js";
 import { bundles, copies, declarations } from "./targets.js";
 
 const web = fileURLToPath(new URL("..", import.meta.url));
@@ -26,7 +27,7 @@ async function bundle(options) {
     format: "esm",
     target: "es2022",
     minify: true,
-    loader: { ".css": "text" }, // a component's styles go with its script, so that it can add them to a shadow root
+    plugins: [stylesAsText, markedLexerOnly],
     legalComments: "none", // licenceNotice gives each licence whole
     banner: { js: `// ${HEADER}` },
     ...options,
