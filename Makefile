@@ -27,11 +27,11 @@ lint: node_modules
 	cd examples/findings && $(GOLANGCI) run
 	npm run lint
 	npm run check
-	npm run build -- --check
+	npm run bundle -- --check
 
 # Rebuilds the dist folders under adapters/web, which are committed.
 web: node_modules
-	npm run build
+	npm run bundle
 
 test-browser: web
 	$(MAKE) build

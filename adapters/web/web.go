@@ -4,6 +4,7 @@ package web
 import (
 	"embed"
 	"io/fs"
+	"maps"
 	"net/http"
 	"path"
 	"strings"
@@ -18,10 +19,15 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect
 // mediaTypes does not rely on the system's table, which on Windows may call a script plain text.
 var mediaTypes = map[string]string{
 	".html": "text/html; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".svg": "image/svg+xml",
+	".txt": "text/plain; charset=utf-8",
 }
 
-// Pages returns a handler for each path: the console at /, its parts under /console/, and /client.js.
-func Pages() map[string]http.Handler { return pagesIn(files) }
+// Pages returns a handler for each path: the console at /, its parts under /console/, /client.js and the overlay.
+func Pages() map[string]http.Handler {
+	pages := pagesIn(files)
+	maps.Copy(pages, overlayPages())
+	return pages
+}
 
 func pagesIn(built fs.FS) map[string]http.Handler {
 	const console = "console/dist"

@@ -3,7 +3,7 @@ import { join } from "node:path";
 
 /**
  * Returns a comment with the licence of each npm package that has code in a bundle, or "" if none has.
- * It goes in the bundle itself, so it is there however the bundle is shipped.
+ * It goes in the bundle itself, so it is there however the bundle is shipped, unless the target has it linked.
  * @param {string[]} sources The paths of the files in the bundle.
  */
 export function licenceNotice(sources) {

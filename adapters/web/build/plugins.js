@@ -1,5 +1,6 @@
 // What esbuild does not do by itself to keep the bundles small.
 import { readFile } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
 import { transform } from "esbuild";
 import typescript from "typescript";
 
@@ -32,6 +33,23 @@ export const markedLexerOnly = {
       const lexer = declarations.find((declaration) => typescript.isIdentifier(declaration.name) && declaration.name.text === name);
       if (!lexer) throw new Error("marked no longer declares its lexer as a variable");
       return { contents: `${code.slice(0, lexer.end)};export { ${name} as Lexer };` };
+    });
+  },
+};
+
+/**
+ * Has the overlay's panel use the loader's copy of the modules that lent.ts lists.
+ * @type {import("esbuild").Plugin}
+ */
+export const borrowFromLoader = {
+  name: "borrow from the loader",
+  async setup(build) {
+    const list = new URL("../overlay/src/loader/lent.ts", import.meta.url);
+    const exports = [...(await readFile(list, "utf8")).matchAll(/^export (\{.*\}) from "(.*)";$/gm)];
+    const namesByPath = new Map(exports.map(([, names, module]) => [fileURLToPath(new URL(`${module}.ts`, list)), names]));
+    build.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      const names = namesByPath.get(path);
+      return names ? { contents: `export const ${names} = globalThis[Symbol.for("aiui-overlay")];` } : undefined;
     });
   },
 };

@@ -1,4 +1,5 @@
 // What the build makes. Paths are from adapters/web, and every output lies in a folder named dist.
+import { borrowFromLoader } from "./plugins.js";
 
 /**
  * Scripts. Each is a set of esbuild's options, over the defaults in build.js.
@@ -6,12 +7,25 @@
  */
 export const bundles = [
   { entryPoints: ["client/src/index.ts"], outfile: "client/dist/client.js", minify: false },
+  // The loader may be a classic script, which has no import.meta.
+  { entryPoints: ["overlay/src/loader/index.ts"], outfile: "client/dist/overlay.js", format: "iife", define: { "import.meta.url": '""' } },
+  { entryPoints: ["overlay/src/panel/index.tsx"], outfile: "client/dist/overlay-panel.js", charset: "utf8", legalComments: "linked", plugins: [borrowFromLoader] },
   { entryPoints: ["./console/src/main"], outfile: "console/dist/main.js", external: ["/client.js"] },
+];
+
+/** Limits in gzipped bytes, each for some outputs together. */
+export const budgets = [
+  { outputs: ["client/dist/overlay.js"], limit: 15_000 },
+  { outputs: ["client/dist/overlay.js", "client/dist/overlay-panel.js"], limit: 80_000 },
 ];
 
 /** The types of a module's exports, as one file: output, source. */
 export const declarations = {
   "client/dist/client.d.ts": "client/src/index.ts",
+};
+
+/** The same, for a module whose exported types are all its own or a package's. The bundler of types cannot read Vite's. */
+export const ownDeclarations = {
 };
 
 /** Files that are served as they are written: output, source. */

@@ -13,7 +13,8 @@ export function actOnce(act: () => void): (event: MouseEvent) => void {
   };
 }
 
-function ignoreFollowingClicks() {
+/** Keeps the rest of a double click from the page. */
+export function ignoreFollowingClicks() {
   const over = new AbortController();
   const ignore = (event: MouseEvent) => {
     if (event.detail <= 1) return over.abort();

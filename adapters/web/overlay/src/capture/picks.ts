@@ -1,0 +1,85 @@
+// A pick is a description that can be stored, and is tied to its element for as long as that can be found.
+
+import { randomId } from "../../../client/src/ids";
+import type { Secrets } from "../loader/secrets";
+import { boxOf, describe, textOf, type Box, type Description } from "./elements";
+import { findAll } from "./selectors";
+import { elementsOfRegion } from "./targets";
+
+export type Pick = {
+  id: string;
+  /** The path of the page on which it was made. */
+  path: string;
+  /** The picked element, or the one around a region. */
+  element: Description;
+  region?: {
+    /** From the corner of the element around it, with which it moves. */
+    offset: Box;
+    within: Description[];
+  };
+  /** The element can no longer be found, so its lines may be out of date. */
+  gone?: boolean;
+};
+
+const MOST_IN_REGION = 8;
+
+const elements = new Map<string, WeakRef<Element>>();
+
+/** Returns nothing for an element that is among the earlier picks. */
+export async function makePick(target: Element | Box, earlier: Pick[], secrets: Secrets): Promise<Pick | undefined> {
+  if (earlier.some((pick) => !pick.region && elementOf(pick) === target)) return undefined;
+  const anchor = target instanceof Element ? target : elementsOfRegion(target).around;
+  const pick: Pick = { id: randomId(), path: location.pathname, element: await describe(anchor, secrets) };
+  elements.set(pick.id, new WeakRef(anchor));
+  if (target instanceof Element) return pick;
+  const { x, y } = pick.element.box;
+  const within = elementsOfRegion(target).within.slice(0, MOST_IN_REGION).map((element) => describe(element, secrets));
+  return { ...pick, region: { offset: { ...target, x: target.x - x, y: target.y - y }, within: await Promise.all(within) } };
+}
+
+function elementOf(pick: Pick): Element | undefined {
+  const element = elements.get(pick.id)?.deref();
+  return element?.isConnected ? element : undefined;
+}
+
+/** Returns where a pick is, given where its element is. */
+export function boxFrom({ region }: Pick, anchor: Box): Box {
+  return region ? { ...region.offset, x: anchor.x + region.offset.x, y: anchor.y + region.offset.y } : anchor;
+}
+
+export function currentBox(pick: Pick): Box | undefined {
+  const element = elementOf(pick);
+  return element && boxFrom(pick, boxOf(element));
+}
+
+/** Ties a pick to the element that has taken the place of its own, as after a reload. It reports whether there is a new one. */
+export function reattach(pick: Pick, secrets: Secrets): boolean {
+  if (elementOf(pick) || pick.path !== location.pathname) return false;
+  const element = findAgain(pick.element, secrets);
+  if (element) elements.set(pick.id, new WeakRef(element));
+  return element !== undefined;
+}
+
+/** A selector alone may have come to match some other element, so the text must be the same too. */
+function findAgain({ selector, text }: Description, secrets: Secrets): Element | undefined {
+  const [only, another] = findAll(selector).filter((element) => textOf(element, secrets) === text);
+  return another ? undefined : only;
+}
+
+export async function refreshPick(pick: Pick, secrets: Secrets): Promise<Pick> {
+  reattach(pick, secrets);
+  const element = elementOf(pick);
+  const fresh = element ? await describe(element, secrets) : withoutLines(pick.element);
+  const refreshed = { ...pick, element: fresh, gone: !element };
+  if (!pick.region) return refreshed;
+  const within = pick.region.within.map((inner) => {
+    const found = element && findAgain(inner, secrets);
+    return found ? describe(found, secrets) : withoutLines(inner);
+  });
+  return { ...refreshed, region: { ...pick.region, within: await Promise.all(within) } };
+}
+
+function withoutLines(description: Description): Description {
+  const fileOf = (site: string | undefined) => site?.replace(/:\d+(:.*)?$/, "");
+  return { ...description, source: fileOf(description.source), usedAt: fileOf(description.usedAt), inside: fileOf(description.inside) };
+}

@@ -1,0 +1,58 @@
+// The element that holds the overlay's shadow root, and keeps it usable above whatever the page shows.
+
+import { closest, focusedElement, HOST_TAG } from "../tree";
+import { isolateEvents } from "./isolate";
+
+export type Host = {
+  root: ShadowRoot;
+  /** Brings the overlay above all that the page has opened since it was placed. */
+  raise(): void;
+};
+
+const MODAL = "dialog:modal";
+const MENU = '[popover]:not([popover="manual"]):popover-open';
+
+export function createHost(): Host {
+  const host = document.createElement(HOST_TAG);
+  const root = host.attachShadow({ mode: "open" });
+  // A popover is in the top layer: above any z-index, and free of an ancestor's clipping and transforms.
+  host.popover = "manual";
+  isolateEvents(root);
+
+  /** A click outside a page's popover closes it, so the host moves into one that is open when picking starts. */
+  let menu: Element | undefined;
+
+  /** While a modal dialog is open, all outside it is inert, so the host moves into it. */
+  function place() {
+    const modal = closest(focusedElement(), (element) => element.matches(MODAL)) ?? lastMatch(MODAL);
+    const openMenu = menu?.matches(MENU) && (!modal || modal.contains(menu)) ? menu : undefined;
+    const parent = openMenu ?? modal ?? document.documentElement;
+    if (host.parentNode === parent) return;
+    show(() => parent.append(host));
+    parent.addEventListener(openMenu ? "toggle" : "close", place);
+  }
+
+  /** What is shown last is on top. Being removed from the top layer costs the focus. */
+  function show(remove: () => void) {
+    const focused = root.activeElement as HTMLElement | null;
+    remove();
+    host.showPopover();
+    focused?.focus({ preventScroll: true });
+  }
+
+  new MutationObserver((changes) => {
+    if (!host.isConnected || changes.some((change) => change.type === "attributes")) place();
+  }).observe(document, { subtree: true, childList: true, attributeFilter: ["open"] });
+  // The observer cannot see into shadow roots, but a dialog that opens there takes the focus.
+  addEventListener("focusin", () => queueMicrotask(place), true);
+  place();
+
+  function raise() {
+    menu = lastMatch(MENU);
+    place();
+    show(() => host.togglePopover(false));
+  }
+  return { root, raise };
+}
+
+const lastMatch = (selector: string) => [...document.querySelectorAll(selector)].at(-1);

@@ -1,0 +1,93 @@
+// The part of the overlay that loads with the page: a button, a key, the record of problems and the page tools.
+// It works as a classic script and as a module, and reads its settings from the script's data attributes.
+
+import { diagnose } from "../../../client/src/diagnose";
+import { DISCOVERY_KEY } from "../../../client/src/discovery";
+import { messageOf } from "../../../client/src/errors";
+import { stackFrames } from "../../../client/src/stack";
+import { agentToolkit } from "../../../client/src/toolkit";
+import type * as PanelModule from "../panel/index";
+import { recall, type Overlay } from "../shared";
+import { HOST_TAG } from "../tree";
+import { createHost } from "./host";
+import { createLauncher } from "./launcher";
+import * as lent from "./lent";
+import { watchProblems } from "./problems";
+import { Secrets } from "./secrets";
+import { isPressed, parseShortcut } from "./shortcut";
+import { offerTools } from "./tools";
+
+const DEFAULT_SHORTCUT = "Alt+A";
+/** A second copy of this script, as from a second click on the bookmarklet, sends this to the first. */
+const OPEN_EVENT = "aiui-open";
+
+function start(script: HTMLScriptElement) {
+  const { key = DEFAULT_SHORTCUT, side, root: sourceRoot, discovery } = script.dataset;
+  const shortcut = parseShortcut(key);
+  const folder = new URL(".", script.src).href;
+  if (discovery) (globalThis as any)[Symbol.for(DISCOVERY_KEY)] = discovery;
+  const url = discovery ? undefined : folder;
+
+  const host = createHost();
+  const { root } = host;
+  root.host.setAttribute("side", recall("side") ?? side ?? "right");
+  const secrets = new Secrets();
+  const problems = watchProblems(secrets);
+  const launcher = createLauncher(root, key, () => void withPanel((panel) => panel.start()));
+  let offline = false;
+  // Having no session is normal, so the page's console is not told. The button and the panel show it.
+  const onOffline = () => {
+    offline = true;
+  };
+  const toolkit = agentToolkit("overlay", { url, source: sourceRoot ? { root: sourceRoot } : undefined, onOffline });
+  toolkit.onState((state) => {
+    if (state === "open") offline = false;
+    launcher.showConnected(state === "open");
+  });
+  const overlay: Overlay = { host, url, sourceRoot, shortcut: key, problems, secrets, launcher, isOffline: () => offline };
+
+  let loading: Promise<typeof PanelModule> | undefined;
+  let attempts = 0;
+  function loadPanel(): Promise<typeof PanelModule> {
+    // A browser remembers that a module's URL has failed, so each attempt has its own.
+    loading ??= import(`${folder}overlay-panel.js?attempt=${++attempts}`).catch(async (error) => {
+      loading = undefined;
+      throw new Error(toolkit.state !== "open" ? await diagnose({ url }) : `the overlay could not be loaded: ${messageOf(error)}`);
+    });
+    return loading!;
+  }
+
+  let panel: PanelModule.Panel | undefined;
+  async function withPanel(use: (panel: PanelModule.Panel) => void) {
+    try {
+      const { mountPanel } = await loadPanel();
+      panel ??= mountPanel(overlay);
+      launcher.explain("");
+      use(panel);
+    } catch (error) {
+      launcher.explain(messageOf(error));
+    }
+  }
+
+  offerTools(toolkit, overlay, loadPanel);
+  addEventListener("keydown", onKey, true);
+  root.addEventListener("keydown", onKey as EventListener, true); // the overlay's own keys do not reach the window's listeners
+  function onKey(event: KeyboardEvent) {
+    if (!isPressed(shortcut, event)) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    if (!event.repeat) void withPanel((panel) => panel.togglePicking());
+  }
+  addEventListener(OPEN_EVENT, () => void withPanel((panel) => panel.start()));
+  if (recall("view")) void withPanel(() => {});
+}
+
+// A module has no currentScript, and a classic script has no import.meta. A stack names the file in both.
+const ownUrl = stackFrames(new Error())[0]?.url;
+const script = (document.currentScript as HTMLScriptElement | null) ?? [...document.scripts].find(({ src }) => src === ownUrl);
+const LOADER = Symbol.for(HOST_TAG);
+if (script && !(LOADER in globalThis)) {
+  Object.assign(globalThis, { [LOADER]: lent });
+  start(script);
+}
+if (script?.hasAttribute("data-open")) dispatchEvent(new Event(OPEN_EVENT));

@@ -1,0 +1,45 @@
+// Keeps the overlay's events from the page, whose focus traps, shortcuts and outside-click handlers would act on them.
+
+/** Pages catch these on their way down. So they are stopped at the window, and a copy goes straight to the overlay. */
+const COPIED = ["pointerdown", "pointermove", "pointerup", "pointercancel", "click", "keydown", "keyup", "focus", "blur", "focusin", "focusout"];
+/** These are stopped at the window too, and the overlay has no use for them. */
+const DROPPED = [
+  "mousedown", "mousemove", "mouseup", "mouseover", "mouseout", "pointerover", "pointerout",
+  "dblclick", "auxclick", "contextmenu", "keypress", "touchstart", "touchmove", "touchend",
+];
+/** A copy of these would lose its data or slow the page's scrolling, so they are stopped on their way up. */
+const CONTAINED = ["wheel", "input", "beforeinput", "paste", "copy", "cut", "dragenter", "dragover", "dragleave", "drop"];
+/** The page gets these when the pointer moves from it to the overlay. */
+const POINTER_LEFT = ["mouseout", "mouseleave", "pointerout", "pointerleave"];
+
+export function isolateEvents(root: ShadowRoot) {
+  const { host } = root;
+  const onWindow = (types: string[], listener: (event: Event) => void) => types.forEach((type) => addEventListener(type, listener, true));
+  const isOurs = (event: Event) => event.composedPath().includes(host);
+  const comesToUs = (event: Event) => (event as FocusEvent).relatedTarget === host;
+
+  onWindow(COPIED, (event) => {
+    if (isOurs(event)) deliverCopy(event);
+  });
+  onWindow(DROPPED, (event) => {
+    if (isOurs(event)) event.stopImmediatePropagation();
+  });
+  // A focus trap would take the focus back, and a menu would close before it could be picked.
+  onWindow(["blur", "focusout"], (event) => {
+    if (comesToUs(event)) event.stopImmediatePropagation();
+  });
+  onWindow(POINTER_LEFT, (event) => {
+    if (comesToUs(event) && host.hasAttribute("picking")) event.stopImmediatePropagation();
+  });
+  for (const type of CONTAINED) root.addEventListener(type, (event) => event.stopPropagation(), { passive: true });
+}
+
+function deliverCopy(event: Event) {
+  event.stopImmediatePropagation();
+  // An event that is not composed stays inside its shadow root.
+  const fields = new Proxy(event, { get: (original, name) => name !== "composed" && original[name as keyof Event] });
+  const copy = new (event.constructor as typeof Event)(event.type, fields);
+  const proceed = event.composedPath()[0].dispatchEvent(copy);
+  // A copied click presses its button by itself, and the original would press it again.
+  if (!proceed || event.type === "click") event.preventDefault();
+}

@@ -1,0 +1,7 @@
+// The parts of the client that the panel borrows from the loader, so that a page downloads them once.
+// The build has the panel's imports of these modules read from the loader, and fails on a name that is not here.
+
+export { diagnose } from "../../../client/src/diagnose";
+export { discover } from "../../../client/src/discovery";
+export { CONNECT_TIMEOUT_MS, isOpen, Link } from "../../../client/src/link";
+export { address, call, dialer } from "../../../client/src/server";

@@ -1,0 +1,46 @@
+// Keeps passwords and tokens out of what is captured.
+
+export const MASK = "•••";
+
+/** A shorter password would be masked wherever its letters happen to stand. */
+const SHORTEST_MASKED = 4;
+
+const SECRET_NAME = String.raw`(?:passw(?:or)?d|passphrase|pwd|secret|token|api[_-]?key|authorization|cookie|credential|signature)[\w-]{0,20}`;
+const SECRET_FIELD = new RegExp(String.raw`(${SECRET_NAME}["']?\s*[:=]\s*)(?:"(?:\\.|[^"\\])*"|'[^']*'|(?:Bearer |Basic )?[^\s&,;]+)`, "gi");
+const SECRET_PARAMETER = /([?&#](?:pass|key|code|sig|auth|jwt|session)=)[^\s&#"]+/gi;
+const URL_LOGIN = /(\/\/[^\s/:@]*:)[^\s/@]+@/g;
+
+export class Secrets {
+  /** What was last typed into each password field. An error may quote it after the field has been emptied or removed. */
+  #typed = new Map<Element, string>();
+
+  constructor() {
+    addEventListener("input", (event) => {
+      const field = event.composedPath()[0] as Element;
+      if (this.isField(field)) this.#typed.set(field, field.value);
+    }, true);
+  }
+
+  /** A field whose "show password" button is on has the type text, so its past and its other attributes count too. */
+  isField(element: Element): element is HTMLInputElement {
+    const { localName, type, name, id } = element as HTMLInputElement;
+    if (localName !== "input" || /^(button|submit|checkbox|radio)$/.test(type)) return false;
+    return this.#typed.has(element) || /passw|pwd|secret|cc-number|cc-csc|one-time-code/i.test([type, name, id, element.getAttribute("autocomplete")].join(" "));
+  }
+
+  /** Returns a function that masks what password fields hold or have held, as it is, in JSON and in a URL. */
+  passwordMasker(): (text: string) => string {
+    const filled = [...document.querySelectorAll("input")].filter((field) => this.isField(field)).map((field) => field.value);
+    const passwords = [...filled, ...this.#typed.values()].filter((password) => password.length >= SHORTEST_MASKED);
+    const spellings = passwords.flatMap((password) => {
+      const inForm = new URLSearchParams({ "": password }).toString().slice(1);
+      return [password, JSON.stringify(password).slice(1, -1), inForm, inForm.replaceAll("+", "%20")];
+    });
+    return (text) => spellings.reduce((masked, spelling) => masked.replaceAll(spelling, MASK), text);
+  }
+
+  /** For logs and URLs: it also masks any value that is named like a secret. */
+  mask(text: string): string {
+    return this.passwordMasker()(text).replace(SECRET_FIELD, `$1${MASK}`).replace(SECRET_PARAMETER, `$1${MASK}`).replace(URL_LOGIN, `$1${MASK}@`);
+  }
+}

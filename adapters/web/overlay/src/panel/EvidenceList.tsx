@@ -1,0 +1,87 @@
+// Shows all that will go with the words. Each chip opens to the very text or picture that the model gets, and can be removed.
+
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { actOnce, Icon, sentence, useStore } from "../../../ui";
+import type { Pick } from "../capture/picks";
+import type { Overlay } from "../shared";
+import type { Evidence, Shot } from "./evidence";
+import { markedPicture, partsOf, type Part } from "./parts";
+
+export function EvidenceList({ evidence, overlay, onEdited }: { evidence: Evidence; overlay: Overlay; onEdited(): void }) {
+  const [openId, setOpenId] = useState<string>();
+  const { picks, shots, omitted, takingPicture, failure } = useStore(evidence);
+  const parts = partsOf(evidence, overlay);
+  const openPart = parts.find(({ id }) => id === openId);
+  const openShot = shots.find(({ id }) => id === openId);
+
+  function toggle(id: string) {
+    setOpenId(id === openId ? undefined : id);
+    void evidence.refresh();
+  }
+
+  function remove(id: string) {
+    evidence.remove(id);
+    onEdited();
+  }
+
+  function restore() {
+    evidence.includeAll();
+    onEdited();
+  }
+
+  const chip = (id: string, name: string, content: ComponentChildren, trouble?: boolean) => (
+    <li key={id} class={trouble ? "part trouble" : "part"}>
+      <button type="button" aria-expanded={id === openId} onClick={() => toggle(id)}>{content}</button>
+      <RemoveButton name={name} onClick={() => remove(id)} />
+    </li>
+  );
+  const partChip = ({ id, number, label, detail, trouble }: Part) => chip(id, number ? `pick ${number}` : label, (
+    <>
+      {number && <span class="number">{number}</span>} <b>{label}</b> {detail && <span class="detail">{detail}</span>}
+    </>
+  ), trouble);
+
+  return (
+    <div class="evidence">
+      {openPart && <PartText part={openPart} onRemove={remove} />}
+      {openShot && <div class="preview"><MarkedPicture shot={openShot} picks={picks} large /></div>}
+      <ul aria-label="Sent with your message">
+        {parts.filter((part) => part.number).map(partChip)}
+        {/* A picture that is about to be replaced cannot be removed. */}
+        {!takingPicture && shots.map((shot) => chip(shot.id, "the picture", <><MarkedPicture shot={shot} picks={picks} /> <b>Picture</b></>))}
+        {takingPicture && <li class="part pending">Picture…</li>}
+        {parts.filter((part) => !part.number).map(partChip)}
+        {omitted.length > 0 && <li><button type="button" class="action" onClick={restore}>Restore</button></li>}
+      </ul>
+      {failure && <p class="problem warning" role="alert"><Icon name="warning" />{sentence(failure)}</p>}
+    </div>
+  );
+}
+
+function PartText({ part, onRemove }: { part: Part; onRemove(id: string): void }) {
+  return (
+    <div class="preview" role="group" aria-label={part.heading} tabIndex={0}>
+      <b>{part.heading}</b>
+      {part.lines.map(({ id, text }) => (
+        <div key={id} class="line"><span>{text}</span>{id && <RemoveButton name="this line" onClick={() => onRemove(id)} />}</div>
+      ))}
+    </div>
+  );
+}
+
+function RemoveButton({ name, onClick }: { name: string; onClick(): void }) {
+  return <button type="button" class="remove" aria-label={`Remove ${name}`} title="Remove" onClick={actOnce(onClick)}><Icon name="close" /></button>;
+}
+
+function MarkedPicture({ shot, picks, large }: { shot: Shot; picks: Pick[]; large?: boolean }) {
+  const [url, setUrl] = useState<string>();
+  useEffect(() => {
+    const made = markedPicture(shot, picks).then(URL.createObjectURL);
+    void made.then(setUrl);
+    return () => void made.then(URL.revokeObjectURL);
+  }, [shot, picks.map(({ id }) => id).join()]);
+  if (!url) return null;
+  if (!large) return <img src={url} alt="" />;
+  return <a href={url} target="_blank" rel="noopener" title="Open at full size"><img src={url} alt="The picture that Claude will get" /></a>;
+}

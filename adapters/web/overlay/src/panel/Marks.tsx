@@ -1,0 +1,28 @@
+import { useEffect } from "preact/hooks";
+import { inWindow } from "../capture/elements";
+import { currentBox, reattach } from "../capture/picks";
+import type { Secrets } from "../loader/secrets";
+import type { Evidence } from "./evidence";
+import { placed } from "./Picker";
+import { useEachFrame } from "./useEachFrame";
+
+const REATTACH_INTERVAL_MS = 500;
+
+/** Frames the picks on the page, and finds them again once a reload or a hot update has rendered. */
+export function Marks({ evidence, secrets }: { evidence: Evidence; secrets: Secrets }) {
+  const boxes = useEachFrame(() => evidence.snapshot.picks.map(currentBox));
+  useEffect(() => {
+    const timer = setInterval(() => {
+      const found = evidence.snapshot.picks.filter((pick) => reattach(pick, secrets));
+      if (found.length > 0) void evidence.refresh();
+    }, REATTACH_INTERVAL_MS);
+    return () => clearInterval(timer);
+  }, [evidence, secrets]);
+  return (
+    <div aria-hidden="true">
+      {boxes.map((box, index) => box && inWindow(box) && (
+        <div key={index} class="mark" style={placed(box)}><span class="number">{index + 1}</span></div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,37 @@
+import type { History } from "../../../client/src/history";
+import { Draft, type Prompt } from "../../../ui";
+import type { Overlay } from "../shared";
+import type { Evidence } from "./evidence";
+import { contextOf, markedPicture, partsOf, promptText } from "./parts";
+
+/** A prompt with the page's context, as in a /ws hello. */
+export type PagePrompt = Prompt & { meta?: object };
+
+const OFFLINE = "Not sent: there is no connection yet.";
+
+/** A draft that takes the evidence with it. The words stay in it, safe from a reload, until the evidence is ready. */
+export class PageDraft extends Draft {
+  constructor(private overlay: Overlay, private evidence: Evidence, private history: History) {
+    super("aiui-overlay-draft");
+    history.subscribe(({ fault }) => {
+      if (!fault && this.snapshot.problem === OFFLINE) this.showProblem("");
+    });
+  }
+
+  override async take(): Promise<PagePrompt | undefined> {
+    // Once it is in the outbox, the evidence is only text, and can no longer be edited part by part.
+    if (this.history.snapshot.fault) {
+      this.showProblem(OFFLINE);
+      return undefined;
+    }
+    await this.evidence.refresh();
+    const { picks, shots } = this.evidence.snapshot;
+    const pictures = await Promise.all(shots.map((shot) => markedPicture(shot, picks)));
+    const parts = partsOf(this.evidence, this.overlay);
+    const written = await super.take();
+    if (!written) return undefined;
+    this.evidence.clear();
+    const text = promptText(written.text, parts, shots.length > 0 && picks.length > 0);
+    return { text, files: [...pictures, ...written.files], meta: contextOf(parts, this.overlay) };
+  }
+}
