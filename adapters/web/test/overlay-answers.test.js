@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import axe from "axe-core";
 import { browserTest, site, visit } from "./browser.js";
 import { startHost } from "./host.js";
-import { chips, composer, justType, launcher, overlaid, panel, pick, pictureChip, send } from "./overlay.js";
+import { chips, composer, justType, launcher, overlaid, panel, pick, picker, pictureChip, send } from "./overlay.js";
 import { speak, speechTest } from "./recogniser.js";
 
 const shows = (page, text) => panel(page).locator(":is(.rows, .dock)").getByText(text).first().waitFor();
@@ -72,6 +72,22 @@ browserTest("with the server away it says so, keeps the draft, and heals", async
   await panel(page).getByText("Not sent").waitFor({ state: "detached" });
   const { content, picks } = await send(page, host);
   assert.deepEqual([content.split("\n")[0], picks.length], ["Still there?", 1]);
+});
+
+browserTest("the console's bookmarklet starts the overlay on any page, once", async (t) => {
+  const host = await startHost(t);
+  const consolePage = await visit(t, host.url);
+  await consolePage.getByRole("button", { name: "Pages" }).click();
+  const bookmarklet = await consolePage.getByRole("link", { name: "Ask Claude" }).getAttribute("href");
+  const page = await visit(t, await site(t, "<p>Total</p>"));
+  const use = () => page.evaluate((url) => location.assign(url), bookmarklet);
+  await use();
+  await picker(page).waitFor();
+  await page.keyboard.press("Escape");
+  await use();
+  await picker(page).click({ position: { x: 15, y: 22 } });
+  assert.equal((await send(page, host, "Why?")).picks[0].text, '"Total"');
+  assert.equal(await page.locator("aiui-overlay").count(), 1);
 });
 
 speechTest("closing the panel ends a dictation, whose words wait in the composer", "echo make it bold", async (t, host) => {

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { Session } from "../../client/src/session";
+import { Bookmarklet } from "./Bookmarklet";
 import { fetchRegistrations, type Registration } from "./routes";
 
 type Item = { title: string; badge?: string; detail?: string };
@@ -29,6 +30,7 @@ export function PagesPanel({ session, live }: { session: Session; live: boolean 
       <Section title="Slots" items={Object.entries(slots).map(([title, value]) => ({ title, detail: JSON.stringify(value) }))}>
         No shared state. A page writes it with <code>session.set()</code>.
       </Section>
+      <Bookmarklet />
     </div>
   );
 }
