@@ -3,6 +3,7 @@ BINARY  := bin/$(PROGRAM)
 VERSION ?= $(shell git describe --tags --always --dirty)
 BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)'
 GOLANGCI = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+TEST_APPS := adapters/web/test/apps/current/node_modules adapters/web/test/apps/older/node_modules
 FUZZTIME ?= 2m
 BUN     ?= $(CURDIR)/bench/node_modules/.bin/bun
 
@@ -33,7 +34,7 @@ lint: node_modules
 web: node_modules
 	npm run bundle
 
-test-browser: web
+test-browser: web $(TEST_APPS)
 	$(MAKE) build
 	npm test
 
@@ -63,6 +64,10 @@ dist:
 
 node_modules: package-lock.json
 	npm ci --no-audit --no-fund
+	touch $@
+
+$(TEST_APPS): %/node_modules: %/package-lock.json
+	npm ci --prefix $* --no-audit --no-fund
 	touch $@
 
 bench/node_modules: bench/package-lock.json

@@ -7,6 +7,7 @@ import { borrowFromLoader } from "./plugins.js";
  */
 export const bundles = [
   { entryPoints: ["client/src/index.ts"], outfile: "client/dist/client.js", minify: false },
+  { entryPoints: ["vite/index.ts"], outfile: "client/dist/vite.js", minify: false, platform: "node" },
   // The loader may be a classic script, which has no import.meta.
   { entryPoints: ["overlay/src/loader/index.ts"], outfile: "client/dist/overlay.js", format: "iife", define: { "import.meta.url": '""' } },
   { entryPoints: ["overlay/src/panel/index.tsx"], outfile: "client/dist/overlay-panel.js", charset: "utf8", legalComments: "linked", plugins: [borrowFromLoader] },
@@ -26,6 +27,7 @@ export const declarations = {
 
 /** The same, for a module whose exported types are all its own or a package's. The bundler of types cannot read Vite's. */
 export const ownDeclarations = {
+  "client/dist/vite.d.ts": "vite/index.ts",
 };
 
 /** Files that are served as they are written: output, source. */

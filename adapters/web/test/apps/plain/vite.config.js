@@ -1,0 +1,3 @@
+import aiui from "aiui-claude-channel-client/vite";
+
+export default { plugins: [aiui()] };

@@ -1,0 +1,8 @@
+<script>
+  const { title, children } = $props();
+</script>
+
+<section>
+  <h2>{title}</h2>
+  {@render children()}
+</section>

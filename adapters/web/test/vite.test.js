@@ -1,0 +1,115 @@
+// The Vite plugin: how it finds a session, what it keeps out, and the app's own use of the client.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import aiui from "../client/dist/vite.js";
+import { browserTest, visit } from "./browser.js";
+import { composer, launcher, panel, send } from "./overlay.js";
+import { project, startSession, startVite } from "./vite.js";
+
+/* global session, answer */
+
+const plainApp = (script = "", files = {}) => project("plain", { files: { "main.js": script, ...files } });
+const discovered = async (url) => (await fetch(`${url}@aiui/session`)).json();
+
+test("it finds this project's session, and never another project's or worktree's", async (t) => {
+  const app = plainApp("", { ".git": "gitdir: elsewhere", "../other/.keep": "" });
+  await startSession(t, app, join(app.dir, "../other"));
+  const url = await startVite(t, app);
+  await startSession(t, app, join(app.dir, "..")); // the worktree around the app's
+  assert.deepEqual(await discovered(url), { error: `no session is running in ${app.dir}: start one there with aiui-claude-channel claude` });
+
+  const own = await startSession(t, app);
+  assert.deepEqual(await discovered(url), { url: own.url });
+  await startSession(t, app);
+  assert.deepEqual(await discovered(url), { url: own.url }, "a second session takes the conversation over");
+});
+
+test("a private session is found too, and only its address is told", async (t) => {
+  const app = plainApp();
+  const host = await startSession(t, app, app.dir, ["--private"]);
+  assert.deepEqual(await discovered(await startVite(t, app)), { url: host.url });
+});
+
+browserTest("the app runs with no session, and a session on any port is found", async (t) => {
+  const app = plainApp('import { agentToolkit } from "aiui-claude-channel-client"; agentToolkit("app").registerTool({ name: "one", description: "One", run: () => 1 }); document.body.append("Running");');
+  const killed = await startSession(t, app);
+  await killed.stop("SIGKILL"); // its entry stays in the registry
+  const page = await visit(t, await startVite(t, app));
+  await page.getByText("Running").waitFor();
+  await launcher(page).click();
+  await panel(page).getByText(`No session is running in ${app.dir}`).waitFor();
+
+  for (const words of ["First", "After a restart"]) {
+    const host = await startSession(t, app);
+    await panel(page).locator(`a[href="${host.url}/"]`).waitFor();
+    await composer(page).fill(words);
+    assert.equal((await send(page, host)).content.split("\n")[0], words);
+    await host.listed("app__one");
+    await host.stop();
+  }
+});
+
+browserTest("a hot update replaces a module's sessions, listeners and tools", async (t) => {
+  const app = plainApp(`
+    import { agentToolkit, ask, connectSession } from "aiui-claude-channel-client";
+    const edit = "one";
+    window.session = connectSession({ label: edit });
+    connectSession({ label: "second " + edit });
+    session.on("cart", () => (window.heard ??= []).push(edit));
+    agentToolkit("app").registerTool({ name: edit, description: edit, run: () => edit });
+    agentToolkit("app").registerReporter(edit, () => true);
+    window.answer ??= ask("With no url?");
+    import.meta.hot.accept();`);
+  const host = await startSession(t, app);
+  const page = await visit(t, await startVite(t, app));
+  await host.reply(await host.prompt(), "Yes.");
+  assert.equal(await page.evaluate(() => answer), "Yes.");
+  for (const edit of ["two", "three"]) {
+    app.edit("main.js", /edit = "\w+"/, `edit = "${edit}"`);
+    await host.listed(`app__${edit}`);
+  }
+  await page.waitForFunction(() => session.peers().map(({ label }) => label).sort().join() === "second three,three");
+  assert.deepEqual(await page.evaluate(() => (session.set("cart", 1), window.heard)), ["three"]);
+  await host.listed("app__one", false);
+  await host.listed("app__two", false);
+  assert.deepEqual((await host.tool("app__report")).json(), { three: true });
+});
+
+for (const versions of ["current", "older"]) {
+  test(`${versions} Vite does not serve .aiui-cache, and still keeps its own secrets`, async (t) => {
+    const app = project("plain", { versions, files: { "main.js": "", ".aiui-cache/attachments/a.txt": "private", ".env": "KEY=private" } });
+    const url = await startVite(t, app);
+    const file = ".aiui-cache/attachments/a.txt";
+    for (const path of [file, `${file}?raw`, `@fs${app.dir}/${file}`, file.replace(".", "%2E"), ".env"]) {
+      assert.equal((await fetch(url + path)).status, 403, path);
+    }
+  });
+}
+
+test("another machine is not told of the session", async (t) => {
+  const app = plainApp();
+  const routes = new Map();
+  const config = { root: app.dir, base: "/", command: "serve", mode: "development" };
+  aiui().find(({ name }) => name === "aiui:session").configureServer({ config, middlewares: { use: (path, serve) => routes.set(path, serve) } });
+  const end = t.mock.fn();
+  await routes.get("/@aiui/session")({ socket: { remoteAddress: "192.0.2.7" } }, { writeHead: () => ({ end }) });
+  assert.match(JSON.parse(end.mock.calls[0].arguments[0]).error, /only from its own machine/);
+});
+
+test("a key that is none fails when the config is read", () => {
+  assert.throws(() => aiui({ key: "Ctrl+" }), /"Ctrl\+" is not a key/);
+});
+
+test("the production build is the same without the plugin", () => {
+  const app = project("react");
+  const build = () => {
+    execFileSync(process.execPath, [app.vite, "build"], { cwd: app.dir });
+    return [app.read("dist/index.html"), ...readdirSync(join(app.dir, "dist/assets")).map((name) => app.read(`dist/assets/${name}`))];
+  };
+  const withPlugin = build();
+  app.edit("vite.config.js", ", aiui()", "");
+  assert.deepEqual(withPlugin, build());
+});

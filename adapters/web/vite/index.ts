@@ -1,0 +1,25 @@
+// The Vite plugin. Its default export and its options are public, and keep working in later releases.
+
+import type { Plugin } from "vite";
+import { clientPlugin } from "./client";
+import { jsxSitesPlugin } from "./jsxsites";
+import { overlayPlugin } from "./overlay";
+import { sessionPlugin } from "./session";
+
+export type Options = {
+  /** The key that starts picking, such as "Ctrl+Shift+K". By default "Alt+A". */
+  key?: string;
+  /** The side of the window that has the button and the panel. By default "right". */
+  side?: "left" | "right";
+  /** The tag of the session to use, if this project has several. */
+  tag?: string;
+  /** With false there is no overlay, and the app's own imports of the client still find the session. */
+  overlay?: boolean;
+};
+
+/** Adds the overlay to the pages of the development server, and lets them find this project's session. */
+export default function aiui(options: Options = {}): Plugin[] {
+  const { overlay = true, tag, key, side } = options;
+  const always = [sessionPlugin(tag), clientPlugin()];
+  return overlay ? [...always, overlayPlugin({ key, side }), jsxSitesPlugin()] : always;
+}
