@@ -1,6 +1,7 @@
 package ws
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,7 @@ const (
 type conn struct {
 	socket *websocket.Conn
 	wire   *wire
+	frames bufferedFrames
 	ended  atomic.Pointer[error] // why this side is closing, or nil; written under mu, and read without it
 	closed chan struct{}         // closed once the socket is
 
@@ -45,10 +47,10 @@ type conn struct {
 	closeMessage websocket.CloseError // what the close frame will say; zero if there is to be none
 }
 
-func newConn(socket *websocket.Conn, wire *wire) *conn {
+func newConn(socket *websocket.Conn, wire *wire, readBuffer *bufio.Reader) *conn {
 	// Each endpoint enforces its own size limit, so that it can tell the peer what was wrong.
 	socket.SetReadLimit(-1)
-	c := &conn{socket: socket, wire: wire, closed: make(chan struct{})}
+	c := &conn{socket: socket, wire: wire, frames: bufferedFrames{buffer: readBuffer}, closed: make(chan struct{})}
 	wire.in.stalled = func() {
 		c.Close(int(websocket.StatusPolicyViolation), fmt.Sprintf("nothing more of a message came for %.0f s", stallTimeout.Seconds()))
 	}
@@ -56,9 +58,10 @@ func newConn(socket *websocket.Conn, wire *wire) *conn {
 }
 
 func (c *conn) Receive() (io.Reader, bool, error) {
-	if ended := c.ended.Load(); ended != nil {
-		return nil, false, *ended
+	if message, binary, err := c.takeBuffered(); message != nil || err != nil {
+		return message, binary, err
 	}
+	c.frames.atBoundary = false
 	c.wire.in.messageBytes.Store(betweenMessages)
 	kind, message, err := c.socket.Reader(context.Background())
 	c.wire.in.messageBytes.Store(0)
@@ -69,7 +72,19 @@ func (c *conn) Receive() (io.Reader, bool, error) {
 	if err != nil {
 		return nil, false, simplifyError(err)
 	}
-	return message, kind == websocket.MessageBinary, nil
+	c.frames.fromLibrary = message
+	return &c.frames, kind == websocket.MessageBinary, nil
+}
+
+// takeBuffered holds the mutex because, once the connection has ended, the library reads by itself for the close handshake.
+func (c *conn) takeBuffered() (message io.Reader, binary bool, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if ended := c.ended.Load(); ended != nil {
+		return nil, false, *ended
+	}
+	message, binary = c.frames.take()
+	return message, binary, nil
 }
 
 func (c *conn) Send(message []byte) error {

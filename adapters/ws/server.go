@@ -53,7 +53,7 @@ func accept(w http.ResponseWriter, r *http.Request) (*conn, error) {
 	if err != nil {
 		return nil, errors.New("this route takes websockets: " + strings.TrimSpace(hijacker.refusal.String()))
 	}
-	return newConn(socket, hijacker.wire), nil
+	return newConn(socket, hijacker.wire, hijacker.readBuffer), nil
 }
 
 // run serves a tracked socket, and returns when it has closed.
@@ -117,8 +117,9 @@ const controlFrameBytes = 128
 // so that the caller can answer in JSON.
 type hijacker struct {
 	http.ResponseWriter
-	wire    *wire
-	refusal strings.Builder
+	wire       *wire
+	readBuffer *bufio.Reader
+	refusal    strings.Builder
 }
 
 func (h *hijacker) WriteHeader(status int) {
@@ -136,5 +137,6 @@ func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	}
 	early, _ := buffered.Peek(buffered.Reader.Buffered())
 	h.wire = newWire(raw, early)
-	return h.wire, bufio.NewReadWriter(bufio.NewReaderSize(h.wire, idleBufferBytes), bufio.NewWriterSize(h.wire, controlFrameBytes)), nil
+	h.readBuffer = bufio.NewReaderSize(h.wire, idleBufferBytes)
+	return h.wire, bufio.NewReadWriter(h.readBuffer, bufio.NewWriterSize(h.wire, controlFrameBytes)), nil
 }

@@ -14,14 +14,15 @@ var errDropped = errors.New("the connection dropped")
 
 const (
 	batchBytes = 64 << 10
-	// The first byte of a whole text frame, and of a close frame (RFC 6455, section 5.2).
-	textFrame  = 0x81
-	closeFrame = 0x88
+	// The first byte of a whole text or binary message, and of a close frame (RFC 6455, section 5.2).
+	textFrame   = 0x81
+	binaryFrame = 0x82
+	closeFrame  = 0x88
 )
 
 var batches = sync.Pool{New: func() any { return new([batchBytes]byte) }}
 
-// wire is the socket beneath the library, which reads all frames and writes the control frames.
+// wire is the socket beneath the library, which reads frames and writes the control frames.
 type wire struct {
 	net.Conn
 	in intake
