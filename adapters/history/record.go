@@ -58,7 +58,9 @@ func appendRecord(batch []byte, event domain.PromptEvent) []byte {
 	case domain.UpdateUnanswered:
 		r.Unanswered, r.Withdrawn = event.Error, event.Withdrawn
 	}
-	return append(append(batch, encode(r)...), '\n')
+	lines := bytes.NewBuffer(batch)
+	_ = json.MarshalWrite(lines, &r, jsontext.AllowInvalidUTF8(true)) // as in encode
+	return append(lines.Bytes(), '\n')
 }
 
 // applyLine returns an entry as it is after a line. A torn line leaves it as it was.

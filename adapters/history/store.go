@@ -58,12 +58,18 @@ func (s *Store) Close() error { return s.runs.releaseAll() }
 
 // Append implements [ports.History].
 func (s *Store) Append(events []domain.PromptEvent) error {
-	// The first line break ends any torn line before it, which then costs only itself.
-	batch := []byte{'\n'}
+	const usualOverhead = 256
+	size := 0
 	for _, event := range events {
+		size += usualOverhead + len(event.Text)
 		if event.Prompt != nil {
+			size += len(event.Prompt.Text)
 			s.runs.hold(event.Prompt.Instance)
 		}
+	}
+	// The first line break ends any torn line before it, which then costs only itself.
+	batch := append(make([]byte, 0, size+size/4), '\n')
+	for _, event := range events {
 		batch = appendRecord(batch, event)
 	}
 	s.mu.Lock()
