@@ -190,7 +190,8 @@ func TestCrowdOfViewsGetsFewListsAndTheLastIsRight(t *testing.T) {
 	offline(t, app.Config{}, func(t *testing.T, r *rig) {
 		first := r.view("first")
 		listsUntil := func(peers int) (lists int) {
-			for lists = 1; strings.Count(first.next(), "clientId") != peers; lists++ {
+			for listed := 0; listed != peers; lists++ {
+				listed = strings.Count(first.next(), "clientId")
 			}
 			return lists
 		}

@@ -88,7 +88,7 @@ func translate(declared string) (pattern, bool) {
 			piece = rest[:strings.IndexByte(rest, ']')+1]
 		}
 		rest = rest[len(piece):]
-		if len(piece) == 2 && strings.Contains("aAzQE", piece[1:]) {
+		if len(piece) == 2 && strings.ContainsAny(piece, "aAzQE") {
 			return pattern{}, false // an escape in Go, and a plain letter or an error in JavaScript
 		}
 		if inClass {

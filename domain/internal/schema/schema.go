@@ -86,7 +86,7 @@ func (s *Schema) Validate(args []byte) (err error) {
 	if !rawjson.Value(args).Absent() {
 		instance = nil
 		if json.Unmarshal(args, &instance, rawjson.Lenient) != nil {
-			return nil //nolint:nilerr // only a number such as 1e999 fails here, which JavaScript reads as Infinity
+			return nil // only a number such as 1e999 fails here, which JavaScript reads as Infinity
 		}
 	}
 	return v.check(instance)
