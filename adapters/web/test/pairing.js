@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { folder, root } from "./host.js";
 
-const open = (host, args, env) => promisify(execFile)(join(root, "bin", "aiui-claude-channel"), ["open", ...args], { cwd: host.dir, env: { AIUI_CACHE: host.cache, ...env } });
+const open = (host, args, env) => promisify(execFile)(join(root, "bin", "aiui-claude-channel"), ["open", ...args], { cwd: host.dir, env: { AIUI_CACHE: host.cache, ...host.env, ...env } });
 
 /** Returns the link that it prints, to the console or to a page. */
 export async function pairingLink(host, ...args) {

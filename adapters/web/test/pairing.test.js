@@ -8,6 +8,7 @@ import { ask, connectChannelClient, follow } from "../client/dist/client.js";
 import { browserTest, site, visit } from "./browser.js";
 import { attach, button, connected, PUT_BACK, send, textFile } from "./console.js";
 import { PNG, startHost } from "./host.js";
+import * as overlay from "./overlay.js";
 import { pairingLink } from "./pairing.js";
 
 /* global aiui */
@@ -99,6 +100,28 @@ browserTest("an app's page says how to pair it, and once paired can send and do 
   await host.listed("app__look");
   const status = await page.evaluate(async (address) => (await fetch(address, { headers: { Authorization: `Bearer ${localStorage.getItem(localStorage.key(0))}` } })).status, `${host.url}/approvals`);
   assert.equal(status, 403);
+});
+
+browserTest("the overlay says how to pair it, and once paired only points to the console for a permission", async (t) => {
+  const host = await startHost(t, undefined, ["--private", "--approvals"]);
+  const url = await site(t, `<title>Shop</title><script src="${host.url}/overlay.js"></script>`);
+  const page = await visit(t, url);
+  await page.locator("aiui-overlay .launcher[data-offline]").waitFor();
+  await overlay.justType(page);
+  const panel = overlay.panel(page);
+  await panel.getByText(`run "aiui-claude-channel open ${url.slice(0, -1)}"`).waitFor();
+
+  await page.goto(await pairingLink(host, url));
+  await panel.getByRole("link", { name: "Open the console" }).waitFor();
+  const prompt = await overlay.send(page, host, "Fix it.");
+  assert.doesNotMatch(JSON.stringify(prompt), /aiui-pair/);
+  await host.beginTurn(prompt);
+  const hook = host.hook("PermissionRequest", { tool_name: "Bash", tool_input: '{"command":"a secret"}' });
+  const line = panel.getByRole("status").filter({ hasText: "Claude is waiting for permission to use Bash" });
+  assert.equal(await line.getByRole("link").getAttribute("href"), `${host.url}/`);
+  assert.doesNotMatch(await panel.textContent(), /a secret|Allow/);
+  await host.hook("Stop", { last_assistant_message: "Done." });
+  await hook;
 });
 
 test("a Node program gets in with the key as its file has it, and is told what is wrong without it", async (t) => {

@@ -7,6 +7,7 @@ import { test } from "node:test";
 import aiui from "../client/dist/vite.js";
 import { browserTest, visit } from "./browser.js";
 import { composer, launcher, panel, send } from "./overlay.js";
+import { pairingLink } from "./pairing.js";
 import { project, startSession, startVite } from "./vite.js";
 
 /* global session, answer */
@@ -50,6 +51,16 @@ browserTest("the app runs with no session, and a session on any port is found", 
     await host.listed("app__one");
     await host.stop();
   }
+});
+
+browserTest("under a private session, one link pairs both the app's client and the overlay", async (t) => {
+  const app = plainApp('import { agentToolkit } from "aiui-claude-channel-client"; agentToolkit("app").registerTool({ name: "one", description: "One", run: () => 1 });');
+  const host = await startSession(t, app, app.dir, ["--private"]);
+  const url = await startVite(t, app);
+  const page = await visit(t, await pairingLink(host, url));
+  await host.listed("app__one");
+  await host.listed("overlay__screenshot");
+  assert.equal(page.url(), url);
 });
 
 browserTest("a hot update replaces a module's sessions, listeners and tools", async (t) => {

@@ -43,7 +43,7 @@ function takeCode(state) {
   for (const server of state.servers.keys()) state.servers.set(server, void 0);
   return true;
 }
-var hasCode = () => shared().code !== void 0;
+var watchForCode = () => shared().code !== void 0;
 function pair(server) {
   const { code, servers } = shared();
   servers.set(server, code ? servers.get(server) ?? exchange(server, code) : void 0);
@@ -113,6 +113,7 @@ function dialer(options, path) {
   if (discovery === false) return void 0;
   if (!discovery) address(options, path, "ws");
   checkedKey(options);
+  watchForCode();
   const Socket = options.WebSocket ?? globalThis.WebSocket;
   if (!Socket) throw new TypeError("there is no global WebSocket; pass one as { WebSocket }");
   function open(found) {
@@ -1235,7 +1236,7 @@ function connectToolkit(ns, options) {
 }
 
 // client/src/index.ts
-if (hasCode()) discover({}).then((found) => pair(address(found, "", "http"))).catch(() => {
+if (watchForCode()) discover({}).then((found) => pair(address(found, "", "http"))).catch(() => {
 });
 export {
   ChannelError,

@@ -1,7 +1,7 @@
 // The client of aiui-claude-channel, for browsers and Node. Whatever this file exports is public, and keeps working in later releases.
 
 import { discover } from "./discovery";
-import { hasCode, pair } from "./pairing";
+import { watchForCode, pair } from "./pairing";
 import { address } from "./server";
 
 export type { Activity } from "./activity";
@@ -22,4 +22,4 @@ export { agentToolkit, type Toolkit, type ToolkitMethods } from "./toolkit";
 export type { Tool } from "./tools";
 
 // A pairing code lasts a minute, and a page may make its first call much later. With no default server, the code waits for that call.
-if (hasCode()) discover({}).then((found) => pair(address(found, "", "http"))).catch(() => {});
+if (watchForCode()) discover({}).then((found) => pair(address(found, "", "http"))).catch(() => {});

@@ -42,7 +42,8 @@ function takeCode(state: Shared): boolean {
   return true;
 }
 
-export const hasCode = () => shared().code !== undefined;
+/** Takes any code out of the URL, now and from now on. It reports whether the page has one to trade. */
+export const watchForCode = () => shared().code !== undefined;
 
 /** If the page has a code, trades it with a server, and returns a promise of when that is over. It never rejects. */
 export function pair(server: string): Promise<void> | undefined {

@@ -1,7 +1,7 @@
 // Where the server is, and how to reach it.
 
 import { discover, discoveryOf } from "./discovery";
-import { pair, tokenFor } from "./pairing";
+import { pair, tokenFor, watchForCode } from "./pairing";
 import { request } from "./request";
 
 export type ServerOptions = {
@@ -54,6 +54,7 @@ export function dialer(options: ServerOptions, path: string): Dial | undefined {
   if (discovery === false) return undefined;
   if (!discovery) address(options, path, "ws");
   checkedKey(options);
+  watchForCode(); // before discovery, which takes time and may fail
   const Socket = options.WebSocket ?? globalThis.WebSocket;
   if (!Socket) throw new TypeError("there is no global WebSocket; pass one as { WebSocket }");
 
