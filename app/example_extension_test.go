@@ -68,7 +68,8 @@ func ExampleNewTool() {
 		}},
 	})
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	defer server.Close()
 

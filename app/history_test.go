@@ -59,7 +59,10 @@ func TestPromptsOfEveryRouteAreListedNewestFirst(t *testing.T) {
 	check.Mentions(t, r.get("/prompts?before=nope"), "Not Found")
 
 	check.Mentions(t, r.request("DELETE", "/prompts", nil, "Origin", r.URL()), "Forbidden")
+	console := r.dial("/feed")
+	console.until("hello")
 	check.OK(t, client.New(r.URL()).ClearHistory(t.Context()))
+	check.Mentions(t, console.next(), "the history was deleted")
 	check.Same(t, r.listed(""), []domain.HistoryEntry{})
 }
 

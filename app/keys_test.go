@@ -59,7 +59,7 @@ func TestNoRouteOfAPrivateServerIsOpenButThoseNamed(t *testing.T) {
 	}
 	r := start(t, app.Config{Private: true, Approvals: true, Keys: keys, Extensions: []app.Extension{embedder}, Logger: zap.New(core)})
 
-	static, parameter := regexp.MustCompile(`^GET /([\w/-]+\.(js|css|svg))?$`), regexp.MustCompile(`\{\w+\}`)
+	static, parameter := regexp.MustCompile(`^GET /([\w/-]+\.(js|css|svg|js\.LEGAL\.txt))?$`), regexp.MustCompile(`\{\w+\}`)
 	var open, closed []string
 	for _, mounted := range append(log.FilterMessage("routes mounted").All()[0].ContextMap()["routes"].([]any), "GET /no-such-route", "PATCH /health") {
 		name := mounted.(string)

@@ -114,6 +114,15 @@ func (f *feed) serve(life context.Context, client wiring.Client) error {
 	}
 }
 
+// closeAll makes every reader connect again, and list the prompts anew.
+func (f *feed) closeAll(reason string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for r := range f.readers {
+		r.conn.Close(closecode.Normal, reason)
+	}
+}
+
 func (f *feed) setMember(r *reader, member bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

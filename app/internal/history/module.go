@@ -35,7 +35,8 @@ func newRecorder(life *wiring.Lifetime, options Options) *Recorder {
 }
 
 func newFeature(recorder *Recorder, dispatcher *prompts.Dispatcher) wiring.Feature {
-	routes, feed := routes{recorder}, &feed{recorder: recorder, dispatcher: dispatcher, readers: map[*reader]bool{}}
+	feed := &feed{recorder: recorder, dispatcher: dispatcher, readers: map[*reader]bool{}}
+	routes := routes{recorder, feed}
 	return wiring.Feature{
 		Routes: []route.Route{
 			{Method: http.MethodGet, Path: "/prompts", Serve: routes.list},

@@ -22,7 +22,10 @@ const (
 	maxPageBytes = 8 << 20
 )
 
-type routes struct{ recorder *Recorder }
+type routes struct {
+	recorder *Recorder
+	feed     *feed
+}
 
 // visibleOrigin returns the one origin whose prompts a caller may see, or "" for all.
 func visibleOrigin(caller route.Caller) string {
@@ -74,6 +77,7 @@ func (s routes) clear(w http.ResponseWriter, _ *http.Request) error {
 	if err := s.recorder.clear(); err != nil {
 		return route.WithStatus(http.StatusInternalServerError, fmt.Errorf("the history was not deleted: %w", err))
 	}
+	s.feed.closeAll("the history was deleted")
 	return route.WriteJSON(w, http.StatusOK, map[string]bool{"ok": true})
 }
 
