@@ -7,8 +7,9 @@ import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
 import { chromium } from "playwright-core";
 
-const onPath = (name) => process.env.PATH.split(delimiter).map((dir) => join(dir, name));
-const executablePath = process.env.CHROMIUM ?? ["chromium", "chromium-browser", "google-chrome"].flatMap(onPath).find(existsSync);
+/** Returns the path of the first of these programs that is installed. */
+export const onPath = (...names) => names.flatMap((name) => process.env.PATH.split(delimiter).map((dir) => join(dir, name))).find(existsSync);
+const executablePath = process.env.CHROMIUM ?? onPath("chromium", "chromium-browser", "google-chrome");
 const skip = !executablePath && !process.env.CI && "no Chromium on the PATH; install one, or name it in CHROMIUM";
 // app.test stands for a site that is not on loopback.
 const args = ["--host-resolver-rules=MAP app.test 127.0.0.1", "--enable-features=WebMCP", "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream", "--disable-quic"];

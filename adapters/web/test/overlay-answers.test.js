@@ -4,6 +4,7 @@ import axe from "axe-core";
 import { browserTest, site, visit } from "./browser.js";
 import { startHost } from "./host.js";
 import { chips, composer, justType, launcher, overlaid, panel, pick, picker, pictureChip, send } from "./overlay.js";
+import { pairingLink } from "./pairing.js";
 import { speak, speechTest } from "./recogniser.js";
 
 const shows = (page, text) => panel(page).locator(":is(.rows, .dock)").getByText(text).first().waitFor();
@@ -98,6 +99,20 @@ speechTest("closing the panel ends a dictation, whose words wait in the composer
   await page.waitForFunction(() => document.querySelector("aiui-overlay").shadowRoot.querySelector("textarea").value);
   await launcher(page).click();
   assert.match((await send(page, host)).content, /^make it bold\n/);
+});
+
+browserTest("under --private it says how to pair, and works once paired", async (t) => {
+  const host = await startHost(t, undefined, ["--private"]);
+  const url = await site(t, `<script src="${host.url}/overlay.js"></script>`);
+  const page = await visit(t, url);
+  await justType(page);
+  await shows(page, `aiui-claude-channel open ${url.slice(0, -1)}`);
+  await page.goto(await pairingLink(host, url));
+  await panel(page).getByRole("link", { name: "Open the console" }).waitFor();
+  const prompt = await send(page, host, "Paired?");
+  assert.equal(prompt.meta.page_url, url);
+  await host.reply(prompt, "It is.");
+  await shows(page, "It is.");
 });
 
 browserTest("a page of a refused origin is told how to be let in", async (t) => {

@@ -84,7 +84,7 @@ browserTest("passwords are masked, and headers and bodies are left out", async (
   assert.doesNotMatch(told, /hunter|abc123|(request|response)-(body|header)/);
 });
 
-browserTest("a pasted image goes with the prompt", async (t) => {
+browserTest("a pasted image, or a chosen file, goes with the prompt", async (t) => {
   const { host, page } = await overlaid(t, "<p>Total</p>");
   await justType(page);
   await composer(page).evaluate((field, bytes) => {
@@ -93,6 +93,11 @@ browserTest("a pasted image goes with the prompt", async (t) => {
     field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, composed: true }));
   }, [...PNG]);
   assert.equal(pictureOf(await send(page, host, "Like this.")), PNG.toString("base64"));
+
+  const choosing = page.waitForEvent("filechooser");
+  await panel(page).getByRole("button", { name: "Attach" }).click();
+  await (await choosing).setFiles({ name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("Notes") });
+  assert.equal((await send(page, host, "And this.")).meta.file_name, "notes.txt");
 });
 
 browserTest("the page tools show the page as it is now", async (t) => {

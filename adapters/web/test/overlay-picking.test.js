@@ -94,6 +94,18 @@ browserTest("it works above a modal dialog with a focus trap, and outlives it", 
   await composer(page).waitFor();
 });
 
+browserTest("a dialog that opens leaves the conversation where it was", async (t) => {
+  const { host, page } = await overlaid(t, "<dialog>Sure?</dialog>");
+  await justType(page);
+  await host.reply(await send(page, host, "Why?"), `${"Because.\n\n".repeat(40)}The end.`);
+  const conversation = page.getByRole("region", { name: "Conversation" });
+  await conversation.getByText("The end.").waitFor();
+  await conversation.evaluate((view) => view.scrollTo(0, 500));
+  await page.locator("dialog").evaluate((dialog) => dialog.showModal());
+  await page.locator("dialog > aiui-overlay").waitFor({ state: "attached" });
+  assert.equal(await conversation.evaluate((view) => view.scrollTop), 500);
+});
+
 browserTest("a popover stays open while it is picked", async (t) => {
   const { host, page } = await overlaid(t, `<button popovertarget="menu">Menu</button><div id="menu" popover><a href="/away">Sign out</a></div>`);
   await page.getByText("Menu").click();

@@ -32,11 +32,13 @@ export function createHost(): Host {
     parent.addEventListener(openMenu ? "toggle" : "close", place);
   }
 
-  /** What is shown last is on top. Being removed from the top layer costs the focus. */
+  /** What is shown last is on top. Being removed from the top layer costs the focus and the scroll positions. */
   function show(remove: () => void) {
     const focused = root.activeElement as HTMLElement | null;
+    const scrolled = [...root.querySelectorAll("[tabindex]")].map((element) => ({ element, top: element.scrollTop }));
     remove();
     host.showPopover();
+    for (const { element, top } of scrolled) element.scrollTop = top;
     focused?.focus({ preventScroll: true });
   }
 

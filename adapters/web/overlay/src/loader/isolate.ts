@@ -19,7 +19,7 @@ export function isolateEvents(root: ShadowRoot) {
   const comesToUs = (event: Event) => (event as FocusEvent).relatedTarget === host;
 
   onWindow(COPIED, (event) => {
-    if (isOurs(event)) deliverCopy(event);
+    if (isOurs(event)) deliverCopy(event, host);
   });
   onWindow(DROPPED, (event) => {
     if (isOurs(event)) event.stopImmediatePropagation();
@@ -34,12 +34,19 @@ export function isolateEvents(root: ShadowRoot) {
   for (const type of CONTAINED) root.addEventListener(type, (event) => event.stopPropagation(), { passive: true });
 }
 
-function deliverCopy(event: Event) {
+function deliverCopy(event: Event, host: Element) {
   event.stopImmediatePropagation();
-  // An event that is not composed stays inside its shadow root.
-  const fields = new Proxy(event, { get: (original, name) => name !== "composed" && original[name as keyof Event] });
-  const copy = new (event.constructor as typeof Event)(event.type, fields);
-  const proceed = event.composedPath()[0].dispatchEvent(copy);
+  const [target] = event.composedPath();
+  if (target === host) return; // a copy sent there would come back to the window
+  const proceed = target.dispatchEvent(copyOf(event));
   // A copied click presses its button by itself, and the original would press it again.
   if (!proceed || event.type === "click") event.preventDefault();
+}
+
+/** A copy is not composed, so it stays inside its shadow root. Firefox makes every KeyboardEvent composed, so a key's copy is a plain event. */
+function copyOf(event: Event): Event {
+  const fields = new Proxy(event, { get: (original, name) => name !== "composed" && original[name as keyof Event] });
+  if (!(event instanceof KeyboardEvent)) return new (event.constructor as typeof Event)(event.type, fields);
+  const { key, code, repeat, isComposing, altKey, ctrlKey, metaKey, shiftKey } = event;
+  return Object.assign(new Event(event.type, fields), { key, code, repeat, isComposing, altKey, ctrlKey, metaKey, shiftKey });
 }

@@ -8,6 +8,9 @@ import { useEachFrame } from "./useEachFrame";
 
 const REATTACH_INTERVAL_MS = 500;
 
+/** A badge sits on its frame's corner, or as near to it as the window allows. */
+const badgeOffset = (edge: number) => `${Math.max(-13, 4 - edge)}px`;
+
 /** Frames the picks on the page, and finds them again once a reload or a hot update has rendered. */
 export function Marks({ evidence, secrets }: { evidence: Evidence; secrets: Secrets }) {
   const boxes = useEachFrame(() => evidence.snapshot.picks.map(currentBox));
@@ -21,7 +24,9 @@ export function Marks({ evidence, secrets }: { evidence: Evidence; secrets: Secr
   return (
     <div aria-hidden="true">
       {boxes.map((box, index) => box && inWindow(box) && (
-        <div key={index} class="mark" style={placed(box)}><span class="number">{index + 1}</span></div>
+        <div key={index} class="mark" style={placed(box)}>
+          <span class="number" style={{ left: badgeOffset(box.x), top: badgeOffset(box.y) }}>{index + 1}</span>
+        </div>
       ))}
     </div>
   );
