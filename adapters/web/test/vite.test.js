@@ -63,6 +63,18 @@ browserTest("under a private session, one link pairs both the app's client and t
   assert.equal(page.url(), url);
 });
 
+browserTest("a page that has only Vite's client gets the overlay, with its options and under a base", async (t) => {
+  const app = plainApp("", { "public/own.html": '<!doctype html><script type="module" src="/shop/@vite/client"></script>' });
+  app.edit("vite.config.js", "plugins: [aiui()]", 'base: "/shop/", plugins: [aiui({ key: "F2", side: "left" })]');
+  const host = await startSession(t, app);
+  const page = await visit(t, `${await startVite(t, app)}own.html`);
+  await launcher(page).waitFor();
+  assert.equal((await launcher(page).boundingBox()).x, 16);
+  await page.keyboard.press("F2");
+  await page.getByRole("button", { name: "Just type" }).click();
+  assert.equal((await send(page, host, "Here?")).meta.page_url, page.url());
+});
+
 browserTest("a hot update replaces a module's sessions, listeners and tools", async (t) => {
   const app = plainApp(`
     import { agentToolkit, ask, connectSession } from "aiui-claude-channel-client";

@@ -41,6 +41,7 @@ export class Evidence extends Store<Snapshot> {
     super({ picks: [], shots: [], omitted: [], problems: overlay.problems.list, takingPicture: false, failure: "" });
     this.#overlay = overlay;
     overlay.problems.onChange(() => this.update({ problems: overlay.problems.list.filter((problem) => !this.#sent.has(problem)) }));
+    addEventListener("resize", () => this.update({})); // the window's size is shown with the rest
     void this.#enqueue(() => this.#load());
   }
 
