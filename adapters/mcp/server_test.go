@@ -19,6 +19,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/mcptool"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -97,7 +98,7 @@ func TestHandshakeOffersOnlyRevisionsWithChannels(t *testing.T) {
 	check.Mentions(t, hello, `"protocolVersion":"2025-11-25"`, `"experimental":{"claude/channel":{}}`, `"name":"aiui","version":"1.2.3"`, "file_path")
 	var answer struct{ Result struct{ Instructions string } }
 	check.OK(t, json.Unmarshal([]byte(hello), &answer))
-	if n := len(answer.Result.Instructions); n >= 2048 {
+	if n := len(answer.Result.Instructions); n+len("\n\n")+mcptool.MaxInstructionsLength >= 2048 {
 		t.Fatalf("the instructions have %d characters", n)
 	}
 }

@@ -89,6 +89,7 @@ func TestClaudeTakesItsOwnFlags(t *testing.T) {
 	got := u.launch("-c", "--inbox", "--model=x", "--no-history", "--", "--inbox")
 	check.Same(t, got.channel, "")
 	check.Same(t, got.server.Args, []string{"mcp", "--inbox", "--no-history"})
+	check.Same(t, u.launch("--transcribe", "claude").server.Args, []string{"mcp", "--transcribe=claude"})
 	check.Same(t, got.settings.Permissions.Allow, []string{"mcp__aiui__reply", "mcp__aiui__inbox"})
 	check.Same(t, got.args[4:], []string{"-c", "--model=x", "--", "--inbox"})
 	check.Same(t, u.launch("--", "--inbox").channel, "server:aiui")

@@ -19,7 +19,7 @@ import (
 
 // withFFmpeg puts the real ffmpeg on the user's PATH, and a whisper-cli that prints its model's content and its language.
 func (u user) withFFmpeg() user {
-	u.install("whisper-cli", `read -r model <"$2" || { echo invalid model >&2; exit 3; }; [ "$4" = xx ] || echo "$model in $4"`)
+	u.install("whisper-cli", `read -r model <"$2" || { echo invalid model >&2; exit 3; }; [ "$4" = xx ] || echo "$model in $4${9:+ with $7}"`)
 	check.OK(u.t, os.Symlink(check.Needs(u.t, "ffmpeg"), filepath.Join(u.home, "bin", "ffmpeg")))
 	return u
 }
@@ -65,13 +65,16 @@ func TestVoiceSetsUpRunningServers(t *testing.T) {
 	u := newUser(t).withFFmpeg().withHub()
 	c := u.start()
 	check.Mentions(t, c.dictate(), "aiui-claude-channel voice")
-	check.Mentions(t, u.run("voice"), "exit 0", "checksum matches", "ggml-base.bin in auto")
-	check.Mentions(t, c.dictate(), `"ggml-base.bin in auto"`)
+	check.Mentions(t, u.run("voice"), "exit 0", "checksum matches", "ggml-base-q8_0.bin in auto")
+	check.Mentions(t, c.dictate(), `"ggml-base-q8_0.bin in auto"`)
 
 	u.write("my model.bin", "mine\n")
 	check.Mentions(t, u.run("voice", "--model", "my model.bin"), "exit 0")
-	check.Mentions(t, u.in("elsewhere").run("voice", "--language", "de-DE"), "exit 0")
-	check.Mentions(t, c.dictate(), `"mine in de"`)
+	check.Mentions(t, u.in("elsewhere").run("voice", "--language", "de-DE", "--", "--no-gpu"), "exit 0")
+	check.Mentions(t, c.dictate(), `"mine in de with --no-gpu"`)
+	check.Mentions(t, u.run("voice"), "with --no-gpu")
+	check.Mentions(t, u.run("voice", "--"), `"mine in de"`)
+	check.Mentions(t, u.run("voice", "small"), "exit 2", "--model")
 	c.stop()
 }
 
@@ -86,13 +89,13 @@ func TestVoiceKeepsNothingThatFails(t *testing.T) {
 		"--model portal":                "no SHA-256",
 		"--model ./missing":             "no model file ./missing",
 		"--model empty.bin":             "invalid model",
-		"--language xx":                 `the code "xx"`,
+		"--language xx":                 `code "xx"`,
 		"--model base.en --language de": "only English",
 	} {
 		check.Mentions(t, u.run(strings.Fields("voice "+flags)...), "exit 1", cause)
 	}
 	check.Same(t, u.read(u.cache("voice/settings.json")), settings)
-	check.Same(t, u.list(u.cache("voice")), []string{"ggml-base.bin", "ggml-base.en.bin", "settings.json"})
+	check.Same(t, u.list(u.cache("voice")), []string{"ggml-base-q8_0.bin", "ggml-base.en.bin", "settings.json"})
 }
 
 func TestTranscribeFlagWinsOverVoice(t *testing.T) {
@@ -109,4 +112,27 @@ func TestNpmLauncherFlagsAreAcceptedAndHidden(t *testing.T) {
 	u.start("--launch-info", `{"launcher":"aiui claude"}`, "--sidecars", "[]").stop()
 	check.Mentions(t, u.run("logs"), "does nothing", "--launch-info", "--sidecars")
 	check.Same(t, strings.Contains(u.run("mcp", "--help").stdout, "sidecars"), false)
+}
+
+func TestTranscribeIsPassedToTheServer(t *testing.T) {
+	u := newUserWithClaude(t)
+	u.install("hear", "")
+	check.Mentions(t, u.run("init", "--transcribe", "hear --fast"), "exit 2", "not found", "no arguments")
+	u.write(".mcp.json", `{"mcpServers":{"aiui":{"command":"aiui-claude-channel","args":["mcp","--transcribe","gone","--inbox"]}}}`)
+	check.Mentions(t, u.run("doctor"), "FAIL speech", "gone")
+	for _, step := range [][2]string{{"../bin/hear", "mcp --inbox --transcribe=" + u.home + "/bin/hear"}, {"hear", "mcp --inbox --transcribe=hear"}, {"", "mcp --inbox"}} {
+		check.Mentions(t, u.run("init", "--transcribe", step[0]), "exit 0")
+		check.Same(t, strings.Join(parseServer(t, u.read(".mcp.json")).Args, " "), step[1])
+	}
+}
+
+func TestDoctorSaysWhatMediaIsAvailable(t *testing.T) {
+	u := newUser(t).withHub()
+	check.Mentions(t, u.run("doctor"), "note video     ffmpeg is not on the PATH", "note speech    no recogniser", "aiui-claude-channel voice")
+	check.Mentions(t, u.withFFmpeg().run("voice"), "exit 0")
+	check.Mentions(t, u.run("doctor"), "ok   video", "ok   speech    whisper.cpp with ggml-base-q8_0.bin")
+	check.OK(t, os.Remove(u.cache("voice/ggml-base-q8_0.bin")))
+	check.Mentions(t, u.run("doctor"), "FAIL speech", "is gone")
+	u.write(u.cache("voice/settings.json"), "{")
+	check.Mentions(t, u.run("doctor"), "FAIL speech", "settings.json cannot be used")
 }

@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -14,13 +17,44 @@ type passedFlags struct{ *pflag.FlagSet }
 func newPassedFlags() passedFlags {
 	set := pflag.NewFlagSet(name, pflag.ContinueOnError)
 	for _, flag := range claudecode.Flags() {
-		if flag.TakesValue {
+		switch {
+		case flag.IsProgram:
+			set.Var(new(programValue), flag.Name, flag.Usage)
+		case flag.TakesValue:
 			set.StringArray(flag.Name, nil, flag.Usage)
-		} else {
+		default:
 			set.Bool(flag.Name, false, flag.Usage)
 		}
 	}
 	return passedFlags{set}
+}
+
+// programValue is a program that can be run. A path is made absolute, since a session may start in another folder.
+type programValue string
+
+func (p *programValue) String() string { return string(*p) }
+func (*programValue) Type() string     { return "string" }
+
+func (p *programValue) Set(program string) (err error) {
+	if err := checkProgram(program); err != nil {
+		return err
+	}
+	if folder, _ := filepath.Split(program); folder != "" {
+		program, err = filepath.Abs(program)
+	}
+	*p = programValue(program)
+	return err
+}
+
+// checkProgram passes an empty name, which stands for none.
+func checkProgram(program string) error {
+	if program == "" {
+		return nil
+	}
+	if _, err := exec.LookPath(program); err != nil {
+		return fmt.Errorf("%w; name one program, with no arguments", err)
+	}
+	return nil
 }
 
 // take parses these flags out of another program's arguments, and returns the rest. It stops at "--".

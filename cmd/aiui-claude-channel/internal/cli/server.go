@@ -79,6 +79,10 @@ func (f *serverFlags) open(command *cobra.Command) (*serverProcess, error) {
 		servers, _ := entries.List()
 		return slices.ContainsFunc(servers, func(server domain.ServerInfo) bool { return server.PID == pid })
 	})
+	// Every other kind of prompt still works, so this does not stop the server.
+	if err := checkProgram(f.transcribe); err != nil {
+		p.log.Warn("the program of --transcribe cannot be run", zap.Error(err))
+	}
 	p.history = historystore.Open(cache, config.Dir)
 	p.config.Registry, p.config.History, p.config.FollowLog = entries, p.history, p.output.Run.Tail
 	if f.noHistory {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -14,22 +15,31 @@ import (
 func voiceCommand() *cobra.Command {
 	var choice voice.Choice
 	command := &cobra.Command{
-		Use:   "voice",
+		Use:   "voice [flags] [-- OPTIONS...]",
 		Short: "Set up speech recognition on this machine, with whisper.cpp",
-		Long: `Check for whisper-cli and ffmpeg, download a model into the cache folder, and try it. All your servers
-then transcribe recordings and take dictation. A setting that you leave out stays as it was.
+		Long: `Check for whisper-cli and ffmpeg, download a model into the cache folder, and
+try it. All your servers then transcribe recordings and take dictation. What
+follows -- goes to whisper-cli. A setting that you leave out stays as it was.
 
-  tiny                  75 MiB   for a slow machine
-  base                 142 MiB   the default: quick enough for dictation with no GPU
-  small                466 MiB   fewer mistakes, and about three times the work
+  tiny-q8_0             42 MiB   for a slow machine
+  base-q8_0             78 MiB   the default
+  small-q8_0           252 MiB   for a fast machine, or other languages
   large-v3-turbo-q5_0  547 MiB   for a GPU, or Apple silicon
 
-The first three also come for English alone, as base.en. https://huggingface.co/ggerganov/whisper.cpp has more.`,
+https://huggingface.co/ggerganov/whisper.cpp has more, such as base.en.`,
 		Example: `  aiui-claude-channel voice
-  aiui-claude-channel voice --model small --language de
-  aiui-claude-channel voice --model ~/models/ggml-medium.bin`,
-		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
+  aiui-claude-channel voice --model small-q8_0 --language de
+  aiui-claude-channel voice --model ~/models/ggml-medium.bin -- --threads 8`,
+		Args: func(command *cobra.Command, args []string) error {
+			if len(args) > 0 && command.ArgsLenAtDash() != 0 {
+				return fmt.Errorf("unexpected argument %q; name a model with --model", args[0])
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			if command.ArgsLenAtDash() == 0 {
+				choice.Options = append([]string{}, args...) // a bare -- clears them
+			}
 			cache, err := registry.CacheDir()
 			if err != nil {
 				return err

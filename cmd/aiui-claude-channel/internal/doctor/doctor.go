@@ -70,6 +70,7 @@ func Run(ctx context.Context, options Options) bool {
 	setup := claudecode.Inspect(dir)
 	d.checkConfiguration(setup, session)
 	hooksWork := d.checkHooks(setup, session)
+	d.checkMedia(setup, live)
 
 	switch {
 	case errors.Is(err, destination.ErrNoServer):

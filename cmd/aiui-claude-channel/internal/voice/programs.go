@@ -25,7 +25,7 @@ func InstallAdvice(program string) string {
 	case runtime.GOOS == "windows":
 		return "unpack a release from https://github.com/ggml-org/whisper.cpp/releases, and add its folder to the PATH"
 	}
-	return "run `brew install whisper-cpp` or `conda install -c conda-forge whisper.cpp`, or build https://github.com/ggml-org/whisper.cpp"
+	return "run `brew install whisper-cpp`, or build https://github.com/ggml-org/whisper.cpp; conda-forge's whisper.cpp works too, but slowly"
 }
 
 // findPrograms returns the path of whisper-cli, which may be where it was before. Its error names all that is missing.

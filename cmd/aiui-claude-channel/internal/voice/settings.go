@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,6 +21,8 @@ type Settings struct {
 	Model   string `json:"model"`
 	// Language is a code such as "de", or "auto".
 	Language string `json:"language"`
+	// Options are further arguments for the program.
+	Options []string `json:"options,omitempty"`
 }
 
 func folder(cache string) string       { return filepath.Join(cache, "voice") }
@@ -43,7 +47,16 @@ func Load(cache string) (Settings, error) {
 
 // Command returns the program and arguments that the path of a WAV file completes.
 func (s Settings) Command() []string {
-	return []string{s.Program, "--model", s.Model, "--language", s.Language, "--no-timestamps", "--no-prints", "--file"}
+	return slices.Concat([]string{s.Program, "--model", s.Model, "--language", s.Language, "--no-timestamps", "--no-prints"}, s.Options, []string{"--file"})
+}
+
+// Check returns an error if the program or the model has gone since the setup.
+func (s Settings) Check() error {
+	if !isFile(s.Model) {
+		return fmt.Errorf("the model %s is gone", s.Model)
+	}
+	_, err := exec.LookPath(s.Program)
+	return err
 }
 
 // save replaces the file in one step, since running servers read it at each use.

@@ -15,25 +15,28 @@ import (
 )
 
 const (
-	// DefaultModel is the largest that keeps up with dictation on a processor alone. See docs/media.md.
-	DefaultModel = "base"
+	// DefaultModel knows many languages, and needs no GPU. docs/media.md compares it with others.
+	DefaultModel = "base-q8_0"
 	anyLanguage  = "auto"
-	// slowTrial is the time for the sample past which a minute of speech would miss a server's limit of 30 s.
+	// Whisper works in windows of 30 s, so a minute of speech takes two or three times as long as the sample.
+	// Past slowTrial, that would miss a server's time limit.
 	slowTrial = 12 * time.Second
 )
 
-// sample is a synthetic voice that says sampleWords. It was made with ffmpeg's flite filter, in the voice slt.
+// sample is a synthetic voice that says sampleWords. It was made with ffmpeg's flite filter, in the voice rms.
 //
 //go:embed sample.webm
 var sample []byte
 
-const sampleWords = "Make the button blue, and move it to the right."
+const sampleWords = "Please move the button to the right."
 
 // Choice is what the user asked for. An empty field keeps the stored setting, or takes the default.
 type Choice struct {
 	// Model is the name of a published model, or the path of a file.
 	Model    string
 	Language string
+	// Options replace the stored ones unless they are nil.
+	Options []string
 }
 
 // Setup finds the programs, fetches the model, tries them, and only then stores the settings.
@@ -43,7 +46,11 @@ func Setup(ctx context.Context, cache string, choice Choice, say func(format str
 	if err != nil {
 		return err
 	}
-	settings := Settings{Program: program, Model: before.Model, Language: cmp.Or(languageCode(choice.Language), before.Language, anyLanguage)}
+	settings := before
+	settings.Program, settings.Language = program, cmp.Or(languageCode(choice.Language), before.Language, anyLanguage)
+	if choice.Options != nil {
+		settings.Options = choice.Options
+	}
 	if choice.Model != "" || !isFile(settings.Model) {
 		settings.Model, err = findModel(ctx, cache, cmp.Or(choice.Model, DefaultModel), say)
 		if err != nil {
@@ -63,7 +70,8 @@ func Setup(ctx context.Context, cache string, choice Choice, say func(format str
 	took := time.Since(began)
 	say("The sample says %q\nIt heard        %q, in %.1f s.", sampleWords, heard, took.Seconds())
 	if took > slowTrial {
-		say("warning: at that speed, a longer recording will not be done in time. A smaller --model is faster, and so is naming the --language.")
+		say("warning: at that speed, a longer recording will not be done in time. To be faster, name the --language, choose a smaller\n" +
+			"--model, or build whisper.cpp for this processor. With no GPU, `-- --no-flash-attn` can halve the time.")
 	}
 	if err := settings.save(cache); err != nil {
 		return err
@@ -111,8 +119,8 @@ func try(ctx context.Context, settings Settings) (heard string, err error) {
 	}
 	heard, err = ffmpeg.New(settings.Command).Transcribe(ctx, file.Name())
 	if err == nil && heard == "" {
-		// whisper-cli exits with 0 for a language that it does not know.
-		err = fmt.Errorf("%s heard nothing in the sample; check that Whisper has a language with the code %q", whisper, settings.Language)
+		// whisper-cli exits with 0 for a language, or an option, that it does not know.
+		err = fmt.Errorf("%s heard nothing in the sample; check that it knows the language code %q, and any options after --", whisper, settings.Language)
 	}
 	return heard, err
 }
