@@ -20,7 +20,7 @@ import (
 // Store is a [ports.AttachmentStore] on disk. It creates nothing before the first upload.
 type Store struct {
 	root      string
-	quota     quota
+	quota     *quota
 	openFiles atomic.Int32
 	trimming  sync.RWMutex // read-locked by each trim, so that Close can wait for them
 
@@ -36,7 +36,7 @@ var _ ports.AttachmentStore = (*Store)(nil)
 // Open returns the store of the project in dir, an absolute path, and clears what killed servers left there.
 func Open(dir string) *Store {
 	s := &Store{root: filepath.Join(dir, ".aiui-cache")}
-	s.quota = quota{storedDir: s.storedDir(), uploadsDir: s.uploadsDir(), limit: quotaBytes}
+	s.quota = &quota{storedDir: s.storedDir(), uploadsDir: s.uploadsDir(), limit: quotaBytes}
 	_, err := os.Stat(dir)
 	s.hadProject = err == nil
 	s.clearLeftovers()
