@@ -12,31 +12,17 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
-// toolResult encodes in one pass, where the SDK's own type takes three (tool_p50_us in bench/).
-type toolResult struct {
-	sdk.ResultBase
-	Content []block `json:"content"`
-	IsError bool    `json:"isError,omitempty"`
-}
-
-type block struct {
-	Type     string  `json:"type"`
-	Text     *string `json:"text,omitempty"`
-	Data     []byte  `json:"data,omitempty"`
-	MIMEType string  `json:"mimeType,omitempty"`
-}
-
 // failed reports an error as a result, which the model can act on.
-func failed(err error) *toolResult {
-	return &toolResult{IsError: true, Content: []block{{Type: "text", Text: new(fmt.Sprintf("%.100000s", err))}}}
+func failed(err error) *sdk.CallToolResult {
+	return &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: fmt.Sprintf("%.100000s", err)}}}
 }
 
-func succeeded(content []domain.Content) *toolResult {
-	result, size := &toolResult{Content: make([]block, len(content))}, 0
+func succeeded(content []domain.Content) *sdk.CallToolResult {
+	result, size := &sdk.CallToolResult{Content: make([]sdk.Content, len(content))}, 0
 	for i, part := range content {
-		result.Content[i] = block{Type: "text", Text: &content[i].Text}
+		result.Content[i] = &sdk.TextContent{Text: part.Text}
 		if part.Type == "image" {
-			result.Content[i] = block{Type: "image", Data: part.Data, MIMEType: part.MIMEType}
+			result.Content[i] = &sdk.ImageContent{Data: part.Data, MIMEType: part.MIMEType}
 		}
 		size += len(part.Text) + len(part.Data) + 16
 	}
@@ -48,7 +34,7 @@ func succeeded(content []domain.Content) *toolResult {
 }
 
 // encodedSize encodes as the SDK does.
-func encodedSize(result *toolResult) int {
+func encodedSize(result *sdk.CallToolResult) int {
 	var size byteCounter
 	encoder := stdjson.NewEncoder(&size)
 	encoder.SetEscapeHTML(false)

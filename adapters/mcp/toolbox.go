@@ -101,7 +101,7 @@ func (t *toolbox) list(params *sdk.ListToolsParams) (sdk.Result, error) {
 	return result, nil
 }
 
-func (t *toolbox) call(ctx context.Context, run runner, params *sdk.CallToolParamsRaw) (result *toolResult) {
+func (t *toolbox) call(ctx context.Context, run runner, params *sdk.CallToolParamsRaw) (result *sdk.CallToolResult) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			t.options.Logger.Error("a tool panicked", zap.String("tool", params.Name), zap.Any("cause", cause), zap.Stack("stack"))
