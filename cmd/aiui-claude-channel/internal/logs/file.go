@@ -67,7 +67,7 @@ func (w *fileWriter) nextPart() error {
 		Message string `json:"msg"`
 		Schema  int    `json:"schema"`
 		Header
-	}{"info", string(timestamp(w.run.began)), headerMessage, 1, w.run.Header})
+	}{"info", timestamp(w.run.began), headerMessage, 1, w.run.Header})
 	if err != nil {
 		return err
 	}

@@ -75,15 +75,12 @@ func newEncoder() zapcore.Encoder {
 		LevelKey: "level", TimeKey: "time", MessageKey: "msg",
 		EncodeLevel:    zapcore.LowercaseLevelEncoder,
 		EncodeDuration: zapcore.StringDurationEncoder,
-		EncodeTime:     func(t time.Time, encoder zapcore.PrimitiveArrayEncoder) { encoder.AppendByteString(timestamp(t)) },
+		EncodeTime:     func(t time.Time, encoder zapcore.PrimitiveArrayEncoder) { encoder.AppendString(timestamp(t)) },
 	})
 }
 
-// timestamp is RFC 3339 with milliseconds. The time package has a fast path only for the layout without them.
-func timestamp(t time.Time) []byte {
-	seconds, milli := t.UTC().AppendFormat(make([]byte, 0, 24), time.RFC3339), t.Nanosecond()/1e6
-	return append(seconds[:len(seconds)-1], '.', byte('0'+milli/100), byte('0'+milli/10%10), byte('0'+milli%10), 'Z')
-}
+// timestamp is RFC 3339 with milliseconds.
+func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
 
 // escapingWriter escapes the control characters that JSON allows in a string but a terminal
 // would act on.
