@@ -1,7 +1,8 @@
 PROGRAM := aiui-claude-channel
 BINARY  := bin/$(PROGRAM)
 VERSION ?= $(shell git describe --tags --always --dirty)
-BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)'
+# Idle memory is mostly the program itself, so it is built with no HTTP/2, which nothing here needs, and with less padding.
+BUILD    = CGO_ENABLED=0 go build -trimpath -tags nethttpomithttp2 -ldflags '-funcalign=16 -X main.version=$(VERSION)'
 GOLANGCI = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TEST_APPS := adapters/web/test/apps/current/node_modules adapters/web/test/apps/older/node_modules
 FUZZTIME ?= 2m
@@ -61,7 +62,7 @@ speech: build
 	go run ./bench/speech $(ARGS) $(BINARY) $(WHISPER_OPTIONS)
 
 bench-go:
-	go test -run '^$$' -bench . ./domain ./app
+	go test -run '^$$' -bench . ./domain ./app ./adapters/history ./cmd/$(PROGRAM)/internal/watch
 
 dist:
 	scripts/dist $(VERSION)
