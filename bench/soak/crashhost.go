@@ -89,8 +89,8 @@ func (h *turnHost) call(method string, params any) (answered bool) {
 	return answered
 }
 
-func (h *turnHost) tool(name string, arguments map[string]string) bool {
-	return h.call("tools/call", map[string]any{"name": name, "arguments": arguments})
+func (h *turnHost) tool(name string, arguments map[string]string) {
+	h.call("tools/call", map[string]any{"name": name, "arguments": arguments})
 }
 
 func (h *turnHost) playTurn(prompt domain.Prompt) {
