@@ -7,11 +7,13 @@ import (
 	"io"
 )
 
-// bufferedFrames takes a message straight from the library's read buffer, if it lies there
-// whole in one frame. The library would take five locks for it (frames_per_s in bench/).
+// bufferedFrames takes a message straight from the library's read buffer, if it is short and has
+// arrived whole in one frame. The library would take five locks for it (frames_per_s in bench/).
 // Everything else is left to the library: waiting, fragments, control frames and errors.
 type bufferedFrames struct {
 	buffer *bufio.Reader
+	// behind is what fills the buffer.
+	behind *intake
 	// atBoundary is set while the buffer begins with a message, or is empty.
 	atBoundary bool
 
@@ -27,8 +29,8 @@ func (b *bufferedFrames) take() (message io.Reader, isBinary bool) {
 	if !b.atBoundary {
 		return nil, false
 	}
-	frame, _ := b.buffer.Peek(b.buffer.Buffered())
-	if len(frame) < 4 || frame[0] != textFrame && frame[0] != binaryFrame || frame[1] < masked || frame[1] > masked|hasLength16 {
+	frame := b.peek(4)
+	if frame == nil || frame[0] != textFrame && frame[0] != binaryFrame || frame[1] < masked || frame[1] > masked|hasLength16 {
 		return nil, false
 	}
 	length, keyAt := int(frame[1]&^masked), 2
@@ -36,7 +38,7 @@ func (b *bufferedFrames) take() (message io.Reader, isBinary bool) {
 		length, keyAt = int(binary.BigEndian.Uint16(frame[2:])), 4
 	}
 	end := keyAt + 4 + length
-	if len(frame) < end {
+	if frame = b.peek(end); frame == nil {
 		return nil, false
 	}
 	b.payload = append(b.payload[:0], frame[keyAt+4:end]...)
@@ -44,6 +46,15 @@ func (b *bufferedFrames) take() (message io.Reader, isBinary bool) {
 	b.taken.Reset(b.payload)
 	_, _ = b.buffer.Discard(end) // it is all there
 	return &b.taken, frame[0] == binaryFrame
+}
+
+// peek returns the next count bytes, or nil if they do not fit in the buffer or would have to be waited for.
+func (b *bufferedFrames) peek(count int) []byte {
+	if count > min(b.buffer.Size(), b.buffer.Buffered()+len(b.behind.unread)) {
+		return nil
+	}
+	data, _ := b.buffer.Peek(count) // it has all arrived
+	return data
 }
 
 func unmask(payload []byte, key [4]byte) {

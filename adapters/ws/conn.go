@@ -50,7 +50,7 @@ type conn struct {
 func newConn(socket *websocket.Conn, wire *wire, readBuffer *bufio.Reader) *conn {
 	// Each endpoint enforces its own size limit, so that it can tell the peer what was wrong.
 	socket.SetReadLimit(-1)
-	c := &conn{socket: socket, wire: wire, frames: bufferedFrames{buffer: readBuffer}, closed: make(chan struct{})}
+	c := &conn{socket: socket, wire: wire, frames: bufferedFrames{buffer: readBuffer, behind: &wire.in}, closed: make(chan struct{})}
 	wire.in.stalled = func() {
 		c.Close(int(websocket.StatusPolicyViolation), fmt.Sprintf("nothing more of a message came for %.0f s", stallTimeout.Seconds()))
 	}

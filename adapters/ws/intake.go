@@ -11,7 +11,7 @@ const (
 	// idleBufferBytes is the read buffer that every socket keeps. It holds most messages whole.
 	idleBufferBytes = 1 << 10
 	// burstBufferBytes is borrowed while more is coming than that (frames_per_s in bench/).
-	burstBufferBytes = 16 << 10
+	burstBufferBytes = 64 << 10
 
 	// A message of which longMessageBytes have come holds memory that all senders share, so the rest may not stall.
 	longMessageBytes = 64 << 10

@@ -94,7 +94,7 @@ func (d *draft) Seal(submission domain.Submission) error {
 		return errTextTooLong
 	}
 	if d.written.Len() > 0 {
-		submission.Text = d.written.String() + submission.Text
+		submission.Text = string(append(d.written.Bytes(), submission.Text...))
 	}
 	if len(d.files) > 0 {
 		defer d.sender.watchForStall()()
