@@ -31,8 +31,6 @@ type quota struct {
 
 	mu   sync.Mutex
 	used int64
-	// spare counts the blocks that this server has set aside past the ends of its uploads.
-	spare int64
 	// expired are the files that may be evicted, oldest first, as of the last measurement.
 	expired     []storedFile
 	measuredAt  time.Time
@@ -75,26 +73,8 @@ func (q *quota) release(bytes int64) {
 	q.used -= bytes
 }
 
-// reserveSpare counts blocks that may never be used. They are worth no eviction, so it refuses them near the limit.
-func (q *quota) reserveSpare(bytes int64) bool {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	// Until the next step the blocks count twice, as spare and as they are written.
-	if !q.fits(2 * bytes) {
-		return false
-	}
-	q.spare += bytes
-	return true
-}
-
-func (q *quota) releaseSpare(bytes int64) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.spare -= bytes
-}
-
 // fits, and the methods after it, need q.mu to be held.
-func (q *quota) fits(bytes int64) bool { return q.used+q.spare+bytes <= q.limit }
+func (q *quota) fits(bytes int64) bool { return q.used+bytes <= q.limit }
 
 // makeRoom evicts files until bytes fit, and reports whether they do.
 func (q *quota) makeRoom(bytes int64) bool {

@@ -22,7 +22,6 @@ type Store struct {
 	root      string
 	quota     *quota
 	openFiles atomic.Int32
-	trimming  sync.RWMutex // read-locked by each trim, so that Close can wait for them
 
 	mu        sync.Mutex
 	ownFolder *os.File // this server's folder in uploads/, held open and locked; nil before the first upload
@@ -59,8 +58,6 @@ func (s *Store) Create() (ports.Upload, error) {
 
 // Close removes this server's unfinished uploads.
 func (s *Store) Close() error {
-	s.trimming.Lock()
-	defer s.trimming.Unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closed = true

@@ -19,8 +19,6 @@ type upload struct {
 	path      string   // "" once discarded
 	file      *os.File // nil if not kept open
 	size      int64
-	allocated int64 // how far disk blocks have been set aside, which may be past size
-	spare     int64 // what the quota counts for those blocks
 	committed bool
 }
 
@@ -38,7 +36,6 @@ func (u *upload) Write(data []byte) (int, error) {
 	}
 	offset := u.size
 	u.size += int64(len(data))
-	u.allocateAhead(offset)
 	return u.withFile(func(file *os.File) (int, error) { return file.WriteAt(data, offset) })
 }
 
@@ -50,10 +47,7 @@ func (u *upload) Commit(extension string) (string, error) {
 	if u.committed || u.path == "" {
 		return "", fs.ErrClosed
 	}
-	u.releaseSpare()
-	if u.allocated > u.size {
-		defer u.trim() // it closes the file
-	} else if err := u.closeFile(); err != nil {
+	if err := u.closeFile(); err != nil {
 		return "", err
 	}
 	if err := u.store.makeFolders(u.store.storedDir()); err != nil {
@@ -74,47 +68,7 @@ func (u *upload) Discard() {
 	_ = u.closeFile()
 	_ = os.Remove(u.path) // a file that stays is removed later, with the server's folder or by eviction
 	u.store.quota.release(u.size)
-	u.releaseSpare()
 	u.path = ""
-}
-
-// allocateAhead claims blocks for a large file in big steps, which costs the
-// file system less than claiming them page by page (media_over_raw_copy in bench/).
-// It claims no more than the file has already, and counts that in the quota.
-func (u *upload) allocateAhead(offset int64) {
-	const large, longestStep = 256 << 10, 8 << 20
-	if u.file == nil || u.size < large || u.size <= u.allocated {
-		return
-	}
-	u.releaseSpare()
-	step := min(u.size, longestStep)
-	if !u.store.quota.reserveSpare(step) {
-		return
-	}
-	u.spare = step
-	if allocate(u.file, offset, u.size+step-offset) {
-		u.allocated = u.size + step
-	}
-}
-
-func (u *upload) releaseSpare() {
-	u.store.quota.releaseSpare(u.spare)
-	u.spare = 0
-}
-
-// trim gives back the blocks that allocateAhead claimed past the end, and closes the file. It
-// works in the background, so that the sender does not wait.
-func (u *upload) trim() {
-	file, size := u.file, u.size
-	u.file = nil
-	u.store.trimming.RLock()
-	go func() {
-		defer u.store.trimming.RUnlock()
-		defer u.store.openFiles.Add(-1)
-		// The content is whole even if these fail.
-		_ = file.Truncate(size)
-		_ = file.Close()
-	}()
 }
 
 // withFile calls use with the open file. If the upload keeps none open, it opens one for the

@@ -13,16 +13,6 @@ import (
 
 func stat(path string) *syscall.Stat_t { return check.Must(os.Stat(path)).Sys().(*syscall.Stat_t) }
 
-func TestLargeFileKeepsNoSpareBlocks(t *testing.T) {
-	store, content := open(t, t.TempDir()), strings.Repeat("x", 1<<20+1)
-	path := check.Must(check.Must(begin(store, content)).Commit(""))
-	check.OK(t, store.Close())
-	check.Same(t, string(check.Must(os.ReadFile(path))), content)
-	if used := stat(path).Blocks * 512; used > 3<<19 {
-		t.Fatalf("the file takes %d bytes on disk", used)
-	}
-}
-
 func TestUnfinishedUploadsTakeLittleMoreThanTheirSizeAndItCounts(t *testing.T) {
 	const size = 300 << 10
 	dir := t.TempDir()
@@ -34,11 +24,11 @@ func TestUnfinishedUploadsTakeLittleMoreThanTheirSizeAndItCounts(t *testing.T) {
 	paths := check.Must(filepath.Glob(dir + "/.aiui-cache/uploads/*/*"))
 	check.Same(t, len(paths), 40)
 	for _, path := range paths {
-		check.Same(t, stat(path).Blocks*512 < 3*size, true)
+		check.Same(t, stat(path).Blocks*512 < size+64<<10, true)
 	}
 	last := check.Must(store.Create())
 	defer last.Discard()
-	_, err := io.WriteString(last, strings.Repeat("x", 21*size))
+	_, err := io.WriteString(last, strings.Repeat("x", 61*size))
 	check.Mentions(t, err, "10 GiB")
 }
 
