@@ -1,6 +1,7 @@
 package domain
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"sync"
@@ -64,32 +65,19 @@ func (p *payload) Read(into []byte) (int, error) {
 	return n, err
 }
 
-var copyBuffers = sync.Pool{New: func() any { return new([copyBufferBytes]byte) }}
+var copyBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, copyBufferBytes) }}
 
-// WriteTo lets io.Copy move a payload with no allocation. Every write but the
-// last is a full buffer, since a file takes writes that start on a page boundary faster.
-func (p *payload) WriteTo(w io.Writer) (total int64, err error) {
-	buffer := copyBuffers.Get().(*[copyBufferBytes]byte)
+// WriteTo lets io.Copy move a payload through a large buffer from the pool.
+func (p *payload) WriteTo(w io.Writer) (int64, error) {
+	buffer := copyBuffers.Get().(*bufio.Writer)
 	defer copyBuffers.Put(buffer)
-	for err == nil {
-		filled := 0
-		for filled < len(buffer) && err == nil {
-			var n int
-			n, err = p.Read(buffer[filled:])
-			filled += n
-		}
-		if filled > 0 && (err == nil || err == io.EOF) {
-			n, writeErr := w.Write(buffer[:filled])
-			total += int64(n)
-			if writeErr != nil {
-				return total, writeErr
-			}
-		}
+	defer buffer.Reset(nil)              // the pool must not keep w alive
+	buffer.Reset(struct{ io.Writer }{w}) // a ReadFrom of w's own could call WriteTo again
+	n, err := buffer.ReadFrom(p)
+	if err == nil {
+		err = buffer.Flush()
 	}
-	if err == io.EOF {
-		err = nil
-	}
-	return total, err
+	return n - int64(buffer.Buffered()), err
 }
 
 // discardRest reads to the end of the message and reports whether anything was left.
