@@ -2,71 +2,51 @@ package mcp
 
 import (
 	"errors"
-	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
-// The SDK's own encoding passes over a message several times, and has no way to send a custom notification.
-
+// promptLine is encoded here since the SDK has no way to send a custom notification.
 func promptLine(prompt domain.Prompt) []byte {
-	line := make([]byte, 0, 160+len(prompt.Content)+len(prompt.Content)/16)
-	line = append(line, `{"jsonrpc":"2.0","method":"notifications/claude/channel","params":{"content":`...)
-	line = append(quote(line, prompt.Content), `,"meta":{`...)
-	keys := make([]string, 0, 8)
-	for key := range prompt.Meta {
-		keys = append(keys, key)
+	type params struct {
+		Content string            `json:"content"`
+		Meta    map[string]string `json:"meta"`
 	}
-	slices.Sort(keys)
-	for i, key := range keys {
-		if i > 0 {
-			line = append(line, ',')
-		}
-		line = quote(append(quote(line, key), ':'), prompt.Meta[key])
-	}
-	return append(line, "}}}\n"...)
+	return encodeLine(struct {
+		Version string `json:"jsonrpc"`
+		Method  string `json:"method"`
+		Params  params `json:"params"`
+	}{"2.0", "notifications/claude/channel", params{prompt.Content, prompt.Meta}})
 }
 
 func messageLine(message jsonrpc.Message) ([]byte, error) {
-	response, ok := message.(*jsonrpc.Response)
-	if !ok || response.Error != nil {
-		line, err := jsonrpc.EncodeMessage(message)
-		return append(line, '\n'), err
-	}
-	line := appendID(append(make([]byte, 0, 64+len(response.Result)), `{"jsonrpc":"2.0","id":`...), response.ID)
-	line = append(append(line, `,"result":`...), response.Result...)
-	return append(line, "}\n"...), nil
+	line, err := jsonrpc.EncodeMessage(message)
+	return append(line, '\n'), err
 }
 
 // errorLine leaves out an id that could not be read: MCP, unlike JSON-RPC, does not allow null.
 func errorLine(id jsonrpc.ID, code int, message string) []byte {
-	line := []byte(`{"jsonrpc":"2.0"`)
-	if id.IsValid() {
-		line = appendID(append(line, `,"id":`...), id)
+	type failure struct {
+		Code    int    `json:"code"`
+		Message string `json:"message"`
 	}
-	line = fmt.Appendf(line, `,"error":{"code":%d,"message":`, code)
-	return append(quote(line, message), "}}\n"...)
+	return encodeLine(struct {
+		Version string  `json:"jsonrpc"`
+		ID      any     `json:"id,omitzero"`
+		Error   failure `json:"error"`
+	}{"2.0", id.Raw(), failure{code, message}})
 }
 
-func appendID(line []byte, id jsonrpc.ID) []byte {
-	switch id := id.Raw().(type) {
-	case int64:
-		return strconv.AppendInt(line, id, 10)
-	case string:
-		return quote(line, id)
-	}
-	return append(line, "null"...)
-}
-
-func quote(line []byte, text string) []byte {
-	line, _ = jsontext.AppendQuote(line, text) // invalid UTF-8 is replaced
-	return line
+// encodeLine takes only strings and numbers, and replaces invalid UTF-8, so it cannot fail.
+func encodeLine(message any) []byte {
+	line, _ := json.Marshal(message, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	return append(line, '\n')
 }
 
 // parseLine returns the request on a line, or nil for a response, since this

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// flushDelay gathers lines into one write, off the path of any prompt (prompt_p50_us in bench/).
+	// flushDelay gathers lines into one write, off the path of any prompt.
 	flushDelay      = 10 * time.Millisecond
 	maxQueuedBytes  = 8 << 20
 	keptBufferBytes = 256 << 10
