@@ -18,11 +18,14 @@ func promptLine(prompt domain.Prompt) []byte {
 		Content string            `json:"content"`
 		Meta    map[string]string `json:"meta"`
 	}
-	return encodeLine(struct {
+	notification := struct {
 		Version string `json:"jsonrpc"`
 		Method  string `json:"method"`
 		Params  params `json:"params"`
-	}{"2.0", "notifications/claude/channel", params{prompt.Content, prompt.Meta}})
+	}{"2.0", "notifications/claude/channel", params{prompt.Content, prompt.Meta}}
+	// Strings always encode, since invalid UTF-8 is replaced.
+	line, _ := json.Marshal(notification, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	return append(line, '\n')
 }
 
 func messageLine(message jsonrpc.Message) ([]byte, error) {
@@ -32,21 +35,8 @@ func messageLine(message jsonrpc.Message) ([]byte, error) {
 
 // errorLine leaves out an id that could not be read: MCP, unlike JSON-RPC, does not allow null.
 func errorLine(id jsonrpc.ID, code int, message string) []byte {
-	type failure struct {
-		Code    int    `json:"code"`
-		Message string `json:"message"`
-	}
-	return encodeLine(struct {
-		Version string  `json:"jsonrpc"`
-		ID      any     `json:"id,omitzero"`
-		Error   failure `json:"error"`
-	}{"2.0", id.Raw(), failure{code, message}})
-}
-
-// encodeLine takes only strings and numbers, and replaces invalid UTF-8, so it cannot fail.
-func encodeLine(message any) []byte {
-	line, _ := json.Marshal(message, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	return append(line, '\n')
+	line, _ := messageLine(&jsonrpc.Response{ID: id, Error: &jsonrpc.Error{Code: int64(code), Message: message}}) // it always encodes
+	return line
 }
 
 // parseLine returns the request on a line, or nil for a response, since this
