@@ -79,7 +79,11 @@ func TestInboxHandsEachPromptOverOnce(t *testing.T) {
 		ws := r.greet(domain.Envelope{Format: "attachments", Replies: true})
 		id := ws.finish("t", "pull me").PromptID
 		check.Same(t, (<-waiting)[0].ID, id)
-		check.Mentions(t, ws.next()+ws.next(), `"seen"`)
+		push := ws.next()
+		if strings.Contains(push, `"written"`) { // absent if the fetch came before the pushes began
+			push = ws.next()
+		}
+		check.Mentions(t, push, `"seen"`)
 		check.Same(t, len(check.Must(r.FetchInbox(t.Context(), 0))), 0)
 	})
 }
