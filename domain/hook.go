@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/turns"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 const (
@@ -49,7 +50,7 @@ type HookEvent struct {
 // turnEvent returns the event as the turn machine takes it, unless it is of no use to that.
 // A submission counts as typed text until the ledger finds its prompt.
 func (h HookEvent) turnEvent() (event turns.Event, ok bool) {
-	name := func(text string) string { return cut(text, maxHookNameBytes) }
+	name := func(text string) string { return units.Head(text, maxHookNameBytes) }
 	event = turns.Event{
 		At: h.At, Session: name(h.SessionID), Turn: name(h.TurnID), Agent: name(h.AgentID), FromHost: h.FromHost,
 		Tool: name(h.Tool), Task: name(h.TaskID), StoppedTask: name(h.StoppedTaskID),
@@ -57,7 +58,7 @@ func (h HookEvent) turnEvent() (event turns.Event, ok bool) {
 	}
 	switch {
 	case h.Name == "StopFailure":
-		event.Kind, event.Message = turns.Failed, cut(cmp.Or(h.Failure, "the host gave no detail"), maxFailureBytes)
+		event.Kind, event.Message = turns.Failed, units.Head(cmp.Or(h.Failure, "the host gave no detail"), maxFailureBytes)
 	case h.Stopped:
 		event.Kind = turns.Stopped
 	case h.Name == "PreToolUse":

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 // pageContext is what a page says about itself, as prompt meta. Whatever has
@@ -30,7 +31,7 @@ func selectionOf(value rawjson.Value) pageContext {
 
 func (c pageContext) set(key string, value rawjson.Value) {
 	if text := value.Text(); text != "" {
-		c[key] = cut(text, maxMetaValueBytes)
+		c[key] = units.Head(text, maxMetaValueBytes)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"strings"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 const maxDescriptionBytes = 2000
@@ -36,5 +38,5 @@ func listedName(ns, tool string, limit int) string {
 	}
 	sum := sha256.Sum256([]byte(ns + "\x00" + tool))
 	suffix := "_" + hex.EncodeToString(sum[:5])
-	return cut(reduced, limit-len(suffix)) + suffix
+	return units.Head(reduced, limit-len(suffix)) + suffix
 }

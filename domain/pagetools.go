@@ -180,7 +180,7 @@ func (d *PageToolDirectory) Listed(now time.Time) []ListedTool {
 			}
 			taken[name] = true
 			listed = append(listed, ListedTool{
-				Name: name, Description: cut(tool.Description, maxDescriptionBytes), InputSchema: o.schemas[i].JSON,
+				Name: name, Description: units.Head(tool.Description, maxDescriptionBytes), InputSchema: o.schemas[i].JSON,
 				NS: o.NS, PageName: tool.Name,
 			})
 		}
@@ -290,5 +290,5 @@ func (d *PageToolDirectory) noMatchError(call ToolCall) error {
 			fmt.Fprintf(&known, " %.100q", tool.Name)
 		}
 	}
-	return fmt.Errorf("no page that matches offers %.100q. These exist:%s", call.Name, cut(known.String(), maxToolListingBytes))
+	return fmt.Errorf("no page that matches offers %.100q. These exist:%s", call.Name, units.Head(known.String(), maxToolListingBytes))
 }

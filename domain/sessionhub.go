@@ -164,9 +164,9 @@ func (h *SessionHub) Summary() SessionSummary {
 // acceptHello records how a view describes itself, sends it a snapshot, and tells the other
 // views. A view may say hello again, to change its description.
 func (h *SessionHub) acceptHello(v *view, hello rawjson.Object) {
-	v.Role = cut(hello.Get("role").Text(), maxLabelBytes)
-	v.Label = cut(hello.Get("label").Text(), maxLabelBytes)
-	v.URL = cut(hello.Get("url").Text(), maxURLBytes)
+	v.Role = units.Head(hello.Get("role").Text(), maxLabelBytes)
+	v.Label = units.Head(hello.Get("label").Text(), maxLabelBytes)
+	v.URL = units.Head(hello.Get("url").Text(), maxURLBytes)
 	v.Tab = nil
 	if tab := hello.Get("tab"); len(tab) <= maxTabBytes {
 		v.Tab = cloneUnlessAbsent(tab)

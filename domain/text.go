@@ -65,14 +65,3 @@ func DecodeText(data []byte, charset string) ([]byte, error) {
 }
 
 var errNotUTF8 = errors.New("the text is not valid UTF-8")
-
-// cut shortens text to at most limit bytes, between characters.
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return strings.Clone(text[:limit])
-}

@@ -110,7 +110,7 @@ func (c *conn) Close(code int, reason string) {
 	}
 	c.ended.Store(new(fmt.Errorf("closed by the server: %s", reason)))
 	// Given a reason that is too long, the library would send no close frame at all.
-	shortReason := strings.ToValidUTF8(reason[:min(len(reason), maxReasonBytes)], "")
+	shortReason := units.Head(strings.ToValidUTF8(reason, ""), maxReasonBytes)
 	c.closeMessage = websocket.CloseError{Code: websocket.StatusCode(code), Reason: shortReason}
 	_ = c.wire.SetDeadline(time.Now().Add(closeTimeout))
 	c.wakeWriter()

@@ -1,8 +1,12 @@
-// Package units spells out numbers for messages, so that a message about a
-// limit is derived from the limit. It is pure, and every layer may import it.
+// Package units holds text to a limit, and spells a limit out for the message
+// about it. It is pure, and every layer may import it.
 package units
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
 
 // Bytes spells a size in the largest unit that divides it: "256 bytes", "64 KiB", "2 GiB".
 func Bytes(size int64) string {
@@ -23,4 +27,28 @@ func Count(count int64) string {
 		text = text[:at] + "," + text[at:]
 	}
 	return text
+}
+
+// Head returns the start of text: at most size bytes, in whole characters.
+// What it cuts is a copy, so that it does not keep a long text in memory.
+func Head(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	for size > 0 && !utf8.RuneStart(text[size]) {
+		size--
+	}
+	return strings.Clone(text[:size])
+}
+
+// Tail is like [Head], but returns the end of text.
+func Tail(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	start := len(text) - size
+	for start < len(text) && !utf8.RuneStart(text[start]) {
+		start++
+	}
+	return strings.Clone(text[start:])
 }

@@ -23,3 +23,13 @@ func ExampleCount() {
 	fmt.Println(units.Count(100), units.Count(4096), units.Count(1_000_000), units.Count(-100_000))
 	// Output: 100 4,096 1,000,000 -100,000
 }
+
+func ExampleHead() {
+	fmt.Printf("%q %q %q %q\n", units.Head("naïve", 2), units.Head("naïve", 3), units.Head("naïve", 4), units.Head("日本", 2))
+	// Output: "na" "na" "naï" ""
+}
+
+func ExampleTail() {
+	fmt.Printf("%q %q %q %q\n", units.Tail("naïve", 3), units.Tail("naïve", 4), units.Tail("naïve", 9), units.Tail("日本", 2))
+	// Output: "ve" "ïve" "naïve" ""
+}

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 const (
@@ -53,12 +55,8 @@ func (t *turn) receiveContext(payload io.Reader) error {
 	if err := t.decode(payload, &context); err != nil {
 		return err
 	}
-	t.selection = selection{cut(context.Selection.Text), cut(t.relative(context.Selection.Source))}
+	t.selection = selection{units.Head(context.Selection.Text, maxSelectionBytes), units.Head(t.relative(context.Selection.Source), maxSelectionBytes)}
 	return t.keep(len(t.selection.Text) + len(t.selection.Source))
-}
-
-func cut(text string) string {
-	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), maxSelectionBytes)], ""))
 }
 
 func (t *turn) send() error {

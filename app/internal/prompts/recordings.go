@@ -9,6 +9,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/media"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/recordings"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 // maxTranscriptBytes, some ten minutes of speech, is the most that a meta value holds of a transcript.
@@ -49,7 +50,7 @@ func (s *sealing) isRepeat() bool {
 
 func (a *Attachment) setReading(reading recordings.Reading) {
 	a.wasRead, a.reading = true, reading
-	a.shortTranscript = startOf(reading.Transcript, maxTranscriptBytes)
+	a.shortTranscript = units.Head(reading.Transcript, maxTranscriptBytes)
 	if a.shortTranscript == reading.Transcript {
 		return
 	}

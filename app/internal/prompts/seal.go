@@ -16,6 +16,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/media"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 const (
@@ -135,9 +136,9 @@ func (s *sealing) compose(context.Context) error {
 // describeForHistory comes before fit, so that the history has what the sender sent.
 func (s *sealing) describeForHistory(context.Context) error {
 	s.entry = domain.HistoryEntry{
-		ID: s.prompt.ID, Text: startOf(s.prompt.Content, keptTextBytes), Truncated: len(s.prompt.Content) > keptTextBytes,
+		ID: s.prompt.ID, Text: units.Head(s.prompt.Content, keptTextBytes), Truncated: len(s.prompt.Content) > keptTextBytes,
 		ExpectsReply: s.ExpectsReply, Instance: s.dispatcher.Instance, Sender: "script", Origin: s.caller.Origin,
-		PageTitle: startOf(s.Meta["page_title"], keptPageBytes), PageURL: startOf(s.Meta["page_url"], keptPageBytes),
+		PageTitle: units.Head(s.Meta["page_title"], keptPageBytes), PageURL: units.Head(s.Meta["page_url"], keptPageBytes),
 	}
 	switch {
 	case s.caller.Console:
@@ -180,7 +181,7 @@ func (s *sealing) storeText(ctx context.Context, excerpt int) error {
 		return err
 	}
 	addFileMeta(s.prompt.Meta, len(s.files)-1, file)
-	start, end := startOf(text, excerpt), strings.ToValidUTF8(text[len(text)-excerpt:], "")
+	start, end := units.Head(text, excerpt), units.Tail(text, excerpt)
 	s.prompt.Content = fmt.Sprintf("%s\n[… %d bytes are left out here. The whole text is in %s …]\n%s", start, len(text)-len(start)-len(end), file.Path, end)
 	return nil
 }
@@ -208,12 +209,4 @@ func (s *sealing) storeFile(ctx context.Context, name, mediaType, content string
 		return nil, err
 	}
 	return file, file.Commit(ctx)
-}
-
-// startOf returns at most size bytes of text, in whole characters, and keeps no more of it in memory.
-func startOf(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return strings.Clone(strings.ToValidUTF8(text[:size], ""))
 }

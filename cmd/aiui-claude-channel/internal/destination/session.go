@@ -8,9 +8,9 @@ import (
 	"maps"
 	"slices"
 	"time"
-	"unicode/utf8"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 const (
@@ -117,15 +117,12 @@ func (s *Session) stream(ctx context.Context, prompt client.Prompt) (string, err
 	}
 	text := prompt.Text
 	for len(text) > chunkBytes {
-		end := chunkBytes
-		for !utf8.RuneStart(text[end]) {
-			end--
-		}
-		_, err = thread.Send(ctx, payload(text[:end]))
+		chunk := units.Head(text, chunkBytes)
+		_, err = thread.Send(ctx, payload(chunk))
 		if err != nil {
 			return "", err
 		}
-		text = text[end:]
+		text = text[len(chunk):]
 	}
 	ack, err := thread.Finish(ctx, payload(text))
 	return ack.PromptID, err

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
@@ -25,11 +24,7 @@ type event struct {
 
 func (e *event) add(line string) {
 	if len(line) > shownLineBytes {
-		end := shownLineBytes
-		for !utf8.RuneStart(line[end]) {
-			end--
-		}
-		line = line[:end] + " [… cut]"
+		line = units.Head(line, shownLineBytes) + " [… cut]"
 	}
 	if e.headBytes < traceEndBytes {
 		e.head = append(e.head, line)
