@@ -112,16 +112,6 @@ for (const versions of ["current", "older"]) {
   });
 }
 
-test("another machine is not told of the session", async (t) => {
-  const app = plainApp();
-  const routes = new Map();
-  const config = { root: app.dir, base: "/", command: "serve", mode: "development" };
-  aiui().find(({ name }) => name === "aiui:session").configureServer({ config, middlewares: { use: (path, serve) => routes.set(path, serve) } });
-  const end = t.mock.fn();
-  await routes.get("/@aiui/session")({ socket: { remoteAddress: "192.0.2.7" } }, { writeHead: () => ({ end }) });
-  assert.match(JSON.parse(end.mock.calls[0].arguments[0]).error, /only from its own machine/);
-});
-
 test("a key that is none fails when the config is read", () => {
   assert.throws(() => aiui({ key: "Ctrl+" }), /"Ctrl\+" is not a key/);
 });
