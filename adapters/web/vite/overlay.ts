@@ -1,11 +1,9 @@
-// Serves the overlay from the package, so that it loads with no session, and adds it to each page.
+// Serves the overlay, and adds it to each page.
 
-import { readFile } from "node:fs/promises";
 import type { Plugin, ResolvedConfig } from "vite";
+import { serveOverlay } from "../dev/files";
 import { parseShortcut } from "../overlay/src/loader/shortcut";
 import { inDevelopment, routeOf } from "./routes";
-
-const FILES = ["overlay.js", "overlay-panel.js"];
 
 export function overlayPlugin({ key, side }: { key?: string; side?: string }): Plugin {
   if (key !== undefined) parseShortcut(key); // a bad key fails here, where its author is looking
@@ -24,12 +22,7 @@ export function overlayPlugin({ key, side }: { key?: string; side?: string }): P
       config = resolved;
     },
     configureServer({ middlewares }) {
-      for (const name of FILES) {
-        middlewares.use(routeOf(config, name), (_, response, next) => {
-          const headers = { "Content-Type": "text/javascript; charset=utf-8", "Cache-Control": "no-cache" };
-          readFile(new URL(name, import.meta.url)).then((script) => response.writeHead(200, headers).end(script), next);
-        });
-      }
+      middlewares.use(routeOf(config, ""), serveOverlay);
     },
     // The script comes first, so that it sees the errors of the app's start.
     transformIndexHtml: () => [{ tag: "script", attrs: scriptAttributes(), injectTo: "head-prepend" }],

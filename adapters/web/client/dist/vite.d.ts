@@ -5,7 +5,7 @@ export type Options = {
     key?: string;
     /** The side of the window that has the button and the panel. By default "right". */
     side?: "left" | "right";
-    /** The tag of the session to use, if this project has several. */
+    /** The session to use, if this project has several: its tag, its folder's name, or the start of its tag. */
     tag?: string;
     /** With false there is no overlay, and the app's own imports of the client still find the session. */
     overlay?: boolean;

@@ -2739,8 +2739,15 @@ function lineFinder(code, map, source) {
   };
 }
 
-// vite/overlay.ts
+// dev/files.ts
 import { readFile as readFile2 } from "node:fs/promises";
+var OVERLAY_FILE = /^\/(overlay[\w-]*\.js)(\?|$)/;
+function serveOverlay(request, response, next) {
+  const name = OVERLAY_FILE.exec(request.url ?? "")?.[1];
+  if (!name) return next();
+  const headers = { "Content-Type": "text/javascript; charset=utf-8", "Cache-Control": "no-cache" };
+  readFile2(new URL(name, import.meta.url)).then((script) => response.writeHead(200, headers).end(script), () => next());
+}
 
 // overlay/src/loader/shortcut.ts
 var MODIFIERS = { alt: "altKey", option: "altKey", ctrl: "ctrlKey", control: "ctrlKey", meta: "metaKey", cmd: "metaKey", shift: "shiftKey" };
@@ -2756,7 +2763,6 @@ function parseShortcut(text) {
 }
 
 // vite/overlay.ts
-var FILES = ["overlay.js", "overlay-panel.js"];
 function overlayPlugin({ key, side }) {
   if (key !== void 0) parseShortcut(key);
   let config;
@@ -2772,12 +2778,7 @@ function overlayPlugin({ key, side }) {
       config = resolved;
     },
     configureServer({ middlewares }) {
-      for (const name of FILES) {
-        middlewares.use(routeOf(config, name), (_, response, next) => {
-          const headers = { "Content-Type": "text/javascript; charset=utf-8", "Cache-Control": "no-cache" };
-          readFile2(new URL(name, import.meta.url)).then((script) => response.writeHead(200, headers).end(script), next);
-        });
-      }
+      middlewares.use(routeOf(config, ""), serveOverlay);
     },
     // The script comes first, so that it sees the errors of the app's start.
     transformIndexHtml: () => [{ tag: "script", attrs: scriptAttributes(), injectTo: "head-prepend" }],
@@ -2797,46 +2798,28 @@ function addScript(attributes) {
   document.head.append(script);
 }
 
-// vite/registry.ts
+// dev/choosing.ts
 import { existsSync, realpathSync } from "node:fs";
-import { readdir, readFile as readFile3 } from "node:fs/promises";
-import { homedir } from "node:os";
-import { dirname, isAbsolute, join, relative as relative2, sep } from "node:path";
-var PROBE_TIMEOUT_MS = 2e3;
-var urlOf = (entry) => `http://127.0.0.1:${entry.port}`;
-async function sessionsFor(folder) {
-  const covering = (await readEntries()).filter((entry) => covers(entry.cwd, folder));
-  const running = await Promise.all(covering.map(isRunning));
-  const hasModel = (entry) => Number(entry.kind !== "debug");
-  return covering.filter((_, index) => running[index]).sort((a, b) => hasModel(b) - hasModel(a) || real(b.cwd).length - real(a.cwd).length || Date.parse(b.startedAt) - Date.parse(a.startedAt));
+import { basename, dirname, isAbsolute, join, relative as relative2, sep } from "node:path";
+function candidates(sessions, folder, tag) {
+  const covering = sessions.filter(({ cwd }) => covers(cwd, folder));
+  return tag ? tagged(covering, tag) : nearest(preferModels(covering));
 }
-var fitEqually = (a, b) => a.cwd === b.cwd && a.kind === b.kind;
-function registryFolder() {
-  const { AIUI_CACHE, XDG_CACHE_HOME } = process.env;
-  return join(AIUI_CACHE || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "aiui"), "mcp");
+function tagged(sessions, tag) {
+  const exact = sessions.filter((session) => session.tag === tag);
+  if (exact.length > 0) return exact;
+  const byFolder = sessions.filter(({ cwd }) => basename(cwd) === tag);
+  if (byFolder.length > 0) return preferModels(byFolder);
+  const start = tag.replace(/…$/, "");
+  return sessions.filter((session) => session.tag.startsWith(start));
 }
-async function readEntries() {
-  const folder = registryFolder();
-  if (!existsSync(folder)) return [];
-  const names = (await readdir(folder)).filter((name) => name.endsWith(".json"));
-  const entries = await Promise.all(names.map((name) => readEntry(join(folder, name))));
-  return entries.filter((entry) => entry !== void 0);
+function preferModels(sessions) {
+  const withModel = sessions.filter(({ kind }) => kind !== "debug");
+  return withModel.length > 0 ? withModel : sessions;
 }
-async function readEntry(path) {
-  try {
-    const entry = JSON.parse(await readFile3(path, "utf8"));
-    return Number.isInteger(entry.pid) && Number.isInteger(entry.port) && isAbsolute(entry.cwd) ? entry : void 0;
-  } catch {
-    return void 0;
-  }
-}
-async function isRunning(entry) {
-  try {
-    const response = await fetch(`${urlOf(entry)}/health`, { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS), redirect: "error" });
-    return (await response.json()).pid === entry.pid;
-  } catch {
-    return false;
-  }
+function nearest(sessions) {
+  const longest = Math.max(...sessions.map(({ cwd }) => real(cwd).length));
+  return sessions.filter(({ cwd }) => real(cwd).length === longest);
 }
 function covers(sessionFolder, folder) {
   const worktree = worktreeOf(real(folder));
@@ -2852,20 +2835,88 @@ function contains(outer, inner) {
 }
 var real = (path) => existsSync(path) ? realpathSync.native(path) : path;
 
+// dev/registry.ts
+import { createHmac, randomUUID } from "node:crypto";
+import { existsSync as existsSync2 } from "node:fs";
+import { readdir, readFile as readFile3 } from "node:fs/promises";
+import { homedir } from "node:os";
+import { isAbsolute as isAbsolute2, join as join2 } from "node:path";
+var PROBE_TIMEOUT_MS = 2e3;
+var urlOf = (entry) => `http://127.0.0.1:${entry.port}`;
+function cacheFolder() {
+  const { AIUI_CACHE, XDG_CACHE_HOME } = process.env;
+  return AIUI_CACHE || join2(XDG_CACHE_HOME || join2(homedir(), ".cache"), "aiui");
+}
+async function readEntries() {
+  const folder = join2(cacheFolder(), "mcp");
+  if (!existsSync2(folder)) return [];
+  const names = (await readdir(folder)).filter((name) => name.endsWith(".json"));
+  const entries = await Promise.all(names.map((name) => readEntry(join2(folder, name))));
+  return entries.filter((entry) => entry !== void 0);
+}
+async function readEntry(path) {
+  try {
+    const entry = JSON.parse(await readFile3(path, "utf8"));
+    const whole = Number.isInteger(entry.pid) && Number.isInteger(entry.port) && isAbsolute2(entry.cwd);
+    return whole ? { ...entry, tag: String(entry.tag ?? "") } : void 0;
+  } catch {
+    return void 0;
+  }
+}
+async function stateOf(entry) {
+  const nonce = randomUUID();
+  const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
+  const asking = fetch(`${urlOf(entry)}/health?nonce=${nonce}`, { signal, redirect: "error" });
+  const health = await asking.then((response) => response.json()).catch(() => void 0);
+  if (health?.pid !== entry.pid) return signal.aborted ? "silent" : "gone";
+  if (!entry.private) return "running";
+  const proof = await proofOf(nonce, entry.port).catch(() => void 0);
+  const proven = proof && health.private === true && Array.isArray(health.proofs) && health.proofs.includes(proof);
+  return proven ? "running" : "unproven";
+}
+async function proofOf(nonce, port) {
+  const key = (await readFile3(join2(cacheFolder(), "keys", "send"), "utf8")).trim();
+  return key ? createHmac("sha256", key).update(`aiui-claude-channel
+${port}
+${nonce}`).digest("hex") : void 0;
+}
+
+// dev/session.ts
+function sessionHandler(root, tag) {
+  let chosen;
+  async function discover() {
+    const entries = (await readEntries()).filter(({ cwd }) => covers(cwd, root));
+    const states = await Promise.all(entries.map(stateOf));
+    const thatAre = (state) => candidates(entries.filter((_, index) => states[index] === state), root, tag);
+    const running = thatAre("running");
+    const kept = running.find(({ pid }) => pid === chosen?.pid);
+    const tags = [...new Set(running.map((entry) => entry.tag))].sort();
+    if (!kept && tag && tags.length > 1) return { error: `several sessions match the tag "${tag}": ${tags.join(", ")}` };
+    const best = kept ?? candidates(running, root).sort(newestFirst)[0];
+    if (best) {
+      chosen = best;
+      return { url: urlOf(best) };
+    }
+    if (thatAre("silent").length > 0) {
+      return { error: `the session in ${root} is not responding, as when Claude Code is suspended` };
+    }
+    if (thatAre("unproven").length > 0) {
+      return { error: `what answers for the private session in ${root} does not hold your key: restart the session` };
+    }
+    const which = tag ? `no session with the tag "${tag}"` : "no session";
+    return { error: `${which} is running in ${root}: start one there with aiui-claude-channel claude` };
+  }
+  return async (request, response) => {
+    const found2 = /^(::ffff:)?127\.|^::1$/.test(request.socket.remoteAddress ?? "") ? await discover().catch((error) => ({ error: `the registry cannot be read: ${error.message}` })) : { error: "a session takes prompts only from its own machine: open this page there, at localhost" };
+    const headers = { "Content-Type": "application/json", "Cache-Control": "no-store" };
+    response.writeHead(200, headers).end(JSON.stringify(found2));
+  };
+}
+var newestFirst = (a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt);
+
 // vite/session.ts
 var ATTACHMENTS = "**/.aiui-cache/**";
 function sessionPlugin(tag) {
-  let chosen;
-  async function discover(request, root) {
-    if (!/^(::ffff:)?127\.|^::1$/.test(request.socket.remoteAddress ?? "")) {
-      return { error: "a session takes prompts only from its own machine: open this page there, at localhost" };
-    }
-    const sessions = (await sessionsFor(root)).filter((entry) => tag === void 0 || entry.tag === tag);
-    chosen = sessions.find((entry) => entry.pid === chosen?.pid && fitEqually(entry, sessions[0])) ?? sessions[0];
-    if (chosen) return { url: urlOf(chosen) };
-    const which = tag === void 0 ? "no session" : `no session with the tag "${tag}"`;
-    return { error: `${which} is running in ${root}: start one there with aiui-claude-channel claude` };
-  }
   return {
     name: "aiui:session",
     apply: "serve",
@@ -2876,11 +2927,7 @@ function sessionPlugin(tag) {
         if (!namesAttachments(request.url ?? "")) return next();
         response.writeHead(403, { "Content-Type": "text/plain" }).end(".aiui-cache holds private attachments, and is not served");
       });
-      if (!isDevelopment(config)) return;
-      middlewares.use(routeOf(config, "session"), async (request, response) => {
-        const found2 = await discover(request, config.root).catch((error) => ({ error: `the registry cannot be read: ${error.message}` }));
-        response.writeHead(200, { "Content-Type": "application/json", "Cache-Control": "no-store" }).end(JSON.stringify(found2));
-      });
+      if (isDevelopment(config)) middlewares.use(routeOf(config, "session"), sessionHandler(config.root, tag));
     }
   };
 }
