@@ -1,9 +1,11 @@
 package logs
 
 import (
-	"encoding/json"
 	"os"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
@@ -67,7 +69,7 @@ func (w *fileWriter) nextPart() error {
 		Message string `json:"msg"`
 		Schema  int    `json:"schema"`
 		Header
-	}{"info", timestamp(w.run.began), headerMessage, 1, w.run.Header})
+	}{"info", timestamp(w.run.began), headerMessage, 1, w.run.Header}, jsontext.AllowInvalidUTF8(true)) // a folder's name need not be UTF-8
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
@@ -49,7 +51,7 @@ func Runs(dir string) []*Run {
 	runs := listRuns(dir)
 	for _, run := range runs {
 		if file, err := os.Open(run.path(run.parts[0])); err == nil {
-			_ = json.NewDecoder(file).Decode(&run.Header) // a log with no header can still be searched for a prompt
+			_ = json.UnmarshalDecode(jsontext.NewDecoder(file), &run.Header) // a log with no header can still be searched for a prompt
 			_ = file.Close()
 		}
 	}

@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"mime"
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 )
@@ -33,7 +34,7 @@ func newDelivery(header http.Header, body []byte) delivery {
 		body:  body,
 	}
 	d.mediaType, _, _ = mime.ParseMediaType(header.Get("Content-Type")) // with none, the server goes by the content
-	if json.Valid(body) {
+	if isJSON(body) {
 		d.mediaType = "application/json" // curl calls everything a form
 	} else if d.mediaType == "application/x-www-form-urlencoded" {
 		d.unwrapForm()
@@ -46,10 +47,14 @@ func (d *delivery) unwrapForm() {
 	d.mediaType = "text/plain"
 	form, _ := url.ParseQuery(string(d.body)) // it returns the fields that it could read
 	payload := []byte(form.Get("payload"))
-	if json.Valid(payload) {
+	if isJSON(payload) {
 		d.body = payload
 		d.mediaType = "application/json"
 	}
+}
+
+func isJSON(body []byte) bool {
+	return jsontext.Value(body).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // label returns a header's value if it is a plain name, and else a digest of it. A

@@ -1,7 +1,6 @@
 package webhook
 
 import (
-	"encoding/json"
 	"io"
 	"net/http"
 	"regexp"
@@ -34,7 +33,7 @@ func FuzzDelivery(f *testing.F) {
 				t.Fatalf("%s is %q", key, value)
 			}
 		}
-		if file := check.Must(io.ReadAll(prompt.Files[0].Content)); string(file) != body && !json.Valid(file) {
+		if file := check.Must(io.ReadAll(prompt.Files[0].Content)); string(file) != body && !isJSON(file) {
 			t.Fatalf("the file is %q", file)
 		}
 	})

@@ -2,7 +2,6 @@ package webhook
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
@@ -60,7 +60,6 @@ func newReceiver(request *Request) *receiver {
 func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	result := r.receive(w, request)
 	header := w.Header()
-	header.Set("Content-Type", "application/json")
 	switch result.code {
 	case http.StatusUnauthorized:
 		header.Set("WWW-Authenticate", "Bearer")
@@ -69,8 +68,7 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	case http.StatusTooManyRequests:
 		header.Set("Retry-After", strconv.Itoa(int((r.interval+time.Second-1)/time.Second)))
 	}
-	w.WriteHeader(result.code)
-	_ = json.NewEncoder(w).Encode(result) // a sender who has left cannot be told
+	_ = route.WriteJSON(w, result.code, result) // it always encodes
 }
 
 func (r *receiver) receive(w http.ResponseWriter, request *http.Request) answer {
