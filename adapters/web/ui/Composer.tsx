@@ -13,6 +13,8 @@ type ComposerProps = {
   /** The server that takes dictation. Without one there is no button for it. */
   server?: ServerOptions;
   placeholder?: string;
+  /** There is something to send even if the draft is empty. */
+  ready?: boolean;
   /** Where files may be pasted and dropped. By default, the composer itself. */
   fileTarget?: HTMLElement;
   /** More buttons, beside Attach. Give them the class "tool". */
@@ -20,7 +22,7 @@ type ComposerProps = {
 };
 
 /** Edits a draft. It takes the focus whenever draft.focus() is called, before it is drawn too. */
-export function Composer({ draft, onSend, server, placeholder = "Ask Claude…", fileTarget, children }: ComposerProps) {
+export function Composer({ draft, onSend, server, placeholder = "Ask Claude…", ready, fileTarget, children }: ComposerProps) {
   const { text, files, problem, recording, focusRequests } = useStore(draft);
   const form = useRef<HTMLFormElement>(null);
   const field = useRef<HTMLTextAreaElement>(null);
@@ -52,7 +54,7 @@ export function Composer({ draft, onSend, server, placeholder = "Ask Claude…",
     draft.focus();
   }
 
-  const empty = !text.trim() && files.length === 0 && !recording;
+  const empty = !text.trim() && files.length === 0 && !recording && !ready;
   return (
     <form ref={form} class={dropping ? "composer dropping" : "composer"} onSubmit={submit}>
       {problem && <p class="problem error" role="alert"><Icon name="warning" />{problem}</p>}

@@ -28,6 +28,8 @@ type Sources = {
   self: Entry["sender"];
   stored?: StoredFiles;
   onShowLog?: (subject: LogSubject) => void;
+  /** Gives the buttons under an answered prompt. */
+  actions?: (entry: Entry) => ComponentChildren;
 };
 
 const ANNOUNCED_LENGTH = 300;
@@ -120,7 +122,7 @@ function RowView({ row, busy, sources }: { row: Row; busy: boolean; sources: Sou
   return useMemo(() => <li data-key={keyOf(row)}>{drawRow(row, excused, sources)}</li>, [row, excused]);
 }
 
-function drawRow(row: Row, busy: boolean, { outbox, draft, self, stored, onShowLog }: Sources) {
+function drawRow(row: Row, busy: boolean, { outbox, draft, self, stored, onShowLog, actions }: Sources) {
   const showLog = (subject: LogSubject) => onShowLog && (() => onShowLog(subject));
   if (isOutgoing(row)) {
     const putBack = () => {
@@ -137,5 +139,9 @@ function drawRow(row: Row, busy: boolean, { outbox, draft, self, stored, onShowL
     const { prompt, problem } = original ? { prompt: original, problem: "" } : await rebuildPrompt(row, stored);
     draft.putBack(row.id, prompt, problem);
   };
-  return <Exchange entry={row} self={self} busy={busy} stored={stored} onPutBack={putBack} onShowLog={showLog({ prompt: row.id })} />;
+  return (
+    <Exchange entry={row} self={self} busy={busy} stored={stored} onPutBack={putBack} onShowLog={showLog({ prompt: row.id })}>
+      {row.status === "answered" && actions?.(row)}
+    </Exchange>
+  );
 }

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Entry } from "../client/src/entries";
 import { Action, CopyButton } from "./buttons";
@@ -17,6 +18,8 @@ export type ExchangeProps = {
   stored?: StoredFiles;
   onPutBack?: () => void;
   onShowLog?: () => void;
+  /** Buttons, for under the last answer. */
+  children?: ComponentChildren;
 };
 
 const RECEIPTS = {
@@ -30,7 +33,7 @@ const SILENCE = "No sign yet that Claude saw this. If it is idle, run `aiui-clau
 const PENDING = "It has part of this prompt, and gets the rest when it reads again. Do not send it anew.";
 
 /** A prompt from the history, with its status, notes and answers. */
-export function Exchange({ entry, self, busy, stored, onPutBack, onShowLog }: ExchangeProps) {
+export function Exchange({ entry, self, busy, stored, onPutBack, onShowLog, children }: ExchangeProps) {
   const { id, status, unanswered } = entry;
   const receipt = status === "pending" || status === "not-sent" ? undefined : RECEIPTS[status];
   const overdue = useOverdue(entry);
@@ -52,6 +55,7 @@ export function Exchange({ entry, self, busy, stored, onPutBack, onShowLog }: Ex
         </p>
       )}
       {entry.replies.map(({ text, final }, index) => (final ? <Answer text={text} isUpdate={index > firstAnswer} /> : <Note text={text} />))}
+      {children && <div class="actions">{children}</div>}
       {overdue && !busy && <Note text={SILENCE} />}
       {status === "pending" && !unanswered && <Problem severity="warning" title="Claude Code has stopped reading" cause={PENDING}>{showLog}</Problem>}
       {status === "not-sent" && <Problem severity="error" title="Not sent" cause={sentence(unanswered ?? "the write failed")}>{waysOut}</Problem>}

@@ -93,7 +93,7 @@ export class Draft extends Store<DraftSnapshot> {
    * is empty, if a file has changed, which the problem then says, or if it is being taken already.
    * A dictation is only ended, so that its words can be corrected.
    */
-  async take(): Promise<Prompt | undefined> {
+  async take({ evenIfEmpty = false } = {}): Promise<Prompt | undefined> {
     if (this.#taking) return undefined;
     this.#taking = true;
     try {
@@ -103,7 +103,7 @@ export class Draft extends Store<DraftSnapshot> {
       await this.#attaching;
       if (await this.#warnOfChangedFiles()) return undefined;
       const { text, files } = this.snapshot;
-      if (!text.trim() && files.length === 0) return undefined;
+      if (!text.trim() && files.length === 0 && !evenIfEmpty) return undefined;
       this.#putBackKey = undefined;
       this.#change({ text: "", files: [], problem: "" });
       return { text, files };

@@ -11,7 +11,7 @@
 
 export { ActivityLine, asksQuestion } from "./ActivityLine";
 export { watchEndings } from "./answers";
-export { actOnce } from "./buttons";
+export { Action, actOnce } from "./buttons";
 export { Composer } from "./Composer";
 export { Conversation, type LogSubject } from "./Conversation";
 export { Draft, type Prompt } from "./draft";

@@ -12,6 +12,9 @@ export const LARGEST_COPY_BYTES = 32 << 20;
 /** A tab that is closed leaves its files behind, for this long. */
 const FILE_LIFE_MS = 7 * 24 * 60 * 60 * 1000;
 
+/** Resolves once the files that are being stored are, or have failed to be. */
+let writes = Promise.resolve();
+
 /**
  * Keeps prompts through a reload of this tab, apart from other tabs' prompts. The text goes in sessionStorage,
  * which is written at once. Files go in IndexedDB, which takes time and may fail, so each is also listed with the text.
@@ -49,7 +52,7 @@ export class PromptStorage<Prompt extends { files: readonly File[] }> {
     for (const [file] of unwanted) this.#ids.delete(file);
     if (unwanted.length > 0) void this.#deleteFiles(unwanted.map(([, id]) => id));
     for (const file of wanted) {
-      if (!this.#ids.has(file)) void this.#writeFile(file);
+      if (!this.#ids.has(file)) writes = Promise.all([writes, this.#writeFile(file)]).then(() => {});
     }
     const list = prompts.map((prompt) => ({ ...prompt, files: prompt.files.map((file) => ({ id: this.#ids.get(file), name: file.name })) }));
     try {
@@ -105,9 +108,18 @@ export class PromptStorage<Prompt extends { files: readonly File[] }> {
   }
 }
 
+const risks: (() => boolean)[] = [];
+
 /** Has the browser ask before the page is left, whenever wouldLose returns true. */
 export function warnBeforeLeaving(wouldLose: () => boolean) {
+  risks.push(wouldLose);
   addEventListener("beforeunload", (event) => {
     if (wouldLose()) event.preventDefault();
   });
+}
+
+/** Waits for what is being stored, and reports whether a reload would then lose nothing, and so raise no question. */
+export async function readyToReload(): Promise<boolean> {
+  await writes;
+  return !risks.some((wouldLose) => wouldLose());
 }

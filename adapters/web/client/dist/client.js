@@ -1071,6 +1071,12 @@ var Content = class {
   }
   blocks;
 };
+var Handover = class {
+  constructor(leave) {
+    this.leave = leave;
+  }
+  leave;
+};
 async function encodeResult(value) {
   if (value instanceof Content) return { content: value.blocks };
   if (!(value instanceof Blob)) return { value };
@@ -1191,7 +1197,12 @@ function connectToolkit(ns, options) {
       const tool = offered().get(name);
       if (!tool) throw new Error(`the page no longer has the tool ${name}`);
       const value = await tool.run(args ?? {}, { signal: call2.signal });
-      respond({ ok: true, ...await encodeResult(value) });
+      if (value instanceof Handover) {
+        link.send({ type: "handover", callId });
+        value.leave(callId);
+      } else {
+        respond({ ok: true, ...await encodeResult(value) });
+      }
     } catch (error) {
       respond({ ok: false, error: encodeError(error) });
     }

@@ -6,7 +6,7 @@ import type { ServerOptions } from "./server";
 /** Names the global symbol under which the plugin puts the URL to ask, or false where there is none to ask, as in a production build. */
 export const DISCOVERY_KEY = "aiui.discovery";
 
-export type Discovered = { url: string } | { error: string };
+export type Discovered = { url: string } | { error: string; unresponsive?: true };
 
 const DISCOVERY_TIMEOUT_MS = 5000;
 

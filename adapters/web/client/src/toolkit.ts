@@ -8,7 +8,7 @@ import { inPage, thisTab, watchTab } from "./page";
 import { endEarlierRuns, untilReload } from "./reload";
 import { reportTool, type Reporter } from "./report";
 import { address, dialer, type ServerOptions } from "./server";
-import { encodeError, encodeResult, type Tool } from "./tools";
+import { encodeError, encodeResult, Handover, type Tool } from "./tools";
 import { watchWebMCP } from "./webmcp";
 
 export type ToolkitMethods = {
@@ -105,7 +105,12 @@ function connectToolkit(ns: string, options: ToolkitOptions): Toolkit {
       const tool = offered().get(name);
       if (!tool) throw new Error(`the page no longer has the tool ${name}`);
       const value = await tool.run(args ?? {}, { signal: call.signal });
-      respond({ ok: true, ...(await encodeResult(value)) });
+      if (value instanceof Handover) {
+        link.send({ type: "handover", callId });
+        value.leave(callId);
+      } else {
+        respond({ ok: true, ...(await encodeResult(value)) });
+      }
     } catch (error) {
       respond({ ok: false, error: encodeError(error) });
     }

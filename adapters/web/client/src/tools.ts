@@ -16,6 +16,11 @@ export class Content {
   constructor(readonly blocks: unknown[]) {}
 }
 
+/** A result that the page's next load will send. leave is called once the server has been told so. */
+export class Handover {
+  constructor(readonly leave: (callId: string) => void) {}
+}
+
 /** Returns the fields of a "result" message for what a tool returned. */
 export async function encodeResult(value: unknown): Promise<{ value: unknown } | { content: unknown[] }> {
   if (value instanceof Content) return { content: value.blocks };
