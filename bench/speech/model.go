@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -15,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 )
 
 // modelFile returns the path of a Whisper model in whisper.cpp's format. Unless it is
@@ -64,7 +65,7 @@ func (c converter) open(file string) io.ReadCloser {
 func (c converter) decode(file string, into any) {
 	body := c.open(file)
 	defer body.Close()
-	check(json.NewDecoder(body).Decode(into))
+	check(json.UnmarshalRead(body, into))
 }
 
 func (c converter) write(value any) { check(binary.Write(c.out, binary.LittleEndian, value)) }
