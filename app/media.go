@@ -9,5 +9,5 @@ import (
 var mediaModule = fx.Options(fx.Provide(newMediaOptions), recordings.Module)
 
 func newMediaOptions(s *settings, store attachmentStore) recordings.Options {
-	return recordings.Options{Decoder: s.MediaDecoder, Store: store, Log: s.Logger}
+	return recordings.Options{Decoder: s.MediaDecoder, Store: store.AttachmentStore, Log: s.Logger}
 }

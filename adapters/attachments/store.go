@@ -11,9 +11,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/internal/folderlock"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -54,6 +56,16 @@ func (s *Store) Create() (ports.Upload, error) {
 		return nil, err
 	}
 	return newUpload(s, file), nil
+}
+
+// MarkProvisional has a committed file removed by the next server, should this one be killed before it calls unmark.
+func (s *Store) MarkProvisional(path string) (unmark func()) {
+	mark, err := s.createPartial(filepath.Base(path) + provisionalSuffix)
+	if err != nil {
+		return func() {} // after a kill, the file then stays until it is evicted
+	}
+	_ = mark.Close()
+	return func() { _ = os.Remove(mark.Name()) }
 }
 
 // Close removes this server's unfinished uploads.
@@ -102,7 +114,7 @@ func (s *Store) createOwnFolder() error {
 		return err
 	}
 	// If another server clears the folder before it is locked, Create's second try makes a new one.
-	locked, err := lockFolder(own)
+	locked, err := folderlock.Lock(own)
 	if err != nil {
 		return errors.Join(err, fs.ErrNotExist)
 	}
@@ -144,23 +156,27 @@ func (s *Store) removeOwnFolder() error {
 	return errors.Join(own.Close(), os.RemoveAll(own.Name()))
 }
 
-// clearLeftovers deletes the unfinished uploads of servers that were killed.
+// clearLeftovers deletes the unfinished uploads, and the provisional files, of servers that were killed.
 func (s *Store) clearLeftovers() {
 	folders, _ := os.ReadDir(s.uploadsDir()) // a missing folder has nothing to clear
 	for _, folder := range folders {
 		if folder.IsDir() && isFolderName(folder.Name()) {
-			removeIfUnlocked(filepath.Join(s.uploadsDir(), folder.Name()))
+			folderlock.IfAbandoned(filepath.Join(s.uploadsDir(), folder.Name()), s.removeUploads)
 		}
 	}
 }
 
 // removeUploads deletes a killed server's folder, unless it has something else in it than uploads.
-func removeUploads(folder string) {
+func (s *Store) removeUploads(folder string) {
 	files, _ := os.ReadDir(folder) // whatever fails here, the next server tries again
 	for _, file := range files {
-		if isFileName(file.Name()) {
-			_ = os.Remove(filepath.Join(folder, file.Name()))
+		if !isFileName(file.Name()) {
+			continue
 		}
+		if stored, isMark := strings.CutSuffix(file.Name(), provisionalSuffix); isMark && isFileName(stored) {
+			_ = os.Remove(filepath.Join(s.storedDir(), stored))
+		}
+		_ = os.Remove(filepath.Join(folder, file.Name()))
 	}
 	_ = os.Remove(folder)
 }

@@ -17,7 +17,8 @@ type decoder struct {
 	slots      chan struct{}
 }
 
-// New returns a decoder that looks for ffmpeg on the PATH.
+// New returns a decoder that looks for ffmpeg on the PATH. In the background, it removes the
+// temporary files of decoders whose process was killed.
 //
 // recogniser, which may be nil, is asked at each use for a program and its arguments, and returns
 // none if there is no recogniser. The program gets the path of a 16 kHz mono 16-bit WAV file
@@ -26,6 +27,7 @@ func New(recogniser func() []string) ports.MediaDecoder {
 	if recogniser == nil {
 		recogniser = func() []string { return nil }
 	}
+	go removeAbandonedJobs(os.TempDir()) // which may be large, and must not delay the start
 	return &decoder{recogniser: recogniser, slots: make(chan struct{}, maxJobs)}
 }
 
@@ -46,13 +48,13 @@ func (d *decoder) begin(ctx context.Context, path string) (_ job, end func(), er
 	case <-ctx.Done():
 		return job{}, nil, context.Cause(ctx)
 	}
-	dir, err := os.MkdirTemp("", "aiui-media-")
+	dir, remove, err := makeJobFolder()
 	if err != nil {
 		<-d.slots
 		return job{}, nil, err
 	}
 	return job{input, dir}, func() {
-		_ = os.RemoveAll(dir) // the system clears its temporary folder in the end
+		remove()
 		<-d.slots
 	}, nil
 }

@@ -2,5 +2,5 @@ package ffmpeg
 
 import "os/exec"
 
-// killChildrenOnCancel does nothing on Windows, where only the program itself is ended.
-func killChildrenOnCancel(*exec.Cmd) {}
+// runWithItsChildren only runs the command on Windows, where cancelling ends the program and not its children.
+func runWithItsChildren(command *exec.Cmd) error { return command.Run() }

@@ -58,8 +58,7 @@ func run(ctx context.Context, command *exec.Cmd) ([]byte, error) {
 	command.Stdout, command.Stderr = &stdout, &stderr
 	// A child that the program leaves running must not hold up the result by keeping the pipes open.
 	command.WaitDelay = time.Second
-	killChildrenOnCancel(command)
-	err := command.Run()
+	err := runWithItsChildren(command)
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return stdout.kept.Bytes(), nil
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package attachments
+package folderlock
 
 import (
 	"errors"
@@ -8,30 +8,30 @@ import (
 	"syscall"
 )
 
-// lockFolder holds a lock until the file is closed or the process dies. Unlike
+// Lock holds a lock until the file is closed or the process dies. Unlike
 // a pid, it means the same in every container that shares the folder.
-func lockFolder(path string) (*os.File, error) {
+func Lock(path string) (*os.File, error) {
 	folder, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	// Only another holder of the lock is an error. On a file system that has no
-	// locks, uploads still work, and leftovers are never cleared.
+	// locks, the folder can still be used, and leftovers are never cleared.
 	if err := tryLock(folder); errors.Is(err, syscall.EWOULDBLOCK) {
 		return nil, errors.Join(err, folder.Close())
 	}
 	return folder, nil
 }
 
-// removeIfUnlocked deletes a folder unless a live server has locked it.
-func removeIfUnlocked(path string) {
+// IfAbandoned passes a folder to remove, unless a live server has locked it.
+func IfAbandoned(path string, remove func(path string)) {
 	folder, err := os.Open(path)
 	if err != nil {
 		return
 	}
 	defer folder.Close()
 	if tryLock(folder) == nil {
-		removeUploads(path)
+		remove(path)
 	}
 }
 

@@ -1,17 +1,17 @@
-package attachments
+package folderlock
 
 import (
 	"os"
 	"strings"
 )
 
-// lockFolder holds the folder open, and Windows lets nobody rename an open folder.
-func lockFolder(path string) (*os.File, error) { return os.Open(path) }
+// Lock holds the folder open, and Windows lets nobody rename an open folder.
+func Lock(path string) (*os.File, error) { return os.Open(path) }
 
-// removeIfUnlocked deletes a folder unless a live server holds it open.
-func removeIfUnlocked(path string) {
+// IfAbandoned passes a folder to remove, with "-stale" added to its name, unless a live server holds it open.
+func IfAbandoned(path string, remove func(path string)) {
 	stale := strings.TrimSuffix(path, "-stale") + "-stale"
 	if err := os.Rename(path, stale); err == nil {
-		removeUploads(stale)
+		remove(stale)
 	}
 }

@@ -21,6 +21,11 @@ var ErrNoRecogniser = errors.New("no speech recogniser is set up: run `aiui-clau
 
 var errTooSlow = fmt.Errorf("it was not done in %.0f s", timeLimit.Seconds())
 
+// provisionalStore is a store whose files can outlast the process, and that clears up after a killed one.
+type provisionalStore interface {
+	MarkProvisional(path string) (unmark func())
+}
+
 // Reader is the server's one way to the decoder. It is safe for concurrent use.
 type Reader struct {
 	Options
@@ -39,7 +44,7 @@ func (r *Reader) Transcribe(ctx context.Context, path string) (string, error) {
 	if !r.CanTranscribe() {
 		return "", ErrNoRecogniser
 	}
-	ctx, done := r.begin(ctx)
+	ctx, done := r.begin(ctx, path)
 	defer done()
 	return r.transcribe(ctx, path)
 }
@@ -65,7 +70,14 @@ func (r *Reader) recoverInto(err *error) {
 }
 
 // begin returns the context for calls to the decoder, which also ends at the time limit and with the server.
-func (r *Reader) begin(ctx context.Context) (_ context.Context, done func()) {
+// The files at paths are in no prompt yet, so they must not outlast a server that is killed before done.
+func (r *Reader) begin(ctx context.Context, paths ...string) (_ context.Context, done func()) {
+	var unmarks []func()
+	if store, marks := r.Store.(provisionalStore); marks {
+		for _, path := range paths {
+			unmarks = append(unmarks, store.MarkProvisional(path))
+		}
+	}
 	ctx, release := r.life.Bound(ctx)
 	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errTooSlow)
 	r.mu.Lock()
@@ -77,6 +89,9 @@ func (r *Reader) begin(ctx context.Context) (_ context.Context, done func()) {
 	return ctx, func() {
 		cancel()
 		release()
+		for _, unmark := range unmarks {
+			unmark()
+		}
 		if counted {
 			r.calls.Done()
 		}

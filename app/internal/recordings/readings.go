@@ -31,7 +31,11 @@ func (r *Reader) ReadAll(ctx context.Context, files []*media.File) []Reading {
 	if r.Decoder == nil || len(files) == 0 {
 		return readings
 	}
-	ctx, done := r.begin(ctx)
+	paths := make([]string, len(files))
+	for i, file := range files {
+		paths[i] = file.Path
+	}
+	ctx, done := r.begin(ctx, paths...)
 	defer done()
 	var all sync.WaitGroup
 	for i, file := range files {
