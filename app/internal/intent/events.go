@@ -18,10 +18,14 @@ import (
 
 // event has the fields of all the events that matter here.
 type event struct {
+	Type    string `json:"type"`
 	Reason  string `json:"reason"`
 	Mode    string `json:"mode"`
 	Segment int    `json:"segment"`
 	Text    string `json:"text"`
+	// SourceLoc and URL say where a selection is.
+	SourceLoc string `json:"sourceLoc"`
+	URL       string `json:"url"`
 	// IsCorrection marks a transcript of speech that dictated a correction.
 	IsCorrection bool `json:"correction"`
 	shot
@@ -44,6 +48,12 @@ var handlers = map[string]func(*turn, *event) error{
 	"shot-drop":        (*turn).onShotDrop,
 	"correction":       (*turn).onCorrection,
 	"correction-undo":  (*turn).onUndo,
+
+	"segment-replace":     (*turn).onSegmentReplace,
+	"app-selection":       (*turn).onSelection,
+	"code-selection":      (*turn).onSelection,
+	"app-selection-drop":  (*turn).onSelectionDrop,
+	"code-selection-drop": (*turn).onSelectionDrop,
 }
 
 func (t *turn) receiveEvents(payload io.Reader) error {
@@ -82,7 +92,7 @@ func (t *turn) onOpen(*event) error {
 		each.withdraw()
 	}
 	for segment, each := range t.utterances {
-		if each.ended {
+		if each.ended || each.answered || each.edited {
 			delete(t.utterances, segment)
 		}
 	}
@@ -102,14 +112,15 @@ func (t *turn) onMode(e *event) error {
 
 // onTranscript takes text that the page has: mock speech, or a contribution from the session bus.
 func (t *turn) onTranscript(e *event) error {
-	spoken := t.utterances[e.Segment]
-	if spoken != nil {
-		spoken.answered = true
+	spoken, err := t.utterance(e.Segment)
+	if err != nil {
+		return err
 	}
-	if e.IsCorrection || spoken != nil && spoken.isInstruction {
+	spoken.answered = true
+	if e.IsCorrection || !spoken.isWanted() {
 		return nil
 	}
-	return t.addLine(e.Text)
+	return t.addLine(spoken, e.Text)
 }
 
 func (t *turn) onShot(e *event) error {
@@ -119,10 +130,7 @@ func (t *turn) onShot(e *event) error {
 }
 
 func (t *turn) onShotDrop(e *event) error {
-	if i := t.findShot(e.Marker); i >= 0 {
-		t.sentence[i].withdraw()
-		t.sentence = slices.Delete(t.sentence, i, i+1)
-	}
+	t.remove(t.findShot(e.Marker))
 	return nil
 }
 
@@ -140,19 +148,31 @@ func (t *turn) onUndo(*event) error {
 	return nil
 }
 
-func (t *turn) addLine(text string) error {
-	t.sentence = append(t.sentence, item{text: text})
+func (t *turn) addLine(spoken *utterance, text string) error {
+	t.sentence = append(t.sentence, item{text: text, speech: spoken})
 	return t.keep(len(text))
 }
 
 // findShot returns the index of the latest shot with a marker, or -1. A page that reloads uses its markers again.
 func (t *turn) findShot(marker string) int {
+	return t.findLast(func(each item) bool { return each.shot != nil && each.shot.Marker == marker })
+}
+
+func (t *turn) findLast(matches func(item) bool) int {
 	for i, each := range slices.Backward(t.sentence) {
-		if each.shot != nil && each.shot.Marker == marker {
+		if matches(each) {
 			return i
 		}
 	}
 	return -1
+}
+
+// remove takes the item at an index out of the sentence, and does nothing for -1.
+func (t *turn) remove(i int) {
+	if i >= 0 {
+		t.sentence[i].withdraw()
+		t.sentence = slices.Delete(t.sentence, i, i+1)
+	}
 }
 
 // receivePicture drops a picture whose shot has been dropped already.
@@ -164,15 +184,18 @@ func (t *turn) receivePicture(marker, mediaType string, payload io.Reader) (err 
 	return err
 }
 
-// item is one part of the sentence: a shot, a recording that was not transcribed, or else a line of text.
+// item is one part of the sentence: a shot, a selection, a recording that was not transcribed, or else a line of text.
 type item struct {
-	text string
-	shot *shot
+	text  string
+	shot  *shot
+	quote *quote
+	// speech is the segment that a line or a recording belongs to.
+	speech *utterance
 	// file is the recording, or the shot's picture if one came.
 	file *prompts.Attachment
 }
 
-func (i item) isLine() bool { return i.shot == nil && i.file == nil }
+func (i item) isLine() bool { return i.shot == nil && i.quote == nil && i.file == nil }
 
 func (i item) withdraw() {
 	if i.file != nil {

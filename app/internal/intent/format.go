@@ -146,6 +146,12 @@ func (t *turn) keep(bytes int) error {
 	return nil
 }
 
+// release undoes a keep, for a thing that another replaces.
+func (t *turn) release(bytes int) {
+	t.kept.Adjust(-bytes - itemBytes)
+	t.keptBytes -= bytes + itemBytes
+}
+
 // attach adds a file to the prompt, and writes its first bytes.
 func (t *turn) attach(mediaType string, content io.Reader) (*prompts.Attachment, error) {
 	writer, err := t.thread.Attach("", mediaType)

@@ -2,15 +2,18 @@ package intent_test
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
 	"image/png"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/fake"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
@@ -45,7 +48,9 @@ func (o *overlay) ask(envelope domain.Envelope, payload string) (ack domain.Ack)
 	o.SendBinary(bytes.NewReader(envelope.Frame([]byte(payload))))
 	for {
 		message := check.Must(o.Receive(o.t.Context()))
-		var push struct{ Kind string }
+		var push struct {
+			Kind string `json:"kind"`
+		}
 		check.OK(o.t, json.Unmarshal(message, &push))
 		if push.Kind == "" {
 			check.OK(o.t, json.Unmarshal(message, &ack))
@@ -157,6 +162,73 @@ func TestCorrections(t *testing.T) {
 	}
 }
 
+func replace(segment int, text string) string {
+	return fmt.Sprintf(`"type":"segment-replace","segment":%d,"text":%q`, segment, text)
+}
+
+func TestEditTakesTheTranscriptsPlace(t *testing.T) {
+	const edit = "do not delete it"
+	for name, c := range map[string]struct {
+		play func(*overlay)
+		want string
+	}{
+		"the latest wins": {func(o *overlay) {
+			o.speak(1, webM)
+			o.events(line("now"), replace(1, "keep"), replace(1, edit))
+		}, edit + " now"},
+		"before the recording": {func(o *overlay) {
+			o.events(talk("start", 1), talk("end", 1), replace(1, edit))
+			o.send(`"kind":"attachment","id":"seg_1"`, webM)
+		}, edit},
+		"before the page's transcript": {func(o *overlay) { o.events(replace(99, edit), line("delete it")) }, edit},
+		"the recording never comes":    {func(o *overlay) { o.events(talk("start", 1), talk("end", 1), replace(1, edit)) }, edit},
+		"the recording gave no transcript": {func(o *overlay) {
+			o.decoder.Fail(errors.New("out of memory"))
+			o.speak(1, webM)
+			o.events(replace(1, edit))
+		}, edit},
+		"no such segment": {func(o *overlay) { o.events(line("now"), replace(7, edit)) }, "now " + edit},
+		"emptied":         {func(o *overlay) { o.events(replace(7, edit), line("now"), replace(99, "")) }, edit},
+		"a reloaded page uses the number again": {func(o *overlay) {
+			o.events(replace(1, edit))
+			o.speak(1, webM)
+		}, edit + " delete it"},
+		"a new thread": {func(o *overlay) { o.events(replace(99, edit), `"type":"thread-open"`, line("now")) }, "now"},
+		"more edits than a turn could hold": {func(o *overlay) {
+			o.events(slices.Repeat([]string{replace(1, strings.Repeat("x", 100<<10))}, 11)...)
+			o.events(replace(1, edit))
+		}, edit},
+	} {
+		t.Run(name, func(t *testing.T) {
+			o := open(t, "")
+			o.decoder.Hear("delete it")
+			c.play(o)
+			check.Same(t, o.finish(0).Content, c.want)
+		})
+	}
+}
+
+func TestSelectionsKeepTheirPlaceInTheSentence(t *testing.T) {
+	selected := func(kind, marker, text string) string {
+		return fmt.Sprintf(`"type":"%s-selection","marker":%q,"text":%q`, kind, marker, text)
+	}
+	a, b, code := selected("app", "a", "A"), selected("app", "b", "B"), selected("code", "c", "C")
+	for want, events := range map[string][]string{
+		`[Selected text at App.tsx:6 on http://localhost/: "Sum"] is`: {
+			a, line("is"), selected("app", "a", "Sum") + `,"sourceLoc":"/attachments/App.tsx:6","url":"http://localhost/"`,
+		},
+		"[Selected code: \"C\"] [Selected code: \"if {\n\t\"x\"\"]": {code, selected("code", "c", "if {\n\t\"x\"")},
+		`[Selected text: "1"] [Selected text: "2"]`:                 {selected("app", "", "1"), selected("app", "", "2"), selected("app", "", " ")},
+		`[Selected text: "B"]`:                                      {a, b, code, `"type":"app-selection-drop","marker":"a"`, `"type":"code-selection-drop","marker":"c"`},
+		`[Selected text: "A"] [Selected code: "C"]`:                 {a, b, code, `"type":"app-selection-drop"`, `"type":"app-selection-drop","marker":"gone"`},
+		`[Selected text: "A"] the B`:                                {a, line("the A"), `"type":"correction","original":"A","instruction":"B"`},
+	} {
+		o := open(t, "")
+		o.events(events...)
+		check.Same(t, o.finish(0).Content, want)
+	}
+}
+
 func TestSpeechInTheCorrectionEditorStaysOut(t *testing.T) {
 	o := open(t, "")
 	o.events(line("Keep this."), `"type":"mode","mode":"correct"`)
@@ -242,9 +314,10 @@ func TestEscWhileTranscribingLeavesNothing(t *testing.T) {
 func FuzzTurn(f *testing.F) {
 	f.Add(batch(line("a curb"), talk("start", 1), `"type":"shot","marker":"shot_1","components":[{"cells":[{}]}]`), batch(talk("end", 1)), "-a curb\n+a curve")
 	f.Add(batch(`"type":"mode","mode":"correct"`), batch(`"type":"thread-open"`, `"type":"correction","original":"a","scope":{"fromLine":-1}`), "@@\n+x")
+	f.Add(batch(replace(2, "x"), `"type":"app-selection","text":"y"`), batch(replace(1, ""), `"type":"code-selection-drop"`), "-x")
 	f.Fuzz(func(t *testing.T, before, after, hunks string) {
 		o := open(t, "")
-		patch := check.Must(json.Marshal("*** Begin Patch\n" + hunks + "\n*** End Patch"))
+		patch := check.Must(json.Marshal("*** Begin Patch\n"+hunks+"\n*** End Patch", jsontext.AllowInvalidUTF8(true)))
 		for _, frame := range [][2]string{
 			{`"kind":"events"`, before}, {`"kind":"attachment","id":"shot_1"`, "x"}, {`"kind":"audio","id":"seg_1"`, "xx"}, {`"kind":"attachment","id":"seg_2"`, webM},
 			{`"kind":"events"`, after}, {`"kind":"events"`, batch(`"type":"correction","patch":` + string(patch))},

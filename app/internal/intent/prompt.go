@@ -101,6 +101,8 @@ func (t *turn) compose() (parts []string, err error) {
 				return nil, err
 			}
 			parts = append(parts, description)
+		case each.quote != nil:
+			parts = append(parts, t.describeQuote(each.quote))
 		case each.file != nil:
 			parts = append(parts, fmt.Sprintf("[Recording, not transcribed: %s]", t.relative(each.file.Path)))
 		case len(lines) > 0:

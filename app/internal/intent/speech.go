@@ -17,15 +17,20 @@ import (
 const wavHeader = "RIFF\xff\xff\xff\xffWAVEfmt \x10\x00\x00\x00" +
 	"\x01\x00\x01\x00\xc0\x5d\x00\x00\x80\xbb\x00\x00\x02\x00\x10\x00" + "data\xff\xff\xff\xff"
 
-// utterance is one press of the talk key.
+// utterance is one segment: a press of the talk key, or a line that the page sent.
 type utterance struct {
 	// isInstruction is set if it began in the correction editor. Its words are then not part of the prompt.
 	isInstruction bool
 	// ended is set by its talk-end, and answered once the overlay has a transcript for it.
 	ended, answered bool
+	// edited is set once the user has replaced its words.
+	edited bool
 	// samples gathers streamed audio until it ends.
 	samples *prompts.Attachment
 }
+
+// isWanted reports whether its transcript belongs in the prompt.
+func (u *utterance) isWanted() bool { return !u.isInstruction && !u.edited }
 
 func (t *turn) utterance(segment int) (*utterance, error) {
 	if known := t.utterances[segment]; known != nil {
@@ -37,8 +42,8 @@ func (t *turn) utterance(segment int) (*utterance, error) {
 
 func (t *turn) onTalkStart(e *event) error {
 	spoken, err := t.utterance(e.Segment)
-	// A page that has reloaded uses its numbers again.
-	*spoken = utterance{isInstruction: t.correcting, samples: spoken.samples}
+	// A page that has reloaded uses its numbers again, and the earlier line then keeps its own utterance.
+	t.utterances[e.Segment] = &utterance{isInstruction: t.correcting, samples: spoken.samples}
 	return err
 }
 
@@ -107,9 +112,9 @@ func (t *turn) hear(segment int, spoken *utterance, file *prompts.Attachment) er
 		"type": "transcript-final", "at": now.UnixMilli(), "segment": segment, "text": text, "latencyMs": now.Sub(began).Milliseconds(), "model": "local",
 	})
 
-	attached := file != nil && failure != nil && !spoken.isInstruction
+	attached := file != nil && failure != nil && spoken.isWanted()
 	if attached {
-		t.sentence = append(t.sentence, item{file: file})
+		t.sentence = append(t.sentence, item{file: file, speech: spoken})
 	} else if file != nil {
 		file.Withdraw()
 	}
@@ -121,10 +126,10 @@ func (t *turn) hear(segment int, spoken *utterance, file *prompts.Attachment) er
 		t.pushEvents(map[string]any{"type": "note", "at": now.UnixMilli(), "text": message})
 		t.pushError(message)
 	}
-	if spoken.isInstruction {
+	if !spoken.isWanted() {
 		return nil
 	}
-	return t.addLine(text) // even an empty line, since corrections count lines as the overlay does
+	return t.addLine(spoken, text) // even an empty line, since corrections count lines as the overlay does
 }
 
 // endSpeech deals with the utterances that have no transcript at the fin. It reports whether one that
@@ -134,7 +139,7 @@ func (t *turn) endSpeech() (lost bool, err error) {
 		switch spoken := t.utterances[segment]; {
 		case spoken.samples != nil:
 			err = t.hear(segment, spoken, spoken.samples)
-		case spoken.ended && !spoken.answered && !spoken.isInstruction:
+		case spoken.ended && !spoken.answered && spoken.isWanted():
 			lost = true
 		}
 		if err != nil {
