@@ -15,8 +15,14 @@ export function sessionHandler(root: string, tag: string | undefined) {
     const entries = (await readEntries()).filter(({ cwd }) => covers(cwd, root));
     const states = await Promise.all(entries.map(stateOf));
     const thatAre = (state: State) => candidates(entries.filter((_, index) => states[index] === state), root, tag);
-    const running = thatAre("running");
-    const kept = running.find(({ pid }) => pid === chosen?.pid);
+    const [running, silent] = [thatAre("running"), thatAre("silent")];
+    const isChosen = ({ pid }: Entry) => pid === chosen?.pid;
+    // Suspending a session must not move its pages to another.
+    if (silent.some(isChosen) || (silent.length > 0 && running.length === 0)) {
+      const error = `the session in ${root} is not responding, as when Claude Code is suspended: run fg in its terminal`;
+      return { error, unresponsive: true };
+    }
+    const kept = running.find(isChosen);
     const tags = [...new Set(running.map((entry) => entry.tag))].sort();
     if (!kept && tag && tags.length > 1) return { error: `several sessions match the tag "${tag}": ${tags.join(", ")}` };
     // A page cannot be asked which one it means, as the command's user is.
@@ -24,9 +30,6 @@ export function sessionHandler(root: string, tag: string | undefined) {
     if (best) {
       chosen = best;
       return { url: urlOf(best) };
-    }
-    if (thatAre("silent").length > 0) {
-      return { error: `the session in ${root} is not responding, as when Claude Code is suspended` };
     }
     if (thatAre("unproven").length > 0) {
       return { error: `what answers for the private session in ${root} does not hold your key: restart the session` };

@@ -54,7 +54,13 @@ test("a suspended session is not responding, and a killed one is not running", a
   assert.match((await ask()).error, /is not responding/);
   host.process.kill("SIGCONT");
   assert.deepEqual(await ask(), { url: host.url });
-  await host.stop("SIGKILL");
+
+  const other = await start();
+  host.process.kill("SIGSTOP");
+  const [old, fresh] = await Promise.all([ask(), asker()()]);
+  assert.equal(old.unresponsive, true, "a page stays with its session");
+  assert.deepEqual(fresh, { url: other.url });
+  await Promise.all([host.stop("SIGKILL"), other.stop("SIGKILL")]);
   assert.match((await ask()).error, /^no session is running/);
 });
 
