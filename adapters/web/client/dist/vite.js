@@ -2888,17 +2888,19 @@ function sessionHandler(root, tag) {
     const entries = (await readEntries()).filter(({ cwd }) => covers(cwd, root));
     const states = await Promise.all(entries.map(stateOf));
     const thatAre = (state) => candidates(entries.filter((_, index) => states[index] === state), root, tag);
-    const running = thatAre("running");
-    const kept = running.find(({ pid }) => pid === chosen?.pid);
+    const [running, silent] = [thatAre("running"), thatAre("silent")];
+    const isChosen = ({ pid }) => pid === chosen?.pid;
+    if (silent.some(isChosen) || silent.length > 0 && running.length === 0) {
+      const error = `the session in ${root} is not responding, as when Claude Code is suspended: run fg in its terminal`;
+      return { error, unresponsive: true };
+    }
+    const kept = running.find(isChosen);
     const tags = [...new Set(running.map((entry) => entry.tag))].sort();
     if (!kept && tag && tags.length > 1) return { error: `several sessions match the tag "${tag}": ${tags.join(", ")}` };
     const best = kept ?? candidates(running, root).sort(newestFirst)[0];
     if (best) {
       chosen = best;
       return { url: urlOf(best) };
-    }
-    if (thatAre("silent").length > 0) {
-      return { error: `the session in ${root} is not responding, as when Claude Code is suspended` };
     }
     if (thatAre("unproven").length > 0) {
       return { error: `what answers for the private session in ${root} does not hold your key: restart the session` };
