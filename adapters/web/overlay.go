@@ -5,14 +5,16 @@ import (
 	"net/http"
 )
 
-//go:embed client/dist/overlay.js client/dist/overlay-panel.js client/dist/overlay-panel.js.LEGAL.txt
+//go:embed client/dist/overlay*
 var overlayFiles embed.FS
 
-// overlayPages returns a handler for the script that a page includes, the part that it loads on first use, and that part's licences.
+// overlayPages returns a handler for the script that a page includes, for each part that loads by need, and for their licences.
 func overlayPages() map[string]http.Handler {
-	return map[string]http.Handler{
-		"/overlay.js":                 page{overlayFiles, "client/dist/overlay.js"},
-		"/overlay-panel.js":           page{overlayFiles, "client/dist/overlay-panel.js"},
-		"/overlay-panel.js.LEGAL.txt": page{overlayFiles, "client/dist/overlay-panel.js.LEGAL.txt"},
+	const folder = "client/dist"
+	entries, _ := overlayFiles.ReadDir(folder) // reading embedded files cannot fail
+	pages := make(map[string]http.Handler, len(entries))
+	for _, entry := range entries {
+		pages["/"+entry.Name()] = page{overlayFiles, folder + "/" + entry.Name()}
 	}
+	return pages
 }

@@ -10,14 +10,29 @@ export const bundles = [
   { entryPoints: ["vite/index.ts"], outfile: "client/dist/vite.js", minify: false, platform: "node" },
   // The loader may be a classic script, which has no import.meta.
   { entryPoints: ["overlay/src/loader/index.ts"], outfile: "client/dist/overlay.js", format: "iife", define: { "import.meta.url": '""' } },
-  { entryPoints: ["overlay/src/panel/index.tsx"], outfile: "client/dist/overlay-panel.js", charset: "utf8", legalComments: "linked", plugins: [borrowFromLoader] },
-  { entryPoints: ["./console/src/main"], outfile: "console/dist/main.js", external: ["/client.js"] },
+  // With splitting, each import() makes a chunk. The hash keeps a page that is open during an upgrade from mixing two builds.
+  {
+    entryPoints: { "overlay-panel": "overlay/src/panel/index.tsx" },
+    outdir: "client/dist",
+    splitting: true,
+    chunkNames: "overlay-[name]-[hash]",
+    charset: "utf8",
+    legalComments: "linked",
+    plugins: [borrowFromLoader],
+  },
+  { entryPoints: ["./console/src/main"], outdir: "console/dist", splitting: true, external: ["/client.js"] },
 ];
 
-/** Limits in gzipped bytes, each for some outputs together. */
+/** @type {import("./chunks.js").Budget[]} */
 export const budgets = [
-  { outputs: ["client/dist/overlay.js"], limit: 15_000 },
-  { outputs: ["client/dist/overlay.js", "client/dist/overlay-panel.js"], limit: 80_000 },
+  { name: "The overlay with the page", limit: 15_000, outputs: ["client/dist/overlay.js"] },
+  {
+    name: "The overlay after a first pick",
+    limit: 80_000,
+    outputs: ["client/dist/overlay.js", "client/dist/overlay-panel.js"],
+    always: /^overlay\/src\/(capture\/|locate\/index\.ts)/,
+    oneOf: /^overlay\/src\/locate\//,
+  },
 ];
 
 /** The types of a module's exports, as one file: output, source. */

@@ -1,0 +1,97 @@
+// Draws marked's tokens as elements. No HTML is ever parsed, so none that an answer holds can take effect.
+
+import { characterEntitiesHtml4 } from "character-entities-html4";
+import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { h, type ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
+import { CopyButton } from "./buttons";
+
+/** A longer text is shown as it is, since parsing it could hold the page up. */
+const MAX_PARSED_LENGTH = 200_000;
+/** So is one that nests more deeply, which could overflow the stack. */
+const MAX_DEPTH = 40;
+/** An answer's headings rank below those of the page around it. */
+const TOP_HEADING = 2;
+
+export default function MarkdownElements({ text }: { text: string }) {
+  const content = useMemo(() => parse(text), [text]);
+  return <div class="markdown">{content}</div>;
+}
+
+function parse(text: string): ComponentChildren {
+  const plain = <p class="plain">{text}</p>;
+  if (text.length > MAX_PARSED_LENGTH) return plain;
+  try {
+    const tokens = new Lexer({ gfm: true, breaks: true }).lex(text);
+    return nestsWithin(tokens, MAX_DEPTH) ? draw(tokens) : plain;
+  } catch {
+    return plain; // the lexer overflowed the stack
+  }
+}
+
+function nestsWithin(tokens: Tokens.Generic[], depth: number): boolean {
+  return depth >= 0 && tokens.every((token) => nestsWithin(token.tokens ?? token.items ?? [], depth - 1));
+}
+
+const draw = (tokens: Token[]): ComponentChildren[] => (tokens as MarkedToken[]).map(drawToken);
+
+function drawToken(token: MarkedToken): ComponentChildren {
+  switch (token.type) {
+    case "paragraph": return <p>{draw(token.tokens)}</p>;
+    case "heading": return h(`h${Math.max(token.depth, TOP_HEADING)}`, null, draw(token.tokens));
+    case "blockquote": return <blockquote>{draw(token.tokens)}</blockquote>;
+    case "list": return token.ordered ? <ol start={Number(token.start)}>{draw(token.items)}</ol> : <ul>{draw(token.items)}</ul>;
+    case "list_item": return <li class={token.task ? "task" : undefined}>{draw(token.tokens)}</li>;
+    case "checkbox": return <input type="checkbox" disabled checked={token.checked} aria-label={token.checked ? "Done" : "To do"} />;
+    case "code": return <CodeBlock code={token.text} language={token.lang?.split(/\s/)[0] ?? ""} />;
+    case "table": return <Table table={token} />;
+    case "hr": return <hr />;
+    case "br": return <br />;
+    case "strong": return <strong>{draw(token.tokens)}</strong>;
+    case "em": return <em>{draw(token.tokens)}</em>;
+    case "del": return <del>{draw(token.tokens)}</del>;
+    case "codespan": return <code>{token.text}</code>;
+    case "link": return token.autolink ? <Link href={token.href}>{token.text}</Link> : <Link href={decodeEntities(token.href)}>{draw(token.tokens)}</Link>;
+    case "image": return <Link href={decodeEntities(token.href)}>Image: {token.text || token.href}</Link>;
+    case "html": return token.block ? <p class="plain">{token.text}</p> : token.text;
+    case "text": return token.tokens ? draw(token.tokens) : decodeEntities(token.text);
+    case "escape": return token.text;
+    case "space":
+    case "def": return null;
+  }
+}
+
+/** marked leaves named entities to an HTML parser. */
+function decodeEntities(text: string): string {
+  return text.replace(/&(\w+);/g, (entity, name) => (Object.hasOwn(characterEntitiesHtml4, name) ? characterEntitiesHtml4[name] : entity));
+}
+
+/** Anything but a whole web or mail address stays text: a script's URL, and also a path, which would lead into the page's own server. */
+function Link({ href, children }: { href: string; children: ComponentChildren }) {
+  if (!/^(https?:\/\/|mailto:)/i.test(href)) return <span title={href}>{children}</span>;
+  return <a href={href} title={href} target="_blank" rel="noopener noreferrer">{children}</a>;
+}
+
+const DIFF_CLASSES: Record<string, string> = { "+": "added", "-": "removed" };
+
+function CodeBlock({ code, language }: { code: string; language: string }) {
+  const content = language === "diff" ? code.split(/(?<=\n)/).map((line) => <span class={DIFF_CLASSES[line[0]]}>{line}</span>) : code;
+  return (
+    <div class="code">
+      <div class="code-bar"><span>{language}</span><CopyButton text={code} what="code" /></div>
+      <pre tabIndex={0}><code>{content}</code></pre>
+    </div>
+  );
+}
+
+function Table({ table }: { table: Tokens.Table }) {
+  const cell = ({ header, align, tokens }: Tokens.TableCell) => h(header ? "th" : "td", { class: align ?? undefined }, draw(tokens));
+  return (
+    <div class="table" tabIndex={0}>
+      <table>
+        <thead><tr>{table.header.map(cell)}</tr></thead>
+        <tbody>{table.rows.map((row) => <tr>{row.map(cell)}</tr>)}</tbody>
+      </table>
+    </div>
+  );
+}
