@@ -25,7 +25,9 @@ func mayImport(file, path string) bool {
 		return layer == "app"
 	case own == "internal/units":
 		return true
-	case under(own, "internal/route", "internal/mcptool", "internal/bearer", "internal/origin"):
+	case under(file, "app/internal") && (under(path, "net/http") || under(own, "internal/route", "adapters")):
+		return false
+	case under(own, "internal/access", "internal/route", "internal/mcptool", "internal/bearer", "internal/origin"):
 		return layer != "domain" && layer != "ports"
 	case path == "os/signal":
 		return layer == "cmd"
@@ -97,13 +99,14 @@ func TestDependencyRule(t *testing.T) {
 
 func TestDependencyRuleCatchesBreaches(t *testing.T) {
 	for file, source := range map[string]string{
-		"domain/a.go":      `import "os"`,
-		"domain/b.go":      `func f() { go f() }`,
-		"domain/c.go":      `var now = time.Now()`,
-		"ports/a.go":       `import "` + module + `app"`,
-		"adapters/ws/a.go": `import "` + module + `adapters/http"`,
-		"cmd/a.go":         `import "go.uber.org/fx"`,
-		"app/a.go":         `var out = os.Stdout`,
+		"domain/a.go":         `import "os"`,
+		"domain/b.go":         `func f() { go f() }`,
+		"domain/c.go":         `var now = time.Now()`,
+		"ports/a.go":          `import "` + module + `app"`,
+		"adapters/ws/a.go":    `import "` + module + `adapters/http"`,
+		"cmd/a.go":            `import "go.uber.org/fx"`,
+		"app/internal/a/a.go": `import "net/http"`,
+		"app/a.go":            `var out = os.Stdout`,
 	} {
 		if len(violations(t, file, "package p;"+source)) != 1 {
 			t.Errorf("%s passes with %s", file, source)

@@ -8,6 +8,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/approvals"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/history"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/recordings"
+
 	"go.uber.org/fx"
 	"go.uber.org/zap"
 
@@ -40,8 +44,23 @@ type httpParts struct {
 	Buffered  *budget.Budget
 	Keyring   *keys.Keyring
 	Sockets   socketRoutes
-	Routes    []route.Route `group:"aiui.routes"`
 	Additions *additions
+
+	Conversation *history.Conversation
+	Recordings   *recordings.Reader
+	Desk         *approvals.Desk
+}
+
+// featureRoutes puts each feature's use cases behind its handlers.
+func featureRoutes(parts httpParts) []route.Route {
+	routes := slices.Concat(httpadapter.HistoryRoutes(parts.Conversation), httpadapter.DictationRoutes(parts.Recordings))
+	if parts.Keyring != nil {
+		routes = append(routes, httpadapter.PairingRoutes(parts.Keyring)...)
+	}
+	if parts.Desk != nil {
+		routes = append(routes, httpadapter.ApprovalRoutes(parts.Desk)...)
+	}
+	return routes
 }
 
 func newHTTP(parts httpParts) (listening, error) {
@@ -57,7 +76,7 @@ func newHTTP(parts httpParts) (listening, error) {
 		ReadAll:      parts.Buffered.ReadAll,
 		Pages:        web.Pages(),
 		FollowLog:    s.FollowLog,
-		Routes:       slices.Concat(parts.Sockets, parts.Routes, parts.Additions.routes),
+		Routes:       slices.Concat(parts.Sockets, featureRoutes(parts), parts.Additions.routes),
 		AllowOrigins: s.AllowOrigins,
 		AllowHosts:   s.AllowHosts,
 		Private:      s.Private,
@@ -129,5 +148,5 @@ type httpPrompts struct {
 }
 
 func (h httpPrompts) NewDraft(ctx context.Context, origin string) domain.Draft {
-	return h.Dispatcher.NewDraft(prompts.Sender{Context: ctx, Caller: route.CallerOf(ctx), Log: h.log.With(logfield.Optional("origin", origin))})
+	return h.Dispatcher.NewDraft(prompts.Source{Context: ctx, Sender: route.CallerOf(ctx).Sender, Log: h.log.With(logfield.Optional("origin", origin))})
 }

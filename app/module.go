@@ -31,7 +31,7 @@ var Module = fx.Module("aiui-claude-channel",
 	registryModule,
 	mcpModule,
 
-	// Features. Each adds routes, sockets, tools or observers as a wiring.Feature.
+	// Features. Each provides use cases, which featureRoutes serves, or a wiring.Feature.
 	stream.Module,
 	pages.Module,
 	hooks.Module,
@@ -75,12 +75,12 @@ type shared struct {
 	Approvals approvals.Options
 }
 
-func newShared(s *settings) shared {
+func newShared(s *settings, store attachmentStore) shared {
 	return shared{
 		Buffered:  budget.New("long JSON messages that are still arriving"),
 		Stream:    stream.Options{Formats: s.Formats, Dir: s.Dir},
 		Pages:     pages.Options{ToolNameLimit: s.ToolNameLimit, Log: s.Logger},
-		History:   history.Options{Store: s.History, Log: s.Logger},
+		History:   history.Options{Store: s.History, Files: store.reader(), Log: s.Logger},
 		Keys:      keys.Options{Send: s.Keys.Send, Approve: s.Keys.Approve, Log: s.Logger},
 		Approvals: approvals.Options{Enabled: s.Approvals, HostState: s.HostState, Log: s.Logger},
 	}

@@ -17,7 +17,6 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/mcptool"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -82,7 +81,7 @@ func (s *Server) Close() error { return s.close() }
 // ServeConn runs a connection of any transport as a client of "/ws", "/tools",
 // "/session" or "/feed". It blocks until the connection ends, and closes it. No guard applies.
 func (s *Server) ServeConn(path string, conn ports.Conn) error {
-	return s.endpoints.serve(route.Caller{}, path, conn)
+	return s.endpoints.serve(domain.Sender{}, path, conn)
 }
 
 // Send delivers a prompt to the host, as POST /prompt does, and returns its id.
@@ -90,7 +89,7 @@ func (s *Server) ServeConn(path string, conn ports.Conn) error {
 func (s *Server) Send(ctx context.Context, prompt client.Prompt) (promptID string, err error) {
 	ctx, release := s.life.Bound(ctx)
 	defer release()
-	draft := s.dispatcher.NewDraft(prompts.Sender{Context: ctx, Log: s.settings.Logger.With(zap.String("format", "go"))})
+	draft := s.dispatcher.NewDraft(prompts.Source{Context: ctx, Log: s.settings.Logger.With(zap.String("format", "go"))})
 	defer draft.Discard()
 	for _, file := range prompt.Files {
 		stored, err := draft.Attach(file.Name, file.Type)

@@ -55,10 +55,10 @@ func newEndpoints(parts endpointParts) (*endpoints, socketRoutes) {
 	for _, socket := range parts.Sockets {
 		e.byPath[socket.Path] = socket
 		routes = append(routes, route.Route{Method: http.MethodGet, Path: socket.Path, Serve: func(w http.ResponseWriter, r *http.Request) error {
-			caller := route.CallerOf(r.Context())
+			sender := route.CallerOf(r.Context()).Sender
 			return sockets.Detach(w, r, func(conn ports.Conn) {
 				defer e.survivePanic()
-				_ = e.serve(caller, socket.Path, conn) // only a shutdown refuses, and the close frame says so
+				_ = e.serve(sender, socket.Path, conn) // only a shutdown refuses, and the close frame says so
 			})
 		}})
 	}
@@ -71,7 +71,7 @@ func newEndpoints(parts endpointParts) (*endpoints, socketRoutes) {
 }
 
 // serve runs a connection until it ends, and closes it.
-func (e *endpoints) serve(caller route.Caller, path string, conn ports.Conn) error {
+func (e *endpoints) serve(sender domain.Sender, path string, conn ports.Conn) error {
 	defer conn.Close(closecode.Normal, "")
 	socket, found := e.byPath[path]
 	if !found {
@@ -84,9 +84,9 @@ func (e *endpoints) serve(caller route.Caller, path string, conn ports.Conn) err
 		return domain.ErrStopping
 	}
 	defer e.conns.Done()
-	client := wiring.Client{ID: ids.New(), Conn: conn, Caller: caller}
+	client := wiring.Client{ID: ids.New(), Conn: conn, Sender: sender}
 	client.Log = e.log.With(zap.String("conn", client.ID))
-	client.Log.Info("connection opened", zap.String("route", path), logfield.Optional("origin", client.Caller.Origin))
+	client.Log.Info("connection opened", zap.String("route", path), logfield.Optional("origin", sender.Origin))
 	cause := socket.Serve(e.life, client)
 	client.Log.Info("connection closed", zap.String("route", path), zap.String("cause", cause.Error()))
 	if e.life.Err() != nil {

@@ -21,6 +21,10 @@ var (
 	ErrEmptyPrompt = errors.New("the prompt has no text")
 	// ErrUnknownPrompt marks an id that was never issued or is no longer kept.
 	ErrUnknownPrompt = errors.New("no such prompt")
+	// ErrOver marks a verdict on a request, or a stop of a prompt, that came too late.
+	ErrOver = errors.New("it is over")
+	// ErrNoTranscript marks a recording whose speech was not recognised.
+	ErrNoTranscript = errors.New("there is no transcript")
 )
 
 // overLimit returns an [ErrLimit] whose message goes on to name the limit.

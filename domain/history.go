@@ -30,11 +30,16 @@ type HistoryEntry struct {
 	Instance string `json:"instance"`
 }
 
+// From returns the prompt's sender.
+func (e HistoryEntry) From() Sender { return Sender{Origin: e.Origin, Console: e.Sender == "console"} }
+
 // StoredFile is an attachment of a prompt. The file itself may have gone since.
 type StoredFile struct {
 	Name string `json:"name"`
 	Type string `json:"type"`
 	Path string `json:"path"`
+	// Original is the path of the image as it was sent, if Path is a scaled copy.
+	Original string `json:"original,omitzero"`
 	// Transcript is the start of what is said in a recording.
 	Transcript string `json:"transcript,omitzero"`
 }

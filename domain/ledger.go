@@ -50,8 +50,13 @@ type record struct {
 	watchers     []*func(Update)
 }
 
-// NewLedger returns an empty ledger. changed, if not nil, hears of each status after written.
-func NewLedger(changed func(id string, status Status, evidence string)) *Ledger {
+// NewLedger returns an empty ledger. Pass it nil: its callback is deprecated, in favour of [Ledger.Observe].
+func NewLedger(
+	// changed, if not nil, hears of each status after written.
+	//
+	// Deprecated: use [Ledger.Observe], which gets every event.
+	changed func(id string, status Status, evidence string),
+) *Ledger {
 	return &Ledger{changed: changed, activity: Activity{State: ActivityUnknown}, byID: map[string]*record{}, byKey: map[string]*record{}}
 }
 
@@ -234,6 +239,8 @@ func (l *Ledger) Hold(id string) (known []Update, release func(), err error) {
 
 // Watch holds a prompt, and calls watcher with what is known of it and then with
 // each update, until stop is called or the prompt is forgotten.
+//
+// Deprecated: use [Ledger.Hold] for what is known, and [Ledger.Observe] for what follows.
 func (l *Ledger) Watch(id string, watcher func(Update)) (stop func(), err error) {
 	known, release, err := l.Hold(id)
 	if err != nil {

@@ -62,6 +62,13 @@ type AttachmentStore interface {
 	Create() (Upload, error)
 }
 
+// AttachmentReader gives stored files back, for the console to show. An [AttachmentStore]
+// that is not one must keep its files on disk. It must be safe for concurrent use.
+type AttachmentReader interface {
+	// Read opens the file at a path that [Upload.Commit] returned.
+	Read(path string) (io.ReadSeekCloser, error)
+}
+
 // Upload is one file on its way into an [AttachmentStore]. It is not safe for concurrent use.
 type Upload interface {
 	// Write appends. After an error the upload can only be discarded.

@@ -3,6 +3,7 @@ package fake
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"sync"
@@ -19,7 +20,10 @@ type Store struct {
 	failure    error
 }
 
-var _ ports.AttachmentStore = (*Store)(nil)
+var (
+	_ ports.AttachmentStore  = (*Store)(nil)
+	_ ports.AttachmentReader = (*Store)(nil)
+)
 
 // Create implements [ports.AttachmentStore].
 func (s *Store) Create() (ports.Upload, error) {
@@ -35,6 +39,21 @@ func (s *Store) Create() (ports.Upload, error) {
 	s.unfinished++
 	return &upload{store: s, path: fmt.Sprintf("/attachments/%d", s.created), open: true}, nil
 }
+
+// Read implements [ports.AttachmentReader].
+func (s *Store) Read(path string) (io.ReadSeekCloser, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	data, found := s.files[path]
+	if !found {
+		return nil, fs.ErrNotExist
+	}
+	return storedFile{bytes.NewReader(data)}, nil
+}
+
+type storedFile struct{ *bytes.Reader }
+
+func (storedFile) Close() error { return nil }
 
 // Files returns the committed files by path.
 func (s *Store) Files() map[string][]byte {

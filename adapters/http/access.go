@@ -5,45 +5,53 @@ import (
 	"net"
 	"net/http"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/access"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/origin"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
 // Keys knows the server's keys, and the tokens of paired pages.
 type Keys interface {
 	// Identify returns the caller as its secret shows it to be. host is the request's Host.
-	Identify(caller route.Caller, secret, host string) route.Caller
+	Identify(caller access.Caller, secret, host string) access.Caller
 	// Proofs shows that the server on this port holds each of its keys.
 	Proofs(nonce string, port int) []string
 }
 
-// identify says who made a request that has passed the guard.
-func (s *Server) identify(r *http.Request) route.Caller {
-	origin := r.Header.Get("Origin")
-	caller := route.Caller{Origin: origin, Console: origin != "" && s.guard.isOwnOrigin(origin, r.Host)}
+// identify says who made a request that has passed the guard. Nothing else decides that.
+func (s *Server) identify(r *http.Request) access.Caller {
+	var caller access.Caller
+	if given := r.Header.Get("Origin"); given != "" {
+		caller.Origin, _ = origin.Canonical(given) // the guard has refused any other
+		caller.Console = s.guard.isOwnOrigin(given, r.Host)
+	}
 	if s.options.Keys == nil {
 		return caller
 	}
 	return s.options.Keys.Identify(caller, bearer.Secret(r.Header), r.Host)
 }
 
+func senderOf(r *http.Request) domain.Sender { return route.CallerOf(r.Context()).Sender }
+
 // checkAccess applies a route's own rules to a request that has passed the guard.
 func (s *Server) checkAccess(w http.ResponseWriter, r *http.Request, rules route.Route) error {
 	caller := route.CallerOf(r.Context())
 	// A page that embeds a URL, as an image say, sends no Origin. The browser still says where it came from.
 	site := r.Header.Get("Sec-Fetch-Site")
-	otherPage := caller.Origin != "" && !caller.Console || site == "cross-site" || site == "same-site"
+	otherPage := caller.IsPage() || site == "cross-site" || site == "same-site"
 	switch {
-	case s.options.Private && !rules.Open && caller.Right == route.NoRight:
+	case s.options.Private && !rules.Open && caller.Right == access.NoRight:
 		return unauthorized(w, r, "this server is private", "send")
 	case rules.Access == route.ConsoleOnly && otherPage:
-		return route.WithStatus(http.StatusForbidden, errors.New("only this server's own console may use this route"))
+		return withStatus(http.StatusForbidden, errors.New("only this server's own console may use this route"))
 	case rules.Access == route.NoPage && caller.Origin != "":
-		return route.WithStatus(http.StatusForbidden, errors.New("only a program may use this route, and no page"))
-	case rules.Approving && caller.Right == route.NoRight:
+		return withStatus(http.StatusForbidden, errors.New("only a program may use this route, and no page"))
+	case rules.Approving && caller.Right == access.NoRight:
 		return unauthorized(w, r, "this route needs the approving key", "approve")
-	case rules.Approving && caller.Right != route.MayApprove:
-		return route.WithStatus(http.StatusForbidden, errors.New("this route needs the approving key, and the one given can only send"))
+	case rules.Approving && caller.Right != access.MayApprove:
+		return withStatus(http.StatusForbidden, errors.New("this route needs the approving key, and the one given can only send"))
 	}
 	return nil
 }
@@ -59,7 +67,7 @@ func unauthorized(w http.ResponseWriter, r *http.Request, why, keyName string) e
 	if r.Header.Get("Origin") != "" || r.Header.Get("Sec-Fetch-Site") != "" {
 		how = `pair this page by running "aiui-claude-channel open", with the page's address unless it is the console; a pairing ends when the server restarts`
 	}
-	return route.WithStatus(http.StatusUnauthorized, errors.New(why+": "+how))
+	return withStatus(http.StatusUnauthorized, errors.New(why+": "+how))
 }
 
 // getHealth tells a stranger on a private server only the pid, which the registry's readers check.
@@ -75,8 +83,8 @@ func (s *Server) getHealth(w http.ResponseWriter, r *http.Request) error {
 	case s.options.Keys != nil && nonce != "":
 		// The port is the listener's, and not the Host's, which the caller chooses.
 		bare.Proofs = s.options.Keys.Proofs(nonce, r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr).Port)
-	case !s.options.Private || route.CallerOf(r.Context()).Right != route.NoRight:
-		return route.WriteJSON(w, http.StatusOK, health)
+	case !s.options.Private || route.CallerOf(r.Context()).Right != access.NoRight:
+		return writeJSON(w, http.StatusOK, health)
 	}
-	return route.WriteJSON(w, http.StatusOK, bare)
+	return writeJSON(w, http.StatusOK, bare)
 }

@@ -9,12 +9,22 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
 // lingerTimeout is how long the rest of a refused body is read. Closing on
 // unread data resets the connection, and the sender would lose the refusal.
 const lingerTimeout = 2 * time.Second
+
+// statusError is an error with the status to answer it with.
+type statusError struct {
+	error
+	code int
+}
+
+func (e *statusError) Unwrap() error { return e.error }
+
+// withStatus gives an error its status. One without gets 400, or the status of the domain error that it wraps.
+func withStatus(code int, err error) error { return &statusError{err, code} }
 
 // promptError is an error about a prompt that has an id, which its answer then gives.
 type promptError struct {
@@ -59,15 +69,15 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	if r.ContentLength != 0 {
 		w.Header().Set("Connection", "close")
 	}
-	_ = route.WriteJSON(w, code, answer) // it always encodes
+	_ = writeJSON(w, code, answer) // it always encodes
 	if r.ContentLength != 0 && control.Flush() == nil && control.SetReadDeadline(time.Now().Add(lingerTimeout)) == nil {
 		_, _ = io.Copy(io.Discard, r.Body)
 	}
 }
 
 func codeOf(err error) int {
-	if status, ok := errors.AsType[*route.StatusError](err); ok {
-		return status.Code
+	if status, ok := errors.AsType[*statusError](err); ok {
+		return status.code
 	}
 	switch {
 	case errors.Is(err, domain.ErrUnavailable), errors.Is(err, domain.ErrPending), errors.Is(err, domain.ErrStopping):

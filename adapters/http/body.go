@@ -12,7 +12,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
@@ -33,7 +32,7 @@ func (s *Server) readPrompt(r *http.Request, request *promptRequest, draft domai
 	case "application/x-www-form-urlencoded":
 		read = request.readForm
 	default:
-		return route.WithStatus(http.StatusUnsupportedMediaType, errors.New(
+		return withStatus(http.StatusUnsupportedMediaType, errors.New(
 			"Content-Type must be application/json, text/plain, application/x-www-form-urlencoded or multipart/form-data"))
 	}
 	body, err := s.readText(r.Body, params["charset"], maxBodyBytes)

@@ -94,7 +94,7 @@ func (s *Server) guarded(next http.Handler, methods []string) http.Handler {
 			if page != "" && s.guard.allowsHost(r.Host) {
 				s.refused.add(page)
 			}
-			return route.WithStatus(http.StatusForbidden, err)
+			return withStatus(http.StatusForbidden, err)
 		}
 		if page != "" {
 			header.Set("Access-Control-Allow-Origin", page)

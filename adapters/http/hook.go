@@ -5,7 +5,6 @@ import (
 	"net/http"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
 // maxHookBytes leaves room for the longest reply to be escaped.
@@ -21,5 +20,5 @@ func (s *Server) postHook(w http.ResponseWriter, r *http.Request) error {
 		return fmt.Errorf("bad body: %w", err)
 	}
 	s.options.Prompts.Hook(event)
-	return route.WriteJSON(w, http.StatusOK, map[string]bool{"ok": true})
+	return writeOK(w)
 }

@@ -8,8 +8,6 @@ import (
 	"os"
 	"strings"
 	"time"
-
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
 const (
@@ -52,7 +50,7 @@ func (b *progressingBody) Read(into []byte) (n int, err error) {
 	b.extendDeadline()
 	n, b.err = b.ReadCloser.Read(into)
 	if errors.Is(b.err, os.ErrDeadlineExceeded) {
-		b.err = route.WithStatus(http.StatusRequestTimeout, fmt.Errorf("nothing more of the body came for %.0f s", b.timeout().Seconds()))
+		b.err = withStatus(http.StatusRequestTimeout, fmt.Errorf("nothing more of the body came for %.0f s", b.timeout().Seconds()))
 	}
 	b.received += int64(n)
 	return n, b.err

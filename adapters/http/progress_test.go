@@ -26,7 +26,7 @@ func beginPost(t *testing.T, headers string) net.Conn {
 			}
 		}
 		time.Sleep(time.Hour)
-		return route.WriteJSON(w, http.StatusOK, r.Context().Err() == nil)
+		return writeJSON(w, http.StatusOK, r.Context().Err() == nil)
 	}
 	server := check.Must(NewServer(t.Context(), Options{Logger: zap.NewNop(), Routes: []route.Route{{Method: "POST", Path: "/slow", Serve: slow}}}))
 	conn := check.Connect(server.server)

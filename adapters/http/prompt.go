@@ -10,7 +10,6 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
 const (
@@ -55,15 +54,15 @@ func (s *Server) postPrompt(w http.ResponseWriter, r *http.Request) error {
 		}
 		answer.Status, answer.Reply, answer.Provisional = final.Status, final.Text, final.Provisional
 	}
-	return route.WriteJSON(w, http.StatusOK, answer)
+	return writeJSON(w, http.StatusOK, answer)
 }
 
 func (s *Server) send(r *http.Request, request *promptRequest) (id string, err error) {
 	request.IdempotencyKey = r.Header.Get("Idempotency-Key")
 	if err := request.Check(); err != nil {
-		return "", route.WithStatus(http.StatusBadRequest, err) // 413 would blame the body
+		return "", withStatus(http.StatusBadRequest, err) // 413 would blame the body
 	}
-	draft := s.options.Prompts.NewDraft(r.Context(), r.Header.Get("Origin"))
+	draft := s.options.Prompts.NewDraft(r.Context(), senderOf(r).Origin)
 	defer draft.Discard()
 	if err := s.readPrompt(r, request, draft); err != nil {
 		return "", err
@@ -104,7 +103,7 @@ func (s *Server) getPrompt(w http.ResponseWriter, r *http.Request) error {
 			final = domain.Update{Text: reply.Text}
 		}
 	}
-	return route.WriteJSON(w, http.StatusOK, struct {
+	return writeJSON(w, http.StatusOK, struct {
 		OK bool `json:"ok"`
 		domain.Receipt
 		Reply       string `json:"reply,omitzero"`
@@ -119,7 +118,7 @@ func (s *Server) getUpdates(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	writeLine := route.LineWriter(w)
+	writeLine := lineWriter(w)
 	send := func(update domain.Update) {
 		if request.activity || update.Kind != domain.UpdateActivity {
 			_ = writeLine(update.Encode()) // if the client has left, the wait ends too
@@ -144,7 +143,7 @@ func (s *Server) await(r *http.Request, id string, timeout time.Duration) (domai
 	if r.Context().Err() != nil || errors.Is(err, domain.ErrStopping) {
 		code, err = http.StatusServiceUnavailable, fmt.Errorf("the prompt was sent, and the wait for its answer ended: %w", err)
 	}
-	return last, &promptError{route.WithStatus(code, err), id, last}
+	return last, &promptError{withStatus(code, err), id, last}
 }
 
 func readQuery(r *http.Request) (request promptRequest, err error) {

@@ -43,6 +43,8 @@ type Options struct {
 	// ReadAll appends a body to buffer within the server's memory budget, and stops once it has more than most bytes.
 	ReadAll func(buffer []byte, body io.Reader, most int) ([]byte, error)
 	// Upgrade serves a websocket on /ws, /tools or /session. With an error it has written nothing.
+	//
+	// Deprecated: start the server with app.Start, which mounts every socket, or pass a connection to its ServeConn.
 	Upgrade func(http.ResponseWriter, *http.Request) error
 	// Pages maps paths to static content.
 	Pages map[string]http.Handler
@@ -144,10 +146,10 @@ func (s *Server) router(routes []route.Route) (http.Handler, error) {
 	}
 	s.options.Logger.Debug("routes mounted", zap.Strings("routes", names))
 	router.NotFound(s.serve(route.Route{Serve: func(_ http.ResponseWriter, r *http.Request) error {
-		return route.WithStatus(http.StatusNotFound, fmt.Errorf("there is no route %.200q", r.URL.Path))
+		return withStatus(http.StatusNotFound, fmt.Errorf("there is no route %.200q", r.URL.Path))
 	}}))
 	router.MethodNotAllowed(s.serve(route.Route{Serve: func(_ http.ResponseWriter, r *http.Request) error {
-		return route.WithStatus(http.StatusMethodNotAllowed, fmt.Errorf("%.200q does not take %.20s", r.URL.Path, r.Method))
+		return withStatus(http.StatusMethodNotAllowed, fmt.Errorf("%.200q does not take %.20s", r.URL.Path, r.Method))
 	}}))
 	return s.guarded(router, methods), nil
 }

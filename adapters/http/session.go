@@ -5,7 +5,6 @@ import (
 	"net/http"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
 // maxPublishBytes is that of a message on /session.
@@ -13,7 +12,7 @@ const maxPublishBytes = 4 << 20
 
 func (s *Server) getPeers(w http.ResponseWriter, _ *http.Request) error {
 	peers, armed := s.options.Bus.Peers()
-	return route.WriteJSON(w, http.StatusOK, struct {
+	return writeJSON(w, http.StatusOK, struct {
 		OK    bool          `json:"ok"`
 		Peers []domain.Peer `json:"peers"`
 		Armed bool          `json:"armed"`
@@ -30,9 +29,9 @@ func (s *Server) postPublish(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if len(delivered) == 0 {
-		return route.WithStatus(http.StatusNotFound, errors.New("no connected view matches; GET /session/peers lists them"))
+		return withStatus(http.StatusNotFound, errors.New("no connected view matches; GET /session/peers lists them"))
 	}
-	return route.WriteJSON(w, http.StatusOK, struct {
+	return writeJSON(w, http.StatusOK, struct {
 		OK        bool          `json:"ok"`
 		Delivered []domain.Peer `json:"delivered"`
 		Armed     bool          `json:"armed"`

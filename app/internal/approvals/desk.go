@@ -6,7 +6,7 @@ package approvals
 import (
 	"bytes"
 	"context"
-	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -15,20 +15,18 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
 // maxRequests is how many can wait. Any more are left to the terminal.
 const maxRequests = 64
 
-var errOver = errors.New("this request is over: it was answered already, here or in the terminal, or its turn has ended")
+var errOver = fmt.Errorf("%w: this request was answered already, here or in the terminal, or its turn has ended", domain.ErrOver)
 
-// request is one open dialog. Its exported fields are what GET /approvals lists.
+// request is one open dialog.
 type request struct {
-	ID       string         `json:"id"`
-	Tool     string         `json:"tool"`
-	Input    jsontext.Value `json:"input"`
-	Subagent bool           `json:"subagent,omitzero"`
+	domain.Approval
 
 	agent string
 	asked time.Time
@@ -55,11 +53,11 @@ type Desk struct {
 // the hook's output, which is empty unless there was a verdict. call is the hook's context.
 func (d *Desk) Open(call context.Context, event domain.HookEvent, input string) (wait func() string) {
 	r := &request{
-		ID: ids.New(), Tool: event.Tool, Input: jsontext.Value(input), Subagent: event.AgentID != "",
-		agent: event.AgentID, asked: time.Now(), call: call, outcome: make(chan string, 1),
+		Approval: domain.Approval{ID: ids.New(), Tool: event.Tool, Input: []byte(input), Subagent: event.AgentID != ""},
+		agent:    event.AgentID, asked: time.Now(), call: call, outcome: make(chan string, 1),
 	}
 	// Nobody may be asked to allow what they cannot see.
-	readable := r.Tool != "" && r.Input.Kind() == '{' && r.Input.IsValid(jsontext.AllowInvalidUTF8(true))
+	readable := r.Tool != "" && jsontext.Value(r.Input).Kind() == '{' && jsontext.Value(r.Input).IsValid(jsontext.AllowInvalidUTF8(true))
 	if !readable || !d.add(r) {
 		d.log.Warn("approval left to the terminal", zap.String("tool", r.Tool), zap.Bool("inputReadable", readable))
 		return func() string { return "" }
@@ -93,7 +91,7 @@ func (d *Desk) Notice(event domain.HookEvent, input string) {
 		// Calls of one tool run side by side, so the input tells which has ended. A dialog's own answers change it.
 		open := d.list()
 		i := slices.IndexFunc(open, func(r *request) bool {
-			return r.agent == event.AgentID && r.Tool == event.Tool && (needsUser(r.Tool) || sameJSON(r.Input, jsontext.Value(input)))
+			return r.agent == event.AgentID && r.Tool == event.Tool && (needsUser(r.Tool) || sameJSON(jsontext.Value(r.Input), jsontext.Value(input)))
 		})
 		if i >= 0 {
 			d.end("the terminal allowed it", open[i].is)
@@ -127,20 +125,35 @@ func (d *Desk) list() []*request {
 	return slices.Clone(d.requests)
 }
 
-// decide hands a verdict to the request's hook, and returns the request's tool.
-func (d *Desk) decide(id string, given verdict) (tool string, err error) {
+// List returns the open requests, oldest first.
+func (d *Desk) List(ctx context.Context) (open []domain.Approval) {
+	if d.checkIsDue() {
+		d.checkTerminal(ctx)
+	}
+	for _, r := range d.list() {
+		open = append(open, r.Approval)
+	}
+	return open
+}
+
+// Decide hands a verdict to its request's hook. It fails with [domain.ErrOver] if the request is no longer open.
+func (d *Desk) Decide(ctx context.Context, by domain.Sender, id string, verdict domain.Verdict) error {
+	// The host ignores a verdict that comes second, and a "deny" must not seem to have stopped a running command.
+	d.checkTerminal(ctx)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	i := slices.IndexFunc(d.requests, func(r *request) bool { return r.ID == id })
 	if i < 0 || d.requests[i].call.Err() != nil {
-		return "", errOver
+		return errOver
 	}
 	r := d.requests[i]
-	output, err := given.hookOutput(r)
+	output, err := hookOutput(verdict, r)
 	if err != nil {
-		return "", err
+		return err
 	}
 	d.requests = slices.Delete(d.requests, i, i+1)
 	r.outcome <- output
-	return r.Tool, nil
+	d.log.Info("approval decided", zap.String("approval", id), zap.String("tool", r.Tool), zap.String("behavior", verdict.Behavior),
+		logfield.Optional("origin", by.Origin))
+	return nil
 }

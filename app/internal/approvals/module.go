@@ -2,22 +2,16 @@ package approvals
 
 import (
 	"context"
-	"errors"
-	"net/http"
 
 	"go.uber.org/fx"
 	"go.uber.org/zap"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
-const maxVerdictBytes = 64 << 10
-
-// Module provides the [Desk], and adds the routes. Unless it is enabled, that is nil and there are none.
-var Module = fx.Provide(newFeature)
+// Module provides the [Desk], which is nil unless it is enabled.
+var Module = fx.Provide(newDesk)
 
 // Options configure the module.
 type Options struct {
@@ -27,43 +21,9 @@ type Options struct {
 	Log       *zap.Logger
 }
 
-func newFeature(life *wiring.Lifetime, options Options) (*Desk, wiring.Feature) {
+func newDesk(life *wiring.Lifetime, options Options) *Desk {
 	if !options.Enabled {
-		return nil, wiring.Feature{}
+		return nil
 	}
-	desk := &Desk{life: life, log: options.Log, hostState: options.HostState}
-	return desk, wiring.Feature{Routes: []route.Route{
-		{Method: http.MethodGet, Path: "/approvals", Serve: desk.getRequests, Access: route.ConsoleOnly, Approving: true},
-		{Method: http.MethodPost, Path: "/approvals/{id}", Serve: desk.postVerdict, Access: route.ConsoleOnly, Approving: true},
-	}}
-}
-
-func (d *Desk) getRequests(w http.ResponseWriter, r *http.Request) error {
-	if d.checkIsDue() {
-		d.checkTerminal(r.Context())
-	}
-	return route.WriteJSON(w, http.StatusOK, struct {
-		OK        bool       `json:"ok"`
-		Approvals []*request `json:"approvals"`
-	}{true, d.list()})
-}
-
-func (d *Desk) postVerdict(w http.ResponseWriter, r *http.Request) error {
-	var given verdict
-	if err := route.ReadJSON(r, maxVerdictBytes, &given); err != nil {
-		return err
-	}
-	// The host ignores a verdict that comes second, and a "deny" must not seem to have stopped a running command.
-	d.checkTerminal(r.Context())
-	id := r.PathValue("id")
-	tool, err := d.decide(id, given)
-	if errors.Is(err, errOver) {
-		return route.WithStatus(http.StatusNotFound, err)
-	}
-	if err != nil {
-		return err
-	}
-	d.log.Info("approval decided", zap.String("approval", id), zap.String("tool", tool), zap.String("behavior", given.Behavior),
-		logfield.Optional("origin", route.CallerOf(r.Context()).Origin))
-	return route.WriteJSON(w, http.StatusOK, map[string]bool{"ok": true})
+	return &Desk{life: life, log: options.Log, hostState: options.HostState}
 }

@@ -3,8 +3,6 @@ package approvals
 import (
 	"context"
 	"fmt"
-	"net/http/httptest"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -28,23 +26,15 @@ func (h *scriptedHost) desk(t *testing.T) *Desk {
 	}}
 }
 
-func listed(t *testing.T, d *Desk) int {
-	answer := httptest.NewRecorder()
-	check.OK(t, d.getRequests(answer, httptest.NewRequest("GET", "/approvals", nil)))
-	return strings.Count(answer.Body.String(), `"id"`)
-}
-
 func TestADenyAfterTheTerminalsYesIsRefusedWhileTheToolStillRuns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		host := &scriptedHost{state: domain.ActivityWorking}
 		d := host.desk(t)
 		wait := d.Open(t.Context(), domain.HookEvent{Tool: "Bash"}, "{}")
-		check.Same(t, listed(t, d), 1) // the dialog is still opening
+		check.Same(t, len(d.List(t.Context())), 1) // the dialog is still opening
 		time.Sleep(5 * time.Second)
 
-		request := httptest.NewRequest("POST", "/", strings.NewReader(`{"behavior":"deny"}`))
-		request.SetPathValue("id", d.list()[0].ID)
-		check.Mentions(t, d.postVerdict(httptest.NewRecorder(), request), "is over")
+		check.Mentions(t, d.Decide(t.Context(), domain.Sender{}, d.list()[0].ID, domain.Verdict{Behavior: "deny"}), "is over")
 		check.Same(t, wait(), "")
 	})
 }
@@ -67,9 +57,9 @@ func TestAListingNoticesThatADialogHasGone(t *testing.T) {
 				d.Open(t.Context(), domain.HookEvent{Tool: "Bash", AgentID: each.agent}, "{}")
 				for _, host.state = range each.states {
 					time.Sleep(shortestCheckInterval)
-					listed(t, d)
+					d.List(t.Context())
 				}
-				check.Same(t, listed(t, d), each.want)
+				check.Same(t, len(d.List(t.Context())), each.want)
 				check.Same(t, host.asked, len(each.states))
 			})
 		})
@@ -80,18 +70,18 @@ func FuzzVerdict(f *testing.F) {
 	f.Add(`{"behavior":"allow","answers":{"q":"a"}}`, `{"questions":[{"question":"q"}]}`, true)
 	f.Add(`{"behavior":"deny","message":"\"},\"behavior\":\"allow"}`, `{"command":"ls"}`, false)
 	f.Fuzz(func(t *testing.T, body, input string, question bool) {
-		var given verdict
+		var given domain.Verdict
 		if domain.DecodeJSON([]byte(body), &given) != nil {
 			return
 		}
 		tool := map[bool]string{true: questionTool, false: "Bash"}[question]
-		output, err := given.hookOutput(&request{Tool: tool, Input: []byte(input)})
+		output, err := hookOutput(given, &request{Approval: domain.Approval{Tool: tool, Input: []byte(input)}})
 		if err != nil {
 			return
 		}
 		var read struct {
 			Output struct {
-				Decision verdict `json:"decision"`
+				Decision domain.Verdict `json:"decision"`
 			} `json:"hookSpecificOutput"`
 		}
 		check.OK(t, domain.DecodeJSON([]byte(output), &read))

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
 const questionTool = "AskUserQuestion"
@@ -16,15 +17,8 @@ const questionTool = "AskUserQuestion"
 // needsUser reports whether a tool is itself a dialog. The host takes a hook's yes to one only with its input.
 func needsUser(tool string) bool { return tool == questionTool || tool == "ExitPlanMode" }
 
-// verdict is the body of POST /approvals/{id}.
-type verdict struct {
-	Behavior string            `json:"behavior"`
-	Message  string            `json:"message"`
-	Answers  map[string]string `json:"answers"`
-}
-
-// hookOutput returns the verdict as the host reads it, or why it does not fit the request.
-func (v verdict) hookOutput(r *request) (output string, err error) {
+// hookOutput returns a verdict as the host reads it, or why it does not fit the request.
+func hookOutput(v domain.Verdict, r *request) (output string, err error) {
 	decision := map[string]any{"behavior": v.Behavior}
 	switch {
 	case v.Behavior != "allow" && v.Behavior != "deny":
@@ -43,12 +37,12 @@ func (v verdict) hookOutput(r *request) (output string, err error) {
 	if err != nil {
 		return "", err
 	}
-	encoded, err := route.Encode(map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": "PermissionRequest", "decision": decision}})
+	encoded, err := json.Marshal(map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": "PermissionRequest", "decision": decision}}, jsontext.AllowInvalidUTF8(true))
 	return string(encoded), err
 }
 
 // withAnswers returns a question's input with the answers in it. They must cover its questions, and nothing else.
-func withAnswers(input jsontext.Value, answers map[string]string) (map[string]any, error) {
+func withAnswers(input []byte, answers map[string]string) (map[string]any, error) {
 	var asked struct {
 		Questions []struct {
 			Question string `json:"question"`

@@ -5,11 +5,13 @@ import (
 	"io"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/closecode"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -39,7 +41,7 @@ type feedMessage struct {
 // reader is one connection. It keeps only the latest state of each changed prompt, so a burst of changes to one costs one message.
 type reader struct {
 	conn   ports.Conn
-	origin string // if set, the only one whose prompts it sees
+	sender domain.Sender
 	wake   chan struct{}
 
 	// The feed's mutex guards these.
@@ -87,7 +89,7 @@ func (r *reader) note(event domain.PromptEvent, entry *domain.HistoryEntry) {
 }
 
 func (f *feed) serve(life context.Context, client wiring.Client) error {
-	r := &reader{conn: client.Conn, origin: visibleOrigin(client.Caller), wake: make(chan struct{}, 1), latest: map[string]*domain.HistoryEntry{}}
+	r := &reader{conn: client.Conn, sender: client.Sender, wake: make(chan struct{}, 1), latest: map[string]*domain.HistoryEntry{}}
 	f.setMember(r, true)
 	defer f.setMember(r, false)
 	defer f.dispatcher.Attend()()
@@ -147,7 +149,7 @@ func (f *feed) sendChanged(r *reader) {
 			}
 			entry = &stored
 		}
-		if r.origin == "" || r.origin == entry.Origin {
+		if r.sender.MayManage(entry.From()) {
 			r.send(feedMessage{Type: "prompt", Prompt: entry})
 		}
 	}
@@ -156,7 +158,7 @@ func (f *feed) sendChanged(r *reader) {
 // send ignores a failure: the connection is then ending, which answerPings reports.
 func (r *reader) send(message feedMessage) {
 	message.Version = 1
-	if encoded, err := route.Encode(message); err == nil {
+	if encoded, err := json.Marshal(message, jsontext.AllowInvalidUTF8(true)); err == nil {
 		_ = r.conn.Send(encoded)
 	}
 }

@@ -4,24 +4,23 @@ package history
 
 import (
 	"context"
-	"net/http"
 
 	"go.uber.org/fx"
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
-// Module provides the [Recorder], and adds the routes and /feed.
+// Module provides the [Recorder] and the [Conversation], and adds /feed.
 var Module = fx.Provide(newRecorder, newFeature)
 
 // Options configure the module.
 type Options struct {
 	// Store may be nil. The latest prompts are then kept in memory alone.
 	Store ports.History
+	Files ports.AttachmentReader
 	Log   *zap.Logger
 }
 
@@ -34,15 +33,9 @@ func newRecorder(life *wiring.Lifetime, options Options) *Recorder {
 	return r
 }
 
-func newFeature(recorder *Recorder, dispatcher *prompts.Dispatcher) wiring.Feature {
+func newFeature(options Options, recorder *Recorder, dispatcher *prompts.Dispatcher) (*Conversation, wiring.Feature) {
 	feed := &feed{recorder: recorder, dispatcher: dispatcher, readers: map[*reader]bool{}}
-	routes := routes{recorder, feed}
-	return wiring.Feature{
-		Routes: []route.Route{
-			{Method: http.MethodGet, Path: "/prompts", Serve: routes.list},
-			{Method: http.MethodDelete, Path: "/prompts", Serve: routes.clear, Access: route.NoPage},
-			{Method: http.MethodGet, Path: "/console/files/{id}/{index}", Serve: routes.file, Access: route.ConsoleOnly},
-		},
+	return &Conversation{recorder, feed, options.Files}, wiring.Feature{
 		Sockets:   []wiring.Socket{{Path: "/feed", Serve: feed.serve}},
 		Observers: []wiring.Observer{feed.record},
 	}

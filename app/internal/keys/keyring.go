@@ -7,9 +7,12 @@ import (
 	"sync"
 	"time"
 
+	"go.uber.org/zap"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/access"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/origin"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
 // digest stands in for a secret wherever one is compared or looked up, so that no timing tells of the secret.
@@ -29,13 +32,15 @@ type pairing struct {
 // Keyring holds the two keys, and this run's codes and tokens. It is safe for concurrent use.
 type Keyring struct {
 	send, approve string
+	instance      string
+	log           *zap.Logger
 
 	mu            sync.Mutex
 	codes, tokens map[digest]pairing
 }
 
 // Identify returns the caller as its secret shows it to be. host is the request's Host.
-func (k *Keyring) Identify(caller route.Caller, secret, host string) route.Caller {
+func (k *Keyring) Identify(caller access.Caller, secret, host string) access.Caller {
 	given := digestOf(secret)
 	matches := func(key string) bool {
 		want := digestOf(key)
@@ -44,28 +49,27 @@ func (k *Keyring) Identify(caller route.Caller, secret, host string) route.Calle
 	sends, approves := matches(k.send), matches(k.approve)
 	switch {
 	case approves:
-		caller.Right = route.MayApprove
+		caller.Right = access.MayApprove
 	case sends:
-		caller.Right = route.MaySend
+		caller.Right = access.MaySend
 	default:
 		return k.identifyPage(caller, given, host)
 	}
 	return caller
 }
 
-func (k *Keyring) identifyPage(caller route.Caller, token digest, host string) route.Caller {
+func (k *Keyring) identifyPage(caller access.Caller, token digest, host string) access.Caller {
 	k.mu.Lock()
 	paired, found := k.tokens[token]
 	k.mu.Unlock()
-	from, _ := origin.Canonical(caller.Origin)
 	// A browser sends no Origin with a GET to the page's own server.
 	atHome := caller.Console || caller.Origin == ""
 	switch {
-	case !found || caller.Origin != "" && from != paired.origin:
+	case !found || caller.Origin != "" && caller.Origin != paired.origin:
 	case paired.console && atHome && origin.Names(paired.origin, host):
-		return route.Caller{Origin: paired.origin, Console: true, Right: route.MayApprove}
+		return access.Caller{Sender: domain.Sender{Origin: paired.origin, Console: true}, Right: access.MayApprove}
 	case caller.Origin != "":
-		return route.Caller{Origin: caller.Origin, Right: route.MaySend}
+		return access.Caller{Sender: domain.Sender{Origin: caller.Origin}, Right: access.MaySend}
 	}
 	return caller
 }

@@ -1,18 +1,14 @@
 package keys
 
 import (
-	"net/http"
-
 	"go.uber.org/fx"
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
-// Module provides the [Keyring], and adds the routes that pair pages. With no keys, that is nil and there are none.
-var Module = fx.Provide(newFeature)
+// Module provides the [Keyring], which is nil if there are no keys.
+var Module = fx.Provide(newKeyring)
 
 // Options configure the module. The keys are both set, or both empty.
 type Options struct {
@@ -20,14 +16,12 @@ type Options struct {
 	Log           *zap.Logger
 }
 
-func newFeature(options Options, dispatcher *prompts.Dispatcher) (*Keyring, wiring.Feature) {
+func newKeyring(options Options, dispatcher *prompts.Dispatcher) *Keyring {
 	if options.Send == "" {
-		return nil, wiring.Feature{}
+		return nil
 	}
-	keyring := &Keyring{send: options.Send, approve: options.Approve, codes: map[digest]pairing{}, tokens: map[digest]pairing{}}
-	routes := pairingRoutes{keyring, dispatcher.Instance, options.Log}
-	return keyring, wiring.Feature{Routes: []route.Route{
-		{Method: http.MethodPost, Path: "/pair/codes", Serve: routes.postCode, Access: route.NoPage, Approving: true},
-		{Method: http.MethodPost, Path: "/pair", Serve: routes.postPair, Open: true},
-	}}
+	return &Keyring{
+		send: options.Send, approve: options.Approve, instance: dispatcher.Instance, log: options.Log,
+		codes: map[digest]pairing{}, tokens: map[digest]pairing{},
+	}
 }

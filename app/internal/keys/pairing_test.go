@@ -1,8 +1,6 @@
 package keys
 
 import (
-	"net/http/httptest"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -16,22 +14,15 @@ import (
 
 func TestACodeIsGoodForAMinute(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		keyring, feature := newFeature(Options{Send: "s", Approve: "a", Log: zap.NewNop()}, &prompts.Dispatcher{})
-		newCode := func() string {
-			answer := httptest.NewRecorder()
-			check.OK(t, feature.Routes[0].Serve(answer, httptest.NewRequest("POST", "/pair/codes", strings.NewReader(`{"origin":"http://localhost"}`))))
-			var body struct {
-				Code string `json:"code"`
-			}
-			check.OK(t, domain.DecodeJSON(answer.Body.Bytes(), &body))
-			return body.Code
-		}
+		keyring := newKeyring(Options{Send: "s", Approve: "a", Log: zap.NewNop()}, &prompts.Dispatcher{})
+		page := domain.Sender{Origin: "http://localhost"}
+		newCode := func() string { return check.Must(keyring.NewCode(page.Origin, false)) }
 		inTime, late := newCode(), newCode()
 		time.Sleep(time.Minute)
-		_, _, err := keyring.redeem(inTime, "http://localhost")
+		_, err := keyring.Redeem(inTime, page)
 		check.OK(t, err)
 		time.Sleep(time.Second)
-		_, _, err = keyring.redeem(late, "http://localhost")
+		_, err = keyring.Redeem(late, page)
 		check.Mentions(t, err, "over a minute old")
 	})
 }

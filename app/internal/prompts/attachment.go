@@ -25,17 +25,17 @@ type Attachment struct {
 
 // Finish commits the file now, which gives it its path.
 func (a *Attachment) Finish() error {
-	defer a.draft.sender.watchForStall()()
+	defer a.draft.source.watchForStall()()
 	if _, err := a.Digest(); err != nil { // an idempotency key may need it, and it cannot be had later
 		return err
 	}
-	return a.Commit(a.draft.sender.Context)
+	return a.Commit(a.draft.source.Context)
 }
 
 // Transcribe returns what is said in a finished file. If it fails, the file's note will say why.
 func (a *Attachment) Transcribe() (string, error) {
-	defer a.draft.sender.watchForStall()()
-	text, err := a.draft.dispatcher.Recordings.Transcribe(a.draft.sender.Context, a.Path)
+	defer a.draft.source.watchForStall()()
+	text, err := a.draft.dispatcher.Recordings.Transcribe(a.draft.source.Context, a.Path)
 	if err != nil {
 		a.setReading(recordings.Reading{Notes: []string{recordings.NoTranscript(err)}})
 	}

@@ -26,7 +26,7 @@ var errHostTimeout = fmt.Errorf("for %.0f s the host was not ready, or did not r
 // delivery takes one sealed prompt to the sink, at most once however often it is tried.
 type delivery struct {
 	dispatcher *Dispatcher
-	sender     Sender
+	source     Source
 	prompt     domain.Prompt
 	entry      domain.HistoryEntry
 	// keyDigest is the idempotency key as it is stored, or "" if it is not.
@@ -46,14 +46,14 @@ type pendingWrite struct {
 
 // send follows the contract of [domain.Draft]'s Send.
 func (d *delivery) send() (string, error) {
-	ctx, cancel := context.WithTimeoutCause(d.sender.Context, hostTimeout, errHostTimeout)
+	ctx, cancel := context.WithTimeoutCause(d.source.Context, hostTimeout, errHostTimeout)
 	defer cancel()
-	defer d.sender.watchForStall()()
+	defer d.source.watchForStall()()
 	d.dispatcher.awaitAfterSuspension(ctx)
 	id, err := d.try(ctx)
-	if id != "" && d.sender.Subscription != nil && d.entry.ExpectsReply && !d.subscribed {
+	if id != "" && d.source.Subscription != nil && d.entry.ExpectsReply && !d.subscribed {
 		d.subscribed = true
-		d.sender.Subscription.add(id, d.sender)
+		d.source.Subscription.add(id, d.source)
 	}
 	if err == nil && d.dispatcher.NoModel && d.entry.ExpectsReply {
 		d.dispatcher.change(func() { d.dispatcher.ledger.GiveUp(id, causeNoModel) })
@@ -79,7 +79,7 @@ func (d *delivery) try(ctx context.Context) (string, error) {
 		earlier, err = d.claimStoredKey()
 	}
 	if earlier != "" && err == nil {
-		d.sender.Log.Info("prompt repeated, and not sent again", zap.String("prompt", earlier), d.threadField())
+		d.source.Log.Info("prompt repeated, and not sent again", zap.String("prompt", earlier), d.threadField())
 	}
 	if earlier != "" || err != nil {
 		return earlier, err
@@ -134,7 +134,7 @@ func (d *delivery) claimStoredKey() (earlier string, err error) {
 	}
 	use, err := d.dispatcher.Keys.FindKey(d.keyDigest)
 	if err != nil {
-		d.sender.Log.Warn("the stored idempotency keys cannot be read", zap.Error(err))
+		d.source.Log.Warn("the stored idempotency keys cannot be read", zap.Error(err))
 	}
 	if use.PromptID == "" || use.Status == domain.StatusNotSent || time.Since(use.At) > keyLifetime {
 		d.storeKey(domain.StatusPending)
@@ -159,14 +159,14 @@ func (d *delivery) storeKey(status domain.Status) {
 		return
 	}
 	if err := d.dispatcher.Keys.SaveKey(d.keyDigest, domain.KeyUse{PromptID: d.prompt.ID, At: time.Now(), Status: status}); err != nil {
-		d.sender.Log.Warn("the idempotency key was not stored, so it holds only until a restart", zap.String("prompt", d.prompt.ID), zap.Error(err))
+		d.source.Log.Warn("the idempotency key was not stored, so it holds only until a restart", zap.String("prompt", d.prompt.ID), zap.Error(err))
 	}
 }
 
 func (d *delivery) callSink(ctx context.Context) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			d.sender.Log.Error("the sink panicked", zap.Any("cause", cause), zap.Stack("stack"))
+			d.source.Log.Error("the sink panicked", zap.Any("cause", cause), zap.Stack("stack"))
 			err = fmt.Errorf("the sink panicked: %v", cause)
 		}
 	}()
@@ -198,10 +198,10 @@ func (d *delivery) leavePending(outcome <-chan error) {
 			d.dispatcher.change(func() { d.dispatcher.ledger.Withdraw(d.prompt.ID) })
 		}
 		if write.err != nil {
-			d.sender.Log.Warn("pending prompt lost", zap.String("prompt", d.prompt.ID), d.threadField(), zap.Error(write.err))
+			d.source.Log.Warn("pending prompt lost", zap.String("prompt", d.prompt.ID), d.threadField(), zap.Error(write.err))
 		}
 	}
-	d.sender.Log.Warn("prompt pending", zap.String("prompt", d.prompt.ID), d.threadField(), zap.String("status", string(domain.StatusPending)))
+	d.source.Log.Warn("prompt pending", zap.String("prompt", d.prompt.ID), d.threadField(), zap.String("status", string(domain.StatusPending)))
 	d.dispatcher.change(func() {
 		d.dispatcher.ledger.Advance(d.prompt.ID, domain.StatusPending, "")
 		if d.dispatcher.isStopping() {
@@ -221,12 +221,12 @@ func (d *delivery) recordOutcome(err error) {
 		return
 	}
 	d.storeKey(domain.StatusWritten)
-	d.sender.Log.Info("prompt written", zap.String("prompt", id), d.threadField(), zap.String("status", string(domain.StatusWritten)),
+	d.source.Log.Info("prompt written", zap.String("prompt", id), d.threadField(), zap.String("status", string(domain.StatusWritten)),
 		zap.Int("bytes", len(d.prompt.Content)), zap.Int("files", len(d.entry.Files)), d.dispatcher.contentField(d.prompt.Content))
 	d.dispatcher.change(func() { ledger.Advance(id, domain.StatusWritten, "") })
 }
 
-func (d *delivery) threadField() zap.Field { return logfield.Optional("thread", d.sender.ThreadID) }
+func (d *delivery) threadField() zap.Field { return logfield.Optional("thread", d.source.ThreadID) }
 
 func stillPending(id string) error {
 	return fmt.Errorf("%w: the host stopped reading part-way through %s, and gets the rest when it reads again; do not send it anew", domain.ErrPending, id)

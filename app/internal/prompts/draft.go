@@ -12,7 +12,6 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/media"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
@@ -25,11 +24,11 @@ const (
 
 var errTextTooLong = fmt.Errorf("%w: one prompt's text may be %s", domain.ErrLimit, units.Bytes(maxTextBytes))
 
-// Sender is whoever a draft belongs to.
-type Sender struct {
+// Source is where a draft comes from.
+type Source struct {
+	Sender domain.Sender
 	// Context ends when the sender gives up.
 	Context context.Context
-	Caller  route.Caller
 	// Log names the sender's connection and format.
 	Log      *zap.Logger
 	ThreadID string
@@ -42,7 +41,7 @@ type Sender struct {
 }
 
 // watchForStall calls Stalled unless done is called soon.
-func (s Sender) watchForStall() (done func() bool) {
+func (s Source) watchForStall() (done func() bool) {
 	if s.Stalled == nil {
 		return func() bool { return false }
 	}
@@ -52,7 +51,7 @@ func (s Sender) watchForStall() (done func() bool) {
 // draft implements [domain.Draft].
 type draft struct {
 	dispatcher *Dispatcher
-	sender     Sender
+	source     Source
 
 	written  bytes.Buffer
 	reserved int // of the budget for unfinished text
@@ -61,8 +60,8 @@ type draft struct {
 }
 
 // NewDraft begins a prompt. The caller must discard it in the end, sent or not.
-func (d *Dispatcher) NewDraft(sender Sender) domain.Draft {
-	return &draft{dispatcher: d, sender: sender}
+func (d *Dispatcher) NewDraft(source Source) domain.Draft {
+	return &draft{dispatcher: d, source: source}
 }
 
 func (d *draft) Write(text []byte) (int, error) {
@@ -97,15 +96,15 @@ func (d *draft) Seal(submission domain.Submission) error {
 		submission.Text = string(append(d.written.Bytes(), submission.Text...))
 	}
 	if len(d.files) > 0 {
-		defer d.sender.watchForStall()()
+		defer d.source.watchForStall()()
 	}
-	s := &sealing{Submission: submission, dispatcher: d.dispatcher, caller: d.sender.Caller, files: slices.Clip(d.files)}
-	if err := s.run(d.sender.Context); err != nil {
+	s := &sealing{Submission: submission, dispatcher: d.dispatcher, sender: d.source.Sender, files: slices.Clip(d.files)}
+	if err := s.run(d.source.Context); err != nil {
 		discard(s.files[len(d.files):]) // the draft stays as it was
 		return err
 	}
 	d.files = s.files
-	d.delivery = delivery{dispatcher: d.dispatcher, sender: d.sender, prompt: s.prompt, entry: s.entry, key: s.IdempotencyKey, keyDigest: s.keyDigest}
+	d.delivery = delivery{dispatcher: d.dispatcher, source: d.source, prompt: s.prompt, entry: s.entry, key: s.IdempotencyKey, keyDigest: s.keyDigest}
 	d.replaceText(len(s.prompt.Content))
 	return nil
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/media"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
@@ -34,7 +33,7 @@ const (
 type sealing struct {
 	domain.Submission
 	dispatcher *Dispatcher
-	caller     route.Caller
+	sender     domain.Sender
 	// files begins as the draft's own. Those that a step appends are removed if sealing fails.
 	files []*Attachment
 
@@ -84,7 +83,7 @@ func (s *sealing) digestKey(ctx context.Context) error {
 		return nil
 	}
 	digest := sha256.New()
-	for _, part := range []string{s.IdempotencyKey, s.caller.Origin, s.Text} {
+	for _, part := range []string{s.IdempotencyKey, s.sender.Origin, s.Text} {
 		fmt.Fprintf(digest, "%d:", len(part))
 		_, _ = io.WriteString(digest, part) // a hash takes all
 	}
@@ -137,17 +136,11 @@ func (s *sealing) compose(context.Context) error {
 func (s *sealing) describeForHistory(context.Context) error {
 	s.entry = domain.HistoryEntry{
 		ID: s.prompt.ID, Text: units.Head(s.prompt.Content, keptTextBytes), Truncated: len(s.prompt.Content) > keptTextBytes,
-		ExpectsReply: s.ExpectsReply, Instance: s.dispatcher.Instance, Sender: "script", Origin: s.caller.Origin,
+		ExpectsReply: s.ExpectsReply, Instance: s.dispatcher.Instance, Sender: s.sender.Kind(), Origin: s.sender.Origin,
 		PageTitle: units.Head(s.Meta["page_title"], keptPageBytes), PageURL: units.Head(s.Meta["page_url"], keptPageBytes),
 	}
-	switch {
-	case s.caller.Console:
-		s.entry.Sender = "console"
-	case s.caller.Origin != "":
-		s.entry.Sender = "page"
-	}
 	for _, file := range s.files {
-		s.entry.Files = append(s.entry.Files, domain.StoredFile{Name: file.Label(), Type: file.Type, Path: file.Path, Transcript: file.shortTranscript})
+		s.entry.Files = append(s.entry.Files, domain.StoredFile{Name: file.Label(), Type: file.Type, Path: file.Path, Original: file.Original, Transcript: file.shortTranscript})
 	}
 	return nil
 }

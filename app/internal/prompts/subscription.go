@@ -35,10 +35,10 @@ func (s *Subscription) Close() {
 	}
 }
 
-func (s *Subscription) add(promptID string, sender Sender) {
-	f := &follower{promptID: promptID, wantsActivity: sender.WantsActivity}
+func (s *Subscription) add(promptID string, source Source) {
+	f := &follower{promptID: promptID, wantsActivity: source.WantsActivity}
 	f.receive = func(update domain.Update) {
-		update.ThreadID = sender.ThreadID
+		update.ThreadID = source.ThreadID
 		if !s.broken.Load() && s.push(update) != nil {
 			s.broken.Store(true)
 		}

@@ -1,51 +1,50 @@
 package recordings
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
-	"strings"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/media"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
-// serveDictation answers with the words in the request's body. It sends no prompt, and keeps no file.
-func (r *Reader) serveDictation(w http.ResponseWriter, request *http.Request) error {
+// CheckRecogniser says how to get one, if there is none.
+func (r *Reader) CheckRecogniser() error {
 	if !r.CanTranscribe() {
-		return route.WithStatus(http.StatusNotImplemented, ErrNoRecogniser)
+		return ErrNoRecogniser
 	}
-	contentType := request.Header.Get("Content-Type")
-	if strings.HasPrefix(strings.ToLower(contentType), "multipart/") {
-		return route.WithStatus(http.StatusUnsupportedMediaType, errors.New("send the recording itself as the body; with curl, use --data-binary @file"))
-	}
+	return nil
+}
+
+// Dictate returns the words in a recording. It sends no prompt, and keeps no file.
+func (r *Reader) Dictate(ctx context.Context, contentType string, recording io.Reader) (string, error) {
 	file, err := media.Create(r.Store, "", contentType)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer file.Discard()
-	if _, err := io.Copy(file, request.Body); err != nil {
-		return err
+	if _, err := io.Copy(file, recording); err != nil {
+		return "", err
 	}
 	if file.Size == 0 {
-		return errors.New("the body is empty: send the recording as the body")
+		return "", errors.New("the body is empty: send the recording as the body")
 	}
-	if err := file.Commit(request.Context()); err != nil {
-		return err
+	if err := file.Commit(ctx); err != nil {
+		return "", err
 	}
-	text, err := r.Transcribe(request.Context(), file.Path)
-	switch {
-	case errors.Is(err, domain.ErrStopping):
-		return err
-	case errors.Is(err, errTooSlow):
-		return route.WithStatus(http.StatusGatewayTimeout, fmt.Errorf("there is no transcript: %w", err))
-	case err != nil:
-		return route.WithStatus(http.StatusUnprocessableEntity, fmt.Errorf("there is no transcript: %w", err))
+	text, err := r.Transcribe(ctx, file.Path)
+	if errors.Is(err, errTooSlow) {
+		err = timeout{err}
 	}
-	return route.WriteJSON(w, http.StatusOK, struct {
-		OK   bool   `json:"ok"`
-		Text string `json:"text"`
-	}{true, text})
+	if err != nil && !errors.Is(err, domain.ErrStopping) {
+		err = fmt.Errorf("%w: %w", domain.ErrNoTranscript, err)
+	}
+	return text, err
 }
+
+// timeout makes an error count as [context.DeadlineExceeded], and keeps its words.
+type timeout struct{ error }
+
+func (timeout) Is(target error) bool { return target == context.DeadlineExceeded }

@@ -1,21 +1,19 @@
 // Package recordings makes audio and video usable: it adds transcripts and
-// pictures to a prompt's files, and serves dictation at /transcribe.
+// pictures to a prompt's files, and takes dictation.
 package recordings
 
 import (
 	"context"
-	"net/http"
 
 	"go.uber.org/fx"
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
-// Module provides the [Reader], and adds /transcribe.
-var Module = fx.Provide(newReader, newFeature)
+// Module provides the [Reader].
+var Module = fx.Provide(newReader)
 
 // Options configure the module.
 type Options struct {
@@ -33,8 +31,4 @@ func newReader(life *wiring.Lifetime, options Options) *Reader {
 		return nil
 	})
 	return r
-}
-
-func newFeature(reader *Reader) wiring.Feature {
-	return wiring.Feature{Routes: []route.Route{{Method: http.MethodPost, Path: "/transcribe", Serve: reader.serveDictation}}}
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -37,7 +36,7 @@ type endpoint struct {
 // loop is one connection, and its state machine's [domain.Outlet].
 type loop struct {
 	*endpoint
-	caller   route.Caller
+	sender   domain.Sender
 	ctx      context.Context
 	conn     ports.Conn
 	log      *zap.Logger
@@ -57,7 +56,7 @@ func (e *endpoint) serve(life context.Context, client wiring.Client) error {
 	conn := client.Conn
 	ctx, giveUp := context.WithCancelCause(life)
 	defer giveUp(errSenderLeft)
-	l := &loop{endpoint: e, caller: client.Caller, ctx: ctx, conn: conn, log: client.Log}
+	l := &loop{endpoint: e, sender: client.Sender, ctx: ctx, conn: conn, log: client.Log}
 	l.receiver = newReceiver(conn, func() { giveUp(errSenderLeft) })
 	l.machine = domain.NewConnection(e.formats, l)
 	l.updates = e.dispatcher.Subscribe(func(update domain.Update) error { return conn.Send(update.Encode()) })
@@ -142,8 +141,8 @@ func (l *loop) closeAfterReply(cause error) {
 }
 
 func (l *loop) NewDraft(threadID string) domain.Draft {
-	return l.dispatcher.NewDraft(prompts.Sender{
-		Context: l.ctx, Caller: l.caller, Log: l.log, ThreadID: threadID, Stalled: l.receiver.watch,
+	return l.dispatcher.NewDraft(prompts.Source{
+		Context: l.ctx, Sender: l.sender, Log: l.log, ThreadID: threadID, Stalled: l.receiver.watch,
 		Subscription: l.updates, WantsActivity: l.machine.Hello().Activity,
 	})
 }

@@ -10,14 +10,12 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/mcptool"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
 // Feature is what a feature's module provides. Any of the lists may be empty.
 type Feature struct {
 	fx.Out
-	Routes    []route.Route  `group:"aiui.routes,flatten"`
 	Sockets   []Socket       `group:"aiui.sockets,flatten"`
 	Tools     []mcptool.Tool `group:"aiui.tools,flatten"`
 	Observers []Observer     `group:"aiui.observers,flatten"`
@@ -38,7 +36,7 @@ type Socket struct {
 type Client struct {
 	ID     string
 	Conn   ports.Conn
-	Caller route.Caller
+	Sender domain.Sender
 	// Log names the connection.
 	Log *zap.Logger
 }

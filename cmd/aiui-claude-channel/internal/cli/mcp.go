@@ -3,10 +3,10 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
+
+	httpadapter "github.com/aiuiclaudechannel/aiui-claude-channel/adapters/http"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -36,7 +36,7 @@ func mcpCommand(version string) *cobra.Command {
 			config := &process.config
 			config.Inbox, config.ToolNameLimit = inbox, toolNameLimit
 			config.Stdio = &app.Stdio{In: pollable(os.Stdin), Out: pollable(os.Stdout), Version: version, Session: ownSession, OnEnd: process.end}
-			config.Extensions = append(config.Extensions, launchRoute(hooks))
+			process.addConsoleRoute("/launch", httpadapter.Launch(hooks))
 			if _, err := exec.LookPath("claude"); err == nil {
 				config.HostState = claudecode.ParentState
 			}
@@ -52,15 +52,4 @@ func mcpCommand(version string) *cobra.Command {
 
 func ownSession(ctx context.Context) json.RawMessage {
 	return claudecode.Sessions(ctx)[os.Getppid()].JSON
-}
-
-// launchRoute tells doctor whether the session got its hooks on the command line, where doctor cannot see them.
-func launchRoute(hooks bool) app.Extension {
-	answer := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprintf(w, `{"ok":true,"hooks":%t}`+"\n", hooks)
-	})
-	return func(*app.Server) app.Additions {
-		return app.Additions{Routes: []app.Route{{Path: "/launch", Handler: answer, ConsoleOnly: true}}}
-	}
 }

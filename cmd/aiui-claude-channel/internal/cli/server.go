@@ -3,12 +3,15 @@ package cli
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
+
+	httpadapter "github.com/aiuiclaudechannel/aiui-claude-channel/adapters/http"
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
@@ -88,8 +91,14 @@ func (f *serverFlags) open(command *cobra.Command) (*serverProcess, error) {
 	if f.noHistory {
 		p.config.History = keysOnly{p.history}
 	}
-	p.config.Extensions = []app.Extension{logSearchRoute(logDir(cache), config.Dir)}
+	p.addConsoleRoute("/console/log/search", httpadapter.LogSearch(p.output.Run.Story))
 	return p, nil
+}
+
+func (p *serverProcess) addConsoleRoute(path string, handler http.Handler) {
+	p.config.Extensions = append(p.config.Extensions, func(*app.Server) app.Additions {
+		return app.Additions{Routes: []app.Route{{Path: path, Handler: handler, ConsoleOnly: true}}}
+	})
 }
 
 func ownKeys() (app.Keys, error) {
@@ -99,7 +108,7 @@ func ownKeys() (app.Keys, error) {
 }
 
 func (p *serverProcess) openLog(dir string, level zapcore.Level, inUse func(pid int) bool) {
-	p.output = logs.Open(dir, logs.Header{Tag: p.config.Tag, PID: os.Getpid(), CWD: p.config.Dir}, level, os.Stderr, inUse)
+	p.output = logs.Open(dir, logs.Header{Tag: p.config.Tag, PID: os.Getpid(), CWD: p.config.Dir, Private: p.config.Private}, level, os.Stderr, inUse)
 	p.config.Logger = p.output.Logger
 	p.log = p.output.Logger.With(zap.String("tag", p.config.Tag))
 }

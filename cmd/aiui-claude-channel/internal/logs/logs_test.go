@@ -87,12 +87,12 @@ func TestFollowingCostsNoMoreAmongManyLogs(t *testing.T) {
 }
 
 func TestStoryFindsAThreadHoweverItIsNamed(t *testing.T) {
-	run := newRun(t.TempDir(), Header{PID: 1})
+	run := newRun(t.TempDir(), Header{PID: 1, CWD: "/p"})
 	lines := map[string]string{"plain": `{"thread":"plain"}`, `a "b"`: `{"thread":"a \"b\""}`}
 	check.OK(t, os.WriteFile(run.path(1), fmt.Appendf(nil, "{\"cwd\":\"/p\"}\n%s\n%s\n", lines["plain"], lines[`a "b"`]), 0o600))
 	for thread, want := range lines {
 		var found []string
-		check.OK(t, Story(t.Context(), run.dir, "/p", "", thread, func(line []byte) error {
+		check.OK(t, run.Story(t.Context(), "", thread, func(line []byte) error {
 			found = append(found, string(line))
 			return nil
 		}))

@@ -28,9 +28,10 @@ const (
 
 // Header says whose log a file is. It is the first line of every part.
 type Header struct {
-	Tag string `json:"tag"`
-	PID int    `json:"pid"`
-	CWD string `json:"cwd"`
+	Tag     string `json:"tag"`
+	PID     int    `json:"pid"`
+	CWD     string `json:"cwd"`
+	Private bool   `json:"private,omitzero"`
 }
 
 // Run is the log of one server, in files named <start>-<pid>.<part>.jsonl.

@@ -10,19 +10,19 @@ import (
 )
 
 // Story passes emit the lines of a prompt or a thread, oldest first, from the logs
-// in dir of every server that has run in projectDir. After a restart, a prompt's
-// answer is in another log than its delivery.
-func Story(ctx context.Context, dir, projectDir, prompt, thread string, emit func(line []byte) error) error {
+// of every server that has run in r's folder: after a restart, a prompt's answer is
+// in another log than its delivery. Only a private server's story has private servers' lines.
+func (r *Run) Story(ctx context.Context, prompt, thread string, emit func(line []byte) error) error {
 	AwaitQueued()
 	name := cmp.Or(prompt, thread)
 	if strconv.Quote(name) != `"`+name+`"` {
 		name = "" // it is escaped in the log, so every line must be decoded
 	}
-	for _, run := range slices.Backward(Runs(dir)) {
+	for _, run := range slices.Backward(Runs(r.dir)) {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if run.CWD != projectDir || !mentions(run, name) {
+		if run.CWD != r.CWD || run.Private && !r.Private || !mentions(run, name) {
 			continue
 		}
 		filter, err := NewFilter(run, prompt, thread)

@@ -1,0 +1,94 @@
+package http
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
+)
+
+// conversation is what the history's routes call.
+type conversation interface {
+	// List returns a page of the prompts that a sender may see, newest first. A limit of zero is the usual one.
+	List(sender domain.Sender, limit int, beforeID string) ([]domain.HistoryEntry, error)
+	Clear() error
+	// OpenFile returns one of a prompt's files. With original, it is the image as it was sent, and not a scaled copy.
+	OpenFile(id string, index int, original bool) (domain.StoredFile, io.ReadSeekCloser, error)
+}
+
+// HistoryRoutes list and clear the conversation, and serve its files to the console.
+func HistoryRoutes(history conversation) []route.Route {
+	h := historyHandlers{history}
+	return []route.Route{
+		{Method: http.MethodGet, Path: "/prompts", Serve: h.list},
+		{Method: http.MethodDelete, Path: "/prompts", Serve: h.clear, Access: route.NoPage},
+		{Method: http.MethodGet, Path: "/console/files/{id}/{index}", Serve: h.file, Access: route.ConsoleOnly},
+	}
+}
+
+type historyHandlers struct{ history conversation }
+
+func (h historyHandlers) list(w http.ResponseWriter, r *http.Request) error {
+	query := r.URL.Query()
+	limit, err := strconv.Atoi(query.Get("limit"))
+	if query.Has("limit") && (err != nil || limit < 1) {
+		return errors.New("?limit must be a whole number above 0")
+	}
+	entries, err := h.history.List(senderOf(r), limit, query.Get("before"))
+	if err != nil {
+		return fmt.Errorf("?before: %w", err)
+	}
+	return writeJSON(w, http.StatusOK, struct {
+		OK      bool                  `json:"ok"`
+		Prompts []domain.HistoryEntry `json:"prompts"`
+	}{true, entries})
+}
+
+func (h historyHandlers) clear(w http.ResponseWriter, _ *http.Request) error {
+	if err := h.history.Clear(); err != nil {
+		return withStatus(http.StatusInternalServerError, fmt.Errorf("the history was not deleted: %w", err))
+	}
+	return writeOK(w)
+}
+
+// file serves an attachment so that nothing in it can run as the console.
+func (h historyHandlers) file(w http.ResponseWriter, r *http.Request) error {
+	index, err := strconv.Atoi(r.PathValue("index"))
+	if err != nil {
+		return withStatus(http.StatusNotFound, errors.New("a prompt's files are numbered from 0"))
+	}
+	stored, file, err := h.history.OpenFile(r.PathValue("id"), index, r.URL.Query().Get("original") == "true")
+	if err != nil {
+		return withStatus(http.StatusNotFound, err)
+	}
+	defer file.Close()
+
+	header := w.Header()
+	header.Set("Content-Security-Policy", "default-src 'none'; sandbox")
+	header.Set("Cross-Origin-Resource-Policy", "same-origin")
+	mediaType, disposition := "application/octet-stream", "attachment"
+	if isPassive(stored.Type) {
+		mediaType, disposition = stored.Type, "inline"
+	}
+	header.Set("Content-Type", mediaType)
+	header.Set("Content-Disposition", mime.FormatMediaType(disposition, map[string]string{"filename": stored.Name}))
+	http.ServeContent(w, r, "", time.Time{}, file)
+	return nil
+}
+
+// isPassive reports whether a browser only ever shows or plays this type. It would run an SVG, or any other XML.
+func isPassive(mediaType string) bool {
+	kind, subtype, _ := strings.Cut(mediaType, "/")
+	if kind == "image" {
+		return slices.Contains([]string{"png", "jpeg", "gif", "webp"}, subtype)
+	}
+	return (kind == "audio" || kind == "video") && !strings.Contains(subtype, "xml")
+}

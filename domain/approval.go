@@ -1,0 +1,22 @@
+package domain
+
+import "encoding/json"
+
+// Approval is one of Claude Code's permission dialogs, while it is open.
+type Approval struct {
+	ID    string          `json:"id"`
+	Tool  string          `json:"tool"`
+	Input json.RawMessage `json:"input"`
+	// Subagent is set if a subagent asks, and not the main agent.
+	Subagent bool `json:"subagent,omitzero"`
+}
+
+// Verdict answers an [Approval].
+type Verdict struct {
+	// Behavior is "allow" or "deny".
+	Behavior string `json:"behavior"`
+	// Message goes to the model with a deny.
+	Message string `json:"message"`
+	// Answers maps each question of an AskUserQuestion to its answer.
+	Answers map[string]string `json:"answers"`
+}
