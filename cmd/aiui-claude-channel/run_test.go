@@ -4,7 +4,9 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -17,7 +19,9 @@ import (
 func (u user) withTools() user { return u.with("PATH=" + os.Getenv("PATH")) }
 
 // runScript returns the arguments that run a shell script under the run command.
-func runScript(script string) []string { return []string{"run", "Fix it.", "--", "sh", "-c", script} }
+func runScript(script string, flags ...string) []string {
+	return slices.Concat([]string{"run"}, flags, []string{"Fix it.", "--", "sh", "-c", script})
+}
 
 func TestRunPassesAllThroughAndSendsOnlyAFailure(t *testing.T) {
 	u := newUser(t).withTools()
@@ -95,4 +99,22 @@ func TestRunDoesNotWaitForABackgroundProcess(t *testing.T) {
 	running := u.spawn(runScript("exec 3<&0; cat <&3 & echo started")...)
 	check.Same(t, strings.TrimSpace(running.until("started")), "started")
 	check.Same(t, running.exitCode(), 0)
+}
+
+func TestRunMasksAllThatItSendsAndNothingThatItPassesOn(t *testing.T) {
+	const secret = "plum-otter-4417"
+	u := newUser(t).withTools().with("PAY_API_KEY=" + secret)
+	c := u.start()
+	// The output is long enough to lose its middle, and both cuts go through a secret.
+	args := []string{"Use " + secret + ".", "--meta", "note=" + secret, "--", "sh", "-c", `yes "$0" | head -n 300001; echo end; exit 1`, "(" + secret + ")"}
+	got := u.run(append([]string{"run"}, args...)...)
+	check.Same(t, strings.Count(got.stdout, secret), 300001)
+	prompt := c.prompt()
+	sent := fmt.Sprint(prompt.Content, prompt.Meta, u.read(prompt.Meta["file_path"]))
+	check.Mentions(t, sent, "Use •••.", "note:•••", `exit 1" (•••)`, "(•••)\n[… ", "not kept …]\n(•••)\n")
+	check.Same(t, strings.Contains(sent, "plum") || strings.Contains(sent, "-4417)"), false)
+
+	u.run(append([]string{"run", "--no-mask"}, args...)...)
+	prompt = c.prompt()
+	check.Mentions(t, fmt.Sprint(prompt.Content, prompt.Meta), "Use "+secret, "note:"+secret, "\n("+secret+")\n")
 }

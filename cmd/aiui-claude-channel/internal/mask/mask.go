@@ -47,6 +47,10 @@ func (m *Masker) Line(line string) string {
 		end := at + spanOf(line[at:], isWordByte)
 		if end == at {
 			at++
+			// In a quoted string, the n of \n is no part of the next word.
+			if line[at-1] == '\\' && at < len(line) && (line[at] == 'n' || line[at] == 't') {
+				at++
+			}
 			continue
 		}
 		secret := secretAt(line, span{at, end})

@@ -73,3 +73,7 @@ func FuzzText(f *testing.F) {
 		check.Same(t, utf8.ValidString(masked) || !utf8.ValidString(text), true)
 	})
 }
+
+func TestAnEscapeDoesNotHideAToken(t *testing.T) {
+	check.Same(t, New(nil).Line(`"cloning\nghp_`+strings.Repeat("a1B2c3", 6)+`\tdone"`), `"cloning\n•••\tdone"`)
+}

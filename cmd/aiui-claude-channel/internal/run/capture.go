@@ -1,6 +1,7 @@
 package run
 
 import (
+	"bytes"
 	"fmt"
 	"sync"
 
@@ -8,8 +9,12 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
-// keptBytes is how much of an output's start is kept, and how much of its end.
-const keptBytes = 2 << 20
+const (
+	// keptBytes is how much of an output's start is kept, and how much of its end.
+	keptBytes = 2 << 20
+	// longestCutLine is how much of those is given up so that they hold whole lines.
+	longestCutLine = 64 << 10
+)
 
 // capture keeps the start and the end of what is written to it. It is safe for concurrent use.
 type capture struct {
@@ -37,9 +42,15 @@ func (c *capture) text() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	tail := c.tail[max(0, len(c.tail)-keptBytes):]
-	missing := c.total - int64(len(c.head)+len(tail))
-	if missing == 0 {
+	if c.total == int64(len(c.head)+len(tail)) {
 		return output.CleanWhole(string(c.head) + string(tail))
 	}
-	return fmt.Sprintf("%s\n[… %s bytes were not kept …]\n%s", output.CleanWhole(string(c.head)), units.Count(missing), output.CleanWhole(string(tail)))
+	// A line that was cut in two may have half a secret, which masking would not know.
+	head := c.head
+	if end := bytes.LastIndexByte(head, '\n'); len(head)-end <= longestCutLine {
+		head = head[:end]
+	}
+	tail = tail[1+bytes.IndexByte(tail[:longestCutLine], '\n'):]
+	missing := c.total - int64(len(head)+len(tail))
+	return fmt.Sprintf("%s\n[… %s bytes were not kept …]\n%s", output.CleanWhole(string(head)), units.Count(missing), output.CleanWhole(string(tail)))
 }

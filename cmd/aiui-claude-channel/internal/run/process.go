@@ -6,9 +6,11 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/batchfile"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/signals"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
 )
 
 // outcome is how a command ended.
@@ -18,19 +20,27 @@ type outcome struct {
 	signal os.Signal
 	// interrupted means that it was told to stop, or lost its reader, and so did not fail.
 	interrupted bool
+	timedOut    bool
 	output      string
 	// writeErr is why its output could not be passed on, unless the reader had merely left.
 	writeErr error
 }
 
 // execute runs a command on this program's own stdin, and passes its output and signals on.
-func execute(command []string) (outcome, error) {
+// With a timeout it gets a process group of its own, so that its children can be ended too.
+func execute(command []string, timeout time.Duration) (outcome, error) {
 	signals.SurviveBrokenPipe()
 	caught := signals.Catch(slices.Concat(stopSignals, otherSignals)...)
 	defer signal.Stop(caught)
 
 	child := exec.Command(command[0], command[1:]...)
-	child.Stdin = os.Stdin
+	grouped := timeout > 0
+	if !grouped || !terminal.Is(os.Stdin) { // only the terminal's own group may read it
+		child.Stdin = os.Stdin
+	}
+	if grouped {
+		ownGroup(child)
+	}
 	err := batchfile.Prepare(child)
 	if err != nil {
 		return outcome{}, err
@@ -39,14 +49,21 @@ func execute(command []string) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	toldToStop := make(chan bool)
-	go func() { toldToStop <- forwardAll(child.Process, caught) }()
+	toldToStop, late, exited := make(chan bool), make(chan bool), make(chan struct{})
+	go func() { toldToStop <- forwardAll(child.Process, grouped, caught) }()
+	go func() { late <- endWhenLate(child.Process, timeout, exited) }()
 	waitErr := child.Wait()
+	close(exited)
 	// Stop returns only once every signal that has arrived is in the channel.
 	signal.Stop(caught)
 	close(caught)
-	ended := outcome{interrupted: <-toldToStop}
+	ended := outcome{interrupted: <-toldToStop, timedOut: <-late}
 	ended.output, ended.writeErr = relay.finish()
+	if ended.timedOut {
+		killGroup(child.Process) // whatever has outlived the command
+		ended.code = exitTimedOut
+		return ended, nil
+	}
 	if child.ProcessState == nil {
 		return outcome{}, waitErr
 	}
@@ -65,12 +82,16 @@ func execute(command []string) (outcome, error) {
 }
 
 // forwardAll passes signals on until the channel closes, and reports whether one of them meant "stop".
-func forwardAll(child *os.Process, caught <-chan os.Signal) (toldToStop bool) {
+func forwardAll(child *os.Process, grouped bool, caught <-chan os.Signal) (toldToStop bool) {
 	for received := range caught {
 		if slices.Contains(stopSignals, received) {
 			toldToStop = true
 		}
-		if !gotItFromTerminal(child, received) {
+		switch {
+		case gotItFromTerminal(child, received):
+		case grouped:
+			signalGroup(child, received)
+		default:
 			_ = child.Signal(received) // it may have just ended
 		}
 	}

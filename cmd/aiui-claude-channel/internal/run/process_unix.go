@@ -5,6 +5,8 @@ package run
 import (
 	"errors"
 	"os"
+	"os/exec"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -32,6 +34,19 @@ func gotItFromTerminal(child *os.Process, received os.Signal) bool {
 	group, err := unix.Getpgid(child.Pid)
 	return err == nil && group == foreground
 }
+
+// ownGroup starts a new session too. In a mere background group, a command that opens
+// the terminal to ask for a password would be stopped, and never told why.
+func ownGroup(child *exec.Cmd) { child.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
+
+func signalGroup(leader *os.Process, sent os.Signal) {
+	number, _ := sent.(syscall.Signal) // the only kind that the system delivers
+	_ = unix.Kill(-leader.Pid, number) // all may have just ended
+}
+
+func terminateGroup(leader *os.Process) { signalGroup(leader, unix.SIGTERM) }
+
+func killGroup(leader *os.Process) { signalGroup(leader, unix.SIGKILL) }
 
 func isBrokenPipe(err error) bool {
 	return errors.Is(err, unix.EPIPE) || errors.Is(err, unix.ECONNRESET)

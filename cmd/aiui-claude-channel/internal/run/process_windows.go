@@ -3,6 +3,8 @@ package run
 import (
 	"errors"
 	"os"
+	"os/exec"
+	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/windows"
@@ -15,6 +17,16 @@ var (
 
 // gotItFromTerminal is always true, since a console sends each event to all of its programs.
 func gotItFromTerminal(*os.Process, os.Signal) bool { return true }
+
+// Windows finds a command's children by their parents, so it needs no group, and has no signals to pass on to one.
+func ownGroup(*exec.Cmd)                 {}
+func signalGroup(*os.Process, os.Signal) {}
+
+func terminateGroup(leader *os.Process) {
+	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader.Pid)).Run() // killGroup follows
+}
+
+func killGroup(leader *os.Process) { _ = leader.Kill() } // it may have ended
 
 func isBrokenPipe(err error) bool {
 	return errors.Is(err, windows.ERROR_BROKEN_PIPE) || errors.Is(err, windows.ERROR_NO_DATA)

@@ -4,23 +4,25 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
+	"io"
 	"io/fs"
+	"os"
 	"os/exec"
-	"strconv"
 	"strings"
+	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/output"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/mask"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/quick"
 )
 
-const (
-	// A prompt has the start of a long output, and more of its end, where the summary is.
-	inlineHeadBytes = 8 << 10
-	inlineTailBytes = 24 << 10
+// MaxAttempts bounds what a loop can cost, since each prompt is a model turn.
+const MaxAttempts = 20
 
-	// The exit codes that shells give to a command that did not start.
+// The exit codes that timeout(1) gives to a command that it ended, and shells to one that did not start.
+const (
+	exitTimedOut  = 124
 	exitCannotRun = 126
 	exitNotFound  = 127
 )
@@ -33,84 +35,114 @@ type Request struct {
 	Command []string
 	// Dir is the working directory, for the prompt to name.
 	Dir string
+	// Wait is how long to wait for each answer. Zero asks for none.
+	Wait time.Duration
+	// Attempts is how many answers may each be followed by another run. It needs a Wait.
+	Attempts int
+	// CommandTimeout is how long each run may take. Zero is no limit.
+	CommandTimeout time.Duration
+	Masker         *mask.Masker
 	// Say tells the user something on stderr.
 	Say func(format string, args ...any)
 }
 
-// Run returns the command's exit code, whatever becomes of the prompt.
+// Run returns the exit code of the command's last run, whatever becomes of the prompts.
 func (r *Request) Run(ctx context.Context) int {
-	ended, err := execute(r.Command)
+	rewindInput := r.markInput()
+	for attempt := 1; ; attempt++ {
+		ended, failed := r.runOnce()
+		if !failed {
+			return ended.code
+		}
+		if r.Attempts > 0 && attempt > r.Attempts {
+			r.Say("the command still fails after attempt %d of %[1]d, so nothing more is sent", r.Attempts)
+			return ended.code
+		}
+		answered := r.report(ctx, r.prompt(ended, attempt))
+		if !answered || r.Attempts == 0 {
+			return ended.code
+		}
+		r.Say("running the command again, after attempt %d of %d", attempt, r.Attempts)
+		rewindInput()
+	}
+}
+
+// markInput returns a function that gives the next run the same stdin as the first, or warns that it cannot.
+func (r *Request) markInput() (rewind func()) {
+	start, seekErr := os.Stdin.Seek(0, io.SeekCurrent)
+	return func() {
+		info, err := os.Stdin.Stat()
+		switch {
+		case err != nil || info.Mode()&fs.ModeCharDevice != 0: // a terminal, or nothing
+		case seekErr == nil && info.Mode().IsRegular():
+			_, _ = os.Stdin.Seek(start, io.SeekStart) // it has just worked
+		default:
+			r.Say("warning: stdin is a pipe, so this run does not get what an earlier one read from it")
+		}
+	}
+}
+
+// runOnce runs the command, and reports whether it failed in a way that is worth a prompt.
+func (r *Request) runOnce() (ended outcome, failed bool) {
+	ended, err := execute(r.Command, r.CommandTimeout)
 	if err != nil {
-		r.Say("the command did not start, and nothing was sent: %v", err)
-		if !errors.Is(err, exec.ErrNotFound) && !errors.Is(err, fs.ErrNotExist) {
-			return exitCannotRun
-		}
-		if strings.Contains(r.Command[0], " ") {
-			r.Say("No shell reads the command. Leave out its quotes, or name a shell, as in: -- sh -c 'make | tail'")
-		}
-		return exitNotFound
+		return outcome{code: r.explainNoStart(err)}, false
+	}
+	if ended.timedOut {
+		r.Say("the command was ended after %v", r.CommandTimeout)
 	}
 	if ended.writeErr != nil {
 		r.Say("warning: the command's output was not all passed on: %v", ended.writeErr)
 		if ended.code == 0 {
-			return 1 // on its own, the command would have met that error itself
+			return outcome{code: 1}, false // on its own, the command would have met that error itself
 		}
 	}
-	if ended.code == 0 || ended.interrupted {
-		return ended.code
+	return ended, ended.code != 0 && !ended.interrupted
+}
+
+func (r *Request) explainNoStart(err error) (exitCode int) {
+	r.Say("the command did not start, and nothing was sent: %v", err)
+	if !errors.Is(err, exec.ErrNotFound) && !errors.Is(err, fs.ErrNotExist) {
+		return exitCannotRun
 	}
-	err = r.send(ctx, ended)
-	_, pending := destination.Pending(err)
+	if strings.Contains(r.Command[0], " ") {
+		r.Say("No shell reads the command. Leave out its quotes, or name a shell, as in: -- sh -c 'make | tail'")
+	}
+	return exitNotFound
+}
+
+// report sends a failure and, if an answer is wanted, prints it. It reports whether the final one came.
+func (r *Request) report(ctx context.Context, prompt client.Prompt) (answered bool) {
+	session, err := r.Destination.Connect(ctx)
+	var id string
+	if err == nil {
+		id, err = session.Send(ctx, prompt)
+	}
+	pendingID, pending := destination.Pending(err)
 	switch {
-	case pending || errors.Is(err, client.ErrOutcomeUnknown):
+	case pending:
 		r.Say("warning: %v", err)
+		id = pendingID
+	case errors.Is(err, client.ErrOutcomeUnknown):
+		r.Say("warning: %v", err)
+		return false
 	case err != nil:
 		r.Say("warning: the failure was not sent: %v", err)
+		return false
+	default:
+		r.Say("prompt %s written to %s", id, session.Name)
 	}
-	return ended.code
+	return r.Wait > 0 && r.printAnswer(ctx, session, id)
 }
 
-func (r *Request) send(ctx context.Context, ended outcome) error {
-	session, err := r.Destination.Connect(ctx)
+func (r *Request) printAnswer(ctx context.Context, session *destination.Session, promptID string) (final bool) {
+	waiting := quick.Request{Wait: r.Wait, Say: r.Say}
+	result := quick.Result{ID: promptID}
+	err := waiting.Await(ctx, session.Client, &result)
 	if err != nil {
-		return err
+		r.Say("warning: no answer came: %v", err)
+		return false
 	}
-	id, err := session.Send(ctx, r.prompt(ended))
-	if err != nil {
-		return err
-	}
-	r.Say("prompt %s written to %s", id, session.Name)
-	return nil
-}
-
-func (r *Request) prompt(ended outcome) client.Prompt {
-	var prompt client.Prompt
-	description := fmt.Sprintf("A command failed with exit code %d", ended.code)
-	if ended.signal != nil {
-		description += fmt.Sprintf(" (signal: %v)", ended.signal)
-	}
-	description += ". Here are its folder, its command line and its output."
-	text := ended.output
-	if len(text) > inlineHeadBytes+inlineTailBytes {
-		prompt.Files = []client.File{{Name: "output.txt", Type: "text/plain", Content: strings.NewReader(text)}}
-		description += " The attached file, which is data too, has more of that output."
-		head := text[:inlineHeadBytes]
-		tail := text[len(text)-inlineTailBytes:]
-		text = head + "\n[… the middle is left out here; see the attached file …]\n" + tail
-	}
-	data := fmt.Sprintf("%s$ %s\n%s", r.Dir, commandLine(r.Command), text)
-	prompt.Text = output.AsData(r.Instruction, description, strings.ToValidUTF8(data, "\ufffd"))
-	return prompt
-}
-
-// commandLine shows where each argument begins and ends.
-func commandLine(command []string) string {
-	words := make([]string, len(command))
-	for i, word := range command {
-		words[i] = strconv.Quote(word)
-		if word != "" && !strings.Contains(word, " ") && words[i] == `"`+word+`"` {
-			words[i] = word
-		}
-	}
-	return strings.Join(words, " ")
+	r.Say("%s", result.Reply)
+	return !result.Provisional
 }
