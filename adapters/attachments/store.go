@@ -120,7 +120,7 @@ func (s *Store) createOwnFolder() error {
 	}
 	s.ownFolder = locked
 
-	// Leave alone a .gitignore that has content, or that is a link to somewhere else.
+	// Leave alone a .gitignore that has content, or that is a link to somewhere else. A link's own size is 0 only on Windows.
 	ignore := filepath.Join(s.root, ".gitignore")
 	if info, err := os.Lstat(ignore); err == nil && (info.Size() > 0 || !info.Mode().IsRegular()) {
 		return nil

@@ -155,3 +155,17 @@ func TestProjectFolderIsNotBroughtBack(t *testing.T) {
 	check.Mentions(t, err, "removed or renamed")
 	check.Same(t, exist(dir), []bool{false})
 }
+
+func TestOnlyADeadServersProvisionalFilesAreCleared(t *testing.T) {
+	dir := t.TempDir()
+	store := open(t, dir)
+	live := check.Must(check.Must(begin(store, "live")).Commit(".webm"))
+	unmark := store.MarkProvisional(live)
+	cache := filepath.Join(dir, ".aiui-cache")
+	files := []string{live, plant(t, cache+"/attachments/20010909-014640-deliveredx.webm", 1, 0), plant(t, cache+"/attachments/20010909-014640-dictationx.webm", 1, 0)}
+	plant(t, cache+"/uploads/server-killedkill/20010909-014640-dictationx.webm.provisional", 0, 0)
+	open(t, dir)
+	check.Same(t, exist(files...), []bool{true, true, false})
+	unmark()
+	check.Same(t, len(check.Must(filepath.Glob(cache+"/uploads/*/*"))), 0)
+}

@@ -8,8 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ffmpeg"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/voice"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
 func voiceCommand() *cobra.Command {
@@ -54,6 +56,9 @@ https://huggingface.co/ggerganov/whisper.cpp has more, such as base.en.`,
 	command.Flags().StringVar(&choice.Language, "language", "", "the `code` of the language that you speak, such as en, which halves the work (default: auto)")
 	return command
 }
+
+// mediaDecoder hears with the program named by --transcribe, or else with whatever voice has set up.
+func mediaDecoder(program string) ports.MediaDecoder { return ffmpeg.New(recogniser(program)) }
 
 // recogniser returns the program named by --transcribe, or else whatever voice has set up by the time of each use.
 func recogniser(program string) func() []string {
