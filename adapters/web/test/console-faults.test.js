@@ -90,7 +90,7 @@ browserTest("a suspended server and a stopped one are named, and what was not se
   await host.stop();
   await send(page, "while stopped");
   await exchange(page, "while stopped").getByText("the server is not running").waitFor();
-  assert.equal(await page.locator(".connection").textContent(), "Stopped");
+  await page.locator(".connection").getByText("No session").waitFor();
   assert.doesNotMatch(await page.locator("main").textContent(), /allow-origin/);
   await host.start();
   await connected(page);

@@ -21,11 +21,12 @@ class Host {
   #messages = [];
   #events = new EventEmitter();
   #lastId = 0;
+  /** With null, it starts on the folder's usual port if that is free. */
   port = 0;
   flags = [];
 
   async start() {
-    const args = ["mcp", "--port", String(this.port), ...this.flags];
+    const args = ["mcp", ...(this.port === null ? [] : ["--port", String(this.port)]), ...this.flags];
     this.process = spawn(join(root, "bin", "aiui-claude-channel"), args, { cwd: this.dir, env: { AIUI_CACHE: this.cache, ...this.env }, stdio: ["pipe", "pipe", "ignore"] });
     const { stdout } = this.process;
     createInterface({ input: stdout }).on("line", (line) => {
@@ -97,6 +98,15 @@ export async function startHost(t, dir, flags = [], env = {}) {
   const host = new Host();
   t.after(() => host.stop());
   Object.assign(host, { dir: dir ?? folder(t), cache: folder(t), flags, env });
+  await host.start();
+  return host;
+}
+
+/** Starts a session as a user does, with no --port. Beside another, it shares that one's folder and cache. */
+export async function startUsualHost(t, beside) {
+  const host = new Host();
+  t.after(() => host.stop());
+  Object.assign(host, { dir: beside?.dir ?? folder(t), cache: beside?.cache ?? folder(t), port: null });
   await host.start();
   return host;
 }

@@ -40,3 +40,32 @@ browserTest("the browser's own refusal is not blamed on --allow-origin", async (
   await page.context().grantPermissions([]); // which denies all others
   assert.match(await warningOf(page, host.url), /the browser denies this site access to your machine/);
 });
+
+browserTest("on an https page, Safari is named as the likely cause", async (t) => {
+  const host = await startHost(t);
+  const page = await visit(t, "about:blank");
+  await page.route("https://localhost/", (route) => route.fulfill({ contentType: "text/html", body: "<title>App</title>" }));
+  await page.addInitScript(() => Object.defineProperty(navigator, "vendor", { value: "Apple Computer, Inc." }));
+  await page.goto("https://localhost/");
+  await host.stop(); // to a page, Safari's refusal looks the same
+  assert.match(await warningOf(page, host.url), /Safari probably keeps this https page .*, or else the server is not running$/);
+});
+
+browserTest("our requests pass neither the app's wrappers of fetch nor its mocks", async (t) => {
+  const host = await startHost(t);
+  const prompt = await host.post("Why?");
+  await host.reply(prompt, "Because.");
+  const page = await visit(t, await site(t, `<script>
+    window.wrapped = [];
+    window.fetch = new Proxy(fetch, {
+      apply(original, _, [url, init]) {
+        wrapped.push(url);
+        return original(url, { ...init, headers: { ...init?.headers, "sentry-trace": "1" } });
+      },
+    });
+  </script>`));
+  const requested = page.waitForRequest(/updates/);
+  const answer = await page.evaluate(async ([url, id]) => (await import(`${url}/client.js`)).follow(id), [host.url, prompt.meta.prompt_id]);
+  assert.deepEqual([answer, await page.evaluate(() => [window.wrapped, frames.length])], ["Because.", [[], 0]]);
+  assert.match((await requested).headers().accept, /msw\/passthrough/);
+});

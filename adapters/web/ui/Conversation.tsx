@@ -8,12 +8,14 @@ import type { Draft } from "./draft";
 import { rebuildPrompt, type StoredFiles } from "./entry";
 import { Exchange } from "./Exchange";
 import { Icon } from "./Icon";
+import { Markdown } from "./Markdown";
 import type { Outbox } from "./outbox";
 import { OutgoingExchange } from "./OutgoingExchange";
 import { conversationRows, hasFailed, isOutgoing, keyOf, type Row } from "./rows";
 import { Scroller } from "./scroller";
+import { standingOf, STANDINGS } from "./status";
 import { useStore } from "./store";
-import { sentence } from "./words";
+import { notKept, sentence } from "./words";
 
 /** Names a prompt in the server's log. One that was refused has only its thread. */
 export type LogSubject = { prompt: string } | { thread: string };
@@ -50,6 +52,9 @@ export function Conversation({ children, ...sources }: Sources & { children?: Co
   const list = useRef<HTMLOListElement>(null);
   useLayoutEffect(() => scroller.attach(view.current!, list.current!), []);
   useLayoutEffect(() => scroller.drawn());
+  useLayoutEffect(() => {
+    if (rows.length > 0) void Markdown.load(); // so that the first answer is drawn at once
+  }, [rows.length > 0]);
 
   const busy = activity.state === "working" || activity.state === "waiting";
   const cued = entries.findLast(({ id }) => id === unread[0]);
@@ -106,7 +111,7 @@ function useNews(history: History, outbox: Outbox, scroller: Scroller): string {
       outbox.subscribe(({ items }) => {
         for (const item of items.filter((other) => !known.includes(other))) {
           if (item.state === "queued") scroller.showEnd();
-          if (hasFailed(item)) announce(`Sending failed: ${item.error}`);
+          if (hasFailed(item)) announce(`${STANDINGS[standingOf(item)]}: ${item.error}`);
         }
         known = items;
       }),
@@ -126,7 +131,7 @@ function drawRow(row: Row, busy: boolean, { outbox, draft, self, stored, onShowL
   const showLog = (subject: LogSubject) => onShowLog && (() => onShowLog(subject));
   if (isOutgoing(row)) {
     const putBack = () => {
-      if (outbox.take(row.key)) draft.putBack(row.key, row);
+      if (outbox.take(row.key)) draft.putBack(row.key, row, notKept(row.lostFiles));
     };
     const discard = () => {
       outbox.take(row.key);
@@ -135,8 +140,8 @@ function drawRow(row: Row, busy: boolean, { outbox, draft, self, stored, onShowL
     return <OutgoingExchange item={row} onPutBack={putBack} onDiscard={discard} onShowLog={showLog({ thread: row.key })} />;
   }
   const putBack = async () => {
-    const original = outbox.snapshot.items.find(({ promptId, files }) => promptId === row.id && files.length >= row.files.length);
-    const { prompt, problem } = original ? { prompt: original, problem: "" } : await rebuildPrompt(row, stored);
+    const own = outbox.snapshot.items.find(({ promptId }) => promptId === row.id);
+    const { prompt, problem } = await rebuildPrompt(row, own, stored);
     draft.putBack(row.id, prompt, problem);
   };
   return (

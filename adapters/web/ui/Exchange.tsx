@@ -7,6 +7,7 @@ import { SentFile } from "./files";
 import { Icon } from "./Icon";
 import { Markdown } from "./Markdown";
 import { Byline, Problem, PromptText } from "./parts";
+import { standingOf, STANDINGS } from "./status";
 import { sentence } from "./words";
 
 export type ExchangeProps = {
@@ -35,7 +36,11 @@ const PENDING = "It has part of this prompt, and gets the rest when it reads aga
 /** A prompt from the history, with its status, notes and answers. */
 export function Exchange({ entry, self, busy, stored, onPutBack, onShowLog, children }: ExchangeProps) {
   const { id, status, unanswered } = entry;
-  const receipt = status === "pending" || status === "not-sent" ? undefined : RECEIPTS[status];
+  // Beside "No answer", a receipt would read as if the prompt were still in hand.
+  const receipt = status === "pending" || status === "not-sent" || unanswered ? undefined : RECEIPTS[status];
+  const standing = standingOf(entry);
+  const title = STANDINGS[standing];
+  const cause = sentence(unanswered ?? "the write failed");
   const overdue = useOverdue(entry);
   const showLog = onShowLog && <Action onAct={onShowLog}>Show log</Action>;
   const waysOut = <>{onPutBack && <Action onAct={onPutBack}>Put it back in the composer</Action>}{showLog}</>;
@@ -50,16 +55,16 @@ export function Exchange({ entry, self, busy, stored, onPutBack, onShowLog, chil
       <PromptText text={writtenText(entry)} truncated={entry.truncated} />
       {receipt && (
         <p class="receipt">
-          {!unanswered && showLog}
+          {showLog}
           <span class="status" title={receipt.title}><Icon name={receipt.icon} />{receipt.label}</span>
         </p>
       )}
       {entry.replies.map(({ text, final }, index) => (final ? <Answer text={text} isUpdate={index > firstAnswer} /> : <Note text={text} />))}
       {children && <div class="actions">{children}</div>}
       {overdue && !busy && <Note text={SILENCE} />}
-      {status === "pending" && !unanswered && <Problem severity="warning" title="Claude Code has stopped reading" cause={PENDING}>{showLog}</Problem>}
-      {status === "not-sent" && <Problem severity="error" title="Not sent" cause={sentence(unanswered ?? "the write failed")}>{waysOut}</Problem>}
-      {status !== "not-sent" && unanswered && <Problem severity="warning" title="No answer" cause={sentence(unanswered)}>{waysOut}</Problem>}
+      {standing === "stalled" && <Problem severity="warning" title={title} cause={PENDING}>{showLog}</Problem>}
+      {standing === "not-sent" && <Problem severity="error" title={title} cause={cause}>{waysOut}</Problem>}
+      {standing === "unanswered" && <Problem severity="warning" title={title} cause={cause}>{waysOut}</Problem>}
     </article>
   );
 }

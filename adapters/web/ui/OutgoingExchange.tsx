@@ -2,6 +2,8 @@ import { Action } from "./buttons";
 import { OutgoingFile } from "./files";
 import type { Outgoing } from "./outbox";
 import { Byline, Problem, PromptText } from "./parts";
+import { hasFailed } from "./rows";
+import { standingOf, STANDINGS } from "./status";
 import { sentence } from "./words";
 
 type OutgoingProps = { item: Outgoing; onPutBack: () => void; onDiscard: () => void; onShowLog?: () => void };
@@ -9,6 +11,7 @@ type OutgoingProps = { item: Outgoing; onPutBack: () => void; onDiscard: () => v
 /** A prompt that the history does not have: it is on its way, or it failed. */
 export function OutgoingExchange({ item, onPutBack, onDiscard, onShowLog }: OutgoingProps) {
   const { state, error = "" } = item;
+  const title = STANDINGS[standingOf(item)];
   const waysOut = (
     <>
       <Action onAct={onPutBack}>Put it back in the composer</Action>
@@ -21,9 +24,9 @@ export function OutgoingExchange({ item, onPutBack, onDiscard, onShowLog }: Outg
       <Byline at={item.at}><span class="sender">You</span></Byline>
       {item.files.length > 0 && <ul class="files">{item.files.map((file) => <OutgoingFile file={file} />)}</ul>}
       <PromptText text={item.text} />
-      {state === "not-sent" && <Problem severity="error" title="Not sent" cause={sentence(error)}>{waysOut}</Problem>}
-      {state === "unknown" && <Problem severity="warning" title="It may or may not have been sent" cause={sentence(error)}>{waysOut}</Problem>}
-      {state !== "not-sent" && state !== "unknown" && <p class="receipt"><span class="status">{progress(item)}</span></p>}
+      {hasFailed(item) ? (
+        <Problem severity={state === "not-sent" ? "error" : "warning"} title={title} cause={sentence(error)}>{waysOut}</Problem>
+      ) : <p class="receipt"><span class="status">{progress(item)}</span></p>}
     </article>
   );
 }

@@ -1,6 +1,6 @@
 import { LARGEST_COPY_BYTES, PromptStorage, warnBeforeLeaving } from "./storage";
 import { Store } from "./store";
-import { quotedList } from "./words";
+import { notKept, quotedList } from "./words";
 
 export type Prompt = { text: string; files: readonly File[] };
 
@@ -24,7 +24,7 @@ export class Draft extends Store<DraftSnapshot> {
   /** For each attached file, the one on disk that it was read from, until the user has been told that it changed. */
   #sources = new WeakMap<File, File>();
   #taking = false;
-  /** What was last put back, until the user changes the draft. */
+  /** What was last put back, until the draft is sent. */
   #putBackKey: string | undefined;
 
   /** storageKey names the draft among all that this tab keeps in sessionStorage. */
@@ -36,7 +36,6 @@ export class Draft extends Store<DraftSnapshot> {
   }
 
   setText(text: string) {
-    this.#putBackKey = undefined;
     this.#change({ text, problem: "" });
   }
 
@@ -61,17 +60,20 @@ export class Draft extends Store<DraftSnapshot> {
   }
 
   remove(file: File) {
-    this.#putBackKey = undefined;
     this.#change({ files: this.snapshot.files.filter((other) => other !== file), problem: "" });
     this.focus();
   }
 
-  /** Adds an earlier prompt before whatever is there. Putting the same key back again adds nothing. */
+  /** Adds an earlier prompt before whatever is there. Putting the same key back again adds only what is missing. */
   putBack(key: string, { text, files }: Prompt, problem = "") {
-    if (key !== this.#putBackKey) {
-      const joined = [text, this.snapshot.text].filter(Boolean).join("\n");
-      this.#change({ text: joined, files: [...new Set([...files, ...this.snapshot.files])], problem });
-    }
+    const again = key === this.#putBackKey;
+    const { text: written, files: attached } = this.snapshot;
+    const isThere = (file: File) => again && attached.some(({ name, size }) => name === file.name && size === file.size);
+    this.#change({
+      text: again && written.includes(text) ? written : [text, written].filter(Boolean).join("\n"),
+      files: [...new Set([...files.filter((file) => !isThere(file)), ...attached])],
+      problem,
+    });
     this.#putBackKey = key;
     this.focus();
   }
@@ -143,11 +145,10 @@ export class Draft extends Store<DraftSnapshot> {
   async #restore() {
     const [kept] = await this.#storage.load();
     this.#restored = true;
-    const lost = kept?.lostFiles ?? [];
     this.#change({
       text: (kept?.prompt.text ?? "") + this.snapshot.text,
       files: [...(kept?.prompt.files ?? []), ...this.snapshot.files],
-      problem: lost.length > 0 ? `${quotedList(lost)} could not be kept through the reload. Attach it again.` : "",
+      problem: notKept(kept?.lostFiles),
     });
   }
 

@@ -23,5 +23,6 @@ export { Markdown } from "./Markdown";
 export { mount } from "./mount";
 export { Outbox } from "./outbox";
 export { RecorderButton, release, useStart } from "./recording";
+export { connectionStatus } from "./status";
 export { Store, useStore } from "./store";
 export { sentence } from "./words";

@@ -1,15 +1,15 @@
-import type { Entry } from "../client/src/entries";
+import { STOPPED_FIRST, type Entry } from "../client/src/entries";
 import { ChannelError, messageOf } from "../client/src/errors";
 import type { History } from "../client/src/history";
 import { randomId } from "../client/src/ids";
+import { runHasEnded } from "../client/src/outage";
 import { sendPrompt } from "../client/src/send";
 import type { ServerOptions } from "../client/src/server";
 import type { Prompt } from "./draft";
 import { PromptStorage, warnBeforeLeaving, type Restored } from "./storage";
 import { Store } from "./store";
-import { quotedList } from "./words";
 
-/** One of this tab's prompts, from when it is sent until the history has all of it. */
+/** One of this tab's prompts, from when it is sent until it is answered. */
 export type Outgoing = Prompt & {
   /** Also its thread's id, by which the server's log knows it. */
   key: string;
@@ -17,21 +17,26 @@ export type Outgoing = Prompt & {
   meta?: object;
   /** When its state last changed, in milliseconds. */
   at: number;
-  state: "queued" | "sending" | "sent" | "not-sent" | "unknown";
+  /** "lost": it was sent, to a server that has ended and left no record of it. */
+  state: "queued" | "sending" | "sent" | "not-sent" | "unknown" | "lost";
   /** When the sending began, and the id of the prompt sent before it. They help to find it in the history if no id comes. */
   began?: { at: number; afterId?: string };
   uploadedBytes?: number;
   promptId?: string;
   error?: string;
-  /** The history has had its entry, so it is held only to be put back. */
+  /** The history has had its entry, so it is held only to be put back as it was written. */
   listed?: true;
+  /** The run of the server that took it, or that last listed it. */
+  instance?: string;
+  /** The names of its files that a reload has cost it. */
+  lostFiles?: string[];
 };
 
 /** How many prompts that did go out are held, to put back whole. */
 const MAX_SENT = 10;
 /** The history's times may be whole seconds. */
 const CLOCK_SLACK_MS = 1000;
-const SUSPENDED = "the server is not responding, as when Claude Code is suspended";
+const NO_RECORD = "the server has restarted, and has no record of this prompt or of an answer";
 
 /** Sends prompts one at a time, so that they arrive in order. Those that fail stay, through a reload too, until the user deals with them. */
 export class Outbox extends Store<{ items: readonly Outgoing[] }> {
@@ -84,14 +89,15 @@ export class Outbox extends Store<{ items: readonly Outgoing[] }> {
     // A suspended server lets a connection hang, and the history's feed is the first to notice.
     const connecting = new AbortController();
     const giveUpIfSuspended = () => {
-      if (this.#history.snapshot.fault === "unresponsive") connecting.abort(new ChannelError("not-sent", SUSPENDED));
+      const { outage } = this.#history.snapshot;
+      if (outage?.kind === "suspended") connecting.abort(new ChannelError("not-sent", outage.cause));
     };
     const stopWatching = this.#history.subscribe(giveUpIfSuspended);
     giveUpIfSuspended();
     try {
       const onUpload = (uploadedBytes: number) => this.#change(key, { uploadedBytes });
       this.#lastId = await sendPrompt(text, files, { ...this.#server, meta, threadId: key, connectSignal: connecting.signal, onUpload });
-      this.#change(key, { state: "sent", promptId: this.#lastId });
+      this.#change(key, { state: "sent", promptId: this.#lastId, instance: this.#history.snapshot.instance });
     } catch (error) {
       const unknown = error instanceof ChannelError && error.outcome === "unknown";
       this.#change(key, { state: unknown ? "unknown" : "not-sent", error: messageOf(error) });
@@ -119,13 +125,26 @@ export class Outbox extends Store<{ items: readonly Outgoing[] }> {
     if (this.#restored) this.#storage.save(items);
   }
 
+  /** Returns an item as the history shows it to be, or nothing if it is no longer needed. */
   #reconcile(item: Outgoing): Outgoing | undefined {
-    const entry = item.state === "sent" || item.state === "unknown" ? this.entryOf(item) : undefined;
-    if (!entry) return item;
-    // The history lacks the end of a long text, and the files of a prompt that is lost part-way.
-    const onlyCopy = entry.status === "pending" || entry.status === "not-sent" || (entry.truncated && entry.status !== "answered");
-    if (!onlyCopy) return undefined;
-    return item.listed ? item : { ...item, state: "sent", promptId: entry.id, listed: true };
+    if (item.state === "queued" || item.state === "sending") return item;
+    const entry = this.entryOf(item);
+    if (!entry) return item.state === "sent" ? this.#missing(item) : item;
+    if (entry.status === "answered") return undefined;
+    const { current, instance } = this.#history.snapshot;
+    if (item.listed && (!current || item.instance === instance)) return item;
+    return { ...item, state: "sent", promptId: entry.id, listed: true, ...(current && { instance }) };
+  }
+
+  /** A server that is killed at once has stored nothing of a prompt, and under --no-history none ever does. */
+  #missing(item: Outgoing): Outgoing | undefined {
+    const { current, instance, outage, entries, hasOlder } = this.#history.snapshot;
+    const lost = (error: string): Outgoing => ({ ...item, state: "lost", listed: undefined, error });
+    if (!current) return !item.listed && runHasEnded(outage) ? lost(STOPPED_FIRST) : item;
+    const mayBeOlder = hasOlder && Date.parse(entries[0]?.at) >= (item.began?.at ?? 0) - CLOCK_SLACK_MS;
+    if (mayBeOlder) return item;
+    if (item.instance !== instance) return lost(NO_RECORD);
+    return item.listed ? undefined : item; // the history was cleared, or its entry is on its way
   }
 }
 
@@ -138,6 +157,5 @@ function afterReload({ prompt, lostFiles }: Restored<Outgoing>): Outgoing {
   const item = { ...prompt };
   if (item.state === "queued") Object.assign(item, { state: "not-sent", error: "the page was reloaded before its turn came" });
   if (item.state === "sending") Object.assign(item, { state: "unknown", error: "the page was reloaded while it was being sent" });
-  if (lostFiles.length > 0) item.error = [item.error, `${quotedList(lostFiles)} could not be kept through the reload`].filter(Boolean).join(", and ");
-  return item;
+  return lostFiles.length > 0 ? { ...item, lostFiles: [...(item.lostFiles ?? []), ...lostFiles] } : item;
 }

@@ -5,7 +5,7 @@ export type Row = Entry | Outgoing;
 
 export const isOutgoing = (row: Row): row is Outgoing => "key" in row;
 export const keyOf = (row: Row) => (isOutgoing(row) ? row.key : row.id);
-export const hasFailed = ({ state }: Outgoing) => state === "not-sent" || state === "unknown";
+export const hasFailed = ({ state }: Outgoing) => state === "not-sent" || state === "unknown" || state === "lost";
 
 /** Returns the conversation, oldest first: the entries, the failed prompts among them by time, and last those on their way. */
 export function conversationRows(entries: readonly Entry[], outbox: Outbox): readonly Row[] {

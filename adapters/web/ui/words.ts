@@ -8,6 +8,10 @@ export function sentence(message: string): string {
 
 export const quotedList = (names: string[]) => new Intl.ListFormat("en").format(names.map((name) => `"${name}"`));
 
+/** Names the files that a reload has cost a prompt, or returns "". */
+export const notKept = (names: string[] = []) =>
+  (names.length > 0 ? `${quotedList(names)} could not be kept through the reload. Attach it again.` : "");
+
 export function fileSize(bytes: number): string {
   if (bytes < 1000) return `${bytes} B`;
   return bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;

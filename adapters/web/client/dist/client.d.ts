@@ -89,6 +89,10 @@ export type Connected = {
 	/** Disconnects for good. */
 	close: () => void;
 };
+type OfflineOptions = {
+	/** Gets the cause of an outage, and again if that changes. By default it goes to console.warn. */
+	onOffline?: (reason: string) => void;
+};
 export type Codec<Payload> = {
 	encode: (payload: Payload) => Uint8Array | Promise<Uint8Array>;
 	decode: (bytes: Uint8Array) => Payload;
@@ -156,10 +160,6 @@ export declare function connectChannelClient<Payload = any>(options?: ServerOpti
  * It first reports the progress so far. It rejects with a {@link ChannelError}, or the signal's reason.
  */
 export declare function follow(promptId: string, options?: ServerOptions & FollowOptions): Promise<string>;
-type OfflineOptions = {
-	/** Gets the cause, once in each outage. By default it goes to console.warn. */
-	onOffline?: (reason: string) => void;
-};
 export type Peer = {
 	clientId: string;
 	role?: string;

@@ -1,5 +1,6 @@
 // Under the Vite plugin no address is written anywhere: the development server is asked for it at each connect.
 
+import type { Outage } from "./outage";
 import { request } from "./request";
 import type { ServerOptions } from "./server";
 
@@ -15,14 +16,17 @@ export function discoveryOf(options: ServerOptions): string | false | undefined 
   return options.url === undefined ? (globalThis as any)[Symbol.for(DISCOVERY_KEY)] : undefined;
 }
 
-/** Returns the options with the server's present address. It rejects with why there is none. */
+/** Returns the options with the server's present address. It rejects with why there is none, and a `kind` of outage. */
 export async function discover(options: ServerOptions): Promise<ServerOptions> {
   const discovery = discoveryOf(options);
   if (discovery === undefined) return options;
   if (discovery === false) throw new Error("only a page on the development server finds its session by itself: give { url }");
-  const found: Discovered = await request(discovery, { signal: AbortSignal.timeout(DISCOVERY_TIMEOUT_MS) })
+  const found: Discovered | undefined = await request(discovery, { signal: AbortSignal.timeout(DISCOVERY_TIMEOUT_MS) })
     .then((response) => response.json())
-    .catch(() => ({ error: "the development server, which finds the session, does not answer" }));
-  if ("error" in found) throw new Error(found.error);
+    .catch(() => undefined);
+  if (!found) throw failure("unclear", "the development server, which finds the session, does not answer");
+  if ("error" in found) throw failure(found.unresponsive ? "suspended" : "stopped", found.error);
   return { ...options, url: found.url };
 }
+
+const failure = (kind: Outage["kind"], cause: string) => Object.assign(new Error(cause), { kind });

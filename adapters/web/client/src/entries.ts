@@ -25,7 +25,18 @@ export type Entry = {
   origin?: string;
   pageTitle?: string;
   pageUrl?: string;
+  /** The run of the server that took it. */
+  instance?: string;
 };
+
+export const STOPPED_FIRST = "the server stopped before an answer came";
+
+/** Returns an entry as it is once its server has ended. A killed one cannot say so, and only its next run lists it so. */
+export function orphaned(entry: Entry): Entry {
+  if (entry.unanswered || entry.status === "answered") return entry;
+  if (entry.status !== "pending") return entry.expectsReply ? { ...entry, unanswered: STOPPED_FIRST } : entry;
+  return { ...entry, unanswered: "the server stopped while it wrote this to Claude Code, so it may not have arrived" };
+}
 
 /**
  * Returns the list with an entry replaced, or added in its place by time. If the list

@@ -1,7 +1,8 @@
 import type { Activity } from "./activity";
 import type { Entry } from "./entries";
 import { Link } from "./link";
-import { dialer, type ServerOptions } from "./server";
+import type { Outage } from "./outage";
+import type { ServerOptions } from "./server";
 
 export type FeedListener = {
   /** The feed is open. Whatever changed while it was not is missed. */
@@ -10,6 +11,7 @@ export type FeedListener = {
   activityChanged(activity: Activity): void;
   /** The feed has ended, or an attempt to open it has failed. The link's fault says how. */
   lost(): void;
+  diagnosed(outage: Outage): void;
 };
 
 const PING_INTERVAL_MS = 1500;
@@ -27,7 +29,7 @@ export function connectFeed(options: ServerOptions, listener: FeedListener): Lin
     }, PING_INTERVAL_MS);
   }
 
-  const link: Link = new Link(dialer(options, "/feed"), {
+  const link: Link = new Link(options, "/feed", {
     opened() {}, // the server speaks first
     received(message) {
       pingSoon();
@@ -42,6 +44,7 @@ export function connectFeed(options: ServerOptions, listener: FeedListener): Lin
       clearTimeout(timer);
       listener.lost();
     },
+    diagnosed: listener.diagnosed,
   });
   return link;
 }

@@ -1,16 +1,19 @@
 import type { Activity } from "./activity";
-import { keepingIdentity, withEntry, type Entry } from "./entries";
+import { keepingIdentity, orphaned, withEntry, type Entry } from "./entries";
 import { messageOf } from "./errors";
 import { connectFeed } from "./feed";
 import type { ConnectionState, Fault, Link } from "./link";
 import { listen, notify } from "./listeners";
+import { runHasEnded, type Outage } from "./outage";
 import { call, type ServerOptions } from "./server";
 
 /** What a view shows. It never changes: each change makes a new one, in which unchanged entries are the same objects. */
 export type HistorySnapshot = {
   connection: ConnectionState;
-  /** Why the connection is not open. It is unset during the first attempt. */
+  /** How the connection was lost. It is unset while there is one, and during the first attempt. */
   fault?: Fault;
+  /** Why there is none, once that is known. */
+  outage?: Outage;
   /** Names the run of the server. */
   instance?: string;
   activity: Activity;
@@ -18,6 +21,8 @@ export type HistorySnapshot = {
   entries: readonly Entry[];
   /** The list has been fetched at least once, so no entries means no prompts. */
   loaded: boolean;
+  /** The list has been fetched since the feed last opened. */
+  current: boolean;
   /** loadOlder may bring more. */
   hasOlder: boolean;
   /** Why the last fetch failed. */
@@ -31,14 +36,14 @@ const UNKNOWN: Activity = { state: "unknown" };
 
 /** A live copy of the newer part of the history, which catches up after each reconnection. A page of another origin sees only its own prompts. */
 export class History {
-  snapshot: HistorySnapshot = { connection: "connecting", activity: UNKNOWN, entries: [], loaded: false, hasOlder: false };
+  snapshot: HistorySnapshot = {
+    connection: "connecting", activity: UNKNOWN, entries: [], loaded: false, current: false, hasOlder: false,
+  };
   #options: ServerOptions;
   #link: Link;
   #listeners = new Set<(snapshot: HistorySnapshot) => void>();
   /** The fetch that is under way, with what the feed has said since it began. The feed's word is the later one. */
   #fetching: { abort: AbortController; changes: Map<string, Entry> } | undefined;
-  /** The entries have been fetched since the feed last opened. */
-  #current = false;
 
   constructor(options: ServerOptions) {
     this.#options = options;
@@ -53,10 +58,14 @@ export class History {
       },
       activityChanged: (activity) => this.#update({ activity }),
       lost: () => {
-        this.#current = false;
         this.#fetching?.abort.abort();
         this.#fetching = undefined;
-        this.#update({ activity: UNKNOWN });
+        this.#update({ activity: UNKNOWN, current: false });
+      },
+      diagnosed: (outage) => {
+        const { entries, instance } = this.snapshot;
+        const ended = (entry: Entry) => (entry.instance === instance ? orphaned(entry) : entry);
+        this.#update(runHasEnded(outage) ? { entries: entries.map(ended) } : {});
       },
     });
   }
@@ -69,7 +78,7 @@ export class History {
   /** Fetches the page before the oldest entry, or tries again what failed. It does nothing while a fetch is under way or the server is away. */
   async loadOlder(): Promise<void> {
     if (this.#fetching || this.#link.state !== "open") return;
-    if (!this.#current) return this.#catchUp();
+    if (!this.snapshot.current) return this.#catchUp();
     if (!this.snapshot.hasOlder) return;
     await this.#load(async (signal) => {
       const page = await this.#fetchPage(PAGE_SIZE, this.snapshot.entries[0]?.id, signal);
@@ -96,7 +105,6 @@ export class History {
         entries = [...page, ...entries];
         hasOlder = page.length > 0; // a short page does not prove the end
       }
-      this.#current = true;
       return { entries: keepingIdentity(entries, held), hasOlder };
     });
   }
@@ -109,7 +117,7 @@ export class History {
     try {
       const { entries, hasOlder } = await fetchEntries(abort.signal);
       const latest = [...changes.values()].reduce((list, entry) => withEntry(list, entry, hasOlder), entries);
-      outcome = { entries: latest, hasOlder, loaded: true, error: undefined };
+      outcome = { entries: latest, hasOlder, loaded: true, current: true, error: undefined };
     } catch (error) {
       outcome = { error: messageOf(error) };
     }
@@ -128,7 +136,8 @@ export class History {
   }
 
   #update(change: Partial<HistorySnapshot>) {
-    this.snapshot = { ...this.snapshot, ...change, connection: this.#link.state, fault: this.#link.fault };
+    const { state: connection, fault, outage } = this.#link;
+    this.snapshot = { ...this.snapshot, ...change, connection, fault, outage };
     notify(this.#listeners, this.snapshot);
   }
 }

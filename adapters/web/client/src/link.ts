@@ -1,6 +1,11 @@
+import { findOutage } from "./diagnose";
+import { warnInConsole } from "./errors";
 import { listen, notify } from "./listeners";
+import { describeOutage, needsUser, SUSPENDED, type Outage } from "./outage";
+import { inPage } from "./page";
+import { watchPairing } from "./pairing";
 import { untilReload } from "./reload";
-import type { Dial } from "./server";
+import { dialer, type Dial, type ServerOptions } from "./server";
 
 export type ConnectionState = "connecting" | "open" | "reconnecting" | "closed";
 
@@ -15,6 +20,14 @@ export type Connected = {
   close: () => void;
 };
 
+export type OfflineOptions = {
+  /** Gets the cause of an outage, and again if that changes. By default it goes to console.warn. */
+  onOffline?: (reason: string) => void;
+};
+
+export const reportOutage = ({ onOffline = warnInConsole }: OfflineOptions, outage: Outage) =>
+  notify([onOffline], describeOutage(outage));
+
 /** What a link tells the protocol that runs on it. Events of a socket that the link has given up are never passed on. */
 export type LinkOwner = {
   /** A socket has opened. The owner greets the server, and calls ready() once it is answered. */
@@ -22,11 +35,15 @@ export type LinkOwner = {
   received(message: any): void;
   /** A socket has ended, or an attempt to open one has failed. */
   lost(closeCode?: number): void;
+  /** It is known why there is no connection, or the cause has changed. */
+  diagnosed?(outage: Outage): void;
 };
 
 export const CONNECT_TIMEOUT_MS = 10_000;
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 3000;
+/** Each attempt is a refusal in the server's log. A restart without --private is all that this one can find. */
+const UNPAIRED_RETRY_MS = 60_000;
 const NORMAL_CLOSURE = 1000;
 const SOCKET_OPEN = 1;
 
@@ -38,31 +55,30 @@ export class Link {
   socket: WebSocket | undefined;
   /** How the last socket ended. It is unset while the link is open. */
   fault: Fault | undefined;
+  /** Why the last attempt failed, once that is known. It is unset while the link is open. */
+  outage: Outage | undefined;
   #listeners = new Set<(state: ConnectionState) => void>();
+  /** Are called at each change of the state or the outage. */
+  #waiters = new Set<() => void>();
   #failures = 0;
   /** Limits the attempt that is under way, or starts the next one. */
   #timer: ReturnType<typeof setTimeout> | undefined;
   /** Stands for the attempt or the socket that is in use. */
   #attempt: object | undefined;
-  #onOutage: (() => void) | undefined;
-  #outageReported = false;
+  /** Ends the wait for a pairing. */
+  #unpaired: AbortController | undefined;
+  #wasUnclear = false;
   #dial: Dial | undefined;
-  #owner: LinkOwner;
 
-  /** With no dial, the link is closed from the start. */
-  constructor(dial: Dial | undefined, owner: LinkOwner) {
-    this.#dial = dial;
-    this.#owner = owner;
-    if (dial) this.#connect();
+  /** Where there can be no server, the link is closed from the start. */
+  constructor(private server: ServerOptions, path: string, private owner: LinkOwner) {
+    this.#dial = dialer(server, path);
+    if (this.#dial) this.#connect();
     else this.state = "closed";
   }
 
-  /** The listener is called when an attempt to connect fails, and then not again until the link has been open. */
-  onOutage(listener: () => void) {
-    this.#onOutage = listener;
-  }
-
   #connect() {
+    this.#stopWaiting();
     const dialled = this.#dial!();
     const attempt = {};
     this.#attempt = attempt;
@@ -83,8 +99,8 @@ export class Link {
         if (this.socket === socket) handle(event);
       });
     };
-    on("open", () => this.#owner.opened());
-    on("message", (event) => this.#owner.received(JSON.parse(event.data)));
+    on("open", () => this.owner.opened());
+    on("message", (event) => this.owner.received(JSON.parse(event.data)));
     on("close", (event) => this.drop("unreachable", event.code));
     on("error", () => {
       // Node's own WebSocket can report a failed connection with no close event.
@@ -95,8 +111,9 @@ export class Link {
   ready() {
     clearTimeout(this.#timer);
     this.#failures = 0;
-    this.#outageReported = false;
+    this.#wasUnclear = false;
     this.fault = undefined;
+    this.outage = undefined;
     this.#setState("open");
   }
 
@@ -105,19 +122,43 @@ export class Link {
     if (isOpen(this.socket)) this.socket.send(JSON.stringify({ v: 1, ...message }));
   }
 
-  /** Gives up the socket, and tries again after a delay that grows with each failure. */
+  /** Gives up the socket, and tries again. Each failed attempt is looked into, since the cause may change. */
   drop(fault: Fault, closeCode?: number) {
+    const wasOpen = this.state === "open";
     this.fault = fault;
-    const jitter = 0.75 + Math.random() / 2;
-    const delay = Math.min(FIRST_RETRY_MS * 2 ** this.#failures, LONGEST_RETRY_MS) * jitter;
-    this.#failures++;
-    if (this.state !== "open" && !this.#outageReported) {
-      this.#outageReported = true;
-      this.#onOutage?.();
-    }
     this.#disconnect(this.state === "connecting" ? "connecting" : "reconnecting", closeCode);
-    // A listener may have closed the link just now.
-    if (this.state !== "closed") this.#timer = setTimeout(() => this.#connect(), delay);
+    if (wasOpen) this.#retry(fault === "unresponsive" ? SUSPENDED : undefined);
+    else if (this.state !== "closed") void findOutage(this.server).then((outage) => this.#retry(outage));
+  }
+
+  /** The delay grows with each failure. */
+  #retry(outage: Outage | undefined) {
+    if (this.state === "closed") return;
+    const jitter = 0.75 + Math.random() / 2;
+    let delay = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS) * jitter;
+    // The first such failure may have crossed with a pairing.
+    if (outage?.kind === "unpaired" && inPage() && this.outage?.kind === "unpaired") {
+      delay = UNPAIRED_RETRY_MS;
+      this.#unpaired = new AbortController();
+      watchPairing(() => this.#connect(), this.#unpaired.signal);
+    }
+    this.#timer = setTimeout(() => this.#connect(), delay);
+    if (outage) this.#setOutage(outage);
+  }
+
+  #setOutage(outage: Outage) {
+    // A server that has come up since the attempt answers, and so gives no cause. The next attempt tells.
+    const doubtful = outage.kind === "unclear" && !this.#wasUnclear;
+    this.#wasUnclear = outage.kind === "unclear";
+    if (doubtful || (this.outage && describeOutage(this.outage) === describeOutage(outage))) return;
+    this.outage = outage;
+    notify(this.#waiters);
+    this.owner.diagnosed?.(outage);
+  }
+
+  #stopWaiting() {
+    clearTimeout(this.#timer);
+    this.#unpaired?.abort();
   }
 
   close() {
@@ -129,21 +170,22 @@ export class Link {
     const wasInUse = this.#attempt !== undefined;
     this.socket = undefined;
     this.#attempt = undefined;
-    clearTimeout(this.#timer);
+    this.#stopWaiting();
     socket?.close(NORMAL_CLOSURE);
     this.#setState(next);
-    if (wasInUse) this.#owner.lost(closeCode);
+    if (wasInUse) this.owner.lost(closeCode);
   }
 
   #setState(state: ConnectionState) {
     if (state === this.state || this.state === "closed") return;
     this.state = state;
+    notify(this.#waiters);
     notify(this.#listeners, state);
   }
 
-  /** Resolves with false if the link is closed, or does not open in time. */
+  /** Resolves with false if the link is closed, does not open in time, or cannot until the user acts. */
   whenOpen(): Promise<boolean> {
-    const decided = () => this.state === "open" || this.state === "closed";
+    const decided = () => this.state === "open" || this.state === "closed" || needsUser(this.outage);
     if (decided()) return Promise.resolve(this.state === "open");
     return new Promise((resolve) => {
       const finish = () => {
@@ -152,7 +194,7 @@ export class Link {
         resolve(this.state === "open");
       };
       const timer = setTimeout(finish, CONNECT_TIMEOUT_MS);
-      const stopListening = listen(this.#listeners, () => {
+      const stopListening = listen(this.#waiters, () => {
         if (decided()) finish();
       });
     });

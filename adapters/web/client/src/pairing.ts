@@ -17,8 +17,12 @@ const SHARED = Symbol.for("aiui.pairing");
 /** A router that lives in the fragment may have put a slash before it. */
 const CODE_IN_FRAGMENT = /(^#\/?|&)aiui-pair=(\w+)$/;
 const PAIR_TIMEOUT_MS = 5000;
+const TOKEN_PREFIX = "aiui-token ";
 
-const nameOf = (server: string) => `aiui-token ${server.replace("//localhost", "//127.0.0.1")}`;
+/** The servers whose token this page has given up. */
+const lapsed = new Set<string>();
+
+const nameOf = (server: string) => `${TOKEN_PREFIX}${server.replace("//localhost", "//127.0.0.1")}`;
 
 function shared(): Shared {
   const page = globalThis as { [SHARED]?: Shared };
@@ -69,6 +73,15 @@ async function exchange(server: string, code: string) {
 
 export const refusalOfCode = (server: string) => shared().refusals.get(nameOf(server));
 
+/** The page had a token, which a restart has ended, and has got no new one. */
+export const hasLapsed = (server: string) => lapsed.has(nameOf(server)) && !tokenFor(server);
+
+/** Calls the listener when the page may have been paired: by a link in this tab or another, or while it was left. */
+export function watchPairing(listener: () => void, signal: AbortSignal) {
+  addEventListener("storage", ({ key }) => key?.startsWith(TOKEN_PREFIX) && listener(), { signal });
+  for (const type of ["hashchange", "focus"]) addEventListener(type, listener, { signal });
+}
+
 export function tokenFor(server: string): string | undefined {
   const unstored = shared().unstored.get(nameOf(server));
   try {
@@ -82,6 +95,7 @@ export function tokenFor(server: string): string | undefined {
 export function setToken(server: string, token: string | undefined) {
   const name = nameOf(server);
   shared().unstored.delete(name);
+  if (!token) lapsed.add(name);
   try {
     if (token) localStorage.setItem(name, token);
     else localStorage.removeItem(name);

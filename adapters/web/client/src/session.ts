@@ -1,10 +1,9 @@
-import { reportOutages, type OfflineOptions } from "./diagnose";
 import { warnInConsole } from "./errors";
-import { Link, type Connected } from "./link";
+import { Link, reportOutage, type Connected, type OfflineOptions } from "./link";
 import { listen, notify } from "./listeners";
 import { thisTab } from "./page";
 import { untilReload } from "./reload";
-import { dialer, type ServerOptions } from "./server";
+import type { ServerOptions } from "./server";
 import { Slots, type SlotWrite } from "./slots";
 
 export type Peer = { clientId: string; role?: string; label?: string; url?: string; tab?: { url?: string; title?: string } };
@@ -57,7 +56,7 @@ export function connectSession(options: SessionOptions = {}): Session {
     if (listeners.get("slots")?.size) emit("slots", slots.all());
   });
 
-  const link: Link = new Link(dialer(options, "/session"), {
+  const link: Link = new Link(options, "/session", {
     opened: () => link.send({ type: "hello", echo: true, role: options.role, label: options.label, url: thisTab()?.url, tab: thisTab() }),
     received(message) {
       const { type, slot, from } = message;
@@ -74,6 +73,7 @@ export function connectSession(options: SessionOptions = {}): Session {
       clientId = undefined;
       if (peers.length > 0) setPeers([]);
     },
+    diagnosed: (outage) => reportOutage(options, outage),
   });
 
   function on(event: string, listener: Listener): () => void {
@@ -104,7 +104,6 @@ export function connectSession(options: SessionOptions = {}): Session {
     link.ready();
   }
 
-  reportOutages(link, options);
   return link.expose<SessionMethods & Pick<Connected, "close">>({
     close: link.closeOnReload("session"),
     set(slot, value) {

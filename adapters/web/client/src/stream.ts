@@ -5,7 +5,8 @@ import { frame, type Frame } from "./frames";
 import { randomId } from "./ids";
 import { Link } from "./link";
 import { notify } from "./listeners";
-import { dialer, type ServerOptions } from "./server";
+import { describeOutage } from "./outage";
+import type { ServerOptions } from "./server";
 import type { Reply } from "./thread";
 
 export type StreamOptions<Payload> = {
@@ -39,7 +40,7 @@ export class Stream {
     const { format = "text-concat", meta, replies, activity, onPush } = options;
     this.#server = options;
     this.codec = options.codec ?? (format === "screenshots" || format === "attachments" ? rawCodec : jsonCodec);
-    this.link = new Link(dialer(options, "/ws"), {
+    this.link = new Link(options, "/ws", {
       opened: () => this.#greet({ format, meta, replies, activity }),
       received: (message) => {
         if ("kind" in message) return notify([onPush], message);
@@ -62,8 +63,9 @@ export class Stream {
     return this.#firstGreeting.promise;
   }
 
-  whyNotConnected(): Promise<string> {
-    return diagnose(this.#server);
+  async whyNotConnected(): Promise<string> {
+    const { outage } = this.link;
+    return outage ? describeOutage(outage) : diagnose(this.#server);
   }
 
   async #greet(hello: object) {

@@ -1,13 +1,12 @@
-import { reportOutages, type OfflineOptions } from "./diagnose";
 import { discoveryOf } from "./discovery";
 import { warnInConsole } from "./errors";
 import { lastFocus } from "./focus";
-import { Link, type Connected } from "./link";
+import { Link, reportOutage, type Connected, type OfflineOptions } from "./link";
 import { notify } from "./listeners";
 import { inPage, thisTab, watchTab } from "./page";
 import { endEarlierRuns, untilReload } from "./reload";
 import { reportTool, type Reporter } from "./report";
-import { address, dialer, type ServerOptions } from "./server";
+import { address, type ServerOptions } from "./server";
 import { encodeError, encodeResult, Handover, type Tool } from "./tools";
 import { watchWebMCP } from "./webmcp";
 
@@ -55,7 +54,7 @@ function connectToolkit(ns: string, options: ToolkitOptions): Toolkit {
   const closed = new AbortController();
   let declarationQueued = false;
 
-  const link: Link = new Link(dialer(options, "/tools"), {
+  const link: Link = new Link(options, "/tools", {
     opened() {
       declare();
       reportFocus();
@@ -67,6 +66,7 @@ function connectToolkit(ns: string, options: ToolkitOptions): Toolkit {
       if (message.type === "error") notify([options.onError ?? warnInConsole], message.error);
     },
     lost: () => runningCalls.forEach((call) => call.abort()),
+    diagnosed: (outage) => reportOutage(options, outage),
   });
 
   /** Of two tools with one name, the page's own wins over `report`, and that over a bridged one. */
@@ -134,7 +134,6 @@ function connectToolkit(ns: string, options: ToolkitOptions): Toolkit {
     declareSoon();
   }
 
-  reportOutages(link, options);
   if (inPage() && link.state !== "closed") {
     addEventListener("focus", reportFocus, { signal: closed.signal });
     watchTab(declareSoon, closed.signal);

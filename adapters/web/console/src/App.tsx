@@ -2,10 +2,10 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { History } from "../../client/src/history";
 import type { Session } from "../../client/src/session";
-import { ActivityLine, Composer, Conversation, Icon, RecorderButton, useStore, type Draft, type LogSubject, type Outbox } from "../../ui";
+import { ActivityLine, Composer, connectionStatus, Conversation, Icon, RecorderButton, useStore, type Draft, type LogSubject, type Outbox } from "../../ui";
 import { Approvals } from "./approvals/Approvals";
 import { CaptureButton } from "./capture";
-import { Banner, ConnectionStatus, useOutage } from "./connection";
+import { Banner, ConnectionStatus, usePairingEnded } from "./connection";
 import { LogPanel } from "./LogPanel";
 import { PagesPanel } from "./PagesPanel";
 import { fetchHealth, server, type Health } from "./routes";
@@ -16,9 +16,13 @@ type AppProps = { history: History; outbox: Outbox; draft: Draft; session: Sessi
 type Panel = { name: "Pages" } | { name: "Log"; subject?: LogSubject };
 
 export function App({ history, outbox, draft, session }: AppProps) {
-  const { connection, instance, activity } = useStore(history);
-  const outage = useOutage(history);
+  const snapshot = useStore(history);
+  const { connection, instance, activity, outage } = snapshot;
   const health = useHealth(instance);
+  const pairingEnded = usePairingEnded(instance, health?.approvals);
+  const status = connectionStatus({ ...snapshot, outage: connection === "open" ? pairingEnded : outage });
+  // A suspension ends no request, so its card stays, with what the user has put in it.
+  const mayApprove = health?.approvals && (connection === "open" || outage?.kind === "suspended");
   const project = health?.cwd.split(/[\\/]/).findLast(Boolean);
   const visible = usePageVisible();
   useTitle(history, project, visible);
@@ -63,15 +67,15 @@ export function App({ history, outbox, draft, session }: AppProps) {
       <header>
         <img src="/console/icon.svg" alt="" width="26" height="26" />
         <h1 title={health?.cwd}>{project ?? "aiui console"}</h1>
-        <ConnectionStatus connection={connection} outage={outage} />
+        <ConnectionStatus status={status} />
         {panelButton("Pages", "page")}
         {panelButton("Log", "log")}
       </header>
       <main>
         {conversation}
         <div class="dock">
-          <Banner outage={outage} debug={health?.debug} />
-          {connection === "open" && health?.approvals ? <Approvals key={instance} activity={activity} draft={draft} /> : !outage && <ActivityLine activity={activity} />}
+          <Banner status={status} debug={health?.debug} />
+          {mayApprove ? <Approvals key={instance} activity={activity} draft={draft} /> : !outage && <ActivityLine activity={activity} />}
           {composer}
         </div>
       </main>

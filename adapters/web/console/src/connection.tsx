@@ -1,34 +1,50 @@
-import { useLayoutEffect, useState } from "preact/hooks";
-import { whyKeptOut } from "../../client/src/diagnose";
-import type { History } from "../../client/src/history";
-import type { ConnectionState } from "../../client/src/link";
+import { useEffect, useState } from "preact/hooks";
+import { howToPair } from "../../client/src/diagnose";
+import type { Outage } from "../../client/src/outage";
+import { hasLapsed, pair, setToken, tokenFor, watchPairing } from "../../client/src/pairing";
+import { call } from "../../client/src/server";
 import { Icon, sentence } from "../../ui";
+import type { Status } from "../../ui/status";
 import { server } from "./routes";
 
-/** Why there is no connection. */
-type Outage = { label: string; advice: string };
-
-const STOPPED = { label: "Stopped", advice: "The server has stopped. It runs while Claude Code does, and this page reconnects as soon as it is back." };
-const SUSPENDED = { label: "Not responding", advice: "The server is not responding. If Claude Code is suspended, run fg in its terminal." };
+const ADVICE: Partial<Record<Outage["kind"], string>> = {
+  stopped: "The server has stopped. It runs while Claude Code does, and this page reconnects as soon as it is back.",
+  suspended: "The server is not responding. If Claude Code is suspended, run fg in its terminal.",
+};
 const DEBUG = "This is a debug server: prompts print in its terminal, and no model answers them.";
 
-/** Looks into each failed attempt to connect, since the cause may change. */
-export function useOutage(history: History): Outage | undefined {
+/** A server that is not private lets the console back in after a restart, but no longer lets it approve. */
+export function usePairingEnded(instance: string | undefined, approvals: boolean | undefined): Outage | undefined {
   const [outage, setOutage] = useState<Outage>();
-  useLayoutEffect(() => history.subscribe(async ({ fault }) => {
-    if (fault !== "unreachable") return setOutage(fault && SUSPENDED);
-    const keptOut = await whyKeptOut(server);
-    if (history.snapshot.fault === fault) setOutage(keptOut ? { label: "Not paired", advice: sentence(keptOut) } : STOPPED);
-  }), []);
+  useEffect(() => {
+    setOutage(undefined);
+    if (!approvals) return;
+    const left = new AbortController();
+    async function check() {
+      await dropEndedToken();
+      if (left.signal.aborted) return;
+      setOutage(hasLapsed(server.url) ? { kind: "unpaired", cause: howToPair(server.url) } : undefined);
+    }
+    void check();
+    watchPairing(check, left.signal);
+    return () => left.abort();
+  }, [instance, approvals]);
   return outage;
 }
 
-export function ConnectionStatus({ connection, outage }: { connection: ConnectionState; outage?: Outage }) {
-  const label = outage?.label ?? (connection === "open" ? "Connected" : "Connecting");
-  return <p class="connection" role="status" data-state={outage ? "outage" : connection}><span class="dot" />{label}</p>;
+async function dropEndedToken() {
+  await pair(server.url);
+  const token = tokenFor(server.url);
+  const response = token ? await call(server, "/approvals").catch(() => undefined) : undefined;
+  // Another tab may have been paired meanwhile.
+  if (response?.status === 401 && tokenFor(server.url) === token) setToken(server.url, undefined);
 }
 
-export function Banner({ outage, debug }: { outage?: Outage; debug?: boolean }) {
-  const message = outage?.advice ?? (debug && DEBUG);
+export function ConnectionStatus({ status: { tone, words } }: { status: Status }) {
+  return <p class="connection" role="status" data-tone={tone}><span class="dot" />{words}</p>;
+}
+
+export function Banner({ status: { outage }, debug }: { status: Status; debug?: boolean }) {
+  const message = outage ? (ADVICE[outage.kind] ?? sentence(outage.cause)) : debug && DEBUG;
   return message ? <p class="problem warning banner" role="alert"><Icon name="warning" />{message}</p> : null;
 }

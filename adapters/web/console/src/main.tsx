@@ -1,6 +1,6 @@
 import { History } from "../../client/src/history";
 import { connectSession } from "../../client/src/session";
-import { Draft, mount, Outbox } from "../../ui";
+import { Draft, Markdown, mount, Outbox } from "../../ui";
 import { App } from "./App";
 import approvals from "./approvals/approvals.css";
 import page from "./page.css";
@@ -12,5 +12,6 @@ const outbox = new Outbox(history, server, "aiui-console-outbox");
 const draft = new Draft("aiui-console-draft");
 const session = connectSession({ ...server, role: "console", label: "Console" });
 
+await Markdown.load(); // the conversation is scrolled by the height of its answers
 draft.focus();
 mount(document.body, <App history={history} outbox={outbox} draft={draft} session={session} />, page, panels, approvals);

@@ -8,15 +8,16 @@ import { fileUrl, server } from "./routes";
 
 type FileProps = { promptId: string; index: number; file: StoredFile };
 
-export const storedFiles: StoredFiles = { View: StoredFileView, fetch: fetchFile };
+export const storedFiles: StoredFiles = {
+  View: StoredFileView,
+  fetch: (promptId, index) => fetchFile(`${fileUrl(promptId, index)}?original=true`),
+};
 
-async function fetchFile(promptId: string, index: number): Promise<Blob | undefined> {
-  try {
-    const response = await call(server, fileUrl(promptId, index));
-    return response.ok ? await response.blob() : undefined;
-  } catch {
-    return undefined; // the caller names the file
-  }
+async function fetchFile(url: string): Promise<Blob | undefined> {
+  const response = await call(server, url);
+  if (response.status === 404) return undefined;
+  if (!response.ok) throw new Error(`the server answered with status ${response.status}`);
+  return response.blob();
 }
 
 /** An element's own request cannot carry a token, so a paired console fetches each file itself. */
@@ -35,7 +36,7 @@ function FetchedFile({ promptId, index, file }: FileProps) {
   }, []);
 
   async function load() {
-    const content = await fetchFile(promptId, index);
+    const content = await fetchFile(fileUrl(promptId, index)).catch(() => undefined); // the chip says so
     setFailed(!content);
     if (!content) return;
     const href = URL.createObjectURL(content);

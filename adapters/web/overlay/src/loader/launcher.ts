@@ -1,14 +1,17 @@
+import type { Status } from "../../../ui/status";
 import css from "./launcher.css";
+import { makeMovable } from "./movable";
 
 const SVG = "http://www.w3.org/2000/svg";
 const POINTER_IN_FRAME = "M20 10V6a2 2 0 0 0-2-2H6a2 2 0 0 0-2 2v12a2 2 0 0 0 2 2h4M11.5 11.5l3.4 9.5 1.8-4.3 4.3-1.8z";
-const NEWS = { working: "Claude is working", waiting: "Claude is waiting for you", answer: "Claude has finished" };
 
 export type Launcher = {
   showConnected(connected: boolean): void;
-  /** Shows or hides the button, with a dot if there is news. */
-  show(visible: boolean, news: keyof typeof NEWS | undefined): void;
-  /** Says why the panel cannot be shown, or with "" says nothing. */
+  /** Keeps a notice that is up true, as the cause of an outage changes. */
+  showOutage(reason: string): void;
+  /** Shows or hides the button. Its title tells the status, and so does a dot if the user waits for it. */
+  show(visible: boolean, status: Status | undefined, awaited: boolean): void;
+  /** Says why the panel cannot be shown, or with "" says nothing. A new connection ends the notice too. */
   explain(problem: string): void;
 };
 
@@ -23,7 +26,7 @@ export function createLauncher(root: ShadowRoot, shortcut: string, onPress: () =
   const title = `Point and ask (${shortcut})`;
   const button = Object.assign(document.createElement("button"), { className: "launcher docked", type: "button", title, ariaLabel: "Ask Claude" });
   button.append(icon);
-  button.addEventListener("click", onPress);
+  makeMovable(button, onPress);
 
   const notice = Object.assign(document.createElement("p"), { className: "launcher-notice docked", role: "alert", hidden: true });
   const explain = (problem: string) => Object.assign(notice, { textContent: problem, hidden: !problem });
@@ -31,11 +34,16 @@ export function createLauncher(root: ShadowRoot, shortcut: string, onPress: () =
   root.append(button, notice);
   return {
     explain,
-    showConnected: (connected) => button.toggleAttribute("data-offline", !connected),
-    show(visible, news) {
+    showConnected(connected) {
+      button.toggleAttribute("data-offline", !connected);
+      if (connected) explain("");
+    },
+    showOutage: (reason) => notice.hidden || explain(reason),
+    show(visible, status, awaited) {
       button.hidden = !visible;
-      button.title = news ? NEWS[news] : title;
-      button.dataset.news = news ?? "";
+      button.title = status?.words ?? title;
+      button.dataset.news = (awaited && status?.tone) || "";
+      button.toggleAttribute("data-outage", status?.outage !== undefined);
     },
   };
 }

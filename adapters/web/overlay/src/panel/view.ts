@@ -2,6 +2,7 @@
 
 import type { History } from "../../../client/src/history";
 import { Store, type Outbox } from "../../../ui";
+import { answerIsDue, connectionStatus, latestStatus } from "../../../ui/status";
 import { recall, remember, type Overlay } from "../shared";
 import { closest, focusedElement, HOST_TAG } from "../tree";
 
@@ -20,6 +21,12 @@ export class View extends Store<Snapshot> {
   constructor(private overlay: Overlay, private history: History, private outbox: Outbox) {
     super({ open: recall("view") === "open", picking: false, awaiting: recall("view") === "awaiting" });
     history.subscribe(() => this.#showOnButton());
+    // A prompt's picture takes time, so the panel may have been closed before the prompt is queued.
+    outbox.subscribe(({ items }) => {
+      const queued = items.some(({ state }) => state === "queued");
+      if (queued && !this.snapshot.open) this.#change({ awaiting: true });
+      else this.#showOnButton();
+    });
     this.#showOnButton();
   }
 
@@ -29,7 +36,7 @@ export class View extends Store<Snapshot> {
   }
 
   close() {
-    this.#change({ open: false, picking: false, awaiting: this.#answerIsDue() });
+    this.#change({ open: false, picking: false, awaiting: answerIsDue(this.history, this.outbox) });
     this.#returnFocus();
   }
 
@@ -61,18 +68,11 @@ export class View extends Store<Snapshot> {
     this.#showOnButton();
   }
 
-  #answerIsDue(): boolean {
-    if (this.outbox.snapshot.items.some(({ state, listed }) => !listed && state !== "not-sent" && state !== "unknown")) return true;
-    const last = this.history.snapshot.entries.at(-1);
-    return last?.expectsReply === true && last.status !== "answered" && !last.unanswered;
-  }
-
   #showOnButton() {
     const { open, picking, awaiting } = this.snapshot;
-    const { loaded, activity } = this.history.snapshot;
-    const underWay = activity.state === "waiting" ? "waiting" : "working";
-    const news = loaded && !this.#answerIsDue() ? "answer" : underWay;
-    this.overlay.launcher.show(!open && !picking, awaiting ? news : undefined);
+    const { snapshot } = this.history;
+    const status = awaiting ? latestStatus(this.history, this.outbox) : snapshot.outage && connectionStatus(snapshot);
+    this.overlay.launcher.show(!open && !picking, status, awaiting);
   }
 
   #noteOpener() {
