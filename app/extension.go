@@ -12,7 +12,6 @@ import (
 
 	"go.uber.org/fx"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/observe"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/mcptool"
@@ -76,10 +75,10 @@ func newAdditions(parts extensionParts) (*additions, error) {
 			all.instructions = append(all.instructions, added.Instructions)
 		}
 		if added.Observer != nil {
-			queue := observe.NewQueue(added.Observer, server.settings.Logger)
-			server.dispatcher.Observe(queue.Add)
+			queue := newObserverQueue(added.Observer, server.settings.Logger)
+			server.dispatcher.Observe(queue.add)
 			parts.Life.Hook(nil, func(ctx context.Context) error {
-				queue.Drain(ctx)
+				queue.drain(ctx)
 				return nil
 			})
 		}

@@ -40,7 +40,7 @@ type core struct{ *Server }
 
 func newCore(life *wiring.Lifetime, s *settings, dispatcher *prompts.Dispatcher, tools *pages.Tools, endpoints *endpoints) core {
 	info := domain.ServerInfo{
-		Schema: 2, Kind: "channel", Tag: s.Tag, PID: os.Getpid(), PPID: os.Getppid(), CWD: s.Dir,
+		Schema: 2, Kind: "channel", Tag: s.Tag, PID: os.Getpid(), PPID: os.Getppid(), CWD: s.Dir, Private: s.Private,
 		StartedAt: time.Now().UTC().Format("2006-01-02T15:04:05.000Z"),
 	}
 	if s.Debug {

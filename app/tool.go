@@ -25,6 +25,8 @@ type Tool struct {
 // goroutine for each call, and its error goes to the model. A result that is a
 // string goes as it is, []domain.Content as those blocks, and any other as JSON.
 //
+// In and Out follow the rules of encoding/json.
+//
 // The name is letters, digits, hyphens and single underscores. A bad tool fails the server's start.
 func NewTool[In, Out any](name, description string, run func(context.Context, In) (Out, error)) Tool {
 	tool := mcptool.Tool{Name: name, Description: description}

@@ -13,6 +13,8 @@ type ServerInfo struct {
 	CWD  string `json:"cwd"`
 	// StartedAt is an RFC 3339 time.
 	StartedAt string `json:"startedAt"`
+	// Private says that whatever answers on the port must prove that it holds the user's key.
+	Private bool `json:"private,omitzero"`
 }
 
 // Health is the answer to GET /health.

@@ -7,10 +7,10 @@ package client
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -37,6 +37,8 @@ type Refusal struct {
 	// PromptID and Status describe the prompt, if one was sent.
 	PromptID string
 	Status   domain.Status
+	// Code is the HTTP status, if the refusal came with one.
+	Code int
 }
 
 func (r *Refusal) Error() string { return r.Message }
@@ -59,6 +61,12 @@ func (c *Client) WithKey(key string) *Client { return newClient(c.url, bearer.Tr
 // holds it, since any user can take the port of a server that has died. The URL must be the server's own, with no proxy between.
 func (c *Client) WithLocalKey(key string) *Client {
 	return newClient(c.url, bearer.Transport{Key: key, NeedsProof: true})
+}
+
+// WithPrivateKey is like [Client.WithLocalKey], for a server that is known to be private, as
+// from [domain.ServerInfo]. Whatever gives no proof is then sent nothing at all.
+func (c *Client) WithPrivateKey(key string) *Client {
+	return newClient(c.url, bearer.Transport{Key: key, NeedsProof: true, Private: true})
 }
 
 func newClient(serverURL string, transport bearer.Transport) *Client {
@@ -96,11 +104,22 @@ func (c *Client) ClearHistory(ctx context.Context) error {
 
 // Hook reports an event of a Claude Code session, as the hook command does.
 func (c *Client) Hook(ctx context.Context, event domain.HookEvent) error {
-	body, err := json.Marshal(event)
+	return c.Call(ctx, http.MethodPost, "/hook", nil, event, &struct{}{})
+}
+
+// Call uses a JSON route that the client has no method for, such as an extension's, and
+// decodes a successful answer into answer. header and body may be nil.
+func (c *Client) Call(ctx context.Context, method, path string, header http.Header, body, answer any) error {
+	if body == nil {
+		return c.call(ctx, method, path, header, nil, answer)
+	}
+	encoded, err := encodeCallers(body)
 	if err != nil {
 		return err
 	}
-	return c.call(ctx, http.MethodPost, "/hook", http.Header{"Content-Type": {"application/json"}}, bytes.NewReader(body), &struct{}{})
+	withType := http.Header{"Content-Type": {"application/json"}}
+	maps.Copy(withType, header)
+	return c.call(ctx, method, path, withType, bytes.NewReader(encoded), answer)
 }
 
 func (c *Client) call(ctx context.Context, method, path string, header http.Header, body io.Reader, answer any) error {
@@ -119,7 +138,7 @@ func (c *Client) request(ctx context.Context, method, path string, header http.H
 		return nil, &Refusal{Message: err.Error()}
 	}
 	if header != nil {
-		request.Header = header
+		request.Header, request.Host = header, header.Get("Host")
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
@@ -143,7 +162,7 @@ func refusalOf(response *http.Response) *Refusal {
 		body.Error = "the server answered " + response.Status
 	}
 	retry := response.StatusCode == http.StatusServiceUnavailable && body.ID == ""
-	return &Refusal{Message: body.Error, Retry: retry, Pending: body.Pending, PromptID: body.ID, Status: body.Status}
+	return &Refusal{Message: body.Error, Retry: retry, Pending: body.Pending, PromptID: body.ID, Status: body.Status, Code: response.StatusCode}
 }
 
 // maxAnswerBytes is above anything that a server sends.

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -57,13 +56,11 @@ func (c *Client) Send(ctx context.Context, prompt Prompt) (promptID string, err 
 	}
 	var body io.Reader
 	if len(prompt.Files) == 0 {
-		var encoded bytes.Buffer
-		encoder := json.NewEncoder(&encoded)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(map[string]any{"text": prompt.Text, "meta": prompt.Meta}); err != nil {
+		encoded, err := encode(map[string]any{"text": prompt.Text, "meta": prompt.Meta})
+		if err != nil {
 			return "", err
 		}
-		body = &encoded
+		body = bytes.NewReader(encoded)
 	} else {
 		reader, writer := io.Pipe()
 		defer reader.Close()
@@ -149,7 +146,7 @@ func mayHaveArrived(err error) bool {
 }
 
 func writeForm(form *multipart.Writer, prompt Prompt) error {
-	meta, err := json.Marshal(prompt.Meta)
+	meta, err := encode(prompt.Meta)
 	if err != nil {
 		return err
 	}

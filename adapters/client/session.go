@@ -87,7 +87,7 @@ func (s *Session) Peers() []domain.Peer {
 
 // Set writes a slot, and returns once the hub has taken or refused the value.
 func (s *Session) Set(ctx context.Context, slot string, value any) error {
-	encoded, err := json.Marshal(value)
+	encoded, err := encodeCallers(value)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -49,7 +48,7 @@ func (s *socket) listen(receive func(message []byte)) {
 // sendJSON sends a message of /session or /tools. It adds the version and the type to fields.
 func (s *socket) sendJSON(ctx context.Context, kind string, fields map[string]any) error {
 	fields["v"], fields["type"] = 1, kind
-	message, err := json.Marshal(fields)
+	message, err := encodeCallers(fields)
 	if err != nil {
 		return err
 	}

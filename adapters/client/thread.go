@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -54,7 +53,7 @@ func (t *Thread) Attach(ctx context.Context, file File) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.files++
-	chunk, _ := json.Marshal(map[string]string{"kind": "attachment", "id": strconv.Itoa(t.files), "name": file.Name, "mime": file.Type}) // strings always encode
+	chunk, _ := encode(map[string]string{"kind": "attachment", "id": strconv.Itoa(t.files), "name": file.Name, "mime": file.Type}) // strings always encode
 	buffer := make([]byte, attachFrameBytes)
 	for {
 		n, readErr := fill(buffer, file.Content)
@@ -91,7 +90,7 @@ func (t *Thread) send(ctx context.Context, envelope domain.Envelope, payload any
 	data, raw := payload.([]byte)
 	if !raw && payload != nil {
 		var err error
-		data, err = json.Marshal(payload)
+		data, err = encodeCallers(payload)
 		if err != nil {
 			t.failed = err
 			return domain.Ack{}, err

@@ -160,6 +160,6 @@ func (t *Toolset) run(ctx context.Context, call toolMessage) (key string, encode
 	if _, blocks := value.([]domain.Content); blocks {
 		key = "content"
 	}
-	encoded, err = json.Marshal(value)
+	encoded, err = encodeCallers(value)
 	return key, encoded, err
 }

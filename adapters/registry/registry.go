@@ -3,7 +3,6 @@ package registry
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
@@ -41,7 +43,7 @@ type folder string
 func (f folder) path(pid int) string { return filepath.Join(string(f), strconv.Itoa(pid)+".json") }
 
 func (f folder) Add(info domain.ServerInfo) error {
-	entry, err := json.Marshal(info)
+	entry, err := json.Marshal(info, jsontext.AllowInvalidUTF8(true)) // a folder's name need not be UTF-8
 	if err != nil {
 		return err
 	}

@@ -5,18 +5,21 @@ import (
 	"context"
 	"crypto/hmac"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"slices"
+
+	"github.com/go-json-experiment/json"
 )
 
 // ErrNoProof means that a server asks for a key, and has not shown that it holds ours. Nothing was sent to it.
 var ErrNoProof = errors.New("the server did not prove that it holds this user's key, so it was given nothing; " +
 	"if the key was replaced since the server started, restart the server")
+
+var errNoKey = errors.New("the server is private, and its key, the file keys/send of the cache folder, cannot be used; if it was deleted, restart the server")
 
 // Transport sends each request on a connection of its own, with no proxy, and adds a key.
 type Transport struct {
@@ -25,13 +28,15 @@ type Transport struct {
 	// NeedsProof withholds the key from a server that does not prove that it holds it. The request
 	// goes on the connection that carried the proof, so nobody can take the port in between.
 	NeedsProof bool
+	// Private, beside NeedsProof, sends nothing at all to a server that gives no proof.
+	Private bool
 }
 
 // RoundTrip implements [http.RoundTripper].
 func (t Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	// With no idle connection, net/http never repeats a request and there is nothing to close.
 	once := &http.Transport{DisableKeepAlives: true}
-	if t.Key == "" {
+	if t.Key == "" && !t.Private {
 		return once.RoundTrip(request)
 	}
 	if t.NeedsProof {
@@ -57,6 +62,9 @@ func (t Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // dialProven returns a connection to a server that holds the key, or nil if the server has no keys.
 func (t Transport) dialProven(ctx context.Context, host string) (net.Conn, error) {
+	if t.Key == "" {
+		return nil, errNoKey
+	}
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", host)
 	if failure, ok := errors.AsType[*net.OpError](err); ok {
 		return nil, failure.Err
@@ -73,7 +81,7 @@ func (t Transport) dialProven(ctx context.Context, host string) (net.Conn, error
 		err = ctx.Err()
 	case slices.ContainsFunc(proofs, func(proof string) bool { return hmac.Equal([]byte(proof), []byte(want)) }):
 		return conn, nil
-	case len(proofs) > 0:
+	case len(proofs) > 0, t.Private && err == nil:
 		err = ErrNoProof
 	}
 	_ = conn.Close()
@@ -93,6 +101,6 @@ func askForProofs(conn net.Conn, host, nonce string) ([]string, error) {
 	var answer struct {
 		Proofs []string `json:"proofs"`
 	}
-	_ = json.NewDecoder(response.Body).Decode(&answer) // any other answer has no proofs
+	_ = json.UnmarshalRead(response.Body, &answer) // any other answer has no proofs
 	return answer.Proofs, nil
 }

@@ -5,28 +5,11 @@ import (
 	"strings"
 )
 
-// Flag is a flag of the server that the claude and init commands take too, and pass on.
-type Flag struct {
-	Name, Usage string
-	// TakesValue is false for a switch. A flag with a value may be repeated.
-	TakesValue bool
-	// IsProgram marks a value that names a program. It replaces an earlier one, and an empty one takes that out.
-	IsProgram bool
-	// harmless marks a switch that opens nothing up, and so is heeded even in a .mcp.json that the user has not approved.
-	harmless bool
-}
+// ProgramFlag is the server's flag whose value names a program. It replaces an earlier one, and an empty one takes that out.
+const ProgramFlag = "transcribe"
 
-// Flags lists the flags that are passed on. One line here gives a flag to both commands.
-func Flags() []Flag {
-	return []Flag{
-		{Name: "inbox", harmless: true, Usage: "use no channel: the model fetches prompts with the inbox tool"},
-		{Name: "no-history", harmless: true, Usage: "store no text of prompts or answers"},
-		{Name: "private", harmless: true, Usage: "refuse every sender that has no key"},
-		{Name: "allow-host", TakesValue: true, Usage: "accept this `name` as the Host, for a container or a proxy; repeatable, and implies --private"},
-		{Name: "approvals", Usage: "let the paired console answer permission dialogs"},
-		{Name: "transcribe", TakesValue: true, IsProgram: true, Usage: "recognise speech with this `program`, which gets the path of a WAV file and prints the text"},
-	}
-}
+// harmlessSwitches open nothing up, and so are heeded even in a .mcp.json that the user has not approved.
+var harmlessSwitches = [...]string{"inbox", "no-history", "private"}
 
 // withFlags returns a server's arguments with flags in force. Each flag is one
 // word: --switch, --switch=false, which takes the switch out, or --name=value.
@@ -34,7 +17,7 @@ func withFlags(args, flags []string) []string {
 	args = slices.Clone(args)
 	for _, flag := range flags {
 		name, value, _ := strings.Cut(flag, "=")
-		if slices.ContainsFunc(Flags(), func(f Flag) bool { return f.IsProgram && "--"+f.Name == name }) {
+		if name == "--"+ProgramFlag {
 			args = withProgram(args, name, value)
 			continue
 		}
@@ -69,9 +52,9 @@ func hasSwitch(args []string, name string) bool {
 
 func harmlessFlags(args []string) []string {
 	var harmless []string
-	for _, flag := range Flags() {
-		if flag.harmless && hasSwitch(args, flag.Name) {
-			harmless = append(harmless, "--"+flag.Name)
+	for _, name := range harmlessSwitches {
+		if hasSwitch(args, name) {
+			harmless = append(harmless, "--"+name)
 		}
 	}
 	return harmless

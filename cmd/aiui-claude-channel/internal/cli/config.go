@@ -13,7 +13,7 @@ import (
 
 func configCommand() *cobra.Command {
 	var flags serverFlags
-	var forMCP, inbox bool
+	var forMCP bool
 	command := &cobra.Command{
 		Use:   "config",
 		Short: "Print a server's settings for this folder, or a ready .mcp.json",
@@ -44,7 +44,7 @@ func configCommand() *cobra.Command {
 				Channel channel        `json:"channel"`
 				Server  map[string]any `json:"server"`
 			}{name, channel{"aiui", "two-way"}, map[string]any{
-				"host": "127.0.0.1", "port": config.Port, "tag": config.Tag, "cwd": config.Dir, "inbox": inbox,
+				"host": "127.0.0.1", "port": config.Port, "tag": config.Tag, "cwd": config.Dir, "inbox": config.Inbox,
 				"allowOrigins": config.AllowOrigins, "logLevel": level.String(), "logContent": config.LogContent,
 				"history": !flags.noHistory, "private": config.Private, "allowHosts": config.AllowHosts, "approvals": config.Approvals,
 				"cache": cache, "attachments": filepath.Join(config.Dir, ".aiui-cache", "attachments"),
@@ -52,7 +52,7 @@ func configCommand() *cobra.Command {
 		},
 	}
 	flags.addTo(command)
-	command.Flags().BoolVar(&inbox, "inbox", false, "as for mcp")
+	flags.addInboxTo(command.Flags())
 	command.Flags().BoolVar(&forMCP, "mcp", false, "print a .mcp.json that runs the server with the other flags")
 	return command
 }

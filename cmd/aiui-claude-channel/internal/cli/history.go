@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/conversation"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/listing"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/quick"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
@@ -60,7 +60,7 @@ func (h *historyFlags) run(command *cobra.Command, args []string) error {
 		return err
 	}
 	ctx := command.Context()
-	project, err := conversation.Open(ctx, at)
+	project, err := destination.OpenConversation(ctx, at)
 	switch {
 	case err != nil:
 		return err
@@ -72,7 +72,7 @@ func (h *historyFlags) run(command *cobra.Command, args []string) error {
 	return h.show(ctx, project, strings.TrimSpace(args[0]))
 }
 
-func clearHistory(ctx context.Context, project *conversation.Conversation) error {
+func clearHistory(ctx context.Context, project *destination.Conversation) error {
 	if err := project.Clear(ctx); err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func clearHistory(ctx context.Context, project *conversation.Conversation) error
 	return nil
 }
 
-func (h *historyFlags) list(ctx context.Context, project *conversation.Conversation) error {
+func (h *historyFlags) list(ctx context.Context, project *destination.Conversation) error {
 	entries, err := project.List(ctx, h.limit)
 	switch {
 	case err != nil:
@@ -94,7 +94,7 @@ func (h *historyFlags) list(ctx context.Context, project *conversation.Conversat
 	return printLine(listing.History(entries))
 }
 
-func (h *historyFlags) show(ctx context.Context, project *conversation.Conversation, id string) error {
+func (h *historyFlags) show(ctx context.Context, project *destination.Conversation, id string) error {
 	receipt, err := project.Receipt(ctx, id)
 	if err != nil {
 		return err
@@ -118,7 +118,7 @@ func (h *historyFlags) show(ctx context.Context, project *conversation.Conversat
 }
 
 // await asks each live server in turn, and fails with why the prompt's own gave no answer, or else with otherwise.
-func (h *historyFlags) await(ctx context.Context, project *conversation.Conversation, id string, otherwise error) (string, error) {
+func (h *historyFlags) await(ctx context.Context, project *destination.Conversation, id string, otherwise error) (string, error) {
 	for _, server := range project.Servers() {
 		result := quick.Result{ID: id}
 		err := (&quick.Request{Wait: h.timeout, Say: say}).Await(ctx, server, &result)

@@ -19,7 +19,7 @@ func listCommand() *cobra.Command {
 		Example: "  aiui-claude-channel list\n  aiui-claude-channel list --json",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			live, err := liveServers(command.Context())
+			live, err := destination.LiveServers(command.Context())
 			if err != nil {
 				return err
 			}
@@ -38,7 +38,7 @@ func listCommand() *cobra.Command {
 				return printEntries(live, activities, sessions)
 			}
 			if len(live) == 0 {
-				say("%v", errNoServer)
+				say("%v", destination.ErrNoServer)
 				return nil
 			}
 			return printTable(live, activities, sessions)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/logs"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
 )
@@ -44,7 +45,7 @@ func (q logQuery) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	say("log of %s", describeOwner(ownerOf(run)))
+	say("log of %s", destination.DescribeOwner(ownerOf(run)))
 	pretty := !q.asJSON && terminal.Is(os.Stdout)
 	paint := terminal.Painter(os.Stdout)
 	emit := func(line []byte) (err error) {
@@ -69,7 +70,7 @@ func (q logQuery) find(ctx context.Context) (*logs.Run, *logs.Filter, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	live, _ := liveServers(ctx) // logs can be read without the registry
+	live, _ := destination.LiveServers(ctx) // logs can be read without the registry
 	if len(live) > 0 {
 		logs.AwaitQueued()
 	}

@@ -17,7 +17,6 @@ import (
 
 func mcpCommand(version string) *cobra.Command {
 	var flags serverFlags
-	var inbox bool
 	var toolNameLimit int
 	command := &cobra.Command{
 		Use:   "mcp",
@@ -31,10 +30,10 @@ func mcpCommand(version string) *cobra.Command {
 				return err
 			}
 			hooks := os.Getenv(claudecode.HooksVariable) != ""
-			process.log.Info("starting", zap.String("version", version), zap.Bool("inbox", inbox), zap.Bool("hooks", hooks))
+			process.log.Info("starting", zap.String("version", version), zap.Bool("inbox", flags.inbox), zap.Bool("hooks", hooks))
 			logLauncherFlags(command, process.log)
 			config := &process.config
-			config.Inbox, config.ToolNameLimit = inbox, toolNameLimit
+			config.ToolNameLimit = toolNameLimit
 			config.Stdio = &app.Stdio{In: pollable(os.Stdin), Out: pollable(os.Stdout), Version: version, Session: ownSession, OnEnd: process.end}
 			process.addConsoleRoute("/launch", httpadapter.Launch(hooks))
 			if _, err := exec.LookPath("claude"); err == nil {
@@ -45,7 +44,7 @@ func mcpCommand(version string) *cobra.Command {
 	}
 	flags.addTo(command)
 	addLauncherFlags(command)
-	command.Flags().BoolVar(&inbox, "inbox", false, "push nothing, and let the model fetch prompts with the inbox tool")
+	flags.addInboxTo(command.Flags())
 	command.Flags().IntVar(&toolNameLimit, "tool-name-limit", 53, "the longest name of a page tool; lower it if the server is not named aiui")
 	return command
 }

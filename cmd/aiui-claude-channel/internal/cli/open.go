@@ -12,8 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/discover"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/pairing"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
@@ -45,16 +43,17 @@ func (f *openFlags) run(command *cobra.Command, args []string) error {
 	if f.host != "" && len(args) > 0 {
 		return usageError{errors.New("--host is the console's address, so it cannot go with a page's; to print that page's link, use --print")}
 	}
-	server, err := chooseServer(command.Context(), f.tag)
+	dir, _ := workingDir() // without one, no server is nearest
+	server, err := (&destination.Destination{Tag: f.tag, Dir: dir, MayAsk: true}).Choose(command.Context())
 	if err != nil {
 		return err
 	}
-	address := cmp.Or(f.host, discover.URL(server))
+	address := cmp.Or(f.host, destination.URL(server))
 	if len(args) > 0 {
 		address = args[0]
 	}
-	page := pairing.Page{Console: len(args) == 0}
-	page.URL, err = pairing.ParseAddress(address)
+	page := pageToPair{Console: len(args) == 0}
+	page.URL, err = parsePageAddress(address)
 	if err != nil {
 		return usageError{err}
 	}
@@ -83,7 +82,7 @@ func (f *openFlags) run(command *cobra.Command, args []string) error {
 }
 
 // linkTo returns the page's URL, with a pairing code if the page needs one.
-func linkTo(ctx context.Context, server domain.ServerInfo, page pairing.Page) (string, error) {
+func linkTo(ctx context.Context, server domain.ServerInfo, page pageToPair) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, destination.TextTimeout)
 	defer cancel()
 	if page.Console {
@@ -91,31 +90,27 @@ func linkTo(ctx context.Context, server domain.ServerInfo, page pairing.Page) (s
 			return "", err
 		}
 	}
-	health, err := discover.Client(server).Health(ctx)
+	health, err := destination.Client(server).Health(ctx)
 	if err != nil {
 		return "", err
 	}
 	if health.Private || health.Approvals && page.Console {
-		return pairing.Link(ctx, server, page)
+		return pairingLink(ctx, server, page)
 	}
 	return page.URL.String(), nil
 }
 
 // checkHost keeps the user from carrying a link to another device, only to be refused there.
 func checkHost(ctx context.Context, server domain.ServerInfo, host string) error {
-	response, err := discover.Get(ctx, server, "/health", http.Header{"Host": {host}})
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode == http.StatusForbidden {
+	err := destination.Client(server).Call(ctx, http.MethodGet, "/health", http.Header{"Host": {host}}, nil, &struct{}{})
+	if destination.StatusOf(err) == http.StatusForbidden {
 		return fmt.Errorf("the server does not accept the host %s; start it with --allow-host", host)
 	}
-	return nil
+	return err
 }
 
 func openPaired(link string) error {
-	redirect, err := pairing.WriteRedirect(link)
+	redirect, err := writeRedirect(link)
 	if err == nil {
 		err = browser.OpenFile(redirect)
 	}

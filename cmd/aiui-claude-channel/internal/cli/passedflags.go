@@ -16,16 +16,10 @@ type passedFlags struct{ *pflag.FlagSet }
 
 func newPassedFlags() passedFlags {
 	set := pflag.NewFlagSet(name, pflag.ContinueOnError)
-	for _, flag := range claudecode.Flags() {
-		switch {
-		case flag.IsProgram:
-			set.Var(new(programValue), flag.Name, flag.Usage)
-		case flag.TakesValue:
-			set.StringArray(flag.Name, nil, flag.Usage)
-		default:
-			set.Bool(flag.Name, false, flag.Usage)
-		}
-	}
+	var unused serverFlags // the values are read back as words
+	unused.addPassedTo(set)
+	unused.addInboxTo(set)
+	set.Lookup(claudecode.ProgramFlag).Value = new(programValue)
 	return passedFlags{set}
 }
 

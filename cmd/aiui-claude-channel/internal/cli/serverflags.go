@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"go.uber.org/zap/zapcore"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ffmpeg"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/claudecode"
 )
 
 // serverFlags are shared by mcp, serve and config.
@@ -26,6 +28,7 @@ type serverFlags struct {
 	private      bool
 	allowHosts   []string
 	approvals    bool
+	inbox        bool
 }
 
 func (f *serverFlags) addTo(command *cobra.Command) {
@@ -35,11 +38,21 @@ func (f *serverFlags) addTo(command *cobra.Command) {
 	flags.StringSliceVar(&f.allowOrigins, "allow-origin", nil, "let pages of this `origin` in; repeatable, and also read from AIUI_ALLOW_ORIGIN")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
 	flags.BoolVar(&f.logContent, "log-content", false, "log the text of prompts and replies")
+	f.addPassedTo(flags)
+}
+
+// addPassedTo declares the flags that claude and init take too, and pass on.
+func (f *serverFlags) addPassedTo(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.noHistory, "no-history", false, "store no text of prompts and replies")
-	flags.StringVar(&f.transcribe, "transcribe", "", "recognise speech with this `program`, which gets the path of a WAV file and prints the text")
+	flags.StringVar(&f.transcribe, claudecode.ProgramFlag, "", "recognise speech with this `program`, which gets the path of a WAV file and prints the text")
 	flags.BoolVar(&f.private, "private", false, "refuse every sender that has no key")
 	flags.StringSliceVar(&f.allowHosts, "allow-host", nil, "accept this `name` as the Host, for a container or a proxy; repeatable, and implies --private")
 	flags.BoolVar(&f.approvals, "approvals", false, "let the paired console answer permission dialogs")
+}
+
+// addInboxTo declares one more of those, which serve lacks.
+func (f *serverFlags) addInboxTo(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.inbox, "inbox", false, "use no channel: the model fetches prompts with the inbox tool")
 }
 
 // config returns what the flags and the environment decide.
@@ -51,7 +64,7 @@ func (f *serverFlags) config(command *cobra.Command) (config app.Config, level z
 	if f.port < 0 || f.port > math.MaxUint16 {
 		return config, level, usageError{fmt.Errorf("--port is from 0 to %d, not %d", math.MaxUint16, f.port)}
 	}
-	config = app.Config{Tag: f.tag, Port: app.StablePort, LogContent: f.logContent}
+	config = app.Config{Tag: f.tag, Port: app.StablePort, LogContent: f.logContent, Inbox: f.inbox}
 	config.Private, config.AllowHosts, config.Approvals = f.private || len(f.allowHosts) > 0, f.allowHosts, f.approvals
 	if command.Flags().Changed("port") {
 		config.Port = f.port

@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/discover"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/listing"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
@@ -20,22 +18,13 @@ import (
 // ErrNoServer means that the registry has no live server at all.
 var ErrNoServer = errors.New("no channel server is running; start one with `aiui-claude-channel claude`, or `aiui-claude-channel serve` to try it without Claude Code")
 
-// LiveServers returns the user's running servers, oldest first.
-func LiveServers(ctx context.Context) ([]domain.ServerInfo, error) {
-	cache, err := registry.CacheDir()
-	if err != nil {
-		return nil, err
-	}
-	return discover.Live(ctx, registry.New(cache))
-}
-
 // Activities asks each server what its session is doing. For one that does not say, the state is unknown.
 func Activities(ctx context.Context, servers []domain.ServerInfo) []domain.Activity {
 	ctx, cancel := context.WithTimeout(ctx, TextTimeout)
 	defer cancel()
 	activities := make([]domain.Activity, len(servers))
 	for i, server := range servers {
-		health, _ := discover.Client(server).Health(ctx) // it may have ended since it was listed
+		health, _ := Client(server).Health(ctx) // it may have ended since it was listed
 		activities[i] = health.Activity
 		activities[i].State = cmp.Or(health.Activity.State, domain.ActivityUnknown)
 	}
@@ -64,11 +53,32 @@ func (d *Destination) Choose(ctx context.Context) (domain.ServerInfo, error) {
 		if err != nil {
 			return domain.ServerInfo{}, err
 		}
-	} else if d.Warn != nil && d.Tag == "" && !discover.Covers(server.CWD, d.Dir) {
+	} else if d.Warn != nil && d.Tag == "" && !Covers(server.CWD, d.Dir) {
 		d.Warn("warning: no session runs for this folder, so this goes to the one in %s. `--dir .` would refuse.", server.CWD)
 	}
 	d.previous = server
 	return server, nil
+}
+
+// TaggedLiveOrEnded returns the servers that a tag names, for a command that can use one that has ended.
+// A live one counts for more, and a short tag that fits servers of several folders is refused.
+func TaggedLiveOrEnded(live, ended []domain.ServerInfo, tag string) ([]domain.ServerInfo, error) {
+	tagged, liveTagged := Tagged(slices.Concat(live, ended), tag), Tagged(live, tag)
+	// An ended server's whole tag still counts for more than the start of a live one's.
+	if len(liveTagged) > 0 && (liveTagged[0].Tag == tag || tagged[0].Tag != tag) {
+		tagged = liveTagged
+	}
+	for _, server := range tagged {
+		if server.Tag != tag && server.CWD != tagged[0].CWD {
+			return nil, fmt.Errorf("the tag %q fits both %s and %s", tag, DescribeOwner(tagged[0]), DescribeOwner(server))
+		}
+	}
+	return tagged, nil
+}
+
+// DescribeOwner names a server by what its log tells of it.
+func DescribeOwner(server domain.ServerInfo) string {
+	return terminal.Line(fmt.Sprintf("%s (pid %d, tag %s)", server.CWD, server.PID, server.Tag))
 }
 
 // candidates returns at least one server, or says why none will do.
@@ -78,15 +88,15 @@ func (d *Destination) candidates(live []domain.ServerInfo) ([]domain.ServerInfo,
 	}
 	allowed := live
 	if d.OnlyCovering {
-		allowed = discover.Covering(live, d.Dir)
+		allowed = Covering(live, d.Dir)
 	}
 	if len(allowed) == 0 {
 		return nil, fmt.Errorf("no session runs in %s, or above it in the same git worktree. These are running:%s", d.Dir, numbered(live))
 	}
 	if d.Tag == "" {
-		return discover.Likeliest(allowed, d.Dir), nil
+		return Likeliest(allowed, d.Dir), nil
 	}
-	tagged := discover.Tagged(allowed, d.Tag)
+	tagged := Tagged(allowed, d.Tag)
 	if d.previous.CWD != "" {
 		// Once its server has ended, a short tag may come to match another project's.
 		tagged = slices.DeleteFunc(tagged, func(s domain.ServerInfo) bool { return s.CWD != d.previous.CWD })

@@ -1,5 +1,5 @@
-// Package destination turns the flags that all sending commands share into a
-// client of the right server. No such command makes a client in any other way.
+// Package destination finds the live servers, chooses the one that a command means,
+// and makes the client for it. No command does any of that in another way.
 package destination
 
 import (
@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/discover"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/listing"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
@@ -21,7 +20,7 @@ import (
 type Destination struct {
 	// URL, if set, is the server, and the registry is not read.
 	URL *url.URL
-	// Tag names a server, as [discover.Tagged] reads it.
+	// Tag names a server, as [Tagged] reads it.
 	Tag string
 	// Dir is the folder that the prompts are about.
 	Dir string
@@ -62,7 +61,7 @@ func (d *Destination) Connect(ctx context.Context) (*Session, error) {
 		return nil, err
 	}
 	return &Session{
-		Client: discover.Client(server),
+		Client: Client(server),
 		Name:   listing.Describe(server),
 		Tag:    server.Tag,
 		Port:   server.Port,

@@ -12,7 +12,6 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/claudecode"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/discover"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/listing"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
@@ -88,7 +87,7 @@ func Run(ctx context.Context, options Options) bool {
 }
 
 func (d *doctor) isThisProjects(info domain.ServerInfo) bool {
-	return d.Tag != "" || discover.Covers(info.CWD, d.Dir)
+	return d.Tag != "" || destination.Covers(info.CWD, d.Dir)
 }
 
 func (d *doctor) checkBinary() {

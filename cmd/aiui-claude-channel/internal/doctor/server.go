@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/discover"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/keyfile"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/listing"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
@@ -37,7 +35,7 @@ type server struct {
 func askServer(ctx context.Context, info domain.ServerInfo) (*server, error) {
 	ctx, cancel := context.WithTimeout(ctx, destination.TextTimeout)
 	defer cancel()
-	s := &server{info: info, client: discover.Client(info)}
+	s := &server{info: info, client: destination.Client(info)}
 	var err error
 	s.health, err = s.client.Health(ctx)
 	if err != nil {
@@ -62,29 +60,18 @@ func askServer(ctx context.Context, info domain.ServerInfo) (*server, error) {
 	return s, nil
 }
 
-// get reads a route that the public client has no call for.
+// get reads a route that the client has no method for.
 func (s *server) get(ctx context.Context, path string, header http.Header, answer any) error {
 	ctx, cancel := context.WithTimeout(ctx, destination.TextTimeout)
 	defer cancel()
-	response, err := discover.Get(ctx, s.info, path, header)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	switch response.StatusCode {
-	case http.StatusOK:
+	err := s.client.Call(ctx, http.MethodGet, path, header, nil, answer)
+	switch destination.StatusOf(err) {
 	case http.StatusNotFound:
 		return errNoRoute
 	case http.StatusForbidden:
 		return errForbidden
-	default:
-		return fmt.Errorf("%s gave %s", path, response.Status)
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, 1<<20))
-	if err != nil {
-		return err
-	}
-	return domain.DecodeJSON(body, answer)
+	return err
 }
 
 func (d *doctor) checkServer(s *server) {

@@ -1,5 +1,4 @@
-// Package discover finds the live servers in the registry, and picks the one that a command means.
-package discover
+package destination
 
 import (
 	"context"
@@ -10,17 +9,23 @@ import (
 	"sync"
 	"time"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
+
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
 const probeTimeout = 2 * time.Second
 
-// Live returns the servers that answer with their own pid, oldest first, and
-// prunes entries whose port is closed or belongs to something else.
-func Live(ctx context.Context, registry ports.Registry) ([]domain.ServerInfo, error) {
-	entries, err := registry.List()
+// LiveServers returns the user's servers that answer with their own pid, oldest
+// first, and prunes entries whose port is closed or belongs to something else.
+func LiveServers(ctx context.Context) ([]domain.ServerInfo, error) {
+	cache, err := registry.CacheDir()
+	if err != nil {
+		return nil, err
+	}
+	files := registry.New(cache)
+	entries, err := files.List()
 	if err != nil {
 		return nil, fmt.Errorf("reading the registry: %w", err)
 	}
@@ -37,7 +42,7 @@ func Live(ctx context.Context, registry ports.Registry) ([]domain.ServerInfo, er
 			if confirmed {
 				live = append(live, entry)
 			} else if dead {
-				_ = registry.Remove(entry.PID) // it is skipped either way
+				_ = files.Remove(entry.PID) // it is skipped either way
 			}
 		})
 	}
@@ -51,7 +56,8 @@ func Live(ctx context.Context, registry ports.Registry) ([]domain.ServerInfo, er
 func Probe(ctx context.Context, entry domain.ServerInfo) (confirmed, dead bool) {
 	health, err := client.New(URL(entry)).Health(ctx) // a server with another key is alive too
 	if err == nil {
-		return health.PID == entry.PID, health.PID != entry.PID
+		confirmed = health.PID == entry.PID && (health.Private || !entry.Private)
+		return confirmed, !confirmed
 	}
 	refusal, refused := errors.AsType[*client.Refusal](err)
 	if refused {

@@ -1,5 +1,4 @@
-// Package observe runs an embedder's observer, which may be slow or call the server, apart from the event stream.
-package observe
+package app
 
 import (
 	"context"
@@ -10,10 +9,10 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
-const maxQueued = 10_000
+const maxUnobserved = 10_000
 
-// Queue passes events to one observer, in order. It has a goroutine only while there are events.
-type Queue struct {
+// observerQueue passes events in order to an embedder's observer, which may be slow or call the server. It has a goroutine only while there are events.
+type observerQueue struct {
 	observer func(domain.PromptEvent)
 	log      *zap.Logger
 
@@ -23,16 +22,16 @@ type Queue struct {
 	running chan struct{} // closed when the goroutine ends; nil if there is none
 }
 
-// NewQueue returns an empty queue.
-func NewQueue(observer func(domain.PromptEvent), log *zap.Logger) *Queue {
-	return &Queue{observer: observer, log: log}
+// newObserverQueue returns an empty queue.
+func newObserverQueue(observer func(domain.PromptEvent), log *zap.Logger) *observerQueue {
+	return &observerQueue{observer: observer, log: log}
 }
 
-// Add queues an event without blocking, or drops it if the queue is full.
-func (q *Queue) Add(event domain.PromptEvent) {
+// add queues an event without blocking, or drops it if the queue is full.
+func (q *observerQueue) add(event domain.PromptEvent) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.events) == maxQueued {
+	if len(q.events) == maxUnobserved {
 		q.dropped++
 		return
 	}
@@ -43,8 +42,8 @@ func (q *Queue) Add(event domain.PromptEvent) {
 	}
 }
 
-// Drain waits until the observer has had every event, or ctx ends.
-func (q *Queue) Drain(ctx context.Context) {
+// drain waits until the observer has had every event, or ctx ends.
+func (q *observerQueue) drain(ctx context.Context) {
 	q.mu.Lock()
 	running := q.running
 	q.mu.Unlock()
@@ -57,7 +56,7 @@ func (q *Queue) Drain(ctx context.Context) {
 	}
 }
 
-func (q *Queue) run() {
+func (q *observerQueue) run() {
 	for batch := q.take(); len(batch) > 0; batch = q.take() {
 		for _, event := range batch {
 			q.call(event)
@@ -66,7 +65,7 @@ func (q *Queue) run() {
 }
 
 // take returns what is queued. If that is nothing, the goroutine must end.
-func (q *Queue) take() []domain.PromptEvent {
+func (q *observerQueue) take() []domain.PromptEvent {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.dropped > 0 {
@@ -81,7 +80,7 @@ func (q *Queue) take() []domain.PromptEvent {
 	return batch
 }
 
-func (q *Queue) call(event domain.PromptEvent) {
+func (q *observerQueue) call(event domain.PromptEvent) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			q.log.Error("an observer panicked", zap.String("prompt", event.PromptID), zap.Any("cause", cause), zap.Stack("stack"))

@@ -1,6 +1,4 @@
-// Package conversation reads a project's history: through its live servers, which
-// also know what is not stored, or else from its files.
-package conversation
+package destination
 
 import (
 	"context"
@@ -13,15 +11,14 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/discover"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
 // pageLength is the most that a server lists at once.
 const pageLength = 500
 
-// Conversation is the history of one project.
+// Conversation is the history of one project, the private part included. It is read
+// from the files, and through the live servers, which also know what is not stored.
 type Conversation struct {
 	// Name is the project's folder, or a server's address.
 	Name  string
@@ -30,9 +27,9 @@ type Conversation struct {
 	servers, others []*client.Client
 }
 
-// Open returns the conversation at a destination's URL, or else that of the nearest
+// OpenConversation returns the conversation at a destination's URL, or else that of the nearest
 // folder that covers its Dir and has a history or a live server.
-func Open(ctx context.Context, at *destination.Destination) (*Conversation, error) {
+func OpenConversation(ctx context.Context, at *Destination) (*Conversation, error) {
 	if at.URL != nil {
 		session, err := at.Connect(ctx)
 		if err != nil {
@@ -48,21 +45,21 @@ func Open(ctx context.Context, at *destination.Destination) (*Conversation, erro
 	if err != nil {
 		return nil, err
 	}
-	live, _ := destination.LiveServers(ctx) // the files can be read without the registry
+	live, _ := LiveServers(ctx) // the files can be read without the registry
 	c := &Conversation{Name: nearestProject(cache, dir, live)}
 	c.store = history.Open(cache, c.Name)
 	for _, server := range live {
 		if server.CWD == c.Name {
-			c.servers = append(c.servers, client.New(discover.URL(server)))
+			c.servers = append(c.servers, Client(server))
 		} else {
-			c.others = append(c.others, client.New(discover.URL(server)))
+			c.others = append(c.others, Client(server))
 		}
 	}
 	return c, nil
 }
 
 func nearestProject(cache, dir string, live []domain.ServerInfo) string {
-	for folder := dir; discover.Covers(folder, dir); folder = filepath.Dir(folder) {
+	for folder := dir; Covers(folder, dir); folder = filepath.Dir(folder) {
 		_, err := os.Stat(history.Open(cache, folder).Dir())
 		if err == nil || slices.ContainsFunc(live, func(server domain.ServerInfo) bool { return server.CWD == folder }) {
 			return folder
@@ -90,7 +87,7 @@ func (c *Conversation) List(ctx context.Context, limit int) (entries []domain.Hi
 
 func listAt(ctx context.Context, server *client.Client, limit int) (entries []domain.HistoryEntry, err error) {
 	for before := ""; len(entries) < limit; before = entries[len(entries)-1].ID {
-		asking, cancel := context.WithTimeout(ctx, destination.TextTimeout)
+		asking, cancel := context.WithTimeout(ctx, TextTimeout)
 		page, err := server.History(asking, min(limit-len(entries), pageLength), before)
 		cancel()
 		if err != nil || len(page) == 0 {
@@ -103,7 +100,7 @@ func listAt(ctx context.Context, server *client.Client, limit int) (entries []do
 
 // Receipt returns what is known of a prompt. An id is unique, so any live server may have it.
 func (c *Conversation) Receipt(ctx context.Context, id string) (domain.Receipt, error) {
-	ctx, cancel := context.WithTimeout(ctx, destination.TextTimeout)
+	ctx, cancel := context.WithTimeout(ctx, TextTimeout)
 	defer cancel()
 	var failure error
 	for _, server := range slices.Concat(c.servers, c.others) {
@@ -128,7 +125,7 @@ func (c *Conversation) Servers() []*client.Client { return slices.Concat(c.serve
 
 // Clear deletes the project's history, and has its live servers forget it.
 func (c *Conversation) Clear(ctx context.Context) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, destination.TextTimeout)
+	ctx, cancel := context.WithTimeout(ctx, TextTimeout)
 	defer cancel()
 	for _, server := range c.servers {
 		if failure := server.ClearHistory(ctx); failure != nil {

@@ -1,10 +1,7 @@
-// Package pairing makes the one-time links that let a page use a server with keys.
-package pairing
+package cli
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"html"
 	"net/http"
@@ -15,23 +12,22 @@ import (
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/discover"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/keyfile"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/origin"
 )
 
-// Page is what is to be paired.
-type Page struct {
+// pageToPair is what is to be paired.
+type pageToPair struct {
 	URL *url.URL
 	// Console is set for the server's own console, which may also approve. Any other page may only send.
 	Console bool
 }
 
-// ParseAddress reads a page's address as people type it. With no scheme, a name alone is
+// parsePageAddress reads a page's address as people type it. With no scheme, a name alone is
 // taken for a proxy with TLS, and loopback or a name with a port for plain http.
-func ParseAddress(address string) (*url.URL, error) {
+func parsePageAddress(address string) (*url.URL, error) {
 	whole := strings.TrimSpace(address)
 	if !strings.Contains(whole, "://") {
 		host, _, _ := strings.Cut(whole, "/")
@@ -51,9 +47,9 @@ func ParseAddress(address string) (*url.URL, error) {
 	return parsed, nil
 }
 
-// Link returns the page's URL with a code in its fragment, which a browser sends to no server.
-func Link(ctx context.Context, server domain.ServerInfo, page Page) (string, error) {
-	code, err := newCode(ctx, server, page)
+// pairingLink returns the page's URL with a code in its fragment, which a browser sends to no server.
+func pairingLink(ctx context.Context, server domain.ServerInfo, page pageToPair) (string, error) {
+	code, err := newPairingCode(ctx, server, page)
 	if err != nil {
 		return "", fmt.Errorf("getting a pairing code: %w", err)
 	}
@@ -64,34 +60,22 @@ func Link(ctx context.Context, server domain.ServerInfo, page Page) (string, err
 	return page.URL.String() + separator + "aiui-pair=" + code, nil
 }
 
-func newCode(ctx context.Context, server domain.ServerInfo, page Page) (string, error) {
+func newPairingCode(ctx context.Context, server domain.ServerInfo, page pageToPair) (string, error) {
 	key, err := keyfile.Read(keyfile.Approve)
 	if err != nil {
 		return "", fmt.Errorf("%w; restart the server if the key was deleted", err)
 	}
-	body, err := json.Marshal(map[string]any{"origin": page.URL.Scheme + "://" + page.URL.Host, "console": page.Console})
-	if err != nil {
-		return "", err
+	var answer struct {
+		Code string `json:"code"`
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, discover.URL(server)+"/pair/codes", bytes.NewReader(body))
-	if err != nil {
-		return "", err
-	}
-	response, err := bearer.Transport{Key: key, NeedsProof: true}.RoundTrip(request)
-	if err != nil {
-		return "", err
-	}
-	defer response.Body.Close()
-	var answer struct{ Code, Error string }
-	if json.NewDecoder(response.Body).Decode(&answer) != nil || answer.Code == "" {
-		return "", fmt.Errorf("the server answered %s: %s", response.Status, answer.Error)
-	}
-	return answer.Code, nil
+	request := map[string]any{"origin": page.URL.Scheme + "://" + page.URL.Host, "console": page.Console}
+	err = destination.ClientWith(server, key).Call(ctx, http.MethodPost, "/pair/codes", nil, request, &answer)
+	return answer.Code, err
 }
 
-// WriteRedirect returns a file, for the user's eyes only, that leads a browser to link.
+// writeRedirect returns a file, for the user's eyes only, that leads a browser to link.
 // The link itself must not be an argument of the browser's: every user can read those.
-func WriteRedirect(link string) (path string, err error) {
+func writeRedirect(link string) (path string, err error) {
 	cache, err := registry.CacheDir()
 	if err != nil {
 		return "", err
@@ -115,7 +99,7 @@ func WriteRedirect(link string) (path string, err error) {
 func removeExpired(dir string) {
 	files, _ := os.ReadDir(dir)
 	for _, file := range files {
-		if info, err := file.Info(); err == nil && time.Since(info.ModTime()) > time.Minute {
+		if info, err := file.Info(); err == nil && time.Since(info.ModTime()).Abs() > time.Minute {
 			_ = os.Remove(filepath.Join(dir, file.Name()))
 		}
 	}

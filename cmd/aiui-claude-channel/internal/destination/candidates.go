@@ -1,4 +1,4 @@
-package discover
+package destination
 
 import (
 	"path/filepath"
@@ -28,11 +28,18 @@ func Covering(servers []domain.ServerInfo, dir string) []domain.ServerInfo {
 	return filter(servers, func(s domain.ServerInfo) bool { return Covers(s.CWD, dir) })
 }
 
+// NearestCovering returns the servers of the nearest folder that [Covers] dir.
+func NearestCovering(servers []domain.ServerInfo, dir string) []domain.ServerInfo {
+	return Nearest(Covering(servers, dir), dir, folderOf)
+}
+
+func folderOf(server domain.ServerInfo) string { return server.CWD }
+
 // Likeliest returns the servers that a command run in dir may mean: those of the
 // nearest folder that contains dir, or all of them if no folder does.
 func Likeliest(servers []domain.ServerInfo, dir string) []domain.ServerInfo {
 	servers = preferModels(servers)
-	nearest := Nearest(servers, dir, func(s domain.ServerInfo) string { return s.CWD })
+	nearest := Nearest(servers, dir, folderOf)
 	if len(nearest) > 0 {
 		return nearest
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package discover
+package destination
 
 import "syscall"
 

@@ -1,4 +1,4 @@
-package discover
+package destination
 
 import "golang.org/x/sys/windows"
 
