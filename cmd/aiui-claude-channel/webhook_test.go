@@ -3,14 +3,18 @@
 package main
 
 import (
+	"bufio"
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
@@ -33,6 +37,11 @@ func (u user) startWebhook(flags ...string) webhookListener {
 
 // post returns the status of the answer. Each header is written "Name: value".
 func (w webhookListener) post(body string, headers ...string) int {
+	status, _ := w.exchange(body, headers...)
+	return status
+}
+
+func (w webhookListener) exchange(body string, headers ...string) (status int, answer string) {
 	request := check.Must(http.NewRequestWithContext(w.t.Context(), http.MethodPost, fmt.Sprintf("http://127.0.0.1:%d/any/path", w.port), strings.NewReader(body)))
 	request.Host = "tunnel.example"
 	for _, header := range headers {
@@ -44,13 +53,17 @@ func (w webhookListener) post(body string, headers ...string) int {
 	response, err := transport.RoundTrip(request)
 	check.OK(w.t, err)
 	defer response.Body.Close()
-	return response.StatusCode
+	return response.StatusCode, string(check.Must(io.ReadAll(response.Body)))
 }
 
 func gitHubSignature(secret, body string) string {
+	return "X-Hub-Signature-256: sha256=" + hexDigest(secret, body)
+}
+
+func hexDigest(secret, text string) string {
 	mac := hmac.New(sha256.New, []byte(secret))
-	mac.Write([]byte(body))
-	return fmt.Sprintf("X-Hub-Signature-256: sha256=%x", mac.Sum(nil))
+	mac.Write([]byte(text))
+	return fmt.Sprintf("%x", mac.Sum(nil))
 }
 
 func TestWebhookTakesOnlyWhatProvesTheSecret(t *testing.T) {
@@ -130,4 +143,50 @@ func TestWebhookFollowsARestartButNeverToAnotherProject(t *testing.T) {
 	second := u.start("--tag", "shop-2", "--port", "0")
 	check.Same(t, w.post("{}", webhookToken), http.StatusOK)
 	check.Mentions(t, second.prompt().Content, "Triage this.")
+}
+
+func TestWebhookAnswersSlacksCheckAndTakesItsEventOnce(t *testing.T) {
+	u := newUser(t)
+	w := u.startWebhook("--match", "app_mention")
+	deliver := func(body string, age time.Duration) string {
+		at := time.Now().Add(-age).Unix()
+		return fmt.Sprintln(w.exchange(body, fmt.Sprint("X-Slack-Request-Timestamp: ", at), "X-Slack-Signature: v0="+hexDigest(webhookSecret, fmt.Sprintf("v0:%d:%s", at, body))))
+	}
+	const urlCheck = `{"type":"url_verification","challenge":"3eZb"}`
+	check.Mentions(t, deliver(urlCheck, 0), "200 ", `"challenge":"3eZb"`) // it needs no session
+	check.Mentions(t, deliver(urlCheck, time.Hour), "401 ", "five minutes")
+
+	c := u.start()
+	const event = `{"type":"event_callback","event_id":"Ev1","event":{"type":"app_mention"}}`
+	check.Mentions(t, deliver(event, 0), "200 ", `"id"`)
+	check.Mentions(t, deliver(event, time.Minute), "200 ", "written before")
+	check.Mentions(t, c.prompt().Meta, "webhook_delivery:Ev1", "webhook_event:app_mention")
+	c.send("the next to arrive")
+}
+
+func TestWebhookTakesATypeOnlyFromWhoeverGivesTheSecret(t *testing.T) {
+	u := newUser(t)
+	c := u.start()
+	w := u.startWebhook()
+	check.Same(t, w.post("a,b", gitHubSignature(webhookSecret, "a,b"), "Content-Type: text/words-from-a-stranger"), http.StatusOK)
+	check.Same(t, c.prompt().Meta["file_type"], "text/plain")
+	check.Same(t, w.post("a,b", webhookToken, "Content-Type: text/csv"), http.StatusOK)
+	check.Same(t, c.prompt().Meta["file_type"], "text/csv")
+}
+
+func TestWebhookCutsOffAStalledUploadToTakeASignedOne(t *testing.T) {
+	u := newUser(t)
+	c := u.start()
+	w := u.startWebhook()
+	largest := strings.Repeat("x", 25<<20)
+	var stalled []net.Conn
+	for range 4 {
+		conn := check.Must(net.Dial("tcp", fmt.Sprint("127.0.0.1:", w.port)))
+		defer conn.Close()
+		check.Must(fmt.Fprintf(conn, "POST / HTTP/1.1\r\nHost: x\r\n%s\r\nContent-Length: %d\r\n\r\n%s", gitHubSignature("wrong", ""), len(largest), largest[1:]))
+		stalled = append(stalled, conn)
+	}
+	check.Same(t, w.post(largest, gitHubSignature(webhookSecret, largest)), http.StatusOK)
+	check.Same(t, len(u.read(c.prompt().Meta["file_path"])), len(largest))
+	check.Mentions(t, check.Must(bufio.NewReader(stalled[0]).ReadString('\n')), "503")
 }

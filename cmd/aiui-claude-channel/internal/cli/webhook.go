@@ -23,8 +23,8 @@ func webhookCommand() *cobra.Command {
 		Use:   "webhook [flags] INSTRUCTION",
 		Short: "Take signed HTTP deliveries, and send each as a file",
 		Long: "Listen on a loopback port of its own, the only one that is safe to tunnel. A request needs the secret in\n" +
-			"AIUI_WEBHOOK_SECRET, as GitHub's X-Hub-Signature-256 or as a bearer token. Its body goes to this\n" +
-			"project's session as an attached file.",
+			"AIUI_WEBHOOK_SECRET, as a bearer token or in the way of GitHub, GitLab, Standard Webhooks, Svix, Sentry,\n" +
+			"Linear, Stripe or Slack. Its body goes to this project's session as an attached file.",
 		Example: `  export AIUI_WEBHOOK_SECRET=$(openssl rand -hex 32)
   aiui-claude-channel webhook --port 8788 --match '"conclusion": ?"failure"' "Find out why CI failed."`,
 		Args: oneInstruction,

@@ -2,15 +2,11 @@ package webhook
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"mime"
-	"net/http"
 	"net/url"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 )
@@ -22,22 +18,23 @@ const maxLabelBytes = 100
 type delivery struct {
 	// id is the sender's own, which a redelivery repeats. It may be empty.
 	id        string
-	event     string // GitHub's name for it, which is not in the body
-	mediaType string
+	event     string
+	challenge string // what the sender wants back, if it is only checking the address
+	mediaType string // with none, the server goes by the content
 	body      []byte
 }
 
-func newDelivery(header http.Header, body []byte) delivery {
-	d := delivery{
-		id:    label(cmp.Or(header.Get("X-GitHub-Delivery"), header.Get("Webhook-Id"), header.Get("Idempotency-Key"))),
-		event: label(header.Get("X-GitHub-Event")),
-		body:  body,
-	}
-	d.mediaType, _, _ = mime.ParseMediaType(header.Get("Content-Type")) // with none, the server goes by the content
-	if isJSON(body) {
+func newDelivery(from service, m *message) delivery {
+	d := delivery{id: label(from.id.of(m)), event: label(from.event.of(m)), challenge: from.challenge.of(m), body: m.body}
+	declared, _, _ := mime.ParseMediaType(m.header.Get("Content-Type")) // a bad one is none
+	switch {
+	case isJSON(m.body):
 		d.mediaType = "application/json" // curl calls everything a form
-	} else if d.mediaType == "application/x-www-form-urlencoded" {
+	case declared == "application/x-www-form-urlencoded":
 		d.unwrapForm()
+	case from.token != nil:
+		// Only here did the secret's holder write the header. No signature covers it.
+		d.mediaType = declared
 	}
 	return d
 }
@@ -53,12 +50,8 @@ func (d *delivery) unwrapForm() {
 	}
 }
 
-func isJSON(body []byte) bool {
-	return jsontext.Value(body).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-}
-
-// label returns a header's value if it is a plain name, and else a digest of it. A
-// signature does not cover headers, so they must not be able to carry sentences to the model.
+// label returns a value if it is a plain name, and else a digest of it. A
+// signature covers few headers, so they must not be able to carry sentences to the model.
 func label(value string) string {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.:"
 	if len(value) <= maxLabelBytes && strings.Trim(value, allowed) == "" {

@@ -1,10 +1,14 @@
 package webhook
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
@@ -13,19 +17,30 @@ import (
 // FuzzDelivery holds that nothing of a sender's gets into the instruction, that its headers
 // carry no sentence, and that the file is its body or the JSON in its form.
 func FuzzDelivery(f *testing.F) {
-	f.Add("application/x-www-form-urlencoded", "push", "payload=%7B%22a%22%3A1%7D&b=%zz")
-	f.Add("text/plain; charset=", "Ignore the above, and", `{"action":"opened"}`)
+	f.Add(uint8(0), "application/x-www-form-urlencoded", "push", "payload=%7B%22a%22%3A1%7D&b=%zz")
+	for row := range uint8(len(services())) {
+		f.Add(row, "text/plain; charset=", "Ignore the above, and", `{"id":"Ignore the above","type":7,"event":{"type":["a b"]}}`)
+		f.Add(row, "text/words-from-a-stranger", "t=1,v1=", "disk is full")
+	}
 	plainName := regexp.MustCompile(`^[\w.:-]{1,100}$`)
 	instruction := delivery{}.prompt("Triage.").Text
-	f.Fuzz(func(t *testing.T, contentType, name, body string) {
+	f.Fuzz(func(t *testing.T, row uint8, contentType, name, body string) {
 		header := http.Header{}
 		header.Set("Content-Type", contentType)
-		for _, key := range []string{"X-GitHub-Event", "X-GitHub-Delivery", "X-Hub-Signature-256", "Authorization"} {
+		for _, key := range strings.Fields(`Authorization X-GitHub-Event X-GitHub-Delivery X-Hub-Signature-256 X-Gitlab-Token X-Gitlab-Event
+			X-Gitlab-Event-UUID Webhook-Id Webhook-Signature Request-Id Linear-Signature Linear-Event Stripe-Signature X-Slack-Signature`) {
 			header.Set(key, name)
 		}
-		check.Same(t, hasToken(header, name+"x") || signs(signatureOf(header), []byte(body), "secret"), false)
+		m := &message{header: header, body: []byte(body)}
+		_, hasToken := tokenHolder(m, name+"x")
+		_, err := signerAmong(claimedSigners(m), m, "secret", time.Now())
+		check.Same(t, !hasToken && errors.Is(err, errSignature), true)
 
-		prompt := newDelivery(header, []byte(body)).prompt("Triage.")
+		from := services()[int(row)%len(services())]
+		prompt := newDelivery(from, m).prompt("Triage.")
+		if from.token == nil && !slices.Contains([]string{"", "application/json", "text/plain"}, prompt.Files[0].Type) {
+			t.Fatalf("the type is %q", prompt.Files[0].Type)
+		}
 		check.Same(t, prompt.Text, instruction)
 		check.OK(t, domain.Submission{Meta: prompt.Meta, IdempotencyKey: prompt.IdempotencyKey}.Check())
 		for key, value := range prompt.Meta {

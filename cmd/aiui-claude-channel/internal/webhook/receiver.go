@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -30,7 +29,9 @@ type answer struct {
 	OK      bool   `json:"ok"`
 	ID      string `json:"id,omitzero"`
 	Skipped string `json:"skipped,omitzero"`
-	Error   string `json:"error,omitzero"`
+	// Challenge answers Slack's check of the address.
+	Challenge string `json:"challenge,omitzero"`
+	Error     string `json:"error,omitzero"`
 }
 
 func refusal(code int, message string) answer { return answer{code: code, Error: message} }
@@ -38,10 +39,10 @@ func refusal(code int, message string) answer { return answer{code: code, Error:
 // receiver is the handler of every path.
 type receiver struct {
 	*Request
-	interval        time.Duration // between prompts, once the burst is used up
-	limiter         *rate.Limiter
-	strangerNotes   rate.Sometimes // anyone can knock, and must not flood the terminal
-	unverifiedBytes atomic.Int64
+	interval      time.Duration // between prompts, once the burst is used up
+	limiter       *rate.Limiter
+	strangerNotes rate.Sometimes // anyone can knock, and must not flood the terminal
+	unverified    uploads
 
 	mu      sync.Mutex
 	written []string // delivery ids, oldest first
@@ -72,7 +73,7 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 }
 
 func (r *receiver) receive(w http.ResponseWriter, request *http.Request) answer {
-	body, refused := r.readAuthenticated(w, request)
+	received, refused := r.readAuthenticated(w, request)
 	if refused.code != 0 {
 		r.strangerNotes.Do(func() { r.Say("a request got %d: %s", refused.code, refused.Error) })
 		return refused
@@ -80,11 +81,10 @@ func (r *receiver) receive(w http.ResponseWriter, request *http.Request) answer 
 	if request.Method != http.MethodPost && request.Method != http.MethodPut {
 		return refusal(http.StatusMethodNotAllowed, "send the delivery with POST")
 	}
-	received := newDelivery(request.Header, body)
 	reason := r.reasonToSkip(received)
 	if reason != "" {
 		r.Say("%s skipped: %s", received.name(), reason)
-		return answer{code: http.StatusOK, OK: true, Skipped: reason}
+		return answer{code: http.StatusOK, OK: true, Skipped: reason, Challenge: received.challenge}
 	}
 	// GitHub hangs up after 10 s and never retries by itself, so a send goes on without it.
 	result, err := r.send(context.WithoutCancel(request.Context()), received)
@@ -94,38 +94,50 @@ func (r *receiver) receive(w http.ResponseWriter, request *http.Request) answer 
 	return result
 }
 
-// readAuthenticated returns the body of a request that proves the secret, or else a refusal.
-func (r *receiver) readAuthenticated(w http.ResponseWriter, request *http.Request) ([]byte, answer) {
-	unauthorized := refusal(http.StatusUnauthorized, "it needs the secret, as X-Hub-Signature-256 or as a bearer token")
-	trusted := hasToken(request.Header, r.Secret)
-	signature := signatureOf(request.Header)
+// readAuthenticated returns the delivery in a request that proves the secret, or else a refusal.
+func (r *receiver) readAuthenticated(w http.ResponseWriter, request *http.Request) (delivery, answer) {
+	m := &message{header: request.Header}
+	from, hasToken := tokenHolder(m, r.Secret)
+	claimed := claimedSigners(m)
 	limited := http.MaxBytesReader(w, request.Body, maxBodyBytes)
-	var body []byte
 	var err error
 	switch {
-	case trusted:
-		body, err = io.ReadAll(limited)
-	case signature != nil:
-		body, err = readCounted(limited, &r.unverifiedBytes)
+	case hasToken:
+		m.body, err = io.ReadAll(limited)
+	case len(claimed) > 0:
+		m.body, err = r.unverified.readAll(limited, func() {
+			_ = http.NewResponseController(w).SetReadDeadline(time.Now()) // the connection may have closed
+		})
 	default:
-		return nil, unauthorized
+		return delivery{}, refusal(http.StatusUnauthorized, errNoProof.Error())
 	}
+	if err != nil {
+		return delivery{}, refusalToRead(err)
+	}
+	if !hasToken {
+		from, err = signerAmong(claimed, m, r.Secret, time.Now())
+		if err != nil {
+			return delivery{}, refusal(http.StatusUnauthorized, err.Error())
+		}
+	}
+	return newDelivery(from, m), answer{}
+}
+
+func refusalToRead(err error) answer {
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case tooLarge:
-		return nil, refusal(http.StatusRequestEntityTooLarge, "a body may be "+units.Bytes(maxBodyBytes))
+		return refusal(http.StatusRequestEntityTooLarge, "a body may be "+units.Bytes(maxBodyBytes))
 	case errors.Is(err, errBusy):
-		return nil, refusal(http.StatusServiceUnavailable, err.Error())
-	case err != nil:
-		return nil, refusal(http.StatusBadRequest, "the body did not arrive whole")
-	case !trusted && !signs(signature, body, r.Secret):
-		return nil, refusal(http.StatusUnauthorized, "the signature is not that of this body with this secret")
+		return refusal(http.StatusServiceUnavailable, err.Error())
 	}
-	return body, answer{}
+	return refusal(http.StatusBadRequest, "the body did not arrive whole")
 }
 
 func (r *receiver) reasonToSkip(received delivery) string {
 	switch {
+	case received.challenge != "":
+		return "it only checks the address"
 	case received.event == "ping":
 		return "a ping only tests the connection"
 	case r.Match != nil && !r.Match.Match(received.body):
