@@ -26,7 +26,10 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-require github.com/gabriel-vasile/mimetype v1.4.16
+require (
+	github.com/gabriel-vasile/mimetype v1.4.16
+	golang.org/x/net v0.65.0
+)
 
 require (
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect

@@ -45,6 +45,7 @@ func Run(version string, args []string) int {
 		runCommand(),
 		watchCommand(),
 		webhookCommand(),
+		proxyCommand(),
 		openCommand(),
 		listCommand(),
 		historyCommand(),
