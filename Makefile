@@ -8,7 +8,7 @@ TEST_APPS := adapters/web/test/apps/current/node_modules adapters/web/test/apps/
 FUZZTIME ?= 2m
 BUN     ?= $(CURDIR)/bench/node_modules/.bin/bun
 
-.PHONY: build test race limits lint web test-browser picture fuzz soak bench bench-console speech bench-go dist
+.PHONY: build test race limits lint web test-browser picture fuzz soak bench bench-console bench-proxy speech bench-go dist
 
 build:
 	$(BUILD) -o $(BINARY) ./cmd/$(PROGRAM)
@@ -56,6 +56,9 @@ bench: build bench/node_modules
 
 bench-console: build node_modules
 	node --test-reporter=spec bench/console.mjs
+
+bench-proxy: build
+	go run ./bench/proxy $(BINARY)
 
 # Real speech through a real model. It needs ffmpeg, whisper-cli and Debian's pocketsphinx-testdata.
 speech: build

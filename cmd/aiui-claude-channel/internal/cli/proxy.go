@@ -53,6 +53,7 @@ func proxyCommand() *cobra.Command {
 }
 
 func serveProxy(command *cobra.Command, p *proxy.Proxy, port uint16) error {
+	useOneProcessor()
 	signals.SurviveBrokenPipe()
 	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

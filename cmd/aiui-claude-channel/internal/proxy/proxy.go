@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/web"
@@ -65,6 +66,7 @@ func (p *Proxy) handler(transport http.RoundTripper) http.Handler {
 		ModifyResponse: p.modify,
 		ErrorHandler:   down.explain,
 		FlushInterval:  -1,
+		BufferPool:     new(buffers),
 		// It would report each stream that a reload or the app's restart cuts short.
 		ErrorLog: log.New(io.Discard, "", 0),
 	}
@@ -123,3 +125,17 @@ func (p *Proxy) modify(response *http.Response) error {
 	}
 	return p.addOverlay(response)
 }
+
+// buffers spares each response an allocation for its copy.
+type buffers struct{ pool sync.Pool }
+
+type buffer = [32 << 10]byte
+
+func (b *buffers) Get() []byte {
+	if used, found := b.pool.Get().(*buffer); found {
+		return used[:]
+	}
+	return new(buffer)[:]
+}
+
+func (b *buffers) Put(used []byte) { b.pool.Put((*buffer)(used)) }
