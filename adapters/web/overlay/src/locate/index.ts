@@ -1,9 +1,8 @@
 // Finds where an element is written. A line is given only once it is known to be right.
 
 import { parentOf } from "../tree";
-import { reactOrigin } from "./react";
-import { svelteOrigin } from "./svelte";
-import { vueOrigin } from "./vue";
+import { astroSite } from "./astro";
+import { componentNameOf } from "./paths";
 
 export type Origin = {
   component?: string;
@@ -21,7 +20,7 @@ const STAMPS = ["data-source-loc", "data-v-inspector", "data-insp-path"];
 export async function locate(element: Element): Promise<Origin> {
   const own = await ownOrigin(element);
   const parent = parentOf(element);
-  if (own.source || own.usedAt || !parent) return own;
+  if (own.source || own.usedAt || own.inside || !parent) return own;
   const outer = await locate(parent);
   return { component: own.component ?? outer.component, inside: outer.source ?? outer.usedAt ?? outer.inside };
 }
@@ -30,9 +29,28 @@ async function ownOrigin(element: Element): Promise<Origin> {
   // These read a framework's private fields, which any version may change.
   const found = await frameworkOrigin(element).catch(() => undefined);
   const stamp = STAMPS.map((name) => element.getAttribute(name)).find(Boolean);
-  return { ...found, source: stamp ?? found?.source };
+  return stamp ? { ...found, source: stamp, inside: undefined } : { ...found };
 }
 
+/** Each locator is loaded once an element shows that the page needs it. */
 async function frameworkOrigin(element: Element): Promise<Origin | undefined> {
-  return (await reactOrigin(element)) ?? (await svelteOrigin(element)) ?? vueOrigin(element);
+  const fiberKey = Object.keys(element).find((name) => name.startsWith("__reactFiber$"));
+  if (fiberKey) return (await import("./react")).reactOrigin((element as any)[fiberKey]);
+  if ("__svelte_meta" in element) return (await import("./svelte")).svelteOrigin(element);
+  if ("__vnode" in element) return (await import("./vue")).vueOrigin(element);
+  const astro = astroSite(element);
+  if (astro) return { component: componentNameOf(astro.file), source: `${astro.file}:${astro.line}` };
+  const comments = commentsBefore(element);
+  if (!comments.some((text) => /^(BEGIN |<[A-Z])/.test(text))) return undefined;
+  return (await import("./comments")).commentedOrigin(element, comments);
+}
+
+/** Returns the text of each comment that comes before an element in the document, in order. */
+function commentsBefore(element: Element): string[] {
+  if (element.getRootNode() !== document) return [];
+  const walker = document.createTreeWalker(document, NodeFilter.SHOW_COMMENT);
+  walker.currentNode = element;
+  const texts = [];
+  while (walker.previousNode()) texts.push(walker.currentNode.nodeValue!.trim());
+  return texts.reverse();
 }

@@ -1,19 +1,24 @@
-export const isLibrary = (file: string) => /(^|\/)(node_modules|\.svelte-kit)\//.test(file);
+/** Turbopack names a library's chunk node_modules_…. */
+export const isLibrary = (file: string) => /(^|\/)(node_modules[/_]|\.svelte-kit\/)/.test(file);
 
 /** Returns "Cart" for "src/Cart.vue". */
 export const componentNameOf = (file: string) => file.replace(/^.*\/|\.\w+$/g, "");
 
 /** Returns the path that a source map's URL stands for: from the project's root, or else absolute. */
 export function pathOf(url: string): string {
-  const path = decodeURIComponent(new URL(url, location.href).pathname);
-  const base = viteBase() ?? "/";
-  return (path.startsWith(base) ? path.slice(base.length) : path.replace(/^\//, "")).replace(/^@fs/, "");
+  const { protocol, pathname } = new URL(url, location.href);
+  const path = decodeURIComponent(pathname);
+  if (protocol === "file:") return path.replace(/^\/(?=[A-Za-z]:)/, "");
+  const base = viteUrl()?.pathname ?? "/";
+  return (path.startsWith(base) ? path.slice(base.length) : path.replace(/^\//, "")).replace(/^@fs|^\[project\]\//, "");
 }
 
-/** Returns the path under which Vite serves this page's modules, if it does. */
-export function viteBase(): string | undefined {
-  const script = document.querySelector<HTMLScriptElement>('script[src$="/@vite/client"], script[src$="/@aiui/overlay.js"]');
-  return script ? new URL("..", script.src).pathname : undefined;
+/** Returns the URL under which Vite serves this page's modules, if it does. A backend's page has another origin. */
+export function viteUrl(): URL | undefined {
+  // SvelteKit imports the client with no tag. The overlay's tag is marked, since the proxy and Next add one too.
+  const script = document.querySelector<HTMLScriptElement>('script[src$="/@vite/client"]') ??
+    document.querySelector<HTMLScriptElement>("script[data-vite]");
+  return script ? new URL("..", script.src) : undefined;
 }
 
 /** Tools spell one file from different roots, so this compares the ends. */

@@ -1,30 +1,36 @@
 import type { Origin } from "./index";
 import { recordedSite } from "./jsxsites";
-import { siteFromDebugInfo } from "./reactdebug";
+import { siteFromDebugInfo, type Site } from "./reactdebug";
 
 /** React's private record of an element or a component. */
 export type Fiber = any;
 
-export async function reactOrigin(element: Element): Promise<Origin | undefined> {
-  const key = Object.keys(element).find((name) => name.startsWith("__reactFiber$"));
-  if (!key) return undefined;
-  const fiber = committed((element as any)[key]);
-  const source = await siteOf(fiber);
+export async function reactOrigin(elementFiber: Fiber): Promise<Origin> {
+  const fiber = committed(elementFiber);
+  const source = fiber.memoizedProps?.["data-source-loc"] ?? (await siteOf(fiber))?.site;
   // The owner is the component that wrote the element, which for children is not the one that shows them.
   let owner = ownerOf(fiber);
-  const component = owner && nameOf(owner.type);
+  const component = owner && nameOf(owner);
   for (; owner; owner = ownerOf(owner)) {
-    const usedAt = await siteOf(owner);
+    const use = await siteOf(owner);
     // A library's inner components mean nothing to the user, so its element takes the name that the app uses.
-    if (usedAt) return { component: source ? component : nameOf(owner.type), source, usedAt };
+    if (use) return { component: source ? component : (use.tag ?? nameOf(owner)), source, usedAt: use.site };
   }
   return { component, source };
 }
 
-const siteOf = async (fiber: Fiber) => recordedSite(fiber.memoizedProps) ?? (await siteFromDebugInfo(fiber, nameOf(fiber.type)));
+async function siteOf(fiber: Fiber): Promise<Site | undefined> {
+  const site = recordedSite(fiber.memoizedProps);
+  return site ? { site } : siteFromDebugInfo(fiber, nameOf(fiber));
+}
 
-/** A server component's record is no fiber, and has no tag. */
-const ownerOf = (fiber: Fiber): Fiber | undefined => (fiber._debugOwner?.tag === undefined ? undefined : committed(fiber._debugOwner));
+/** A server component has no fiber, but a record with its name, its owner and its stack. */
+const isServerComponent = (fiber: Fiber) => fiber.tag === undefined;
+
+function ownerOf(fiber: Fiber): Fiber | undefined {
+  const owner = isServerComponent(fiber) ? fiber.owner : fiber._debugOwner;
+  return owner && !isServerComponent(owner) ? committed(owner) : (owner ?? undefined);
+}
 
 /** React keeps two copies of each fiber, and a reference may be to the outdated one. This returns the one on screen. */
 function committed(fiber: Fiber): Fiber {
@@ -35,8 +41,10 @@ function committed(fiber: Fiber): Fiber {
   return fiber;
 }
 
+const nameOf = (fiber: Fiber): string | undefined => (isServerComponent(fiber) ? fiber.name : typeNameOf(fiber.type));
+
 /** memo and forwardRef wrap the function that has the name. */
-function nameOf(type: any): string | undefined {
+function typeNameOf(type: any): string | undefined {
   if (!type || typeof type === "string") return type;
-  return type.displayName || type.name || nameOf(type.render ?? type.type);
+  return type.displayName || type.name || typeNameOf(type.render ?? type.type);
 }

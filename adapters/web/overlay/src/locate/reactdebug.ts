@@ -3,34 +3,58 @@
 import { stackFrames } from "../../../client/src/stack";
 import { isLibrary, sameFile } from "./paths";
 import type { Fiber } from "./react";
-import { originalOf, readScripts, scriptsThatMayHold, type Script } from "./scripts";
+import { scriptsThatMayHold } from "./scripts";
+import { originalOf, readScripts, readServerScript, type Original, type Script } from "./sourcemaps";
+
+/** `file:line` or the file alone, and the tag as it is written there, if that is known. */
+export type Site = { site: string; tag?: string };
 
 type DebugSource = { fileName: string; lineNumber: number; columnNumber: number };
 
-export async function siteFromDebugInfo(fiber: Fiber, tag: string | undefined): Promise<string | undefined> {
-  if (fiber._debugSource) return siteFromSource(fiber._debugSource, tag);
-  if (fiber._debugStack) return siteFromStack(fiber, tag);
+/** React rebuilds a server's stack in the page, with each file's name inside a URL of its own. */
+const SERVER_FRAME = /(?:about|rsc):\/\/React\/[^/]+\/(.+)\?\d+:(\d+):(\d+)\)?$/;
+
+export async function siteFromDebugInfo(fiber: Fiber, tag: string | undefined): Promise<Site | undefined> {
+  if (fiber._debugSource) return siteFromSource(fiber._debugSource, tag).then((site) => (site ? { site } : undefined));
+  if (fiber._debugStack ?? fiber.debugStack) return siteFromStack(fiber, tag);
   return undefined;
 }
 
 /** React 19 keeps the stack of the call that made an element. */
-async function siteFromStack(fiber: Fiber, tag: string | undefined): Promise<string | undefined> {
-  const element = elementIn(fiber.return?.memoizedProps, fiber.memoizedProps);
-  const [, call] = stackFrames(element?._debugStack ?? fiber._debugStack); // the first frame is React's
-  if (!call || isLibrary(call.url)) return undefined;
-  const [script] = await readScripts([call.url]);
-  const original = script && originalOf(script, call.line, call.column - 1);
+async function siteFromStack(fiber: Fiber, tag: string | undefined): Promise<Site | undefined> {
+  const element = elementOf(fiber);
+  const original = await callerOf(element?._debugStack ?? fiber._debugStack ?? fiber.debugStack);
   if (!original || isLibrary(original.file)) return undefined;
-  const lines = linesWithTag(original.text, tag);
+  const { file, line, column, text } = original;
+  const lines = linesWithTag(text, tag);
   // A fiber keeps the stack of its first render. Since then, an edit or another branch may have taken the fiber over.
   const stackIsCurrent = element !== undefined || !fiber.alternate;
-  if (stackIsCurrent && lines.includes(original.line)) return `${original.file}:${original.line}`;
-  return lines.length === 1 ? `${original.file}:${lines[0]}` : original.file;
+  if (stackIsCurrent && lines.includes(line)) return { site: `${file}:${line}` };
+  // A library's component may be imported under any name.
+  const written = /^<([A-Z][\w.]*)/.exec(text.split("\n")[line - 1]?.slice(column) ?? "")?.[1];
+  if (stackIsCurrent && written && lines.length === 0 && typeof fiber.type !== "string") {
+    return { site: `${file}:${line}`, tag: written };
+  }
+  return { site: lines.length === 1 ? `${file}:${lines[0]}` : file };
 }
 
-/** Looks among a parent's children for the element that has these props. */
-function elementIn(parentProps: any, props: unknown): any {
-  return [parentProps?.children ?? parentProps].flat(Infinity).find((child) => child?.props === props);
+/** The first frame of an element's stack is React's, and the second made the element. */
+async function callerOf(made: Error): Promise<Original | undefined> {
+  const frames = (made.stack ?? "").split("\n").filter((frame) => /:\d+:\d+\)?$/.test(frame));
+  const [, file, line, column] = SERVER_FRAME.exec(frames[1] ?? "") ?? [];
+  const call = file ? { url: decodeURI(file), line: Number(line), column: Number(column) } : stackFrames(made)[1];
+  if (!call || isLibrary(call.url)) return undefined;
+  const script = file ? await readServerScript(call.url) : (await readScripts([call.url]))[0];
+  return script && originalOf(script, call.line, call.column - 1);
+}
+
+/** Looks among the children that were given to a fiber's parent for the element that it now shows. */
+function elementOf(fiber: Fiber): any {
+  const given = fiber.return?.memoizedProps;
+  // What a server component made may have come later than its parent.
+  const opened = (child: any): any[] =>
+    Array.isArray(child) ? child.flatMap(opened) : child?._payload ? opened(child._payload.value) : [child];
+  return opened(given?.children ?? given).find((child) => child?.props && child.props === fiber.memoizedProps);
 }
 
 /** React 18 keeps a line, which is wrong if a plugin had added code to the file. So this finds the compiled call, and maps that. */

@@ -1,6 +1,7 @@
 import type { Origin } from "./index";
 import { componentNameOf, isLibrary } from "./paths";
-import { readScripts, scriptsThatMayHold, sourceText } from "./scripts";
+import { scriptsThatMayHold } from "./scripts";
+import { readScripts, sourceText } from "./sourcemaps";
 
 type Position = { file: string; line: number; column: number };
 
