@@ -69,17 +69,63 @@ for (const [react, versions] of [["React 19", "current"], ["React 18", "older"]]
   });
 }
 
-browserTest("Vue: each pick has the file that it is written in, slots too", async (t) => {
-  const { app, host, url } = await develop(t, "vue");
-  const page = await visit(t, url);
-  await pick(page, text(page, "Cart"), text(page, "Pay"));
-  const prompt = await send(page, host, "Align these.");
+/** As in Reka UI, an inner component makes the element. */
+const VUE_LIBRARY = {
+  "node_modules/kit/package.json": '{"name":"kit","type":"module","main":"index.js"}',
+  "node_modules/kit/index.js": `import { h } from "vue";
+    const Primitive = { name: "Primitive", render: () => h("button", "Mute") };
+    export const Toggle = { name: "Toggle", render: () => h(Primitive) };`,
+};
+
+browserTest("Vue: each pick has its line, in slots and after a hot update too", async (t) => {
+  const app = project("vue", { files: VUE_LIBRARY });
+  // Vue turns a long run of static elements into one string of HTML.
+  const list = [...Array(25).keys()].map((index) => `<i>Tea ${index}</i>`).join("\n");
+  app.edit("src/App.vue", /(import Card.*)([^]*)<\/main>/, `$1\nimport { Toggle as MuteSwitch } from "kit";$2\n<MuteSwitch />\n<p>${list}</p></main>`);
+  const host = await startSession(t, app);
+  const page = await visit(t, await startVite(t, app));
+  const warnings = [];
+  page.on("console", (message) => message.text().includes("Vue warn") && warnings.push(message.text()));
+  const expected = () => [
+    ["Card", app.lineOf("src/Card.vue", "<h2"), app.lineOf("src/App.vue", "<Card")],
+    ["App", app.lineOf("src/App.vue", "<button"), undefined],
+    ["MuteSwitch", "not known", app.lineOf("src/App.vue", "<MuteSwitch")],
+    [undefined, app.lineOf("src/App.vue", "Tea 12"), undefined],
+  ];
+  async function pickAll() {
+    await pick(page, ...["Cart", "Pay", "Mute", "Tea 12"].map((words) => text(page, words)));
+    const prompt = await send(page, host, "Align these.");
+    assert.deepEqual(sitesOf(prompt), expected());
+    return prompt;
+  }
+  await answerShows(page, app, host, await pickAll());
+  assert.equal(await text(page, "Mute").evaluate((element) => element.attributes.length), 0);
+
+  app.edit("src/App.vue", "<h1>Tea shop</h1>", "\n\n<h1>Tea house</h1>");
+  await text(page, "Tea house").waitFor();
+  await pickAll();
+
+  // This moves the template, and Vue sees no change in it.
+  app.edit("src/Card.vue", /^/, "<!-- A card. -->\n");
+  await page.locator(`[data-source-loc="${expected()[0][1]}"]`, { hasText: /^Cart$/ }).waitFor();
+  await pickAll();
+  assert.deepEqual(warnings, []);
+});
+
+browserTest("Vue: with a script tag and no plugin, a pick has its file", async (t) => {
+  const app = project("vue", { files: VUE_LIBRARY });
+  const host = await startSession(t, app);
+  app.edit("src/App.vue", /(import Card.*)([^]*)<\/main>/, '$1\nimport { Toggle } from "kit";$2<Toggle /></main>');
+  app.edit("vite.config.js", ", aiui()", "");
+  app.edit("index.html", "<div", `<script src="${host.url}/overlay.js"></script><div`);
+  const page = await visit(t, await startVite(t, app));
+  await pick(page, text(page, "Cart"), text(page, "Pay"), text(page, "Mute"));
   const file = (name) => join(app.dir, "src", name);
-  assert.deepEqual(sitesOf(prompt), [
+  assert.deepEqual(sitesOf(await send(page, host, "Align these.")), [
     ["Card", `${file("Card.vue")} (the line is not known)`, file("App.vue")],
     ["App", `${file("App.vue")} (the line is not known)`, undefined],
+    ["Toggle", "not known", file("App.vue")],
   ]);
-  await answerShows(page, app, host, prompt);
 });
 
 browserTest("Svelte: each pick has its line, unless a preprocessor has moved it", async (t) => {

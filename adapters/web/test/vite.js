@@ -1,5 +1,5 @@
-// Runs a real Vite app from a temporary folder, with the package installed from its tarball.
-import { execFileSync, spawn } from "node:child_process";
+// Runs a real app from a temporary folder, with the package installed from its tarball.
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
@@ -26,15 +26,22 @@ function installed() {
   return dir;
 }
 
+function linkFiles(from, to) {
+  const copy = (flags) => spawnSync("cp", [flags, `${from}/.`, to]).status === 0;
+  if (!copy("-RPl") && !copy("-RPf")) throw new Error(`${from} cannot be copied`); // a link cannot cross file systems
+}
+
 /** Copies one of the apps, and lays `files` over it. `versions` names the folder under apps that has Vite and the frameworks. */
 export function project(name, { versions = "current", files = {} } = {}) {
   const modules = join(apps, versions, "node_modules");
   if (!existsSync(modules)) throw new Error(`${modules} is missing: run make test-browser`);
   const outer = mkdtempSync(join(scratch, `${name}-`));
   const dir = join(outer, "app");
-  symlinkSync(modules, join(outer, "node_modules"), "junction");
-  cpSync(join(apps, name), dir, { recursive: true });
   cpSync(installed(), dir, { recursive: true });
+  cpSync(join(apps, name), dir, { recursive: true, filter: (path) => path !== modules });
+  // Turbopack follows no symbolic link out of a project, and Astro's packages import from its folder.
+  if (versions === name) linkFiles(modules, join(dir, "node_modules"));
+  else symlinkSync(modules, join(outer, "node_modules"), "junction");
 
   const read = (path) => readFileSync(join(dir, path), "utf8");
   const write = (path, text) => {
@@ -54,19 +61,29 @@ export function project(name, { versions = "current", files = {} } = {}) {
   };
 }
 
-/** Starts the development server, and returns its URL. */
-export async function startVite(t, app) {
-  const vite = spawn(process.execPath, [app.vite, "--port", String(await freePort())], { cwd: app.dir, env: { ...process.env, AIUI_CACHE: app.cache } });
-  vite.stderr.pipe(process.stderr);
-  t.after(() => vite.kill("SIGKILL"));
-  for await (const line of createInterface({ input: vite.stdout })) {
-    const url = /Local:\s+(\S+)/.exec(stripVTControlCharacters(line))?.[1];
-    if (!url) continue;
-    vite.stdout.resume();
-    return url;
-  }
-  throw new Error("Vite did not start");
+/** The environment of a framework's command. None of them may report its use. */
+export const environmentOf = (app) => ({ ...process.env, AIUI_CACHE: app.cache, NEXT_TELEMETRY_DISABLED: "1", ASTRO_TELEMETRY_DISABLED: "1" });
+
+/** Runs a script that serves on the port after `--port`, and returns the URL that it prints. `app.output` gathers all that it prints. */
+export async function startServer(t, app, args, { node = process.execPath, cwd = app.dir } = {}) {
+  // It has a process group of its own, since Next starts other processes.
+  const server = spawn(node, [...args, "--port", String(await freePort())], { cwd, env: environmentOf(app), detached: true });
+  app.stop = () => server.exitCode === null && !server.signalCode && process.kill(-server.pid, "SIGKILL") && once(server, "exit");
+  t.after(app.stop);
+  app.output = "";
+  return new Promise((resolve, reject) => {
+    for (const stream of [server.stdout, server.stderr]) {
+      createInterface({ input: stream }).on("line", (line) => {
+        app.output += `${stripVTControlCharacters(line)}\n`;
+        const url = /Local:?\s+(http\S+)/.exec(app.output)?.[1];
+        if (url) resolve(new URL(url).href);
+      });
+    }
+    server.on("exit", () => reject(new Error(`the server did not start:\n${app.output}`)));
+  });
 }
+
+export const startVite = (t, app) => startServer(t, app, [app.vite]);
 
 /** Vite 5 takes port 0 for its default. */
 async function freePort() {

@@ -1,14 +1,17 @@
 // The Vite plugin: how it finds a session, what it keeps out, and the app's own use of the client.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
+import { get } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
+import { resolveConfig } from "vite";
 import aiui from "../client/dist/vite.js";
-import { browserTest, visit } from "./browser.js";
-import { composer, launcher, panel, send } from "./overlay.js";
+import { browserTest, site, visit } from "./browser.js";
+import { composer, launcher, panel, pick, send } from "./overlay.js";
 import { pairingLink } from "./pairing.js";
-import { project, startSession, startVite } from "./vite.js";
+import { project, startServer, startSession, startVite } from "./vite.js";
 
 /* global session, answer */
 
@@ -101,7 +104,53 @@ browserTest("a hot update replaces a module's sessions, listeners and tools", as
   assert.deepEqual((await host.tool("app__report")).json(), { three: true });
 });
 
+/** Mounts Vite under its base, as Express does, which takes the base off each URL. */
+const MIDDLEWARE_SERVER = `
+  import { readFileSync } from "node:fs";
+  import { createServer } from "node:http";
+  import { createServer as createVite } from "vite";
+  const server = createServer(async (request, response) => {
+    request.originalUrl = request.url;
+    request.url = request.url.replace(/^\\/shop/, "");
+    const html = () => vite.transformIndexHtml("/", readFileSync("index.html", "utf8"), request.originalUrl);
+    if (request.url === "/") response.setHeader("Content-Type", "text/html").end(await html());
+    else vite.middlewares(request, response, () => response.writeHead(404).end());
+  });
+  const vite = await createVite({ base: "/shop/", appType: "custom", server: { middlewareMode: true, hmr: { server } } });
+  server.listen(process.argv.at(-1), "127.0.0.1", () => console.log("Local: http://localhost:" + process.argv.at(-1) + "/shop/"));`;
+
 for (const versions of ["current", "older"]) {
+  browserTest(`${versions} Vite: a backend's page with scripts from Vite's origin gets the overlay and the session`, async (t) => {
+    const main = 'import { ask } from "aiui-claude-channel-client"; window.answer = ask("From the app");';
+    const app = project("plain", { versions, files: { "main.js": main } });
+    const host = await startSession(t, app);
+    const vite = await startVite(t, app);
+    const scripts = ["@vite/client", "main.js"].map((path) => `<script type="module" src="${vite}${path}"></script>`);
+    const page = await visit(t, await site(t, `<!doctype html>${scripts.join("")}<h1>Backend</h1>`));
+    await host.reply(await host.prompt(), "Heard.");
+    assert.equal(await page.evaluate(() => answer), "Heard.");
+    await pick(page, page.getByText("Backend"));
+    assert.equal((await send(page, host, "Here?")).meta.page_url, page.url());
+  });
+
+  browserTest(`${versions} Vite: it works in middleware mode, mounted under its base`, async (t) => {
+    const app = project("react", { versions, files: { "server.js": MIDDLEWARE_SERVER } });
+    const host = await startSession(t, app);
+    const page = await visit(t, await startServer(t, app, ["server.js"]));
+    await pick(page, page.getByText("Cart", { exact: true }));
+    assert.equal((await send(page, host, "Here?")).picks[0].source, "src/Card.jsx:4");
+  });
+
+  test(`${versions} Vite: the plugin's routes keep to allowedHosts`, async (t) => {
+    const app = project("plain", { versions, files: { "main.js": "" } });
+    app.edit("vite.config.js", "plugins:", 'server: { allowedHosts: ["shop.test"] }, plugins:');
+    const url = await startVite(t, app);
+    const status = async (name, host) => (await once(get(`${url}@aiui/${name}`, { headers: { host } }), "response"))[0].resume().statusCode;
+    for (const name of ["session", "overlay.js"]) {
+      assert.deepEqual([await status(name, "shop.test"), await status(name, "other.test")], [200, 403], name);
+    }
+  });
+
   test(`${versions} Vite does not serve .aiui-cache, and still keeps its own secrets`, async (t) => {
     const app = project("plain", { versions, files: { "main.js": "", ".aiui-cache/attachments/a.txt": "private", ".env": "KEY=private" } });
     const url = await startVite(t, app);
@@ -111,6 +160,23 @@ for (const versions of ["current", "older"]) {
     }
   });
 }
+
+const resolved = (config) => resolveConfig({ configFile: false, ...config }, "serve");
+
+test("a watcher that is off stays off", async () => {
+  assert.equal((await resolved({ server: { watch: null }, plugins: [aiui()] })).server.watch, null);
+  assert.deepEqual((await resolved({ plugins: [aiui()] })).server.watch.ignored, ["**/.aiui-cache/**"]);
+});
+
+test("SvelteKit finds no hook for index.html to warn of", async () => {
+  let hooks;
+  const kit = {
+    name: "vite-plugin-sveltekit-setup",
+    configResolved: ({ plugins }) => void (hooks = plugins.filter(({ name, transformIndexHtml }) => /^aiui/.test(name) && transformIndexHtml)),
+  };
+  await resolved({ plugins: [Promise.resolve([kit]), aiui()] });
+  assert.deepEqual(hooks, []);
+});
 
 test("a key that is none fails when the config is read", () => {
   assert.throws(() => aiui({ key: "Ctrl+" }), /"Ctrl\+" is not a key/);

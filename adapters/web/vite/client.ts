@@ -3,7 +3,7 @@
 import { fileURLToPath } from "node:url";
 import type { Plugin, ResolvedConfig } from "vite";
 import { DISCOVERY_KEY } from "../client/src/discovery";
-import { isDevelopment, routeOf } from "./routes";
+import { folderUrlCode, isDevelopment } from "./routes";
 
 const PACKAGE = "aiui-claude-channel-client";
 const WRAPPER = `\0${PACKAGE}`;
@@ -22,8 +22,8 @@ export function clientPlugin(): Plugin {
     resolveId: (id) => (id === PACKAGE ? WRAPPER : undefined),
     load(id, options) {
       if (id !== WRAPPER) return undefined;
-      const discovery = isDevelopment(config) && !options?.ssr && routeOf(config, "session");
-      return `globalThis[Symbol.for("${DISCOVERY_KEY}")] = ${JSON.stringify(discovery)};\nexport * from ${JSON.stringify(client)};\n`;
+      const discovery = isDevelopment(config) && !options?.ssr && `${folderUrlCode(config)} + "session"`;
+      return `globalThis[Symbol.for("${DISCOVERY_KEY}")] = ${discovery};\nexport * from ${JSON.stringify(client)};\n`;
     },
   };
 }

@@ -5,6 +5,7 @@ import { clientPlugin } from "./client";
 import { jsxSitesPlugin } from "./jsxsites";
 import { overlayPlugin } from "./overlay";
 import { sessionPlugin } from "./session";
+import { vueSitesPlugin } from "./vue";
 
 export type Options = {
   /** The key that starts picking, such as "Ctrl+Shift+K". By default "Alt+A". */
@@ -21,5 +22,5 @@ export type Options = {
 export default function aiui(options: Options = {}): Plugin[] {
   const { overlay = true, tag, key, side } = options;
   const always = [sessionPlugin(tag), clientPlugin()];
-  return overlay ? [...always, overlayPlugin({ key, side }), jsxSitesPlugin()] : always;
+  return overlay ? [...always, overlayPlugin({ key, side }), jsxSitesPlugin(), vueSitesPlugin()] : always;
 }

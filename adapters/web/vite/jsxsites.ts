@@ -7,7 +7,7 @@ import { relative } from "node:path";
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import MagicString from "magic-string";
 import type { Plugin } from "vite";
-import { JSX_SITES_KEY } from "../overlay/src/locate/jsxsites";
+import { SITE_RECORDER } from "../dev/jsxsites";
 import { inDevelopment } from "./routes";
 
 /** The parts of an ESTree node that are read here. */
@@ -15,13 +15,6 @@ type Node = { type?: string; start: number; end: number; name?: string; value?: 
 
 /** JSX with a key after a spread compiles to createElement. */
 const JSX_CALLEE = /^_?(jsxDEV|createElement)\d*$/;
-
-const RECORDER = `
-function __aiuiSite(element, site) {
-  if (element?.props) (globalThis[Symbol.for("${JSX_SITES_KEY}")] ??= new WeakMap()).set(element.props, site);
-  return element;
-}
-`;
 
 export function jsxSitesPlugin(): Plugin {
   let root: string;
@@ -47,7 +40,7 @@ export function jsxSitesPlugin(): Plugin {
         edited.prependLeft(call.end, `, ${JSON.stringify(`${file}:${line}`)})`);
       }
       if (!edited.hasChanged()) return undefined;
-      edited.append(RECORDER);
+      edited.append(SITE_RECORDER);
       return { code: edited.toString(), map: edited.generateMap({ hires: "boundary" }).toString() };
     },
   };

@@ -1,43 +1,48 @@
 // Serves the overlay, and adds it to each page.
 
+import { fileURLToPath } from "node:url";
 import type { Plugin, ResolvedConfig } from "vite";
 import { serveOverlay } from "../dev/files";
-import { parseShortcut } from "../overlay/src/loader/shortcut";
-import { inDevelopment, routeOf } from "./routes";
+import { addScript, attributesOf, type Look } from "../dev/script";
+import { FAULTS_KEY } from "../overlay/src/faults";
+import { keepAstroStamps } from "../overlay/src/locate/astro";
+import { reportErrors } from "./page";
+import { addRoutes, folderOf, folderUrlCode, inDevelopment } from "./routes";
 
-export function overlayPlugin({ key, side }: { key?: string; side?: string }): Plugin {
-  if (key !== undefined) parseShortcut(key); // a bad key fails here, where its author is looking
+export function overlayPlugin(look: Look): Plugin {
+  const given = attributesOf(look);
+  const dist = fileURLToPath(new URL(".", import.meta.url));
   let config: ResolvedConfig;
+  const attributes = () => ({ ...given, "data-root": config.root, "data-vite": "" });
 
-  function scriptAttributes(): Record<string, string> {
-    const settings = { "data-key": key, "data-side": side, "data-root": config.root, "data-discovery": routeOf(config, "session") };
-    const given = Object.entries(settings).filter(([, value]) => value !== undefined);
-    return { src: routeOf(config, "overlay.js"), ...Object.fromEntries(given) };
-  }
-
-  return {
+  const plugin: Plugin = {
     name: "aiui:overlay",
     apply: inDevelopment,
-    configResolved(resolved) {
-      config = resolved;
-    },
-    configureServer({ middlewares }) {
-      middlewares.use(routeOf(config, ""), serveOverlay);
+    configResolved: {
+      order: "pre",
+      handler(resolved) {
+        config = resolved;
+        // SvelteKit has no index.html, and warns of each plugin that would change one.
+        if (config.plugins.some(({ name }) => name.startsWith("vite-plugin-sveltekit"))) delete plugin.transformIndexHtml;
+      },
     },
     // The script comes first, so that it sees the errors of the app's start.
-    transformIndexHtml: () => [{ tag: "script", attrs: scriptAttributes(), injectTo: "head-prepend" }],
-    // SvelteKit and its kind have no index.html, but their pages load Vite's client.
+    transformIndexHtml() {
+      const folder = folderOf(config);
+      const attrs = { src: `${folder}overlay.js`, "data-discovery": `${folder}session`, ...attributes() };
+      return [{ tag: "script", attrs, injectTo: "head-prepend" }];
+    },
+    configureServer: (server) => addRoutes(server, /^overlay/, (name, _, response) => serveOverlay(dist, name, response)),
+    // The pages of SvelteKit, Astro or a backend do not come from an index.html, but they load Vite's client.
     transform(code, id) {
       if (!/\/dist\/client\/client\.mjs($|\?)/.test(id) || !code.includes("createHotContext")) return undefined;
-      return { code: `${code}\n(${addScript})(${JSON.stringify(scriptAttributes())});\n`, map: null };
+      const added = `if (typeof document !== "undefined") {
+        (${keepAstroStamps})();
+        (${reportErrors})(createHotContext("/@aiui"), "${FAULTS_KEY}", ${JSON.stringify(config.root)});
+        (${addScript})(${folderUrlCode(config)}, ${JSON.stringify(attributes())});
+      }`;
+      return { code: `${code}\n${added}\n`, map: null };
     },
   };
-}
-
-/** Runs in the browser, from its text, so it may use nothing else in this file. */
-function addScript(attributes: Record<string, string>) {
-  if (typeof document === "undefined" || document.querySelector(`script[src="${attributes.src}"]`)) return;
-  const script = document.createElement("script");
-  for (const [name, value] of Object.entries(attributes)) script.setAttribute(name, value);
-  document.head.append(script);
+  return plugin;
 }

@@ -2,7 +2,7 @@
 
 import type { Plugin } from "vite";
 import { sessionHandler } from "../dev/session";
-import { isDevelopment, routeOf } from "./routes";
+import { addRoutes, isDevelopment } from "./routes";
 
 const ATTACHMENTS = "**/.aiui-cache/**";
 
@@ -11,13 +11,15 @@ export function sessionPlugin(tag: string | undefined): Plugin {
     name: "aiui:session",
     apply: "serve",
     // A stored attachment, such as an HTML file, must not make the page reload.
-    config: () => ({ server: { watch: { ignored: [ATTACHMENTS] } } }),
-    configureServer({ config, middlewares }) {
-      middlewares.use((request, response, next) => {
+    config: ({ server }) => (server?.watch === null ? undefined : { server: { watch: { ignored: [ATTACHMENTS] } } }),
+    configureServer(server) {
+      server.middlewares.use((request, response, next) => {
         if (!namesAttachments(request.url ?? "")) return next();
         response.writeHead(403, { "Content-Type": "text/plain" }).end(".aiui-cache holds private attachments, and is not served");
       });
-      if (isDevelopment(config)) middlewares.use(routeOf(config, "session"), sessionHandler(config.root, tag));
+      if (!isDevelopment(server.config)) return undefined;
+      const serveSession = sessionHandler(server.config.root, tag);
+      return addRoutes(server, /^session$/, (_, request, response) => serveSession(request, response));
     },
   };
 }
