@@ -7,9 +7,27 @@ import { fileURLToPath } from "node:url";
 var DISCOVERY_KEY = "aiui.discovery";
 
 // vite/routes.ts
-var routeOf = (config, name) => `${config.base}@aiui/${name}`;
+var folderOf = (config) => `${config.base}@aiui/`;
+var folderUrlCode = (config) => `new URL(import.meta.url).origin + ${JSON.stringify(folderOf(config))}`;
 var isDevelopment = ({ command, mode }) => command === "serve" && mode !== "test";
 var inDevelopment = (_, env) => isDevelopment(env);
+var VITE_GUARD = /^(corsMiddleware|viteHostCheckMiddleware)$/;
+function addRoutes({ config, middlewares }, names, serve) {
+  const handle = (request, response, next) => {
+    const path = (request.url ?? "").split("?")[0];
+    const folder = [folderOf(config), "/@aiui/"].find((start) => path.startsWith(start));
+    const name = folder && path.slice(folder.length);
+    if (name && names.test(name)) serve(name, request, response);
+    else next();
+  };
+  middlewares.use(handle);
+  return () => {
+    const { stack } = middlewares;
+    const own = stack.findIndex((layer) => layer.handle === handle);
+    const guard = stack.findLastIndex((layer) => VITE_GUARD.test(layer.handle.name));
+    if (own >= 0 && own < guard) stack.splice(guard, 0, ...stack.splice(own, 1));
+  };
+}
 
 // vite/client.ts
 var PACKAGE = "aiui-claude-channel-client";
@@ -28,8 +46,8 @@ function clientPlugin() {
     resolveId: (id) => id === PACKAGE ? WRAPPER : void 0,
     load(id, options) {
       if (id !== WRAPPER) return void 0;
-      const discovery = isDevelopment(config) && !options?.ssr && routeOf(config, "session");
-      return `globalThis[Symbol.for("${DISCOVERY_KEY}")] = ${JSON.stringify(discovery)};
+      const discovery = isDevelopment(config) && !options?.ssr && `${folderUrlCode(config)} + "session"`;
+      return `globalThis[Symbol.for("${DISCOVERY_KEY}")] = ${discovery};
 export * from ${JSON.stringify(client)};
 `;
     }
@@ -2682,14 +2700,16 @@ var MagicString = class MagicString2 {
 // overlay/src/locate/jsxsites.ts
 var JSX_SITES_KEY = "aiui.jsxSites";
 
-// vite/jsxsites.ts
-var JSX_CALLEE = /^_?(jsxDEV|createElement)\d*$/;
-var RECORDER = `
+// dev/jsxsites.ts
+var SITE_RECORDER = `
 function __aiuiSite(element, site) {
   if (element?.props) (globalThis[Symbol.for("${JSX_SITES_KEY}")] ??= new WeakMap()).set(element.props, site);
   return element;
 }
 `;
+
+// vite/jsxsites.ts
+var JSX_CALLEE = /^_?(jsxDEV|createElement)\d*$/;
 function jsxSitesPlugin() {
   let root;
   return {
@@ -2715,7 +2735,7 @@ function jsxSitesPlugin() {
         edited.prependLeft(call.end, `, ${JSON.stringify(`${file}:${line}`)})`);
       }
       if (!edited.hasChanged()) return void 0;
-      edited.append(RECORDER);
+      edited.append(SITE_RECORDER);
       return { code: edited.toString(), map: edited.generateMap({ hires: "boundary" }).toString() };
     }
   };
@@ -2739,14 +2759,18 @@ function lineFinder(code, map, source) {
   };
 }
 
+// vite/overlay.ts
+import { fileURLToPath as fileURLToPath2 } from "node:url";
+
 // dev/files.ts
 import { readFile as readFile2 } from "node:fs/promises";
-var OVERLAY_FILE = /^\/(overlay[\w-]*\.js)(\?|$)/;
-function serveOverlay(request, response, next) {
-  const name = OVERLAY_FILE.exec(request.url ?? "")?.[1];
-  if (!name) return next();
+import { join } from "node:path";
+var OVERLAY_FILE = /^overlay[\w-]*\.js$/;
+async function serveOverlay(dist, name, response) {
+  const script = OVERLAY_FILE.test(name) && await readFile2(join(dist, name)).catch(() => void 0);
   const headers = { "Content-Type": "text/javascript; charset=utf-8", "Cache-Control": "no-cache" };
-  readFile2(new URL(name, import.meta.url)).then((script) => response.writeHead(200, headers).end(script), () => next());
+  if (script) response.writeHead(200, headers).end(script);
+  else response.writeHead(404).end();
 }
 
 // overlay/src/loader/shortcut.ts
@@ -2762,45 +2786,101 @@ function parseShortcut(text) {
   return shortcut;
 }
 
-// vite/overlay.ts
-function overlayPlugin({ key, side }) {
+// dev/script.ts
+function attributesOf({ key, side }) {
   if (key !== void 0) parseShortcut(key);
-  let config;
-  function scriptAttributes() {
-    const settings = { "data-key": key, "data-side": side, "data-root": config.root, "data-discovery": routeOf(config, "session") };
-    const given = Object.entries(settings).filter(([, value]) => value !== void 0);
-    return { src: routeOf(config, "overlay.js"), ...Object.fromEntries(given) };
+  return { ...key && { "data-key": key }, ...side && { "data-side": side } };
+}
+function addScript(folder, attributes) {
+  const src = `${folder}overlay.js`;
+  if ([...document.scripts].some((script2) => script2.src === src)) return;
+  const script = document.createElement("script");
+  const all = { ...attributes, src, "data-discovery": `${folder}session` };
+  for (const [name, value] of Object.entries(all)) script.setAttribute(name, value);
+  script.nonce = document.querySelector("[nonce]")?.nonce ?? "";
+  document.head.append(script);
+}
+
+// overlay/src/faults.ts
+var FAULTS_KEY = "aiui.faults";
+
+// overlay/src/locate/astro.ts
+function keepAstroStamps() {
+  const key = /* @__PURE__ */ Symbol.for("aiui.astroStamps");
+  if (key in globalThis) return;
+  const kept = /* @__PURE__ */ new WeakMap();
+  Object.assign(globalThis, { [key]: kept });
+  new MutationObserver((changes) => {
+    for (const { target, attributeName, oldValue } of changes) {
+      if (oldValue) kept.set(target, { ...kept.get(target), [attributeName]: oldValue });
+    }
+  }).observe(document, {
+    subtree: true,
+    attributeOldValue: true,
+    attributeFilter: ["data-astro-source-file", "data-astro-source-loc"]
+  });
+}
+
+// vite/page.ts
+function reportErrors(hot, faultsKey, root) {
+  let faults = [];
+  (globalThis[Symbol.for(faultsKey)] ??= []).push(() => faults);
+  function report(standing) {
+    faults = standing;
+    dispatchEvent(new Event(faultsKey));
   }
-  return {
+  hot.on("vite:beforeUpdate", () => report([]));
+  hot.on("vite:error", ({ err }) => {
+    const text = [err.message, err.frame].filter(Boolean).join("\n").replace(/\x1b\[[\d;]*m/g, "");
+    const file = (err.loc?.file ?? err.id)?.split("?")[0].replace(`${root}/`, "");
+    const line = err.loc?.line ?? (file && /^:(\d+):\d/.exec(text.split(file)[1])?.[1]);
+    const kind = err.plugin ? "compile" : "exception";
+    report([{ kind, site: line ? `${file}:${line}` : file, text }]);
+  });
+}
+
+// vite/overlay.ts
+function overlayPlugin(look) {
+  const given = attributesOf(look);
+  const dist = fileURLToPath2(new URL(".", import.meta.url));
+  let config;
+  const attributes = () => ({ ...given, "data-root": config.root, "data-vite": "" });
+  const plugin = {
     name: "aiui:overlay",
     apply: inDevelopment,
-    configResolved(resolved) {
-      config = resolved;
-    },
-    configureServer({ middlewares }) {
-      middlewares.use(routeOf(config, ""), serveOverlay);
+    configResolved: {
+      order: "pre",
+      handler(resolved) {
+        config = resolved;
+        if (config.plugins.some(({ name }) => name.startsWith("vite-plugin-sveltekit"))) delete plugin.transformIndexHtml;
+      }
     },
     // The script comes first, so that it sees the errors of the app's start.
-    transformIndexHtml: () => [{ tag: "script", attrs: scriptAttributes(), injectTo: "head-prepend" }],
-    // SvelteKit and its kind have no index.html, but their pages load Vite's client.
+    transformIndexHtml() {
+      const folder = folderOf(config);
+      const attrs = { src: `${folder}overlay.js`, "data-discovery": `${folder}session`, ...attributes() };
+      return [{ tag: "script", attrs, injectTo: "head-prepend" }];
+    },
+    configureServer: (server) => addRoutes(server, /^overlay/, (name, _, response) => serveOverlay(dist, name, response)),
+    // The pages of SvelteKit, Astro or a backend do not come from an index.html, but they load Vite's client.
     transform(code, id) {
       if (!/\/dist\/client\/client\.mjs($|\?)/.test(id) || !code.includes("createHotContext")) return void 0;
+      const added = `if (typeof document !== "undefined") {
+        (${keepAstroStamps})();
+        (${reportErrors})(createHotContext("/@aiui"), "${FAULTS_KEY}", ${JSON.stringify(config.root)});
+        (${addScript})(${folderUrlCode(config)}, ${JSON.stringify(attributes())});
+      }`;
       return { code: `${code}
-(${addScript})(${JSON.stringify(scriptAttributes())});
+${added}
 `, map: null };
     }
   };
-}
-function addScript(attributes) {
-  if (typeof document === "undefined" || document.querySelector(`script[src="${attributes.src}"]`)) return;
-  const script = document.createElement("script");
-  for (const [name, value] of Object.entries(attributes)) script.setAttribute(name, value);
-  document.head.append(script);
+  return plugin;
 }
 
 // dev/choosing.ts
 import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative as relative2, sep } from "node:path";
+import { basename, dirname, isAbsolute, join as join2, relative as relative2, sep } from "node:path";
 function candidates(sessions, folder, tag) {
   const covering = sessions.filter(({ cwd }) => covers(cwd, folder));
   return tag ? tagged(covering, tag) : nearest(preferModels(covering));
@@ -2826,7 +2906,7 @@ function covers(sessionFolder, folder) {
   return contains(sessionFolder, folder) && (!worktree || contains(worktree, sessionFolder));
 }
 function worktreeOf(folder) {
-  if (existsSync(join(folder, ".git"))) return folder;
+  if (existsSync(join2(folder, ".git"))) return folder;
   return dirname(folder) === folder ? void 0 : worktreeOf(dirname(folder));
 }
 function contains(outer, inner) {
@@ -2840,18 +2920,18 @@ import { createHmac, randomUUID } from "node:crypto";
 import { existsSync as existsSync2 } from "node:fs";
 import { readdir, readFile as readFile3 } from "node:fs/promises";
 import { homedir } from "node:os";
-import { isAbsolute as isAbsolute2, join as join2 } from "node:path";
+import { isAbsolute as isAbsolute2, join as join3 } from "node:path";
 var PROBE_TIMEOUT_MS = 2e3;
 var urlOf = (entry) => `http://127.0.0.1:${entry.port}`;
 function cacheFolder() {
   const { AIUI_CACHE, XDG_CACHE_HOME } = process.env;
-  return AIUI_CACHE || join2(XDG_CACHE_HOME || join2(homedir(), ".cache"), "aiui");
+  return AIUI_CACHE || join3(XDG_CACHE_HOME || join3(homedir(), ".cache"), "aiui");
 }
 async function readEntries() {
-  const folder = join2(cacheFolder(), "mcp");
+  const folder = join3(cacheFolder(), "mcp");
   if (!existsSync2(folder)) return [];
   const names = (await readdir(folder)).filter((name) => name.endsWith(".json"));
-  const entries = await Promise.all(names.map((name) => readEntry(join2(folder, name))));
+  const entries = await Promise.all(names.map((name) => readEntry(join3(folder, name))));
   return entries.filter((entry) => entry !== void 0);
 }
 async function readEntry(path) {
@@ -2875,7 +2955,7 @@ async function stateOf(entry) {
   return proven ? "running" : "unproven";
 }
 async function proofOf(nonce, port) {
-  const key = (await readFile3(join2(cacheFolder(), "keys", "send"), "utf8")).trim();
+  const key = (await readFile3(join3(cacheFolder(), "keys", "send"), "utf8")).trim();
   return key ? createHmac("sha256", key).update(`aiui-claude-channel
 ${port}
 ${nonce}`).digest("hex") : void 0;
@@ -2923,13 +3003,15 @@ function sessionPlugin(tag) {
     name: "aiui:session",
     apply: "serve",
     // A stored attachment, such as an HTML file, must not make the page reload.
-    config: () => ({ server: { watch: { ignored: [ATTACHMENTS] } } }),
-    configureServer({ config, middlewares }) {
-      middlewares.use((request, response, next) => {
+    config: ({ server }) => server?.watch === null ? void 0 : { server: { watch: { ignored: [ATTACHMENTS] } } },
+    configureServer(server) {
+      server.middlewares.use((request, response, next) => {
         if (!namesAttachments(request.url ?? "")) return next();
         response.writeHead(403, { "Content-Type": "text/plain" }).end(".aiui-cache holds private attachments, and is not served");
       });
-      if (isDevelopment(config)) middlewares.use(routeOf(config, "session"), sessionHandler(config.root, tag));
+      if (!isDevelopment(server.config)) return void 0;
+      const serveSession = sessionHandler(server.config.root, tag);
+      return addRoutes(server, /^session$/, (_, request, response) => serveSession(request, response));
     }
   };
 }
@@ -2938,11 +3020,71 @@ function namesAttachments(url) {
   return path.toLowerCase().includes(".aiui-cache");
 }
 
+// vite/vue.ts
+import { readFileSync } from "node:fs";
+import { relative as relative3 } from "node:path";
+var [ELEMENT_NODE, TEXT_NODE, ATTRIBUTE_NODE] = [1, 2, 6];
+var [HTML_TAG, COMPONENT_TAG] = [0, 1];
+function vueSitesPlugin() {
+  let root;
+  const linesOfRun = /* @__PURE__ */ new WeakMap();
+  const firstTags = /* @__PURE__ */ new Map();
+  const seen = /* @__PURE__ */ new WeakSet();
+  function visit(node, context) {
+    const { filename } = context;
+    if (node.type !== ELEMENT_NODE || seen.has(node) || filename.includes("/node_modules/")) return;
+    seen.add(node);
+    if (!linesOfRun.has(context)) {
+      linesOfRun.set(context, linesOf(filename));
+      firstTags.set(filename, node);
+    }
+    if (!isWritten(node, linesOfRun.get(context))) return;
+    stamp(node, `${relative3(root, filename).replaceAll("\\", "/")}:${node.loc.start.line}`);
+  }
+  return {
+    name: "aiui:vue-sites",
+    apply: inDevelopment,
+    configResolved(config) {
+      root = config.root;
+      const api = config.plugins.find(({ name }) => name === "vite:vue")?.api;
+      if (!api?.options) return;
+      const { template = {} } = api.options;
+      const nodeTransforms = [...template.compilerOptions?.nodeTransforms ?? [], visit];
+      const compilerOptions = { ...template.compilerOptions, nodeTransforms };
+      api.options = { ...api.options, template: { ...template, compilerOptions } };
+    },
+    // Vue does not update a template that has only moved, as after an edit of a style block above it.
+    handleHotUpdate: {
+      order: "post",
+      async handler({ file, modules, read, server }) {
+        const [first, main] = [firstTags.get(file), server.moduleGraph.getModuleById(file)];
+        if (!first || !main || modules.some(({ id }) => id === file)) return void 0;
+        return isWritten(first, (await read()).split("\n")) ? void 0 : [...modules, main];
+      }
+    }
+  };
+}
+var isWritten = ({ tag, loc: { start } }, lines) => lines[start.line - 1]?.startsWith(`<${tag}`, start.column - 1);
+function stamp({ tag, tagType, props, loc }, site) {
+  const add = (name, content) => {
+    props.push({ type: ATTRIBUTE_NODE, name, nameLoc: loc, value: { type: TEXT_NODE, content, loc }, loc });
+  };
+  if (tagType === HTML_TAG) add("data-source-loc", site);
+  if (tagType === COMPONENT_TAG) add("ref_key", `<${tag}> ${site}`);
+}
+function linesOf(file) {
+  try {
+    return readFileSync(file, "utf8").split("\n");
+  } catch {
+    return [];
+  }
+}
+
 // vite/index.ts
 function aiui(options = {}) {
   const { overlay = true, tag, key, side } = options;
   const always = [sessionPlugin(tag), clientPlugin()];
-  return overlay ? [...always, overlayPlugin({ key, side }), jsxSitesPlugin()] : always;
+  return overlay ? [...always, overlayPlugin({ key, side }), jsxSitesPlugin(), vueSitesPlugin()] : always;
 }
 export {
   aiui as default

@@ -1,0 +1,4 @@
+import { defineConfig } from "astro/config";
+import aiui from "aiui-claude-channel-client/vite";
+
+export default defineConfig({ vite: { plugins: [aiui()] } });

@@ -1,0 +1,3 @@
+export function POST(): Response {
+  throw new RangeError("no tea is left");
+}

@@ -1,0 +1,6 @@
+import type { NextConfig } from "next";
+import aiui from "aiui-claude-channel-client/next";
+
+const nextConfig: NextConfig = {};
+
+export default aiui(nextConfig);
