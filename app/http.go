@@ -2,8 +2,6 @@ package app
 
 import (
 	"context"
-	"fmt"
-	"hash/crc32"
 	"net"
 	"slices"
 	"sync"
@@ -28,10 +26,6 @@ import (
 )
 
 var httpModule = fx.Module("http", fx.Provide(newHTTP))
-
-// StablePortFor returns the port that [StablePort] tries for a project's absolute path.
-// Pages hold on to it, so it never changes between releases.
-func StablePortFor(dir string) int { return 20000 + int(crc32.ChecksumIEEE([]byte(dir))%10000) }
 
 // listening stands for the HTTP adapter. What depends on it starts once the port is known.
 type listening struct{}
@@ -90,6 +84,12 @@ func newHTTP(parts httpParts) (listening, error) {
 		return listening{}, err
 	}
 	var serving sync.WaitGroup
+	serve := func(listener *net.TCPListener) {
+		if err := adapter.Serve(listener); err != nil {
+			s.Logger.Error("no longer accepting connections", zap.Error(err))
+		}
+	}
+	waiting, stopWaiting := context.WithCancel(context.Background())
 	start := func() error {
 		listener, err := listenOnLoopback(s)
 		if err != nil {
@@ -97,39 +97,24 @@ func newHTTP(parts httpParts) (listening, error) {
 		}
 		server.info.Port = listener.Addr().(*net.TCPAddr).Port
 		s.Logger.Info("listening", zap.Int("port", server.info.Port), zap.Int("pid", server.info.PID), zap.String("cwd", s.Dir))
-		serving.Go(func() {
-			if err := adapter.Serve(listener); err != nil {
-				s.Logger.Error("no longer accepting connections", zap.Error(err))
-			}
-		})
+		serving.Go(func() { serve(listener) })
+		// A server with no model would keep the port from the next real session.
+		if s.Port == StablePort && server.info.Port != StablePortFor(s.Dir) && !s.Debug {
+			serving.Go(func() {
+				if usual := awaitStablePort(waiting, s); usual != nil {
+					serve(usual)
+				}
+			})
+		}
 		return nil
 	}
 	parts.Life.Hook(start, func(ctx context.Context) error {
+		stopWaiting()
 		adapter.Shutdown(ctx)
 		serving.Wait()
 		return nil
 	})
 	return listening{}, nil
-}
-
-func listenOnLoopback(s *settings) (*net.TCPListener, error) {
-	listen := func(port int) (*net.TCPListener, error) {
-		return net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
-	}
-	port := s.Port
-	if port == StablePort {
-		listener, err := listen(StablePortFor(s.Dir))
-		if err == nil {
-			return listener, nil
-		}
-		s.Logger.Warn("the project's usual port is not free, so the server takes another", zap.Error(err))
-		port = 0
-	}
-	listener, err := listen(port)
-	if err != nil {
-		return nil, fmt.Errorf("port %d cannot be used: %w", port, err)
-	}
-	return listener, nil
 }
 
 func health(s *Server, bus *pages.Bus) domain.Health {

@@ -11,6 +11,10 @@ import (
 	"syscall"
 	"testing"
 
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+	"go.uber.org/zap/zaptest/observer"
+
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
@@ -175,4 +179,26 @@ func TestLimitTimeForHeaders(t *testing.T) {
 	conn := start(t, app.Config{}).connect("GET /health HTTP/1.1\r\nHost: localhost\r\n")
 	_, err := conn.Read(make([]byte, 1))
 	check.Same(t, err, io.EOF)
+}
+
+func TestALaterSessionTakesTheUsualPortOnceItIsFree(t *testing.T) {
+	config := app.Config{Port: app.StablePort, Dir: t.TempDir()}
+	first := start(t, config)
+	if first.Info().Port != app.StablePortFor(config.Dir) {
+		t.Skip("another program has this folder's port")
+	}
+	taken := make(chan struct{})
+	core, _ := observer.New(zap.InfoLevel)
+	config.Logger = zap.New(core, zap.Hooks(func(entry zapcore.Entry) error {
+		if strings.Contains(entry.Message, "usual port too") {
+			close(taken)
+		}
+		return nil
+	}))
+	second := start(t, config)
+	check.OK(t, first.Close())
+	<-taken
+	first.post("/prompt", `{"text":"to the usual port"}`)
+	second.post("/prompt", `{"text":"to its own"}`)
+	check.Same(t, second.contents(), []string{"to the usual port", "to its own"})
 }
