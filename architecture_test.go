@@ -1,6 +1,7 @@
 package channel_test
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -46,6 +47,9 @@ func mayImport(file, path string) bool {
 
 func mayUse(file, name string) bool {
 	switch name {
+	case "encoding/json.Marshal", "encoding/json.Unmarshal", "encoding/json.NewEncoder", "encoding/json.NewDecoder", "encoding/json.Valid":
+		// These handle values that are written for encoding/json: the MCP SDK's, and an embedder's.
+		return slices.Contains([]string{"adapters/mcp/results.go", "adapters/client/encode.go", "app/tool.go"}, file)
 	case "os.Stdout", "os.Exit", "fmt.Print", "fmt.Printf", "fmt.Println":
 		return under(file, "cmd")
 	case "go", "time.Now", "time.Since", "time.Until", "time.Sleep", "time.After", "time.AfterFunc", "time.NewTimer":
@@ -61,10 +65,17 @@ func violations(t *testing.T, file string, source any) (found []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	imported := map[string]string{}
 	ast.Inspect(syntax, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.ImportSpec:
-			if path, _ := strconv.Unquote(node.Path.Value); !mayImport(file, path) {
+			path, _ := strconv.Unquote(node.Path.Value)
+			if node.Name != nil {
+				imported[node.Name.Name] = path
+			} else {
+				imported[filepath.Base(path)] = path
+			}
+			if !mayImport(file, path) {
 				found = append(found, path)
 			}
 		case *ast.GoStmt:
@@ -72,7 +83,7 @@ func violations(t *testing.T, file string, source any) (found []string) {
 				found = append(found, "go")
 			}
 		case *ast.SelectorExpr:
-			if pkg, ok := node.X.(*ast.Ident); ok && !mayUse(file, pkg.Name+"."+node.Sel.Name) {
+			if pkg, ok := node.X.(*ast.Ident); ok && !mayUse(file, cmp.Or(imported[pkg.Name], pkg.Name)+"."+node.Sel.Name) {
 				found = append(found, pkg.Name+"."+node.Sel.Name)
 			}
 		}
@@ -106,6 +117,7 @@ func TestDependencyRuleCatchesBreaches(t *testing.T) {
 		"adapters/ws/a.go":    `import "` + module + `adapters/http"`,
 		"cmd/a.go":            `import "go.uber.org/fx"`,
 		"app/internal/a/a.go": `import "net/http"`,
+		"cmd/b.go":            `import "encoding/json"; var encode = json.Marshal`,
 		"app/a.go":            `var out = os.Stdout`,
 	} {
 		if len(violations(t, file, "package p;"+source)) != 1 {

@@ -24,6 +24,7 @@ import (
 // Special values of [Config.Port].
 const (
 	// StablePort is the port derived from Dir, in 20000–29999, or any free port if that is taken.
+	// The server then answers on both as soon as it can, unless it is a Debug one.
 	StablePort = -1
 	// NoPort opens no socket. Clients come in through [Server.ServeConn].
 	NoPort = -2
@@ -78,6 +79,7 @@ type Config struct {
 	// Attachments is by default the folder .aiui-cache in Dir.
 	Attachments ports.AttachmentStore
 	// History, if set, keeps the conversation and idempotency keys. Without it the latest prompts are listed from memory.
+	// adapters/history keeps a private server's apart. Any other must not be shared by a private server and an open one.
 	History ports.History
 	// MediaDecoder, if set, gives audio and video files transcripts and pictures. See adapters/ffmpeg.
 	MediaDecoder ports.MediaDecoder
@@ -125,6 +127,9 @@ type supplied struct {
 	MediaDecoder ports.MediaDecoder    `optional:"true"`
 }
 
+// partedHistory keeps what private servers are told from open ones.
+type partedHistory interface{ Private() ports.History }
+
 // settings is a Config that has been checked, with its defaults filled in.
 type settings Config
 
@@ -138,6 +143,9 @@ func newSettings(in supplied) (*settings, error) {
 	fillIn(&s.History, in.History)
 	fillIn(&s.MediaDecoder, in.MediaDecoder)
 	s.Private = s.Private || len(s.AllowHosts) > 0
+	if parted, ok := s.History.(partedHistory); ok && s.Private {
+		s.History = parted.Private()
+	}
 	s.ToolNameLimit = cmp.Or(s.ToolNameLimit, longestToolName)
 	if err := s.check(); err != nil {
 		return nil, err

@@ -30,6 +30,15 @@ type HistoryEntry struct {
 	Instance string `json:"instance"`
 }
 
+// Receipt returns the entry without the prompt itself. An answer that is missing, as after a torn write, counts as none.
+func (e HistoryEntry) Receipt() Receipt {
+	receipt := Receipt{ID: e.ID, Status: e.Status, Replies: e.Replies, Unanswered: e.Unanswered}
+	if e.Status == StatusAnswered && !slices.ContainsFunc(e.Replies, func(reply Reply) bool { return reply.Final }) {
+		receipt.Status, receipt.Unanswered = StatusSeen, "Claude answered, but the answer was cut off while it was being stored"
+	}
+	return receipt
+}
+
 // From returns the prompt's sender.
 func (e HistoryEntry) From() Sender { return Sender{Origin: e.Origin, Console: e.Sender == "console"} }
 
@@ -48,6 +57,7 @@ type StoredFile struct {
 // e's replies as they are but may use the room after them, so go on from the result, not from e.
 func (e HistoryEntry) Apply(event PromptEvent) HistoryEntry {
 	switch {
+	case event.Transient:
 	case event.Kind == UpdateStatus:
 		e.Status, e.Unanswered = event.Status, ""
 	case event.Kind == UpdateReply:
@@ -86,6 +96,8 @@ func (q HistoryQuery) Select(entries []HistoryEntry) []HistoryEntry {
 type KeyUse struct {
 	PromptID string
 	At       time.Time
-	// Status is pending from just before the write, and then written or not-sent.
+	// Status is pending from just before the write, and then written or not-sent. It is queued while the prompt waits in an inbox.
 	Status Status
+	// Instance names the run of the server that made the use.
+	Instance string
 }

@@ -21,6 +21,8 @@ type HookEvent struct {
 	Stopped bool `json:"stopped,omitzero"`
 	// PromptID is the id in the submitted prompt's channel tag, if it was one.
 	PromptID string `json:"promptId,omitzero"`
+	// PastedID is the id in the first of our tags, if the submission had more than that one whole tag.
+	PastedID string `json:"pastedId,omitzero"`
 	// Message is the model's last message in the turn that stopped.
 	Message string `json:"message,omitzero"`
 

@@ -5,19 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/turns"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
-)
-
-// Records are bounded by count and replies by size, to under 8 MiB together.
-const (
-	keptPrompts      = 1000
-	keptWhileAwaited = 2048
-	maxReplyBytes    = 6 << 20
-	maxRepliesToOne  = 4 << 20
-	replyOverhead    = 48
 )
 
 // ErrStopping marks a wait that ended because the server is stopping.
@@ -43,11 +33,16 @@ type Ledger struct {
 
 type record struct {
 	Receipt
-	key          string
+	sender       Sender
+	key          string // with the sender's name
 	expectsReply bool
-	replyBytes   int
-	holds        int
-	watchers     []*func(Update)
+	// wantsMessage is set while a turn's last message would answer the prompt, or correct such an answer.
+	wantsMessage bool
+	// over is set once the turn of a prompt that expects no reply has ended.
+	over       bool
+	replyBytes int
+	holds      int
+	watchers   []*func(Update)
 }
 
 // NewLedger returns an empty ledger. Pass it nil: its callback is deprecated, in favour of [Ledger.Observe].
@@ -63,17 +58,23 @@ func NewLedger(
 // Observe makes observer the one function that gets every event from now on.
 func (l *Ledger) Observe(observer func(PromptEvent)) { l.observer = observer }
 
-// Open records a prompt that is about to be sent, so that no reply can overtake
-// it. If its key is taken, Open records nothing and returns the id that has it.
+// Open is [Ledger.OpenFrom] for a script's prompt.
 func (l *Ledger) Open(id, idempotencyKey string, expectsReply bool) (earlier string) {
-	if first := l.byKey[idempotencyKey]; first != nil {
-		return first.ID
-	}
-	r := &record{Receipt: Receipt{ID: id}, key: idempotencyKey, expectsReply: expectsReply}
-	l.byID[id] = r
+	return l.OpenFrom(Sender{}, id, idempotencyKey, expectsReply)
+}
+
+// OpenFrom records a prompt that is about to be sent, so that no reply can overtake it.
+// If its sender has used its key, OpenFrom records nothing and returns the id that has it.
+func (l *Ledger) OpenFrom(sender Sender, id, idempotencyKey string, expectsReply bool) (earlier string) {
+	r := &record{Receipt: Receipt{ID: id}, sender: sender, expectsReply: expectsReply}
 	if idempotencyKey != "" {
-		l.byKey[idempotencyKey] = r
+		r.key = sender.name() + " " + idempotencyKey
+		if first := l.byKey[r.key]; first != nil {
+			return first.ID
+		}
+		l.byKey[r.key] = r
 	}
+	l.byID[id] = r
 	return ""
 }
 
@@ -82,7 +83,8 @@ func (l *Ledger) Restore(entry HistoryEntry) {
 	if l.byID[entry.ID] != nil {
 		return
 	}
-	r := &record{Receipt: Receipt{entry.ID, entry.Status, slices.Clone(entry.Replies), entry.Unanswered}}
+	r := &record{Receipt: entry.Receipt(), sender: entry.From(), expectsReply: entry.ExpectsReply, over: !entry.ExpectsReply}
+	r.Replies = slices.Clone(r.Replies)
 	for _, reply := range r.Replies {
 		r.replyBytes += len(reply.Text) + replyOverhead
 	}
@@ -116,7 +118,7 @@ func (l *Ledger) Reply(id string, reply Reply) error {
 		return err
 	}
 	if reply.Final {
-		l.turns.Release(id)
+		r.wantsMessage = false
 	}
 	return nil
 }
@@ -138,66 +140,21 @@ func (l *Ledger) GiveUpAll(cause string) {
 	}
 }
 
-// Hook applies what a Claude Code hook reported.
-func (l *Ledger) Hook(hook HookEvent) {
-	event, ok := hook.turnEvent()
-	if !ok {
-		return
-	}
-	if r := l.byID[hook.PromptID]; r != nil && event.Kind == turns.Typed {
-		event.Kind = turns.Prompted
-		l.markSeen(r, "UserPromptSubmit hook")
-		if r.awaitsAnswer() {
-			event.Prompt = r.ID
+// Clear forgets every prompt but those that are still open, and of those all that Claude has said so far. It returns their ids, sorted.
+func (l *Ledger) Clear() (open []string) {
+	l.turns.ForgetMessages()
+	for _, id := range slices.Sorted(maps.Keys(l.byID)) {
+		switch r := l.byID[id]; {
+		case r.Status == "": // it is not in the history yet
+		case r.Status == StatusPending || r.awaitsAnswer() && r.Unanswered == "":
+			l.dropReplies(r)
+			open = append(open, id)
+		default:
+			l.evict(r, "the history was deleted")
 		}
 	}
-	if event.Session != "" {
-		l.applyOutcomes(l.turns.Apply(event))
-	}
+	return open
 }
-
-// HostState takes the host's own report of its state, which was asked for at the
-// given time. With [ActivityUnknown], what waited for it is decided by the hooks alone.
-func (l *Ledger) HostState(state ActivityState, asked time.Time) {
-	l.applyOutcomes(l.turns.HostState(turns.State(state), asked))
-}
-
-// Undecided reports whether some prompt's outcome waits only for [Ledger.HostState].
-func (l *Ledger) Undecided() bool { return l.turns.Undecided() }
-
-// Fetched records that an inbox call, which began at the given time, handed a prompt to the model.
-func (l *Ledger) Fetched(id string, callBegan time.Time) {
-	r := l.byID[id]
-	if r == nil {
-		return
-	}
-	l.markSeen(r, "inbox tool")
-	if r.awaitsAnswer() {
-		l.turns.Fetch(id, callBegan)
-	}
-}
-
-// Unfetch takes back [Ledger.Fetched] for a call whose result the host threw away.
-// It reports false if the model has replied, and so did get the prompt.
-func (l *Ledger) Unfetch(id string) bool {
-	r := l.byID[id]
-	if r == nil {
-		return true
-	}
-	if len(r.Replies) > 0 {
-		return false
-	}
-	l.turns.Release(id)
-	r.Status, r.Unanswered = StatusWritten, ""
-	l.report(r, PromptEvent{Update: r.status()})
-	return true
-}
-
-// Activity returns what Claude is doing.
-func (l *Ledger) Activity() Activity { return l.activity }
-
-// PendingNote returns the progress note of a prompt whose background work still runs, or "".
-func (l *Ledger) PendingNote(id string) string { return l.turns.PendingNote(id) }
 
 // Has reports whether [Ledger.Lookup] would find a prompt, without copying its replies.
 func (l *Ledger) Has(id string) bool { return l.byID[id] != nil }
@@ -226,6 +183,8 @@ func (l *Ledger) Hold(id string) (known []Update, release func(), err error) {
 	}
 	if r.Unanswered != "" {
 		known = append(known, r.unanswered())
+	} else if r.over && r.Status != StatusAnswered {
+		known = append(known, r.noneExpected())
 	}
 	r.holds++
 	released := false
@@ -269,6 +228,10 @@ func (r *record) unanswered() Update {
 	return Update{Kind: UpdateUnanswered, PromptID: r.ID, Status: r.Status, Error: r.Unanswered}
 }
 
+func (r *record) noneExpected() Update {
+	return Update{Kind: UpdateUnanswered, PromptID: r.ID, Status: r.Status, Error: "the prompt asked for no answer, and its turn has ended"}
+}
+
 func (l *Ledger) report(r *record, event PromptEvent) {
 	for _, watcher := range r.watchers {
 		(*watcher)(event.Update)
@@ -276,39 +239,6 @@ func (l *Ledger) report(r *record, event PromptEvent) {
 	if l.observer != nil {
 		l.observer(event)
 	}
-}
-
-// applyOutcomes records what the turn machine has concluded, and any change of activity.
-func (l *Ledger) applyOutcomes(outcomes []turns.Outcome) {
-	for _, outcome := range outcomes {
-		r := l.byID[outcome.Prompt]
-		if r == nil {
-			continue
-		}
-		if outcome.Verdict == turns.NoAnswer {
-			l.GiveUp(r.ID, outcome.Text)
-			continue
-		}
-		reply := Reply{Text: outcome.Text, Final: outcome.Verdict == turns.Answer}
-		if err := l.reply(r, reply, "Stop hook"); err != nil && reply.Final {
-			l.GiveUp(r.ID, "the turn's last message was not kept: "+err.Error())
-		}
-	}
-	state, tool := l.turns.Activity()
-	if now := (Activity{ActivityState(state), tool}); now != l.activity {
-		l.activity = now
-		if l.observer != nil {
-			l.observer(PromptEvent{Update: Update{Kind: UpdateActivity, Activity: now}})
-		}
-	}
-}
-
-// markSeen also reopens a prompt that was given up, as when the user submits it again after Esc.
-func (l *Ledger) markSeen(r *record, evidence string) {
-	if r.Status == StatusSeen && r.Unanswered != "" {
-		r.Status = StatusWritten
-	}
-	l.advance(r, StatusSeen, evidence)
 }
 
 // advance reports every status on the way, except pending, which most prompts skip.
@@ -352,66 +282,4 @@ func (l *Ledger) reply(r *record, reply Reply, evidence string) error {
 	}
 	l.report(r, PromptEvent{Update: Update{Kind: UpdateReply, PromptID: r.ID, Text: reply.Text, Final: reply.Final}, Evidence: evidence})
 	return nil
-}
-
-// keep adds a delivered prompt and lets the oldest go.
-func (l *Ledger) keep(r *record) {
-	l.recent = append(l.recent, r)
-	if len(l.recent) <= keptPrompts {
-		return
-	}
-	oldest := removeFirst(&l.recent)
-	if oldest.holds > 0 && oldest.Status != StatusAnswered {
-		l.awaited = append(l.awaited, oldest)
-		if len(l.awaited) <= keptWhileAwaited {
-			return
-		}
-		oldest = removeFirst(&l.awaited)
-	}
-	l.evict(oldest, "too many came after it")
-}
-
-func removeFirst(records *[]*record) *record {
-	first := (*records)[0]
-	(*records)[0] = nil // or the slice's memory would keep it alive
-	*records = (*records)[1:]
-	return first
-}
-
-// makeRoom forgets the oldest prompts that have replies, answered ones first, until size more bytes fit.
-func (l *Ledger) makeRoom(size int, spare *record) {
-	for _, answered := range []bool{true, false} {
-		for _, records := range [][]*record{l.awaited, l.recent} {
-			for _, r := range records {
-				if l.replyBytes+size <= maxReplyBytes {
-					return
-				}
-				if r != spare && r.replyBytes > 0 && (r.Status == StatusAnswered) == answered {
-					l.evict(r, "later replies took its room")
-				}
-			}
-		}
-	}
-}
-
-func (l *Ledger) evict(r *record, why string) {
-	l.forget(r, PromptEvent{Update: Update{Error: "the prompt is no longer kept: " + why}})
-}
-
-// forget removes a record. Its last event is reported if it is a withdrawal, or if anyone may be waiting for one.
-func (l *Ledger) forget(r *record, last PromptEvent) {
-	if l.byID[r.ID] != r {
-		return
-	}
-	if last.Withdrawn || r.holds > 0 || r.awaitsAnswer() && r.Unanswered == "" {
-		last.Kind, last.PromptID, last.Status, last.Last = UpdateUnanswered, r.ID, r.Status, true
-		l.report(r, last)
-	}
-	if r.expectsReply {
-		l.turns.Release(r.ID)
-	}
-	delete(l.byID, r.ID)
-	delete(l.byKey, r.key)
-	l.replyBytes -= r.replyBytes
-	r.Replies, r.replyBytes, r.watchers = nil, 0, nil
 }

@@ -82,6 +82,8 @@ type PromptEvent struct {
 	Evidence string
 	// Withdrawn marks the [UpdateUnanswered] of a prompt that was never delivered.
 	Withdrawn bool
+	// Transient marks an [UpdateUnanswered] that only ends the waits for a prompt which asked for no answer. No receipt keeps it.
+	Transient bool
 	// Last means that the server no longer follows the prompt.
 	Last bool
 }

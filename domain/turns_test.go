@@ -85,6 +85,18 @@ type fate struct {
 
 func answered(replies ...string) fate { return fate{replies: replies} }
 
+func (h *host) wantFate(t *testing.T, id string, want fate) {
+	t.Helper()
+	receipt := check.Must(h.Lookup(id))
+	var replies []string
+	for _, reply := range receipt.Replies {
+		replies = append(replies, reply.Text+map[bool]string{false: "…"}[reply.Final])
+	}
+	check.Same(t, replies, want.replies)
+	check.Same(t, receipt.Unanswered != "", want.cause != "")
+	check.Mentions(t, receipt.Unanswered, want.cause)
+}
+
 func TestEachAnswerReachesItsOwnPrompt(t *testing.T) {
 	for name, c := range map[string]struct {
 		play func(h *host)
@@ -280,16 +292,8 @@ func TestEachAnswerReachesItsOwnPrompt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			h := newHost("a", "b")
 			c.play(h)
-			for id, want := range map[string]fate{"a": c.a, "b": c.b} {
-				receipt := check.Must(h.Lookup(id))
-				var replies []string
-				for _, reply := range receipt.Replies {
-					replies = append(replies, reply.Text+map[bool]string{false: "…"}[reply.Final])
-				}
-				check.Same(t, replies, want.replies)
-				check.Same(t, receipt.Unanswered != "", want.cause != "")
-				check.Mentions(t, receipt.Unanswered, want.cause)
-			}
+			h.wantFate(t, "a", c.a)
+			h.wantFate(t, "b", c.b)
 		})
 	}
 }

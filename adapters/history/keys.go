@@ -2,6 +2,7 @@ package history
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/gofrs/flock"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
@@ -22,15 +24,16 @@ const (
 
 // keyRecord is one line of a key file.
 type keyRecord struct {
-	Digest string        `json:"key"`
-	ID     string        `json:"id"`
-	At     time.Time     `json:"at"`
-	Status domain.Status `json:"status"`
+	Digest   string        `json:"key"`
+	ID       string        `json:"id"`
+	At       time.Time     `json:"at"`
+	Status   domain.Status `json:"status"`
+	Instance string        `json:"instance,omitzero"`
 }
 
 // keyFile spreads a day's keys over 256 files, so that a look-up reads little however many there are.
-func (s *Store) keyFile(digest string, day time.Time) string {
-	return filepath.Join(s.dir, keysFolder, fmt.Sprintf("%s.%.2s%s", dayOf(day), digest, keySuffix))
+func keyFile(dir, digest string, day time.Time) string {
+	return filepath.Join(dir, keysFolder, fmt.Sprintf("%s.%.2s%s", dayOf(day), digest, keySuffix))
 }
 
 // SaveKey implements [ports.History].
@@ -38,22 +41,51 @@ func (s *Store) SaveKey(digest string, use domain.KeyUse) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.pruneIfDue(false)
-	line := encode(keyRecord{digest, use.PromptID, use.At.UTC(), use.Status})
-	return appendTo(s.keyFile(digest, time.Now()), append([]byte{'\n'}, line...))
+	if use.Instance != "" {
+		s.runs.hold(use.Instance)
+	}
+	line := encode(keyRecord{digest, use.PromptID, use.At.UTC(), use.Status, use.Instance})
+	return appendTo(keyFile(s.dir, digest, time.Now()), append([]byte{'\n'}, line...))
 }
 
 // FindKey implements [ports.History].
-func (s *Store) FindKey(digest string) (domain.KeyUse, error) {
+func (s *Store) FindKey(digest string) (latest domain.KeyUse, err error) {
+	for _, dir := range slices.Backward(s.folders) {
+		use, err := findKey(dir, digest)
+		if err != nil {
+			return use, err
+		}
+		if latest.PromptID == "" || use.At.After(latest.At) {
+			latest = use
+		}
+	}
+	return latest, nil
+}
+
+// LockKeys keeps every other caller, in any process, waiting until unlock is called. So
+// finding that a key is free and saving it can be one step.
+func (s *Store) LockKeys(ctx context.Context) (unlock func(), err error) {
+	if err := os.MkdirAll(s.root, 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(s.folders[0] + ".lock") // beside the folder, so that a clearing leaves it
+	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
+		return nil, err
+	}
+	return func() { _ = lock.Close() }, nil
+}
+
+func findKey(dir, digest string) (domain.KeyUse, error) {
 	now := time.Now()
 	for _, day := range []time.Time{now, now.Add(-24 * time.Hour)} {
-		lines, err := os.ReadFile(s.keyFile(digest, day))
+		lines, err := os.ReadFile(keyFile(dir, digest, day))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return domain.KeyUse{}, err
 		}
 		for _, line := range slices.Backward(bytes.Split(lines, []byte{'\n'})) {
 			var r keyRecord
 			if bytes.Contains(line, []byte(digest)) && json.Unmarshal(line, &r) == nil && r.Digest == digest {
-				return domain.KeyUse{PromptID: r.ID, At: r.At, Status: r.Status}, nil
+				return domain.KeyUse{PromptID: r.ID, At: r.At, Status: r.Status, Instance: r.Instance}, nil
 			}
 		}
 	}

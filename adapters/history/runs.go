@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -70,12 +71,12 @@ func (r *runLocks) isRunning(instance string) bool {
 // markOrphans gives each entry that a killed server left open the reason why no answer is coming.
 func (r *runLocks) markOrphans(entries []domain.HistoryEntry) {
 	for i, entry := range entries {
-		pending := entry.Status == domain.StatusPending
-		open := entry.Unanswered == "" && (pending || entry.ExpectsReply && entry.Status != domain.StatusAnswered)
+		pending, receipt := entry.Status == domain.StatusPending, entry.Receipt()
+		open := entry.Unanswered == "" && (pending || entry.ExpectsReply && receipt.Status != domain.StatusAnswered)
 		if !open || r.isRunning(entry.Instance) {
 			continue
 		}
-		entries[i].Unanswered = "the server stopped before an answer came"
+		entries[i].Status, entries[i].Unanswered = receipt.Status, cmp.Or(receipt.Unanswered, "the server stopped before an answer came")
 		if pending {
 			entries[i].Unanswered = "the server stopped while it wrote this to Claude Code, so it may not have arrived"
 		}
@@ -86,7 +87,7 @@ func (r *runLocks) markOrphans(entries []domain.HistoryEntry) {
 func (r *runLocks) removeStale() {
 	files, _ := os.ReadDir(r.dir)
 	for _, file := range files {
-		if info, err := file.Info(); err == nil && time.Since(info.ModTime()) > time.Hour && !r.isRunning(file.Name()) {
+		if info, err := file.Info(); err == nil && time.Since(info.ModTime()).Abs() > time.Hour && !r.isRunning(file.Name()) {
 			_ = os.Remove(filepath.Join(r.dir, file.Name()))
 		}
 	}

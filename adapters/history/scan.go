@@ -2,10 +2,11 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
@@ -14,14 +15,14 @@ import (
 // scan is one search through the segments. It goes back from the newest until it
 // has found the lines that open its entries, and then forward again for what happened to them.
 type scan struct {
-	dir    string
-	names  []string // oldest first
-	buffer bytes.Buffer
+	segments []segment // in the order of writing, and the private ones last
+	spans    *spanCache
+	buffer   bytes.Buffer
 }
 
 // read returns a segment, which is valid until the next call. One that has just been pruned is empty.
 func (s *scan) read(index int) ([]byte, error) {
-	file, err := os.Open(filepath.Join(s.dir, s.names[index]))
+	file, err := os.Open(s.segments[index].path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -36,76 +37,98 @@ func (s *scan) read(index int) ([]byte, error) {
 
 func (s *scan) find(id string) ([]domain.HistoryEntry, error) {
 	opening := slices.Concat([]byte(`{"id":`), encode(id), []byte(`,"at":`))
-	for index := range slices.Backward(s.names) {
+	for index := range slices.Backward(s.segments) {
 		segment, err := s.read(index)
 		if err != nil {
 			return nil, err
 		}
 		if bytes.Contains(segment, opening) {
-			return s.replay(index, []domain.HistoryEntry{{ID: id}}, 0)
+			return s.replay(index, []string{id}, 0)
 		}
 	}
 	return nil, nil
 }
 
+// candidate is an entry that a list may hold: its id and time, and the segment that opens it.
+type candidate struct {
+	id, at  string
+	segment int
+}
+
+func (c candidate) compare(other candidate) int { // newest first
+	return cmp.Or(cmp.Compare(other.at, c.at), cmp.Compare(other.id, c.id))
+}
+
 func (s *scan) list(query domain.HistoryQuery) ([]domain.HistoryEntry, error) {
-	var chosen []domain.HistoryEntry
-	oldestUsed := len(s.names)
-	for index := range slices.Backward(s.names) {
-		segment, err := s.read(index)
+	if query.Limit <= 0 {
+		return nil, nil
+	}
+	before := candidate{at: "9"}
+	if query.Before != nil {
+		before = candidate{id: query.Before.ID, at: query.Before.At.UTC().Format(timeLayout)}
+	}
+	var chosen []candidate
+	for index := range slices.Backward(s.segments) {
+		earliest := "0"
+		if len(chosen) == query.Limit {
+			earliest = chosen[len(chosen)-1].at
+		}
+		known, isKnown := s.spans.get(s.segments[index])
+		if isKnown && (known.latest < earliest || known.earliest > before.at) {
+			continue
+		}
+		content, err := s.read(index)
 		if err != nil {
 			return nil, err
 		}
-		var used bool
-		chosen, used = choose(chosen, segment, query)
-		if used {
-			oldestUsed = index
-		} else if len(chosen) >= query.Limit {
-			// Two servers' batches can be a moment out of order, so one segment more than needed is read.
-			break
+		if !isKnown {
+			s.spans.put(spanOf(s.segments[index], content))
 		}
+		chosen = append(chosen, candidates(content, index, query.Origin, before, earliest, query.Limit)...)
+		slices.SortFunc(chosen, candidate.compare)
+		chosen = chosen[:min(len(chosen), query.Limit)]
 	}
-	entries, err := s.replay(oldestUsed, chosen, query.EnoughBytes)
+	from, ids := len(s.segments), make([]string, len(chosen))
+	for i, each := range chosen {
+		from, ids[i] = min(from, each.segment), each.id
+	}
+	entries, err := s.replay(from, ids, query.EnoughBytes)
 	return query.Select(entries), err
 }
 
-// choose adds a segment's entries to the newest ones that the query selects, and reports whether there were any.
-func choose(chosen []domain.HistoryEntry, segment []byte, query domain.HistoryQuery) (_ []domain.HistoryEntry, used bool) {
-	var origin []byte
-	if query.Origin != "" {
-		origin = encode(query.Origin)
+// candidates returns the newest entries that a segment opens between two times, up to limit. With an origin, they are that one's.
+func candidates(content []byte, index int, origin string, before candidate, earliest string, limit int) (found []candidate) {
+	var originField []byte
+	if origin != "" {
+		originField = append([]byte(`"origin":`), encode(origin)...) // in a text, the quotes would be escaped
 	}
-	latest, earliest := "9", ""
-	if query.Before != nil {
-		latest = query.Before.At.UTC().Format(timeLayout)
-	}
-	for len(segment) > 0 {
-		lineBreak := bytes.LastIndexByte(segment, '\n')
-		line := segment[lineBreak+1:]
-		segment = segment[:max(lineBreak, 0)]
-		if len(chosen) >= max(query.Limit, 1) && earliest == "" {
-			earliest = chosen[len(chosen)-1].At.Format(timeLayout)
-		}
-		_, at := readHead(line)
-		if at == nil || string(at) > latest || string(at) < earliest || !bytes.Contains(line, origin) {
+	lines := map[candidate][]byte{}
+	for line := range bytes.Lines(content) {
+		id, at := readHead(line)
+		if at == nil || string(at) < earliest || !bytes.Contains(line, originField) {
 			continue
 		}
-		if entry := applyLine(domain.HistoryEntry{}, line); entry.ID != "" {
-			chosen, used, earliest = query.Select(append(chosen, entry)), true, ""
+		if each := (candidate{string(id), string(at), index}); before.compare(each) < 0 {
+			lines[each] = line
 		}
 	}
-	return chosen, used
+	for _, each := range slices.SortedFunc(maps.Keys(lines), candidate.compare) {
+		if len(found) < limit && applyLine(domain.HistoryEntry{}, lines[each]).ID == each.id { // a torn line opens nothing
+			found = append(found, each)
+		}
+	}
+	return found
 }
 
-// replay returns the wanted entries as they are after every line from a segment on. Only their ids
-// count. If enoughBytes is set, it lets go of the last ones once those before them hold more than that.
-func (s *scan) replay(from int, wanted []domain.HistoryEntry, enoughBytes int) (entries []domain.HistoryEntry, err error) {
+// replay returns the wanted entries as they are after every line from a segment on.
+// If enoughBytes is set, it lets go of the last ones once those before them hold more than that.
+func (s *scan) replay(from int, wanted []string, enoughBytes int) (entries []domain.HistoryEntry, err error) {
 	byID := make(map[string]*domain.HistoryEntry, len(wanted))
-	for _, entry := range wanted {
-		byID[entry.ID] = &domain.HistoryEntry{}
+	for _, id := range wanted {
+		byID[id] = &domain.HistoryEntry{}
 	}
 	held := 0
-	for index := from; index < len(s.names); index++ {
+	for index := from; index < len(s.segments); index++ {
 		segment, err := s.read(index)
 		if err != nil {
 			return nil, err
@@ -119,7 +142,7 @@ func (s *scan) replay(from int, wanted []domain.HistoryEntry, enoughBytes int) (
 			}
 		}
 		for enoughBytes > 0 && held > enoughBytes {
-			last := wanted[len(wanted)-1].ID
+			last := wanted[len(wanted)-1]
 			size := textBytes(byID[last], 0)
 			if len(wanted) == 1 || held-size <= enoughBytes {
 				break

@@ -36,15 +36,38 @@ func filesIn(dir, suffix string) (names []string, err error) {
 	return names, err
 }
 
-// isOlder reports whether a name begins with a day that is more than days before now.
-func isOlder(name string, days int, now time.Time) bool {
-	return name < dayOf(now.AddDate(0, 0, -days))
+// hasExpired reports whether a file's name begins with a day that is more than days before now. A name
+// from the future, which a wrong clock gave, says nothing: the time of the file's last change counts then.
+func hasExpired(path string, days int, now time.Time) bool {
+	name, oldest := filepath.Base(path), dayOf(now.AddDate(0, 0, -days))
+	if name < dayOf(now.AddDate(0, 0, 1)) {
+		return name < oldest
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	if info.ModTime().After(now.Add(time.Minute)) {
+		_ = os.Chtimes(path, now, now) // its days count from now
+	}
+	return dayOf(info.ModTime()) < oldest
 }
 
-// keptSegments returns the segments that have not expired, oldest first.
-func keptSegments(dir string, now time.Time) ([]string, error) {
+type segment struct {
+	path          string
+	size, changed int64
+}
+
+// keptSegments returns the segments that have not expired, in the order in which they were written.
+func keptSegments(dir string, now time.Time) (kept []segment, err error) {
 	names, err := filesIn(dir, segmentSuffix)
-	return slices.DeleteFunc(names, func(name string) bool { return isOlder(name, keptDays, now) }), err
+	for _, name := range names {
+		path := filepath.Join(dir, name)
+		if info, err := os.Stat(path); err == nil && !hasExpired(path, keptDays, now) {
+			kept = append(kept, segment{path, info.Size(), info.ModTime().UnixNano()})
+		}
+	}
+	return kept, err
 }
 
 // currentSegment returns the segment to append to. Servers that look at the same moment choose the same one.
@@ -54,10 +77,11 @@ func currentSegment(dir string, now time.Time) (name string, isNew bool, err err
 		return "", false, err
 	}
 	day, number := dayOf(now), 0
-	// If the clock was set back, the newest segment is from a later day. It stays the newest.
+	// If the clock was set back, the newest segment is from a later day. It stays
+	// the newest, and is followed by another each day, so that it can expire.
 	if len(names) > 0 && names[len(names)-1] >= day {
 		newest := names[len(names)-1]
-		if info, err := os.Stat(filepath.Join(dir, newest)); err == nil && info.Size() < segmentBytes {
+		if info, err := os.Stat(filepath.Join(dir, newest)); err == nil && info.Size() < segmentBytes && (strings.HasPrefix(newest, day) || dayOf(info.ModTime()) == day) {
 			return newest, false, nil
 		}
 		var digits string
@@ -93,8 +117,8 @@ func prune(root, dir string, now time.Time) {
 func removeOlder(dir, suffix string, days int, now time.Time) {
 	names, _ := filesIn(dir, suffix)
 	for _, name := range names {
-		if isOlder(name, days, now) {
-			_ = os.Remove(filepath.Join(dir, name))
+		if path := filepath.Join(dir, name); hasExpired(path, days, now) {
+			_ = os.Remove(path)
 		}
 	}
 }

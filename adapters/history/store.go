@@ -2,6 +2,7 @@
 //
 //	history/<project>-<digest of its path>/2026-01-02.000000.v1.jsonl   events, about 1 MiB a file
 //	history/<project>-<digest of its path>/keys/2026-01-02.a7.v1        idempotency keys, by their first two digits
+//	history/<project>-<digest of its path>.private/                     the same, for what private servers were told
 //	history/runs/<instance>                                             locked while that server runs
 //
 // Servers that share a folder append whole batches to the same file, and need no lock for that.
@@ -15,6 +16,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -25,8 +27,12 @@ import (
 
 // Store is a [ports.History] on disk. It creates nothing before its first write.
 type Store struct {
-	root, dir string
-	runs      runLocks
+	root string
+	// dir is the folder that is written. folders are those that are read, and end with it.
+	dir     string
+	folders []string
+	runs    *runLocks
+	spans   spanCache
 	// readers bounds the memory of scans, each of which holds one file.
 	readers chan struct{}
 
@@ -40,7 +46,16 @@ var _ ports.History = (*Store)(nil)
 func Open(cacheDir, projectDir string) *Store {
 	root := filepath.Join(cacheDir, "history")
 	name := fmt.Sprintf("%.40s-%.8x", strings.Map(plainRune, filepath.Base(projectDir)), sha256.Sum256([]byte(projectDir)))
-	return &Store{root: root, dir: filepath.Join(root, name), runs: runLocks{dir: filepath.Join(root, "runs")}, readers: make(chan struct{}, 2)}
+	dir := filepath.Join(root, name)
+	return &Store{root: root, dir: dir, folders: []string{dir}, runs: &runLocks{dir: filepath.Join(root, "runs")}, readers: make(chan struct{}, 2)}
+}
+
+// Private returns the history as a private server has it. That reads and clears all that
+// s does, and writes to a folder of its own, of which s knows nothing. Closing one closes both.
+func (s *Store) Private() ports.History {
+	open := s.folders[0]
+	dir := open + ".private"
+	return &Store{root: s.root, dir: dir, folders: []string{open, dir}, runs: s.runs, readers: s.readers}
 }
 
 func plainRune(c rune) rune {
@@ -52,6 +67,17 @@ func plainRune(c rune) rune {
 
 // Dir returns the folder that holds the project's history, if it has any.
 func (s *Store) Dir() string { return s.dir }
+
+// Exists reports whether the project has a history, open or private.
+func (s *Store) Exists() bool {
+	return slices.ContainsFunc(s.Private().(*Store).folders, func(dir string) bool {
+		_, err := os.Stat(dir)
+		return err == nil
+	})
+}
+
+// IsRunning reports whether the run of a server that has written to this cache folder goes on.
+func (s *Store) IsRunning(instance string) bool { return s.runs.isRunning(instance) }
 
 // Close says that this process's servers have ended. Their prompts that are still open count as unanswered from then on.
 func (s *Store) Close() error { return s.runs.releaseAll() }
@@ -102,20 +128,45 @@ func (s *Store) Find(id string) (domain.HistoryEntry, error) {
 func (s *Store) read(search func(*scan) ([]domain.HistoryEntry, error)) ([]domain.HistoryEntry, error) {
 	s.readers <- struct{}{}
 	defer func() { <-s.readers }()
-	names, err := keptSegments(s.dir, time.Now())
-	if err != nil {
-		return nil, err
+	scan := &scan{spans: &s.spans}
+	for _, dir := range s.folders {
+		segments, err := keptSegments(dir, time.Now())
+		if err != nil {
+			return nil, err
+		}
+		scan.segments = append(scan.segments, segments...)
 	}
-	entries, err := search(&scan{dir: s.dir, names: names})
+	entries, err := search(scan)
 	s.runs.markOrphans(entries)
 	return entries, err
 }
 
 // Clear implements [ports.History].
-func (s *Store) Clear() error {
+func (s *Store) Clear() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return os.RemoveAll(s.dir)
+	for _, dir := range s.folders {
+		err = errors.Join(err, removeTree(dir))
+	}
+	return err
+}
+
+// removeTree deletes what a folder holds now. A folder stays if another server has begun a file in it meanwhile.
+func removeTree(dir string) error {
+	files, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, file := range files {
+		path := filepath.Join(dir, file.Name())
+		if file.IsDir() {
+			err = errors.Join(err, removeTree(path))
+		} else if failure := os.Remove(path); !errors.Is(failure, fs.ErrNotExist) {
+			err = errors.Join(err, failure)
+		}
+	}
+	_ = os.Remove(dir)
+	return err
 }
 
 // pruneIfDue prunes once a day, and whenever a file is begun. The caller holds the mutex.
@@ -132,11 +183,11 @@ func (s *Store) pruneIfDue(newFile bool) {
 func appendTo(path string, data []byte) error {
 	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE
 	file, err := os.OpenFile(path, flags, 0o600)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return err
+	// A clearing can remove the folder again, between any two of these steps.
+	for tries := 0; errors.Is(err, fs.ErrNotExist) && tries < 5; tries++ {
+		if err = os.MkdirAll(filepath.Dir(path), 0o700); err == nil {
+			file, err = os.OpenFile(path, flags, 0o600)
 		}
-		file, err = os.OpenFile(path, flags, 0o600)
 	}
 	if err != nil {
 		return err

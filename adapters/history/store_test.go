@@ -203,3 +203,51 @@ func BenchmarkStore(b *testing.B) {
 		}
 	})
 }
+
+func TestPagingSkipsNothingAfterTheClockWasSetBack(t *testing.T) {
+	store, now := open(t, t.TempDir()), time.Now()
+	var want []string
+	// Each fills most of a file. The clock goes back twice, once within a file.
+	for _, minute := range []int{50, 51, 52, 53, 10, 11, 12, 60, 1, 2, 3, 4} {
+		event := sent(fmt.Sprintf("%02d", minute), "run", strings.Repeat("x", 600<<10))
+		event.Prompt.At = now.Add(time.Duration(minute) * time.Minute)
+		check.OK(t, store.Append([]domain.PromptEvent{event}))
+		want = append(want, event.PromptID)
+	}
+	slices.SortFunc(want, func(a, b string) int { return strings.Compare(b, a) })
+	var got []string
+	for query := (domain.HistoryQuery{Limit: 1}); len(got) < len(want); {
+		page := check.Must(store.List(query))
+		check.Same(t, len(page), 1)
+		got, query.Before = append(got, page[0].ID), &page[0]
+	}
+	check.Same(t, got, want)
+}
+
+func TestFilesFromTheFutureExpireByTheirLastChange(t *testing.T) {
+	store := open(t, t.TempDir())
+	plant := func(name, id string, changed time.Time) string {
+		store.put(t, name, string(appendRecord(nil, sent(id, "run", ""))))
+		check.OK(t, os.Chtimes(filepath.Join(store.dir, name), changed, changed))
+		return filepath.Join(store.dir, name)
+	}
+	nextYear, longAgo := daysAgo(-365), time.Now().AddDate(0, 0, -31)
+	plant(nextYear+".000000.v1.jsonl", "expired", longAgo)
+	plant("keys/"+nextYear+".a7.v1", "", longAgo)
+	ahead := plant(nextYear+".000001.v1.jsonl", "ahead", time.Now().AddDate(1, 0, 0))
+	plant(nextYear+".000002.v1.jsonl", "yesterday's", time.Now().AddDate(0, 0, -1))
+	check.OK(t, store.Append([]domain.PromptEvent{sent("new", "run", "")}))
+
+	check.Same(t, slices.Sorted(slices.Values(store.ids())), []string{"ahead", "new", "yesterday's"})
+	check.Same(t, check.Must(filesIn(store.dir, segmentSuffix)), []string{nextYear + ".000001.v1.jsonl", nextYear + ".000002.v1.jsonl", nextYear + ".000003.v1.jsonl"})
+	check.Same(t, check.Must(filesIn(filepath.Join(store.dir, keysFolder), keySuffix)), nil)
+	check.Same(t, check.Must(os.Stat(ahead)).ModTime().After(time.Now()), false)
+}
+
+func TestAnAnswerWhoseLineIsTornCountsAsNone(t *testing.T) {
+	store := open(t, t.TempDir())
+	store.put(t, daysAgo(0)+".000000.v1.jsonl", string(appendRecord(nil, sent("a", "dead", "")))+`{"id":"a","status":"answered"}`+"\n"+`{"id":"a","reply":{"te`)
+	entry := check.Must(store.Find("a"))
+	check.Same(t, entry.Status, domain.StatusSeen)
+	check.Mentions(t, entry.Unanswered, "cut off")
+}

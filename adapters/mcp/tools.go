@@ -55,8 +55,9 @@ func (t *toolbox) builtInTools() []tool {
 	}, run: decoding(t.pageToolsCall)}}
 	if t.options.Inbox {
 		tools = append(tools, tool{Tool: &sdk.Tool{
-			Name:        "inbox",
-			Description: "Fetch queued prompts, oldest first. Each is handed over once. Call again until the list is empty.",
+			Name: "inbox",
+			Description: "Fetch queued prompts, oldest first. Each is handed over once. Call again until the list is empty. " +
+				`Answer each that has reply="expected" with the reply tool: a page never sees your last message.`,
 			InputSchema: json.RawMessage(`{"type":"object","properties":{
 				"waitSeconds":{"type":"number","description":"How long to wait if none is queued. Default 0, at most 600."}
 				}}`),

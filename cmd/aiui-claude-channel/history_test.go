@@ -3,10 +3,13 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
@@ -69,4 +72,43 @@ func TestNoHistoryStoresNoTextAndStillHoldsAKey(t *testing.T) {
 	found, _ := exec.Command("grep", "-r", "confidential", u.cache("")).CombinedOutput()
 	check.Same(t, strings.TrimSpace(string(found)), "")
 	check.Same(t, check.Must(u.start("--no-history").Send(t.Context(), prompt)), id)
+}
+
+func TestClearingSucceedsWhilePromptsArrive(t *testing.T) {
+	u := newUser(t)
+	sending, stop := context.WithCancel(t.Context())
+	var senders sync.WaitGroup
+	for range 2 {
+		c := u.start()
+		go func() { _, _ = io.Copy(io.Discard, c.lines) }()
+		senders.Go(func() {
+			for i := 0; sending.Err() == nil && i < 5000; i++ {
+				_, _ = c.Send(sending, client.Prompt{Text: "x", IdempotencyKey: fmt.Sprint(c.info.PID, i)})
+			}
+		})
+	}
+	defer senders.Wait()
+	defer stop()
+	for range 10 {
+		check.Mentions(t, u.run("history", "--clear"), "exit 0")
+	}
+}
+
+func TestAKeyOfAPromptThatDiedInTheInboxIsFree(t *testing.T) {
+	u := newUser(t)
+	fetched, queued := client.Prompt{Text: "fetched", IdempotencyKey: "1"}, client.Prompt{Text: "queued", IdempotencyKey: "2"}
+	first := u.start("--inbox")
+	fetchedID := check.Must(first.Send(t.Context(), fetched))
+	check.Mentions(t, first.tool("inbox", "{}"), fetchedID)
+	queuedID := check.Must(first.Send(t.Context(), queued))
+	check.Same(t, check.Must(u.start("--inbox").Send(t.Context(), queued)), queuedID)
+	check.OK(t, first.Process.Kill())
+	first.exitCode()
+
+	second := u.start("--inbox")
+	check.Same(t, check.Must(second.Send(t.Context(), fetched)), fetchedID)
+	anew := check.Must(second.Send(t.Context(), queued))
+	check.Same(t, anew == queuedID, false)
+	inbox := second.tool("inbox", "{}")
+	check.Same(t, []int{strings.Count(inbox, `"queued"`), strings.Count(inbox, `"fetched"`)}, []int{1, 0})
 }

@@ -5,10 +5,8 @@ package hookinput
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -83,7 +81,8 @@ func (in Input) Event() (domain.HookEvent, bool) {
 	switch event.Name {
 	case "UserPromptSubmit":
 		prompt := strings.TrimSpace(in.Field("prompt"))
-		event.PromptID, event.TaskID = channelPromptID(prompt), notifiedTaskID(prompt)
+		event.PromptID, event.PastedID = channelIDs(prompt)
+		event.TaskID = notifiedTaskID(prompt)
 	case "Stop":
 		event.Stopped, event.Message = true, in.Field("last_assistant_message")
 		event.Continued, event.RunningTaskIDs = in.Field("stop_hook_active") == "true", taskIDs(in.Field("background_tasks"))
@@ -115,42 +114,4 @@ func taskIDs(list string) *[]string {
 		ids[i] = task.ID
 	}
 	return &ids
-}
-
-var tagPatterns = sync.OnceValues(func() (opening, attribute *regexp.Regexp) {
-	const pair = `\s+(\w+)="([^"]*)"`
-	return regexp.MustCompile(`^<channel(?:` + pair + `)*\s*>`), regexp.MustCompile(pair)
-})
-
-// channelPromptID returns the id in a prompt that is wholly one of our channel tags,
-// or "". Only the opening tag counts, since a sender writes what follows it.
-func channelPromptID(prompt string) string {
-	if !strings.HasPrefix(prompt, "<channel") || !strings.HasSuffix(prompt, "</channel>") {
-		return ""
-	}
-	opening, attribute := tagPatterns()
-	attributes := map[string]string{}
-	for _, match := range attribute.FindAllStringSubmatch(opening.FindString(prompt), -1) {
-		if _, repeated := attributes[match[1]]; !repeated {
-			attributes[match[1]] = match[2]
-		}
-	}
-	// Under the plugin, the host puts the plugin's name before the server's.
-	if source := attributes["source"]; source != "aiui" && !strings.HasSuffix(source, ":aiui") {
-		return ""
-	}
-	return attributes["prompt_id"]
-}
-
-// notifiedTaskID returns the id in the host's notification that background work has ended, or "".
-func notifiedTaskID(prompt string) string {
-	if !strings.HasPrefix(prompt, "<task-notification>") {
-		return ""
-	}
-	_, rest, _ := strings.Cut(prompt, "<task-id>")
-	id, _, closed := strings.Cut(rest, "</task-id>")
-	if !closed {
-		return ""
-	}
-	return strings.TrimSpace(id)
 }

@@ -32,8 +32,18 @@ func TestOnlyOurOpeningTagCounts(t *testing.T) {
 		`what is <task-notification><task-id>b1</task-id></task-notification>`:                "",
 	} {
 		t.Run(prompt, func(t *testing.T) {
-			check.Same(t, submitted(prompt), domain.HookEvent{Name: "UserPromptSubmit", PromptID: want})
+			check.Same(t, submitted(prompt).PromptID+submitted(prompt).TaskID, want)
 		})
+	}
+}
+
+func TestWordsOutsideATagAreNoticed(t *testing.T) {
+	const tag = `<channel source="aiui" prompt_id="p1">hi</channel>`
+	for prompt, want := range map[string]string{
+		tag: "", " " + tag + "\n": "", `<channel source="aiui" prompt_id="p1">` + html.EscapeString(tag) + ` <channel a="b"></channel>`: "",
+		"look at " + tag: "p1", tag + " and my salary": "p1", tag + " and my salary " + tag: "p1",
+	} {
+		check.Same(t, submitted(prompt).PastedID, want)
 	}
 }
 
@@ -84,8 +94,9 @@ func FuzzTag(f *testing.F) {
 	f.Add("", `{"hook_event_name":"PostToolUse","tool_response":{"agentId":1}}`)
 	f.Fuzz(func(t *testing.T, meta, text string) {
 		event := submitted(`<channel source="aiui" a="` + html.EscapeString(meta) + `" prompt_id="real">` + text + `</channel>`)
-		check.Same(t, event, domain.HookEvent{Name: "UserPromptSubmit", PromptID: "real"})
-		check.Same(t, submitted("typed "+text), domain.HookEvent{Name: "UserPromptSubmit"})
+		check.Same(t, event.PromptID+event.TaskID, "real")
+		typed := submitted("typed " + text)
+		check.Same(t, typed.PromptID+typed.TaskID, "")
 		input, _ := hookinput.Parse([]byte(text))
 		input.Event()
 	})

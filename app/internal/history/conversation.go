@@ -7,6 +7,7 @@ import (
 	"mime"
 	"path/filepath"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
@@ -20,9 +21,10 @@ const (
 
 // Conversation is the history as senders use it. It is safe for concurrent use.
 type Conversation struct {
-	recorder *Recorder
-	feed     *feed
-	files    ports.AttachmentReader
+	recorder   *Recorder
+	dispatcher *prompts.Dispatcher
+	feed       *feed
+	files      ports.AttachmentReader
 }
 
 // List returns a page of the prompts that a sender may see, newest first. A limit of zero is the usual one.
@@ -51,7 +53,7 @@ func (c *Conversation) List(sender domain.Sender, limit int, beforeID string) ([
 // Clear deletes the history, and has the feed's readers list it anew.
 func (c *Conversation) Clear() error {
 	defer c.feed.closeAll("the history was deleted")
-	return c.recorder.clear()
+	return c.recorder.clear(c.dispatcher)
 }
 
 // OpenFile returns one of a prompt's files. With original, it is the image as it was sent, and not a scaled copy.

@@ -35,7 +35,7 @@ func newRecorder(life *wiring.Lifetime, options Options) *Recorder {
 
 func newFeature(options Options, recorder *Recorder, dispatcher *prompts.Dispatcher) (*Conversation, wiring.Feature) {
 	feed := &feed{recorder: recorder, dispatcher: dispatcher, readers: map[*reader]bool{}}
-	return &Conversation{recorder, feed, options.Files}, wiring.Feature{
+	return &Conversation{recorder, dispatcher, feed, options.Files}, wiring.Feature{
 		Sockets:   []wiring.Socket{{Path: "/feed", Serve: feed.serve}},
 		Observers: []wiring.Observer{feed.record},
 	}

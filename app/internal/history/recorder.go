@@ -9,6 +9,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
@@ -36,17 +37,22 @@ type Recorder struct {
 	unwritten      []domain.PromptEvent
 	unwrittenBytes int
 	dropped        int
+	// cleared has the prompts that were open when the history was deleted. Nothing more of them is kept.
+	cleared []string
 }
 
 // record takes an event from the dispatcher's stream, and reports whether it changed the history.
 func (r *Recorder) record(event domain.PromptEvent) bool {
 	neverListed := event.Withdrawn && event.Status == ""
-	noNews := event.Kind == domain.UpdateUnanswered && event.Status == domain.StatusAnswered
+	noNews := event.Transient || event.Kind == domain.UpdateUnanswered && event.Status == domain.StatusAnswered
 	if event.PromptID == "" || neverListed || noNews {
 		return false
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if _, cleared := slices.BinarySearch(r.cleared, event.PromptID); cleared {
+		return false
+	}
 	r.recent.apply(event)
 	if r.store == nil {
 		return true
@@ -134,12 +140,15 @@ func (r *Recorder) list(query domain.HistoryQuery) []domain.HistoryEntry {
 	return query.Select(append(stored, r.recent.all()...))
 }
 
-func (r *Recorder) clear() error {
+// clear writes nothing between forgetting and deleting, so that prompts which arrive meanwhile are kept whole.
+func (r *Recorder) clear(dispatcher *prompts.Dispatcher) error {
 	r.writeMu.Lock()
 	defer r.writeMu.Unlock()
-	r.mu.Lock()
-	r.recent, r.unwritten, r.unwrittenBytes = recentEntries{}, nil, 0
-	r.mu.Unlock()
+	dispatcher.Clear(func(open []string) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.recent, r.unwritten, r.unwrittenBytes, r.cleared = recentEntries{}, nil, 0, open
+	})
 	if r.store == nil {
 		return nil
 	}

@@ -15,8 +15,6 @@ import (
 
 const (
 	hostTimeout = 5 * time.Second
-	// keyLifetime is how long an idempotency key holds across restarts.
-	keyLifetime = 24 * time.Hour
 	// lastOutcomeTimeout is how long a stopping server waits to hear how a pending write ended.
 	lastOutcomeTimeout = 20 * time.Millisecond
 )
@@ -76,7 +74,7 @@ func (d *delivery) try(ctx context.Context) (string, error) {
 	}
 	earlier, err := d.claimKey(ctx)
 	if earlier == "" && err == nil {
-		earlier, err = d.claimStoredKey()
+		earlier, err = d.claimStoredKey(ctx)
 	}
 	if earlier != "" && err == nil {
 		d.source.Log.Info("prompt repeated, and not sent again", zap.String("prompt", earlier), d.threadField())
@@ -103,7 +101,7 @@ func (d *delivery) try(ctx context.Context) (string, error) {
 func (d *delivery) claimKey(ctx context.Context) (earlier string, err error) {
 	for {
 		d.dispatcher.change(func() {
-			earlier = d.dispatcher.ledger.Open(d.prompt.ID, d.key, d.entry.ExpectsReply)
+			earlier = d.dispatcher.ledger.OpenFrom(d.source.Sender, d.prompt.ID, d.key, d.entry.ExpectsReply)
 			if earlier == "" {
 				d.dispatcher.unannounced[d.prompt.ID] = new(d.entry)
 			}
@@ -126,41 +124,35 @@ func (d *delivery) claimKey(ctx context.Context) (earlier string, err error) {
 	}
 }
 
-// claimStoredKey stores the key ahead of the write, so that a crash cannot hide
-// that the write began. If an earlier run has used the key, it returns that prompt's id instead.
-func (d *delivery) claimStoredKey() (earlier string, err error) {
+// claimStoredKey returns the id of the prompt that another run, past or live, has taken under the key, if there is one.
+func (d *delivery) claimStoredKey(ctx context.Context) (earlier string, err error) {
 	if d.keyDigest == "" {
 		return "", nil
 	}
-	use, err := d.dispatcher.Keys.FindKey(d.keyDigest)
-	if err != nil {
-		d.source.Log.Warn("the stored idempotency keys cannot be read", zap.Error(err))
-	}
-	if use.PromptID == "" || use.Status == domain.StatusNotSent || time.Since(use.At) > keyLifetime {
-		d.storeKey(domain.StatusPending)
+	use, err := d.dispatcher.keys.claim(ctx, d.keyDigest, d.prompt.ID)
+	if use.PromptID == "" && err == nil {
 		return "", nil
 	}
-
 	d.dispatcher.change(func() { d.dispatcher.ledger.Withdraw(d.prompt.ID) })
-	if err := d.dispatcher.restore(use.PromptID); errors.Is(err, domain.ErrUnknownPrompt) {
-		// The key was stored and the prompt was not, yet its id must work.
-		lost := domain.HistoryEntry{ID: use.PromptID, Status: use.Status, Unanswered: causeStopped}
-		d.dispatcher.change(func() { d.dispatcher.ledger.Restore(lost) })
+	if err != nil {
+		return "", fmt.Errorf("%w: %w", domain.ErrUnavailable, err)
 	}
-	if use.Status == domain.StatusPending {
-		return use.PromptID, fmt.Errorf("%w: a server stopped while it wrote %s, so it is not known whether that arrived, and it is not sent again; "+
-			"to send it all the same, use another key", domain.ErrPending, use.PromptID)
-	}
-	return use.PromptID, nil
-}
 
-func (d *delivery) storeKey(status domain.Status) {
-	if d.keyDigest == "" {
-		return
+	running := d.dispatcher.keys.isRunning(use.Instance)
+	known := domain.HistoryEntry{ID: use.PromptID, Status: domain.StatusWritten, Instance: use.Instance, Sender: d.entry.Sender, Origin: d.entry.Origin, ExpectsReply: true}
+	if !running {
+		known.Unanswered = causeStopped
 	}
-	if err := d.dispatcher.Keys.SaveKey(d.keyDigest, domain.KeyUse{PromptID: d.prompt.ID, At: time.Now(), Status: status}); err != nil {
-		d.source.Log.Warn("the idempotency key was not stored, so it holds only until a restart", zap.String("prompt", d.prompt.ID), zap.Error(err))
+	switch {
+	case use.Status != domain.StatusPending:
+	case running:
+		known.Status, err = use.Status, stillPending(use.PromptID)
+	default:
+		known.Status, err = use.Status, fmt.Errorf("%w: a server stopped while it wrote %s, so it is not known whether that arrived, "+
+			"and it is not sent again; to send it all the same, use another key", domain.ErrPending, use.PromptID)
 	}
+	d.dispatcher.keepKnownByKey(known)
+	return use.PromptID, err
 }
 
 func (d *delivery) callSink(ctx context.Context) (err error) {
@@ -172,6 +164,9 @@ func (d *delivery) callSink(ctx context.Context) (err error) {
 	}()
 	if err := ctx.Err(); err != nil {
 		return err
+	}
+	if d.dispatcher.inbox != nil {
+		return d.dispatcher.inbox.add(d.prompt, d.keyDigest)
 	}
 	return d.dispatcher.Sink.SendPrompt(ctx, d.prompt)
 }
@@ -216,11 +211,13 @@ func (d *delivery) leavePending(outcome <-chan error) {
 func (d *delivery) recordOutcome(err error) {
 	id, ledger := d.prompt.ID, d.dispatcher.ledger
 	if err != nil {
-		d.storeKey(domain.StatusNotSent)
+		d.dispatcher.keys.save(d.keyDigest, id, domain.StatusNotSent)
 		d.dispatcher.change(func() { ledger.Withdraw(id) })
 		return
 	}
-	d.storeKey(domain.StatusWritten)
+	if d.dispatcher.inbox == nil { // the inbox stores its own, in step with its queue
+		d.dispatcher.keys.save(d.keyDigest, id, domain.StatusWritten)
+	}
 	d.source.Log.Info("prompt written", zap.String("prompt", id), d.threadField(), zap.String("status", string(domain.StatusWritten)),
 		zap.Int("bytes", len(d.prompt.Content)), zap.Int("files", len(d.entry.Files)), d.dispatcher.contentField(d.prompt.Content))
 	d.dispatcher.change(func() { ledger.Advance(id, domain.StatusWritten, "") })

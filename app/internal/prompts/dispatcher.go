@@ -4,7 +4,6 @@ package prompts
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -56,6 +55,7 @@ type Dispatcher struct {
 	Options
 	life       context.Context
 	textBudget *budget.Budget
+	keys       storedKeys
 	inbox      *inbox // nil when prompts are pushed
 	events     eventStream
 	hostWatch  *hostWatch
@@ -68,6 +68,8 @@ type Dispatcher struct {
 	// unannounced holds the entries of prompts that are being sent, until their first event carries them.
 	unannounced map[string]*domain.HistoryEntry
 	lastAt      time.Time
+	knownByKey  []domain.HistoryEntry
+	clears      int
 }
 
 // NewDispatcher returns a dispatcher whose waits end with life.
@@ -76,9 +78,9 @@ func NewDispatcher(life context.Context, options Options) *Dispatcher {
 		Options: options, life: life, textBudget: budget.New("unfinished text"), stopping: make(chan struct{}),
 		ledger: domain.NewLedger(nil), unannounced: map[string]*domain.HistoryEntry{},
 	}
+	d.keys = storedKeys{d.Keys, d.Instance, d.Log}
 	if d.Sink == nil {
-		d.inbox = newInbox()
-		d.Sink = d.inbox
+		d.inbox = newInbox(d.keys)
 	}
 	d.hostWatch = &hostWatch{dispatcher: d}
 	d.ledger.Observe(d.enqueue)
@@ -131,7 +133,7 @@ func (d *Dispatcher) logEvent(event domain.PromptEvent) {
 		d.Log.Debug("activity", zap.String("state", string(event.Activity.State)), zap.String("tool", event.Activity.Tool))
 	case event.Kind == domain.UpdateReply:
 		d.Log.Info("reply recorded", prompt, zap.Bool("final", event.Final), zap.Int("bytes", len(event.Text)), d.contentField(event.Text))
-	case event.Kind == domain.UpdateUnanswered && !event.Withdrawn && event.Status != domain.StatusAnswered:
+	case event.Kind == domain.UpdateUnanswered && !event.Withdrawn && !event.Transient && event.Status != domain.StatusAnswered:
 		d.Log.Info("prompt unanswered", prompt, zap.String("cause", event.Error))
 	case event.Evidence != "":
 		d.Log.Info("prompt "+string(event.Status), prompt, zap.String("status", string(event.Status)), zap.String("evidence", event.Evidence))
@@ -180,187 +182,6 @@ func (d *Dispatcher) Activity() domain.Activity {
 // Attend says that someone waits for the session until leave is called, so that an Esc is worth looking for.
 func (d *Dispatcher) Attend() (leave func()) { return d.hostWatch.attend() }
 
-// Lookup returns a prompt's receipt.
-func (d *Dispatcher) Lookup(id string) (domain.Receipt, error) {
-	receipt, err := d.lookupRecent(id)
-	if err == nil {
-		return receipt, nil
-	}
-	entry, err := d.Recall(id)
-	return domain.Receipt{ID: id, Status: entry.Status, Replies: entry.Replies, Unanswered: entry.Unanswered}, err
-}
-
-func (d *Dispatcher) lookupRecent(id string) (domain.Receipt, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.ledger.Lookup(id)
-}
-
-// closedError says why a prompt of the history can be neither answered nor awaited here.
-type closedError struct {
-	status domain.Status
-	cause  string
-}
-
-func (e *closedError) Error() string { return e.cause }
-
-// restore brings a prompt back into the ledger, if only the history has it.
-func (d *Dispatcher) restore(id string) error {
-	d.mu.Lock()
-	recent := d.ledger.Has(id)
-	d.mu.Unlock()
-	if recent {
-		return nil
-	}
-	entry, err := d.Recall(id)
-	switch {
-	case err != nil:
-		return err
-	case entry.Status == domain.StatusNotSent:
-		return &closedError{entry.Status, entry.Unanswered}
-	case entry.Instance != d.Instance && entry.ExpectsReply && entry.Status != domain.StatusAnswered && entry.Unanswered == "":
-		return &closedError{entry.Status, causeOtherServer}
-	}
-	d.change(func() { d.ledger.Restore(entry) })
-	return nil
-}
-
-// follow passes a follower what is known of its prompt, and then each update, until stop is called.
-func (d *Dispatcher) follow(f *follower) (stop func(), err error) {
-	var release func()
-	d.change(func() {
-		var known []domain.Update
-		known, release, err = d.ledger.Hold(f.promptID)
-		if err == nil {
-			d.events.enqueue(queued{joiner: f, known: known, activity: d.ledger.Activity()})
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	leave := d.Attend()
-	return func() {
-		leave()
-		d.events.remove(f)
-		d.change(release)
-	}, nil
-}
-
-// Await waits for a prompt's final reply, and passes each update on the way to
-// progress. It returns the update with that reply, or else the last known status and why the wait ended.
-func (d *Dispatcher) Await(ctx context.Context, id string, timeout time.Duration, progress func(domain.Update)) (domain.Update, error) {
-	if err := d.restore(id); err != nil {
-		if closed, ok := errors.AsType[*closedError](err); ok {
-			return domain.Update{Status: closed.status}, err
-		}
-		return domain.Update{}, err
-	}
-	if d.NoModel {
-		timeout = 0
-	}
-	began := time.Now()
-	waiting, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	last, err := d.waitFor(waiting, id, func(update domain.Update) bool {
-		progress(update)
-		return update.Final
-	})
-	switch {
-	case err == nil:
-		return last, nil
-	case last.Error == causeStopped && d.isStopping():
-		return last, domain.ErrStopping
-	case !errors.Is(err, context.DeadlineExceeded):
-		return last, err
-	case d.NoModel:
-		return last, errors.New(causeNoModel)
-	}
-
-	var note string
-	d.change(func() { note, last.Activity = d.ledger.PendingNote(id), d.ledger.Activity() })
-	if note != "" {
-		last = domain.Update{Kind: domain.UpdateReply, PromptID: id, Status: last.Status, Text: note, Final: true, Provisional: true}
-		progress(last)
-		return last, nil
-	}
-	waited := min(timeout, time.Since(began))
-	if waited > time.Second {
-		waited = waited.Round(100 * time.Millisecond)
-	}
-	return last, fmt.Errorf("no answer after %v. %s", waited.Round(time.Millisecond), likelyCause(last, d.inbox != nil))
-}
-
-// waitFor passes a prompt's updates to enough until it returns true, and returns
-// the last one, with the latest status. What is already known is passed even if ctx has ended.
-func (d *Dispatcher) waitFor(ctx context.Context, id string, enough func(domain.Update) bool) (last domain.Update, err error) {
-	updates := newMailbox()
-	stop, err := d.follow(&follower{promptID: id, wantsActivity: true, receive: updates.put})
-	if err != nil {
-		return last, err
-	}
-	defer stop()
-	for {
-		update, err := updates.take(ctx)
-		if err != nil {
-			return last, err
-		}
-		if update.Kind == domain.UpdateUnanswered {
-			return update, errors.New(update.Error)
-		}
-		done := enough(update)
-		if update.Status == "" {
-			update.Status = last.Status
-		}
-		last = update
-		if done {
-			return last, nil
-		}
-	}
-}
-
-// FetchInbox returns the oldest queued prompts and marks them seen. With none, it waits up to wait for one.
-func (d *Dispatcher) FetchInbox(ctx context.Context, wait time.Duration) ([]domain.Prompt, error) {
-	if d.inbox == nil {
-		return nil, errors.New("this server pushes its prompts, and has no inbox")
-	}
-	began, timeout := time.Now(), time.NewTimer(wait)
-	defer timeout.Stop()
-	for ctx.Err() == nil {
-		var taken []domain.Prompt
-		var arrival <-chan struct{}
-		d.change(func() {
-			taken, arrival = d.inbox.take()
-			for _, prompt := range taken {
-				d.ledger.Fetched(prompt.ID, began)
-			}
-		})
-		if len(taken) > 0 {
-			return taken, nil
-		}
-		select {
-		case <-arrival:
-		case <-ctx.Done():
-		case <-timeout.C:
-			return nil, nil
-		case <-d.life.Done():
-			return nil, context.Cause(d.life)
-		}
-	}
-	return nil, context.Cause(ctx)
-}
-
-// ReturnToInbox queues fetched prompts again, in their old places, because the model never got them.
-func (d *Dispatcher) ReturnToInbox(fetched []domain.Prompt) {
-	d.change(func() {
-		for _, prompt := range fetched {
-			if d.ledger.Unfetch(prompt.ID) {
-				d.inbox.putBack(prompt)
-				d.Log.Info("prompt queued again", zap.String("prompt", prompt.ID), zap.String("cause", "the inbox call was cancelled"))
-			}
-		}
-	})
-}
-
 // Stop tells every prompt that is still open that no answer will come. It is called once, before life ends.
 func (d *Dispatcher) Stop() {
 	d.change(func() {
@@ -371,7 +192,7 @@ func (d *Dispatcher) Stop() {
 	d.change(func() {
 		d.ledger.GiveUpAll(causeStopped)
 		if d.inbox != nil {
-			for _, id := range d.inbox.queuedIDs() {
+			for _, id := range d.inbox.abandon() {
 				d.ledger.GiveUp(id, causeNotFetched)
 			}
 		}

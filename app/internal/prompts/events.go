@@ -22,14 +22,10 @@ type eventStream struct {
 	wantingActivity map[*follower]bool
 }
 
-// queued is an event, or a follower that joins. Since it joins in the stream's
-// order, no event is missing from both known and what follows, and none is in both.
+// queued is an event, or a step that must be taken between two events.
 type queued struct {
 	event domain.PromptEvent
-
-	joiner   *follower
-	known    []domain.Update
-	activity domain.Activity
+	step  func()
 }
 
 // follower gets the updates of one prompt.
@@ -66,16 +62,16 @@ func (s *eventStream) deliver() {
 	s.queue = nil
 	s.queueMu.Unlock()
 	for _, item := range batch {
-		if item.joiner != nil {
-			s.join(item)
+		if item.step != nil {
+			item.step()
 		} else {
 			s.publish(item.event)
 		}
 	}
 }
 
-func (s *eventStream) join(item queued) {
-	f := item.joiner
+// join is a step. So no event is missing from both known and what follows, and none is in both.
+func (s *eventStream) join(f *follower, known []domain.Update, activity domain.Activity) {
 	if s.followers == nil {
 		s.followers, s.wantingActivity = map[string]map[*follower]bool{}, map[*follower]bool{}
 	}
@@ -83,11 +79,11 @@ func (s *eventStream) join(item queued) {
 		s.followers[f.promptID] = map[*follower]bool{}
 	}
 	s.followers[f.promptID][f] = true
-	for _, update := range item.known {
+	for _, update := range known {
 		s.tell(f, update)
 	}
-	if s.wantingActivity[f] && item.activity.State != domain.ActivityUnknown {
-		f.tellActivity(item.activity)
+	if s.wantingActivity[f] && activity.State != domain.ActivityUnknown {
+		f.tellActivity(activity)
 	}
 }
 

@@ -2,7 +2,6 @@ package prompts
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -21,24 +20,32 @@ const (
 	maxFetchBytes  = 64 << 10
 )
 
-// inbox is the sink for hosts without channels: prompts wait until the model fetches them.
+// inbox stands in for the sink where the host has no channels: prompts wait until the model fetches them.
+// A prompt's key counts as written only from then on, since the queue ends with the server.
 type inbox struct {
+	keys storedKeys
+
 	mu      sync.Mutex
 	queue   []waitingPrompt
 	bytes   int
 	arrival chan struct{} // closed, and replaced, when a prompt is queued
-	// arrived holds the ids of the latest prompts in order of arrival, so that one that is put back finds its place.
-	arrived []string
+	// tickets holds those of the latest prompts, so that one that is put back finds its place.
+	tickets []ticket
 	count   int
 }
 
+type ticket struct {
+	id, keyDigest string
+	number        int // in order of arrival
+}
+
 type waitingPrompt struct {
+	ticket
 	prompt domain.Prompt
-	number int // in order of arrival
 	bytes  int
 }
 
-func newInbox() *inbox { return &inbox{arrival: make(chan struct{})} }
+func newInbox(keys storedKeys) *inbox { return &inbox{keys: keys, arrival: make(chan struct{})} }
 
 // fetchBytes is a prompt's share of the JSON array that a fetch returns.
 func fetchBytes(prompt domain.Prompt) int { return len(encodeJSON(prompt)) + len("[]") }
@@ -52,16 +59,17 @@ func encodeJSON(text any) []byte {
 	return encoded
 }
 
-func (i *inbox) SendPrompt(_ context.Context, prompt domain.Prompt) error {
+func (i *inbox) add(prompt domain.Prompt, keyDigest string) error {
 	size := fetchBytes(prompt)
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if len(i.queue) >= maxQueued || i.bytes+size > maxQueuedBytes {
 		return fmt.Errorf("the inbox is full: it holds %s prompts or %s until the model calls the inbox tool", units.Count(maxQueued), units.Bytes(maxQueuedBytes))
 	}
-	i.arrived = append(i.arrived[max(0, len(i.arrived)-2*maxQueued):], prompt.ID)
 	i.count++
-	i.insert(waitingPrompt{prompt, i.count, size})
+	issued := ticket{prompt.ID, keyDigest, i.count}
+	i.tickets = append(i.tickets[max(0, len(i.tickets)-2*maxQueued):], issued)
+	i.insert(waitingPrompt{issued, prompt, size})
 	return nil
 }
 
@@ -70,14 +78,18 @@ func (i *inbox) putBack(prompt domain.Prompt) {
 	size := fetchBytes(prompt)
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	later := len(i.arrived) - 1 - slices.Index(i.arrived, prompt.ID)
-	i.insert(waitingPrompt{prompt, i.count - later, size})
+	issued := ticket{id: prompt.ID} // with none left, it is the oldest
+	if at := slices.IndexFunc(i.tickets, func(t ticket) bool { return t.id == prompt.ID }); at >= 0 {
+		issued = i.tickets[at]
+	}
+	i.insert(waitingPrompt{issued, prompt, size})
 }
 
 func (i *inbox) insert(waiting waitingPrompt) {
 	at, _ := slices.BinarySearchFunc(i.queue, waiting, func(a, b waitingPrompt) int { return cmp.Compare(a.number, b.number) })
 	i.queue = slices.Insert(i.queue, at, waiting)
 	i.bytes += waiting.bytes
+	i.keys.save(waiting.keyDigest, waiting.id, statusQueued)
 	close(i.arrival)
 	i.arrival = make(chan struct{})
 }
@@ -93,17 +105,21 @@ func (i *inbox) take() (taken []domain.Prompt, arrival <-chan struct{}) {
 		}
 		taken = append(taken, next.prompt)
 		size += next.bytes
+		i.keys.save(next.keyDigest, next.id, domain.StatusWritten)
 	}
 	i.queue = slices.Delete(i.queue, 0, len(taken))
 	i.bytes -= size
 	return taken, i.arrival
 }
 
-func (i *inbox) queuedIDs() (ids []string) {
+// abandon empties the queue, frees its prompts' keys, and returns their ids.
+func (i *inbox) abandon() (ids []string) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	for _, waiting := range i.queue {
-		ids = append(ids, waiting.prompt.ID)
+		i.keys.save(waiting.keyDigest, waiting.id, domain.StatusNotSent)
+		ids = append(ids, waiting.id)
 	}
+	i.queue, i.bytes = nil, 0
 	return ids
 }

@@ -45,7 +45,11 @@ func (s *Subscription) add(promptID string, source Source) {
 	}
 	// The stream is delivering when it calls this, and stopping waits for that to end.
 	f.ended = func() { go s.remove(f) }
-	stop, err := s.dispatcher.follow(f)
+	var stop func()
+	err := s.dispatcher.restore(promptID) // a key may have given an earlier run's id
+	if err == nil {
+		stop, err = s.dispatcher.follow(f)
+	}
 	if err != nil {
 		f.receive(domain.Update{Kind: domain.UpdateUnanswered, PromptID: promptID, Error: err.Error()})
 		return

@@ -2,14 +2,52 @@ package turns
 
 import "slices"
 
+// task is background work that has not been seen to end.
+type task struct {
+	id string
+	// sender is the one whose input alone began the work, or nobody.
+	sender string
+}
+
+func (s *session) noteTask(begun task) {
+	s.forgetTask(begun.id)
+	s.tasks = append(s.tasks[max(0, len(s.tasks)-maxTasks+1):], begun)
+}
+
+func (s *session) forgetTask(id string) {
+	s.tasks = slices.DeleteFunc(s.tasks, func(t task) bool { return t.id == id })
+}
+
+// task returns what is known of a task, which is zero if nothing is.
+func (s *session) task(id string) task {
+	if i := slices.IndexFunc(s.tasks, func(t task) bool { return t.id == id }); i >= 0 {
+		return s.tasks[i]
+	}
+	return task{}
+}
+
+// noteSubagentsTask gives work that a subagent began to the subagent's own sender.
+func (s *session) noteSubagentsTask(event Event) {
+	if event.Kind != ToolEnded || event.Task == "" {
+		return
+	}
+	begun := s.task(event.Agent)
+	if begun.id == "" && s.turn.open && event.Turn == s.turn.id {
+		begun.sender = s.turn.company.sole()
+	}
+	begun.id = event.Task
+	s.noteTask(begun)
+}
+
 // job is a prompt whose turn has ended, and that waits for the background work which the turn began.
 //
 // Work is tied to a prompt only by the tool call that began it. A stop's list of
 // running tasks cannot do that: it has older work too, and lacks work whose
 // notification is just about to come.
 type job struct {
-	prompt string
-	tasks  []string
+	prompt  Prompt
+	fetched bool
+	tasks   []string
 	// note is the last message of the prompt's turn.
 	note string
 	// vanished is set if none of the tasks was running at the latest stop.
@@ -18,19 +56,19 @@ type job struct {
 	turnsSince bool
 }
 
-func (s *session) startJob(prompt string, tasks []string, stop Event) (outcomes []Outcome) {
-	waiting := job{prompt: prompt, tasks: tasks, vanished: noneRunning(tasks, stop.Running)}
+func (s *session) startJob(c claim, tasks []string, stop Event) []Outcome {
+	waiting := job{prompt: c.prompt, fetched: c.fetched, tasks: tasks, vanished: noneRunning(tasks, stop.Running)}
 	if hasWords(stop.Message) {
 		waiting.note = stop.Message
-		outcomes = []Outcome{{prompt, Note, waiting.note}}
 	}
 	s.jobs = append(s.jobs, waiting)
-	return outcomes
+	return []Outcome{{c.prompt.ID, Note, waiting.note}}
 }
 
 // endTask takes the end of a task. If that began the current turn, the prompts
 // that waited for it are that turn's. In anyone else's turn they get no message.
 func (s *session) endTask(task string, beganTurn bool) {
+	s.forgetTask(task)
 	s.turn.tasks = without(s.turn.tasks, task)
 	for i := range s.turn.claims {
 		s.turn.claims[i].tasks = without(s.turn.claims[i].tasks, task)
@@ -41,7 +79,7 @@ func (s *session) endTask(task string, beganTurn bool) {
 		j.tasks = without(j.tasks, task)
 		switch {
 		case waited && beganTurn:
-			s.turn.claims = append(s.turn.claims, claim{prompt: j.prompt, tasks: j.tasks})
+			s.turn.admit(claim{prompt: j.prompt, fetched: j.fetched, tasks: j.tasks})
 		case len(j.tasks) == 0:
 			s.turn.claims = append(s.turn.claims, claim{prompt: j.prompt, barred: causeWorkEnded})
 		default:
@@ -69,9 +107,9 @@ func (s *session) endVanishedJobs() (outcomes []Outcome) {
 		switch {
 		case !j.vanished:
 		case j.note != "" && !j.turnsSince:
-			outcomes = append(outcomes, Outcome{j.prompt, Answer, j.note})
+			outcomes = append(outcomes, Outcome{j.prompt.ID, Answer, j.note})
 		default:
-			outcomes = append(outcomes, Outcome{j.prompt, NoAnswer, causeWorkEnded})
+			outcomes = append(outcomes, Outcome{j.prompt.ID, NoAnswer, causeWorkEnded})
 		}
 	}
 	s.jobs = slices.DeleteFunc(s.jobs, func(j job) bool { return j.vanished })

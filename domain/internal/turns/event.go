@@ -31,6 +31,17 @@ const (
 
 func (k Kind) isSubmission() bool { return k <= Typed }
 
+// Prompt is one of this server's prompts.
+type Prompt struct {
+	ID string
+	// Sender is the same for all prompts of one sender.
+	Sender string
+	// FromPage keeps from it every message that may answer anyone else.
+	FromPage bool
+}
+
+func (p Prompt) input() input { return input{p.Sender, causeOtherSender} }
+
 // Event is one report from a session's hooks.
 type Event struct {
 	Kind Kind
@@ -40,9 +51,10 @@ type Event struct {
 	// FromHost is set if the event is known to come from the process that started this server.
 	FromHost bool
 
-	// Prompt is the submitted prompt's id, if it waits for an answer.
-	Prompt string
-	Tool   string
+	// Prompt is the one that was submitted. WithWords is set if typed words came along.
+	Prompt    Prompt
+	WithWords bool
+	Tool      string
 	// Task is the background task that the tool began, or that the notification is about.
 	Task string
 	// StoppedTask is a background task that the tool ended. No notification follows that.
@@ -63,7 +75,7 @@ type Verdict int
 const (
 	// Answer is a final reply.
 	Answer Verdict = iota
-	// Note is a progress note: the answer follows when background work ends.
+	// Note is a progress note, which may be empty: the answer follows when background work ends.
 	Note
 	// NoAnswer means that none is coming. The outcome's text is the cause.
 	NoAnswer
@@ -93,7 +105,10 @@ const (
 	causeNoWords     = "the turn ended with no words, and Claude sent no reply"
 	causeNewTurn     = "a new turn began before Claude answered; it was probably interrupted"
 	causeInterrupted = "Claude stopped without answering; it was probably interrupted with Esc"
-	causePrivate     = "Claude sent no reply, and the turn's last message is kept private, since other input went into that turn"
+	causePrivate     = "Claude sent no reply, and the turn's last message is kept private, since typed words or other input went into that turn"
+	causeOtherSender = "Claude sent no reply, and the turn's last message is kept private, since another sender's prompt went into that turn"
+	causeOthersWork  = "Claude sent no reply, and the turn's last message is kept private, since the end of somebody else's background work went into that turn"
+	causeInbox       = "Claude sent no reply, and the turn's last message is kept private, since an inbox turn begins with typed words"
 	causeUnproven    = "Claude sent no reply, and nothing shows that the turn which ended was this prompt's"
 	causeWorkEnded   = "its background work has ended, but no turn of its own followed, and Claude sent no reply"
 )

@@ -21,7 +21,7 @@ type Machine struct {
 	// home is the session that this server belongs to, once that is known.
 	home *session
 	// fetched holds inbox prompts that no turn is known to hold yet.
-	fetched []string
+	fetched []Prompt
 }
 
 // Apply takes the next event.
@@ -32,9 +32,9 @@ func (m *Machine) Apply(event Event) []Outcome {
 		m.home = s
 	}
 	if event.Kind == Prompted {
-		m.Release(event.Prompt) // a prompt that is submitted again belongs to its new turn alone
+		m.Release(event.Prompt.ID) // a prompt that is submitted again belongs to its new turn alone
 	}
-	var fetched []string
+	var fetched []Prompt
 	if s == m.home && event.Agent == "" && event.Kind != Decided && !s.isLate(event) {
 		fetched, m.fetched = m.fetched, nil
 	}
@@ -42,18 +42,18 @@ func (m *Machine) Apply(event Event) []Outcome {
 }
 
 // Fetch records that an inbox call, which began at the given time, handed a prompt to the model.
-func (m *Machine) Fetch(prompt string, callBegan time.Time) {
+func (m *Machine) Fetch(prompt Prompt, callBegan time.Time) {
 	// A long call outlives its turn, and must not be taken for part of a later one.
 	if m.home != nil && m.home.turn.open && !m.home.turn.began.After(callBegan) {
-		m.home.turn.claims = append(m.home.turn.claims, claim{prompt: prompt})
+		m.home.turn.admit(claim{prompt: prompt, fetched: true})
 		return
 	}
 	m.fetched = append(m.fetched, prompt)
 }
 
-// Release forgets a prompt that needs no answer from a turn any more.
+// Release forgets a prompt.
 func (m *Machine) Release(prompt string) {
-	m.fetched = without(m.fetched, prompt)
+	m.fetched = slices.DeleteFunc(m.fetched, func(p Prompt) bool { return p.ID == prompt })
 	for _, s := range m.sessions {
 		s.release(prompt)
 	}
@@ -67,6 +67,7 @@ func (m *Machine) HostState(state State, asked time.Time) (outcomes []Outcome) {
 	}
 	m.home.dialogs.correct(state)
 	for _, s := range m.sessions {
+		s.hostAsked = true
 		switch state {
 		case Idle:
 			outcomes = append(outcomes, s.idle()...)
@@ -99,12 +100,22 @@ func (m *Machine) Activity() (state State, tool string) {
 func (m *Machine) PendingNote(prompt string) string {
 	for _, s := range m.sessions {
 		for _, job := range s.jobs {
-			if job.prompt == prompt {
+			if job.prompt.ID == prompt {
 				return job.note
 			}
 		}
 	}
 	return ""
+}
+
+// ForgetMessages drops every message that the model has written so far, but for answers that are about to be given.
+func (m *Machine) ForgetMessages() {
+	for _, s := range m.sessions {
+		s.turn.message, s.turn.answered = "", nil
+		for i := range s.jobs {
+			s.jobs[i].note = ""
+		}
+	}
 }
 
 // sessionOf returns a session, and the outcomes of any that was dropped to make room for it.

@@ -114,7 +114,9 @@ func (p *serverProcess) openLog(dir string, level zapcore.Level, inUse func(pid 
 }
 
 // keysOnly is a history that stores no prompt. It still keeps the digests that make a retry safe.
-type keysOnly struct{ ports.History }
+type keysOnly struct{ *historystore.Store }
+
+func (k keysOnly) Private() ports.History { return keysOnly{k.Store.Private().(*historystore.Store)} }
 
 func (keysOnly) Append([]domain.PromptEvent) error { return nil }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/pflag"
 	"go.uber.org/zap/zapcore"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ffmpeg"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/claudecode"
 )
@@ -71,7 +70,7 @@ func (f *serverFlags) config(command *cobra.Command) (config app.Config, level z
 	}
 	config.AllowOrigins = slices.DeleteFunc(slices.Concat(f.allowOrigins, strings.Split(os.Getenv("AIUI_ALLOW_ORIGIN"), ",")),
 		func(origin string) bool { return strings.TrimSpace(origin) == "" })
-	config.MediaDecoder = ffmpeg.New(recogniser(f.transcribe))
+	config.MediaDecoder = mediaDecoder(f.transcribe)
 	config.Dir, err = workingDir()
 	return config, level, err
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -12,17 +12,22 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
-// pageLength is the most that a server lists at once.
-const pageLength = 500
+const (
+	// pageLength is the most that a server lists at once.
+	pageLength = 500
+	// keptInMemory is the most prompts that a server can have and the files lack.
+	keptInMemory = 1000
+)
 
 // Conversation is the history of one project, the private part included. It is read
 // from the files, and through the live servers, which also know what is not stored.
 type Conversation struct {
 	// Name is the project's folder, or a server's address.
 	Name  string
-	store *history.Store // nil for a server that is known by its address
+	store ports.History // nil for a server that is known by its address
 	// servers run in the project's folder, and others anywhere else.
 	servers, others []*client.Client
 }
@@ -47,7 +52,7 @@ func OpenConversation(ctx context.Context, at *Destination) (*Conversation, erro
 	}
 	live, _ := LiveServers(ctx) // the files can be read without the registry
 	c := &Conversation{Name: nearestProject(cache, dir, live)}
-	c.store = history.Open(cache, c.Name)
+	c.store = history.Open(cache, c.Name).Private()
 	for _, server := range live {
 		if server.CWD == c.Name {
 			c.servers = append(c.servers, Client(server))
@@ -60,8 +65,7 @@ func OpenConversation(ctx context.Context, at *Destination) (*Conversation, erro
 
 func nearestProject(cache, dir string, live []domain.ServerInfo) string {
 	for folder := dir; Covers(folder, dir); folder = filepath.Dir(folder) {
-		_, err := os.Stat(history.Open(cache, folder).Dir())
-		if err == nil || slices.ContainsFunc(live, func(server domain.ServerInfo) bool { return server.CWD == folder }) {
+		if history.Open(cache, folder).Exists() || slices.ContainsFunc(live, func(server domain.ServerInfo) bool { return server.CWD == folder }) {
 			return folder
 		}
 		if folder == filepath.Dir(folder) {
@@ -72,17 +76,29 @@ func nearestProject(cache, dir string, live []domain.ServerInfo) string {
 }
 
 // List returns the newest prompts, newest first.
-func (c *Conversation) List(ctx context.Context, limit int) (entries []domain.HistoryEntry, err error) {
-	for _, server := range c.servers {
-		entries, err = listAt(ctx, server, limit)
-		if err == nil {
-			return entries, nil
-		}
-	}
+func (c *Conversation) List(ctx context.Context, limit int) ([]domain.HistoryEntry, error) {
 	if c.store == nil {
+		return listAt(ctx, c.servers[0], limit)
+	}
+	var entries []domain.HistoryEntry
+	// The servers come first, since listing has them write what they still hold.
+	for _, server := range c.servers {
+		live, _ := listAt(ctx, server, min(limit, keptInMemory)) // the files have all but the last moment
+		entries = append(entries, live...)
+	}
+	query := domain.HistoryQuery{Limit: limit}
+	stored, err := c.store.List(query)
+	if err != nil && len(entries) == 0 {
 		return nil, err
 	}
-	return c.store.List(domain.HistoryQuery{Limit: limit})
+	// An open server does not know what a private one was later told of the same prompt.
+	fullest := map[string]domain.HistoryEntry{}
+	for _, entry := range append(entries, stored...) {
+		if other, found := fullest[entry.ID]; !found || len(entry.Replies) > len(other.Replies) {
+			fullest[entry.ID] = entry
+		}
+	}
+	return query.Select(slices.Collect(maps.Values(fullest))), nil
 }
 
 func listAt(ctx context.Context, server *client.Client, limit int) (entries []domain.HistoryEntry, err error) {
@@ -117,7 +133,7 @@ func (c *Conversation) Receipt(ctx context.Context, id string) (domain.Receipt, 
 	if errors.Is(err, domain.ErrUnknownPrompt) {
 		err = fmt.Errorf("the history of %s has no prompt %.64q; for another project's, use --dir", c.Name, id)
 	}
-	return domain.Receipt{ID: id, Status: entry.Status, Replies: entry.Replies, Unanswered: entry.Unanswered}, err
+	return entry.Receipt(), err
 }
 
 // Servers returns the live servers that a wait for a prompt should try in turn. All but the prompt's own refuse at once.
@@ -127,13 +143,14 @@ func (c *Conversation) Servers() []*client.Client { return slices.Concat(c.serve
 func (c *Conversation) Clear(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, TextTimeout)
 	defer cancel()
+	// The files come first, so that a server keeps whole what it takes after its own clearing.
+	if c.store != nil {
+		err = c.store.Clear()
+	}
 	for _, server := range c.servers {
 		if failure := server.ClearHistory(ctx); failure != nil {
 			err = errors.Join(err, fmt.Errorf("a live server may still list its own prompts: %w", failure))
 		}
-	}
-	if c.store != nil {
-		err = errors.Join(err, c.store.Clear())
 	}
 	return err
 }

@@ -1,0 +1,104 @@
+package prompts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// follow passes a follower what is known of its prompt, and then each update, until stop is called.
+func (d *Dispatcher) follow(f *follower) (stop func(), err error) {
+	var release func()
+	d.change(func() {
+		var known []domain.Update
+		known, release, err = d.ledger.Hold(f.promptID)
+		if err == nil {
+			activity := d.ledger.Activity()
+			d.events.enqueue(queued{step: func() { d.events.join(f, known, activity) }})
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	leave := d.Attend()
+	return func() {
+		leave()
+		d.events.remove(f)
+		d.change(release)
+	}, nil
+}
+
+// Await waits for a prompt's final reply, and passes each update on the way to
+// progress. It returns the update with that reply, or else the last known status and why the wait ended.
+func (d *Dispatcher) Await(ctx context.Context, id string, timeout time.Duration, progress func(domain.Update)) (domain.Update, error) {
+	if err := d.restore(id); err != nil {
+		if closed, ok := errors.AsType[*closedError](err); ok {
+			return domain.Update{Status: closed.status}, err
+		}
+		return domain.Update{}, err
+	}
+	if d.NoModel {
+		timeout = 0
+	}
+	began := time.Now()
+	waiting, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	last, err := d.waitFor(waiting, id, func(update domain.Update) bool {
+		progress(update)
+		return update.Final
+	})
+	switch {
+	case err == nil:
+		return last, nil
+	case last.Error == causeStopped && d.isStopping():
+		return last, domain.ErrStopping
+	case !errors.Is(err, context.DeadlineExceeded):
+		return last, err
+	case d.NoModel:
+		return last, errors.New(causeNoModel)
+	}
+
+	var note string
+	d.change(func() { note, last.Activity = d.ledger.PendingNote(id), d.ledger.Activity() })
+	if note != "" {
+		last = domain.Update{Kind: domain.UpdateReply, PromptID: id, Status: last.Status, Text: note, Final: true, Provisional: true}
+		progress(last)
+		return last, nil
+	}
+	waited := min(timeout, time.Since(began))
+	if waited > time.Second {
+		waited = waited.Round(100 * time.Millisecond)
+	}
+	return last, fmt.Errorf("no answer after %v. %s", waited.Round(time.Millisecond), likelyCause(last, d.inbox != nil))
+}
+
+// waitFor passes a prompt's updates to enough until it returns true, and returns
+// the last one, with the latest status. What is already known is passed even if ctx has ended.
+func (d *Dispatcher) waitFor(ctx context.Context, id string, enough func(domain.Update) bool) (last domain.Update, err error) {
+	updates := newMailbox()
+	stop, err := d.follow(&follower{promptID: id, wantsActivity: true, receive: updates.put})
+	if err != nil {
+		return last, err
+	}
+	defer stop()
+	for {
+		update, err := updates.take(ctx)
+		if err != nil {
+			return last, err
+		}
+		if update.Kind == domain.UpdateUnanswered {
+			return update, errors.New(update.Error)
+		}
+		done := enough(update)
+		if update.Status == "" {
+			update.Status = last.Status
+		}
+		last = update
+		if done {
+			return last, nil
+		}
+	}
+}

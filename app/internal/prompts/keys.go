@@ -1,0 +1,88 @@
+package prompts
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
+)
+
+const (
+	// keyLifetime is how long an idempotency key holds across restarts.
+	keyLifetime = 24 * time.Hour
+	// keyPollInterval is how often a server looks whether another has finished its write.
+	keyPollInterval = 5 * time.Millisecond
+	// statusQueued is a key's status while its prompt waits in an inbox, which ends with its server.
+	statusQueued domain.Status = "queued"
+)
+
+// sharedHistory is a history that several processes use at once.
+type sharedHistory interface {
+	// LockKeys keeps every other process from claiming a key until unlock is called.
+	LockKeys(context.Context) (unlock func(), err error)
+	IsRunning(instance string) bool
+}
+
+// storedKeys makes idempotency keys hold across restarts, and across the servers of one folder.
+type storedKeys struct {
+	store    ports.History
+	instance string
+	log      *zap.Logger
+}
+
+// claim stores a key ahead of its prompt's write, so that a crash cannot hide that the write
+// began. If the key is in use, it returns that use instead, and waits for a live server's write to end.
+func (k storedKeys) claim(ctx context.Context, digest, promptID string) (earlier domain.KeyUse, err error) {
+	for {
+		earlier, err = k.tryClaim(ctx, digest, promptID)
+		if err != nil || earlier.Status != domain.StatusPending || !k.isRunning(earlier.Instance) {
+			return earlier, err
+		}
+		select {
+		case <-ctx.Done():
+			return earlier, nil
+		case <-time.After(keyPollInterval):
+		}
+	}
+}
+
+func (k storedKeys) tryClaim(ctx context.Context, digest, promptID string) (earlier domain.KeyUse, err error) {
+	if shared, ok := k.store.(sharedHistory); ok {
+		unlock, err := shared.LockKeys(ctx)
+		switch {
+		case err == nil:
+			defer unlock()
+		case ctx.Err() != nil:
+			return earlier, fmt.Errorf("another server in this folder holds the idempotency keys, and may be suspended: %w", err)
+		} // a folder that cannot be locked cannot be written either, and save says so
+	}
+	use, err := k.store.FindKey(digest)
+	if err != nil {
+		k.log.Warn("the stored idempotency keys cannot be read", zap.Error(err))
+	}
+	neverArrived := use.Status == domain.StatusNotSent || use.Status == statusQueued && !k.isRunning(use.Instance)
+	if use.PromptID != "" && !neverArrived && time.Since(use.At).Abs() <= keyLifetime {
+		return use, nil
+	}
+	k.save(digest, promptID, domain.StatusPending)
+	return domain.KeyUse{}, nil
+}
+
+func (k storedKeys) isRunning(instance string) bool {
+	shared, ok := k.store.(sharedHistory)
+	return instance == k.instance || ok && instance != "" && shared.IsRunning(instance)
+}
+
+// save does nothing for a prompt that has no digest.
+func (k storedKeys) save(digest, promptID string, status domain.Status) {
+	if digest == "" {
+		return
+	}
+	if err := k.store.SaveKey(digest, domain.KeyUse{PromptID: promptID, At: time.Now(), Status: status, Instance: k.instance}); err != nil {
+		k.log.Warn("the idempotency key was not stored, so it holds only until a restart", zap.String("prompt", promptID), zap.Error(err))
+	}
+}

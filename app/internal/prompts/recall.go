@@ -1,0 +1,88 @@
+package prompts
+
+import (
+	"slices"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// maxKnownByKey bounds the prompts of other runs that are known by their keys alone.
+const maxKnownByKey = 1000
+
+// Lookup returns a prompt's receipt.
+func (d *Dispatcher) Lookup(id string) (domain.Receipt, error) {
+	d.mu.Lock()
+	receipt, err := d.ledger.Lookup(id)
+	d.mu.Unlock()
+	if err == nil {
+		return receipt, nil
+	}
+	entry, err := d.recall(id)
+	return entry.Receipt(), err
+}
+
+// keepKnownByKey makes the id that a stored key gave work, though the history may lack its prompt, or not have it yet.
+func (d *Dispatcher) keepKnownByKey(entry domain.HistoryEntry) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.knownByKey = append(d.knownByKey[max(0, len(d.knownByKey)-maxKnownByKey+1):], entry)
+}
+
+// recall finds a prompt that the ledger does not have.
+func (d *Dispatcher) recall(id string) (domain.HistoryEntry, error) {
+	entry, err := d.Recall(id)
+	if err == nil {
+		return entry, nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, known := range slices.Backward(d.knownByKey) {
+		if known.ID == id {
+			return known, nil
+		}
+	}
+	return entry, err
+}
+
+// closedError says why a prompt of the history can be neither answered nor awaited here.
+type closedError struct {
+	status domain.Status
+	cause  string
+}
+
+func (e *closedError) Error() string { return e.cause }
+
+// restore brings a prompt back into the ledger, if only the history has it.
+func (d *Dispatcher) restore(id string) error {
+	d.mu.Lock()
+	recent, clears := d.ledger.Has(id), d.clears
+	d.mu.Unlock()
+	if recent {
+		return nil
+	}
+	entry, err := d.recall(id)
+	switch {
+	case err != nil:
+		return err
+	case entry.Status == domain.StatusNotSent:
+		return &closedError{entry.Status, entry.Unanswered}
+	case entry.Instance != d.Instance && entry.ExpectsReply && entry.Status != domain.StatusAnswered && entry.Unanswered == "":
+		return &closedError{entry.Status, causeOtherServer}
+	}
+	d.change(func() {
+		if d.clears == clears { // or what was read has been deleted meanwhile
+			d.ledger.Restore(entry)
+		}
+	})
+	return nil
+}
+
+// Clear forgets every prompt that is not open, and what was said to those that are. It calls forget with
+// the ids of those, as it would an observer: after the events from before, and before any from after.
+func (d *Dispatcher) Clear(forget func(open []string)) {
+	d.change(func() {
+		open := d.ledger.Clear()
+		d.clears, d.knownByKey = d.clears+1, nil
+		d.events.enqueue(queued{step: func() { forget(open) }})
+	})
+}

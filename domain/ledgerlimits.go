@@ -1,0 +1,75 @@
+package domain
+
+// Records are bounded by count and replies by size, to under 8 MiB together.
+const (
+	keptPrompts      = 1000
+	keptWhileAwaited = 2048
+	maxReplyBytes    = 6 << 20
+	maxRepliesToOne  = 4 << 20
+	replyOverhead    = 48
+)
+
+// keep adds a delivered prompt and lets the oldest go.
+func (l *Ledger) keep(r *record) {
+	l.recent = append(l.recent, r)
+	if len(l.recent) <= keptPrompts {
+		return
+	}
+	oldest := removeFirst(&l.recent)
+	if oldest.holds > 0 && oldest.Status != StatusAnswered {
+		l.awaited = append(l.awaited, oldest)
+		if len(l.awaited) <= keptWhileAwaited {
+			return
+		}
+		oldest = removeFirst(&l.awaited)
+	}
+	l.evict(oldest, "too many came after it")
+}
+
+func removeFirst(records *[]*record) *record {
+	first := (*records)[0]
+	(*records)[0] = nil // or the slice's memory would keep it alive
+	*records = (*records)[1:]
+	return first
+}
+
+// makeRoom forgets the oldest prompts that have replies, answered ones first, until size more bytes fit.
+func (l *Ledger) makeRoom(size int, spare *record) {
+	for _, answered := range []bool{true, false} {
+		for _, records := range [][]*record{l.awaited, l.recent} {
+			for _, r := range records {
+				if l.replyBytes+size <= maxReplyBytes {
+					return
+				}
+				if r != spare && r.replyBytes > 0 && (r.Status == StatusAnswered) == answered {
+					l.evict(r, "later replies took its room")
+				}
+			}
+		}
+	}
+}
+
+func (l *Ledger) evict(r *record, why string) {
+	l.forget(r, PromptEvent{Update: Update{Error: "the prompt is no longer kept: " + why}})
+}
+
+// forget removes a record. Its last event is reported if it is a withdrawal, or if anyone may be waiting for one.
+func (l *Ledger) forget(r *record, last PromptEvent) {
+	if l.byID[r.ID] != r {
+		return
+	}
+	if last.Withdrawn || r.holds > 0 || r.awaitsAnswer() && r.Unanswered == "" {
+		last.Kind, last.PromptID, last.Status, last.Last = UpdateUnanswered, r.ID, r.Status, true
+		l.report(r, last)
+	}
+	l.turns.Release(r.ID)
+	delete(l.byID, r.ID)
+	delete(l.byKey, r.key)
+	l.dropReplies(r)
+	r.watchers = nil
+}
+
+func (l *Ledger) dropReplies(r *record) {
+	l.replyBytes -= r.replyBytes
+	r.Replies, r.replyBytes = nil, 0
+}
