@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -29,6 +30,8 @@ func TestDictation(t *testing.T) {
 	wantOK(t, dictate("silence", "audio/webm"), `{"ok":true,"text":""}`)
 	decoder.Fail(errors.New("out of memory"))
 	check.Mentions(t, dictate("sound", "audio/webm"), "Unprocessable", "there is no transcript: out of memory")
+	decoder.Fail(context.DeadlineExceeded)
+	check.Mentions(t, dictate("sound", "audio/webm"), "Gateway Timeout")
 	check.Same(t, r.holdings(), holdings{})
 }
 
@@ -107,6 +110,23 @@ func TestPromptStillGoesWithTheReason(t *testing.T) {
 			check.Same(t, []string{prompt.Meta["file_note"], prompt.Meta["file_transcript"]}, []string{c.note, ""})
 		})
 	}
+}
+
+// patient is a decoder that limits its own transcriptions.
+type patient struct{ *fake.MediaDecoder }
+
+func (patient) MaxTranscribeTime() time.Duration { return 10 * time.Minute }
+
+func TestDecoderMayTakeLongerOverSpeech(t *testing.T) {
+	decoder := &fake.MediaDecoder{}
+	decoder.Hear("never")
+	decoder.Pause()
+	offline(t, app.Config{MediaDecoder: patient{decoder}}, func(t *testing.T, r *rig) {
+		ws := r.stream("attachments")
+		ws.attach("t", videoChunk, webM)
+		check.Same(t, ws.finish("t", "").OK, true)
+		check.Same(t, r.prompt().Meta["file_note"], "There is no transcript: it was not done in 600 s\nIts pictures are missing: it was not done in 30 s")
+	})
 }
 
 func TestRecordingKeepsItsPlaceAndHoldsUpNobodyElse(t *testing.T) {

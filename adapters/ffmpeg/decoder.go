@@ -9,12 +9,13 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
-// maxJobs is how many files are worked on at once. Each job uses several cores.
+// maxJobs is how many sounds, and how many videos, are worked on at once. Each job uses several cores.
 const maxJobs = 2
 
 type decoder struct {
-	recogniser func() []string
-	slots      chan struct{}
+	recogniser func() Recogniser
+	// Pictures have slots of their own, since a long transcription would use up their time.
+	soundSlots, videoSlots chan struct{}
 }
 
 // New returns a decoder that looks for ffmpeg on the PATH. In the background, it removes the
@@ -24,11 +25,21 @@ type decoder struct {
 // none if there is no recogniser. The program gets the path of a 16 kHz mono 16-bit WAV file
 // as its last argument, and prints the text.
 func New(recogniser func() []string) ports.MediaDecoder {
-	if recogniser == nil {
-		recogniser = func() []string { return nil }
-	}
+	return NewWith(func() Recogniser {
+		if recogniser == nil {
+			return nil
+		}
+		if arguments := recogniser(); len(arguments) > 0 {
+			return program(arguments)
+		}
+		return nil
+	})
+}
+
+// NewWith is like [New], for a [Recogniser]. The function returns nil while there is none.
+func NewWith(recogniser func() Recogniser) ports.MediaDecoder {
 	go removeAbandonedJobs(os.TempDir()) // which may be large, and must not delay the start
-	return &decoder{recogniser: recogniser, slots: make(chan struct{}, maxJobs)}
+	return &decoder{recogniser: recogniser, soundSlots: make(chan struct{}, maxJobs), videoSlots: make(chan struct{}, maxJobs)}
 }
 
 // job is the work on one file.
@@ -38,24 +49,24 @@ type job struct {
 }
 
 // begin waits for a free slot. The caller must call end, which removes the job's folder.
-func (d *decoder) begin(ctx context.Context, path string) (_ job, end func(), err error) {
+func begin(ctx context.Context, slots chan struct{}, path string) (_ job, end func(), err error) {
 	input, err := filepath.Abs(path)
 	if err != nil {
 		return job{}, nil, err
 	}
 	select {
-	case d.slots <- struct{}{}:
+	case slots <- struct{}{}:
 	case <-ctx.Done():
 		return job{}, nil, context.Cause(ctx)
 	}
 	dir, remove, err := makeJobFolder()
 	if err != nil {
-		<-d.slots
+		<-slots
 		return job{}, nil, err
 	}
 	return job{input, dir}, func() {
 		remove()
-		<-d.slots
+		<-slots
 	}, nil
 }
 

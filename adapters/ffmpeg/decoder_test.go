@@ -10,11 +10,14 @@ import (
 	"image/jpeg"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ffmpeg"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
@@ -72,8 +75,12 @@ func TestSilenceNeverReachesTheRecogniser(t *testing.T) {
 func TestRecogniserOutput(t *testing.T) {
 	sound := check.Recording(t, tone)
 	for script, want := range map[string]string{
-		`printf '\357\273\277\r\n Call f(x).\r\n [BLANK_AUDIO]\r\n (Then) stop.\r\n'`: "Call f(x).\n(Then) stop.",
-		`echo ' (wind blowing) [Music] *beep*'`:                                       "",
+		`printf '\357\273\277\r\n Call f(x).\r\n [BLANK_AUDIO]\r\n (Then) stop.\r\n'`:                                                                        "Call f(x).\n(Then) stop.",
+		`printf '[00:00:28.000 --> 00:00:30.000]   Do\n[00:00:30.000 --> 00:00:31.000]   (dog barking)\n[00:00:31.000 --> 01:00:32.000]   not delete it.\n'`: "Do not delete it.",
+		`printf '[00:00:00.000 --> 00:00:01.000]  不要\n[00:00:01.000 --> 00:00:02.000]  删除\n'`:                                                                "不要删除",
+		`echo '[MUSIC] Do [BLANK_AUDIO] not [ Silence ] (wind blowing) go *coughs*.'`:                                                                        "Do not go.",
+		`echo 'Say (no) to [slug], play(music), a[0], [ ] and (turn the music off) [inaudible]'`:                                                             "Say (no) to [slug], play(music), a[0], [ ] and (turn the music off) [inaudible]",
+		`echo ' (wind blowing) [Music] *beep*'`:                                                                                                              "",
 	} {
 		check.Same(t, check.Must(running(script).Transcribe(t.Context(), sound)), want)
 	}
@@ -85,6 +92,34 @@ func TestRecogniserOutput(t *testing.T) {
 		_, err := running(script).Transcribe(t.Context(), sound)
 		check.Mentions(t, err, want)
 		check.Same(t, len(err.Error()) < 1200, true)
+	}
+}
+
+// estimating is a recogniser that runs nothing, and reports the length and the time that it was given.
+type estimating struct {
+	estimate      time.Duration
+	length, limit time.Duration
+}
+
+func (e *estimating) Estimate(time.Duration) time.Duration { return e.estimate }
+
+func (e *estimating) Command(ctx context.Context, _ string, length time.Duration) (*exec.Cmd, error) {
+	deadline, _ := ctx.Deadline()
+	e.length, e.limit = length, time.Until(deadline)
+	<-ctx.Done()
+	return nil, context.Cause(ctx)
+}
+
+func TestTimeLimitFollowsTheEstimate(t *testing.T) {
+	sound := check.Recording(t, "-f lavfi -i sine=d=2.5 -f wav")
+	for estimate, seconds := range map[time.Duration]int{0: 30, 20 * time.Second: 130, time.Hour: 600} {
+		synctest.Test(t, func(t *testing.T) {
+			recogniser := &estimating{estimate: estimate}
+			_, err := ffmpeg.NewWith(func() ffmpeg.Recogniser { return recogniser }).Transcribe(t.Context(), sound)
+			check.Same(t, []time.Duration{recogniser.length, recogniser.limit}, []time.Duration{2500 * time.Millisecond, time.Duration(seconds) * time.Second})
+			check.Same(t, err.Error(), fmt.Sprintf("it was not done in %d s", seconds))
+			check.Same(t, errors.Is(err, context.DeadlineExceeded), true)
+		})
 	}
 }
 

@@ -29,7 +29,7 @@ func (d *decoder) Frames(ctx context.Context, path string, limit int) ([]ports.V
 	if limit <= 0 {
 		return nil, nil
 	}
-	j, end, err := d.begin(ctx, path)
+	j, end, err := begin(ctx, d.videoSlots, path)
 	if err != nil {
 		return nil, err
 	}

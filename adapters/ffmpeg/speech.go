@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"slices"
 	"strconv"
-	"strings"
+	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
@@ -21,23 +19,33 @@ const (
 	wavHeaderBytes = 44
 	// maxSoundMinutes bounds the WAV file, to 115 MB.
 	maxSoundMinutes = 60
+
+	// A recogniser gets baseTime, and then slack times its estimate, since the machine may be busier than it was.
+	baseTime = 30 * time.Second
+	slack    = 5
+	maxTime  = 10 * time.Minute
 )
 
-func (d *decoder) CanTranscribe() bool { return len(d.recogniser()) > 0 }
+func (d *decoder) CanTranscribe() bool { return d.recogniser() != nil }
+
+// MaxTranscribeTime tells a server that Transcribe limits its own time, and how long to wait at most, for its turn too.
+func (*decoder) MaxTranscribeTime() time.Duration { return maxTime }
 
 func (d *decoder) Transcribe(ctx context.Context, path string) (string, error) {
 	recogniser := d.recogniser()
-	if len(recogniser) == 0 {
+	if recogniser == nil {
 		return "", errors.New("no speech recogniser is set")
 	}
-	j, end, err := d.begin(ctx, path)
+	j, end, err := begin(ctx, d.soundSlots, path)
 	if err != nil {
 		return "", err
 	}
 	defer end()
 
 	const wav = "sound.wav"
-	err = j.ffmpeg(ctx, j.read(), "-map", "0:a:0", "-t", strconv.Itoa(maxSoundMinutes*60+1),
+	decoding, cancel := withTimeLimit(ctx, baseTime)
+	defer cancel()
+	err = j.ffmpeg(decoding, j.read(), "-map", "0:a:0", "-t", strconv.Itoa(maxSoundMinutes*60+1),
 		"-ac", "1", "-ar", strconv.Itoa(sampleRate), "-c:a", "pcm_s16le", "-map_metadata", "-1", "-bitexact", wav)
 	if errors.Is(err, errNoStream) {
 		return "", nil
@@ -45,10 +53,21 @@ func (d *decoder) Transcribe(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if worthHearing, err := checkSound(j.path(wav)); !worthHearing {
+	length, err := checkSound(j.path(wav))
+	if length == 0 {
 		return "", err
 	}
-	output, err := run(ctx, exec.CommandContext(ctx, recogniser[0], slices.Concat(recogniser[1:], []string{j.path(wav)})...))
+	return recognise(ctx, recogniser, j.path(wav), length)
+}
+
+func recognise(ctx context.Context, recogniser Recogniser, wav string, length time.Duration) (string, error) {
+	ctx, cancel := withTimeLimit(ctx, min(baseTime+slack*recogniser.Estimate(length), maxTime))
+	defer cancel()
+	command, err := recogniser.Command(ctx, wav, length)
+	if err != nil {
+		return "", err
+	}
+	output, err := run(ctx, command)
 	if err != nil {
 		return "", err
 	}
@@ -59,49 +78,29 @@ func (d *decoder) Transcribe(ctx context.Context, path string) (string, error) {
 	return spokenWords(string(text)), nil
 }
 
-// checkSound reports whether a WAV file should go to the recogniser. Silence should not, since Whisper makes up words for it.
-func checkSound(path string) (worthHearing bool, err error) {
+func withTimeLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	// %.0w wraps an error, and shows none of its words.
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("it was not done in %.0f s%.0w", limit.Seconds(), context.DeadlineExceeded))
+}
+
+// checkSound returns a WAV file's length, or 0 if it is silent, since Whisper makes up words for silence.
+func checkSound(path string) (time.Duration, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil {
-		return false, err
+		return 0, err
 	}
 	size := info.Size() - wavHeaderBytes
 	if size > maxSoundMinutes*60*sampleRate*bytesPerSample {
-		return false, fmt.Errorf("the recording is longer than %d minutes", maxSoundMinutes)
+		return 0, fmt.Errorf("the recording is longer than %d minutes", maxSoundMinutes)
 	}
 	levels, err := readLevels(io.NewSectionReader(file, wavHeaderBytes, size))
-	return err == nil && !isSilent(levels), err
-}
-
-// spokenWords trims a recogniser's lines, and drops those that only describe a sound, such as [BLANK_AUDIO] or (wind).
-func spokenWords(output string) string {
-	var lines []string
-	for line := range strings.Lines(output) {
-		if line = strings.TrimSpace(line); !describesSounds(line) {
-			lines = append(lines, line)
-		}
+	if err != nil || isSilent(levels) {
+		return 0, err
 	}
-	return strings.Join(lines, "\n")
-}
-
-// describesSounds reports whether a line has nothing outside brackets.
-func describesSounds(line string) bool {
-	closers := map[byte]string{'[': "]", '(': ")", '*': "*"}
-	for line != "" {
-		closer, opens := closers[line[0]]
-		if !opens {
-			return false
-		}
-		_, rest, closes := strings.Cut(line[1:], closer)
-		if !closes {
-			return false
-		}
-		line = strings.TrimSpace(rest)
-	}
-	return true
+	return time.Duration(size) * time.Second / (sampleRate * bytesPerSample), nil
 }

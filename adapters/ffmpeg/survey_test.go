@@ -33,9 +33,13 @@ func FuzzSurvey(f *testing.F) {
 
 func FuzzSpokenWords(f *testing.F) {
 	f.Add(" Call f(x).\r\n [BLANK_AUDIO] (wind)\n")
+	f.Add("Do not\n\n delete it. ")
 	f.Fuzz(func(t *testing.T, output string) {
-		words := spokenWords(output)
-		check.Same(t, spokenWords(words), words)
-		check.Same(t, spokenWords("go\n"+output+"\nstop"), strings.ReplaceAll("go\n"+words+"\nstop", "\n\n", "\n"))
+		if words := spokenWords("go\n" + output + "\nstop"); !strings.HasPrefix(words, "go") || !strings.HasSuffix(words, "\nstop") {
+			t.Fatalf("the other lines became %q", words)
+		}
+		if !strings.ContainsAny(output, "[(*") {
+			check.Same(t, strings.Fields(spokenWords(output)), strings.Fields(output))
+		}
 	})
 }

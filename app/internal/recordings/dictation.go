@@ -35,16 +35,8 @@ func (r *Reader) Dictate(ctx context.Context, contentType string, recording io.R
 		return "", err
 	}
 	text, err := r.Transcribe(ctx, file.Path)
-	if errors.Is(err, errTooSlow) {
-		err = timeout{err}
-	}
 	if err != nil && !errors.Is(err, domain.ErrStopping) {
 		err = fmt.Errorf("%w: %w", domain.ErrNoTranscript, err)
 	}
 	return text, err
 }
-
-// timeout makes an error count as [context.DeadlineExceeded], and keeps its words.
-type timeout struct{ error }
-
-func (timeout) Is(target error) bool { return target == context.DeadlineExceeded }

@@ -13,13 +13,16 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 )
 
-// timeLimit is for all the recordings of one prompt together, and includes their wait for the decoder.
+// timeLimit is for a call to the decoder, unless that is a timedDecoder. A prompt's calls all begin together.
 const timeLimit = 30 * time.Second
 
 // ErrNoRecogniser says how to get one.
 var ErrNoRecogniser = errors.New("no speech recogniser is set up: run `aiui-claude-channel voice`, or start the server with --transcribe")
 
-var errTooSlow = fmt.Errorf("it was not done in %.0f s", timeLimit.Seconds())
+// timedDecoder fits the time limit of a transcription to the recording, which only a decoder can measure.
+type timedDecoder interface {
+	MaxTranscribeTime() time.Duration
+}
 
 // provisionalStore is a store whose files can outlast the process, and that clears up after a killed one.
 type provisionalStore interface {
@@ -51,6 +54,12 @@ func (r *Reader) Transcribe(ctx context.Context, path string) (string, error) {
 
 func (r *Reader) transcribe(ctx context.Context, path string) (text string, err error) {
 	defer r.recoverInto(&err)
+	limit := timeLimit
+	if timed, is := r.Decoder.(timedDecoder); is {
+		limit = timed.MaxTranscribeTime()
+	}
+	ctx, cancel := withTimeLimit(ctx, limit)
+	defer cancel()
 	began := time.Now()
 	text, err = r.Decoder.Transcribe(ctx, path)
 	if err != nil {
@@ -61,6 +70,11 @@ func (r *Reader) transcribe(ctx context.Context, path string) (text string, err 
 	return strings.TrimSpace(strings.ToValidUTF8(text, "\ufffd")), nil
 }
 
+func withTimeLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	// %.0w wraps an error, and shows none of its words.
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("it was not done in %.0f s%.0w", limit.Seconds(), context.DeadlineExceeded))
+}
+
 // recoverInto is deferred, so that a panic in an embedder's decoder fails only that call.
 func (r *Reader) recoverInto(err *error) {
 	if cause := recover(); cause != nil {
@@ -69,7 +83,7 @@ func (r *Reader) recoverInto(err *error) {
 	}
 }
 
-// begin returns the context for calls to the decoder, which also ends at the time limit and with the server.
+// begin returns the context for calls to the decoder, which also ends with the server.
 // The files at paths are in no prompt yet, so they must not outlast a server that is killed before done.
 func (r *Reader) begin(ctx context.Context, paths ...string) (_ context.Context, done func()) {
 	var unmarks []func()
@@ -79,7 +93,6 @@ func (r *Reader) begin(ctx context.Context, paths ...string) (_ context.Context,
 		}
 	}
 	ctx, release := r.life.Bound(ctx)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errTooSlow)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	counted := !r.stopping
@@ -87,7 +100,6 @@ func (r *Reader) begin(ctx context.Context, paths ...string) (_ context.Context,
 		r.calls.Add(1)
 	}
 	return ctx, func() {
-		cancel()
 		release()
 		for _, unmark := range unmarks {
 			unmark()

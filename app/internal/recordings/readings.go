@@ -82,6 +82,8 @@ func NoTranscript(cause error) string { return fmt.Sprintf("There is no transcri
 // storeFrames returns the paths of the pictures that it stored, even with an error.
 func (r *Reader) storeFrames(ctx context.Context, file *media.File) (paths []string, err error) {
 	defer r.recoverInto(&err)
+	ctx, cancel := withTimeLimit(ctx, timeLimit)
+	defer cancel()
 	frames, err := r.Decoder.Frames(ctx, file.Path, maxFrames)
 	if err != nil {
 		return nil, err
