@@ -17,9 +17,11 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
-// withFFmpeg puts the real ffmpeg on the user's PATH, and a whisper-cli that prints its model's content and its language.
+// withFFmpeg puts the real ffmpeg on the user's PATH, and a whisper-cli that prints its model's content and its language,
+// and keeps its arguments in ~/arguments.
 func (u user) withFFmpeg() user {
-	u.install("whisper-cli", `read -r model <"$2" || { echo invalid model >&2; exit 3; }; [ "$4" = xx ] || echo "$model in $4${9:+ with $7}"`)
+	u.install("whisper-cli", `echo "$@" >"$HOME/arguments"; read -r model <"$2" || { echo invalid model >&2; exit 3; }
+[ "$4" = xx ] || echo "[00:00:00.000 --> 00:00:02.000]   $model in $4"`)
 	check.OK(u.t, os.Symlink(check.Needs(u.t, "ffmpeg"), filepath.Join(u.home, "bin", "ffmpeg")))
 	return u
 }
@@ -65,17 +67,51 @@ func TestVoiceSetsUpRunningServers(t *testing.T) {
 	u := newUser(t).withFFmpeg().withHub()
 	c := u.start()
 	check.Mentions(t, c.dictate(), "aiui-claude-channel voice")
-	check.Mentions(t, u.run("voice"), "exit 0", "checksum matches", "ggml-base-q8_0.bin in auto")
+	check.Mentions(t, u.run("voice"), "exit 0", "checksum matches", "ten seconds of speech will take", "five times as long")
 	check.Mentions(t, c.dictate(), `"ggml-base-q8_0.bin in auto"`)
 
 	u.write("my model.bin", "mine\n")
 	check.Mentions(t, u.run("voice", "--model", "my model.bin"), "exit 0")
 	check.Mentions(t, u.in("elsewhere").run("voice", "--language", "de-DE", "--", "--no-gpu"), "exit 0")
-	check.Mentions(t, c.dictate(), `"mine in de with --no-gpu"`)
-	check.Mentions(t, u.run("voice"), "with --no-gpu")
-	check.Mentions(t, u.run("voice", "--"), `"mine in de"`)
+	check.Mentions(t, c.dictate(), `"mine in de"`)
+	check.Mentions(t, u.run("voice"), "in the language de")
+	check.Mentions(t, u.read("../arguments"), "--no-gpu --file")
+	check.Mentions(t, u.run("voice", "--"), "exit 0")
+	check.Same(t, strings.Contains(u.read("../arguments"), "--no-gpu"), false)
 	check.Mentions(t, u.run("voice", "small"), "exit 2", "--model")
 	c.stop()
+}
+
+func TestLastReleasesVoiceSettingsGetTheGain(t *testing.T) {
+	u := newUser(t).withFFmpeg()
+	u.write("model.bin", "mine\n")
+	stored := fmt.Sprintf(`{"program":%q,"model":%q,"language":"auto","options":["--threads","3"]}`, u.home+"/bin/whisper-cli", u.path("model.bin"))
+	u.write(u.cache("voice/settings.json"), stored)
+	c := u.start()
+	check.Mentions(t, c.dictate(), `"text":"mine in auto"`)
+	check.Mentions(t, u.read("../arguments"), "--language auto --no-prints --beam-size 1 --audio-ctx 256 --threads 3 --file")
+	check.Same(t, u.read(u.cache("voice/settings.json")), stored)
+	check.Mentions(t, u.run("doctor"), "ok   speech", "not measured")
+	check.Mentions(t, u.with("LANG=en_US.UTF-8").run("voice"), "exit 0", "in the language auto", "your threads")
+	c.stop()
+}
+
+func TestVoiceKeepsWhatIsFastest(t *testing.T) {
+	const work = `i=0; while [ $i -lt 150000 ]; do i=$((i+1)); done`
+	for name, c := range map[string]struct{ cases, want string }{
+		"flash attention is slow":   {`*--no-flash-attn*) ;; *) ` + work, `"noFlashAttention": true`},
+		"flash attention is fast":   {`*--no-flash-attn*) ` + work, `"noFlashAttention": false`},
+		"whisper-cli is too old":    {`*--no-flash-attn*) exit`, `"noFlashAttention": false`},
+		"threads hinder each other": {`*"--threads 2"*) ` + work, `"threads": 1`},
+		"threads help":              {`*"--threads 1"*) ` + work, `"threads": 2`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newUser(t).withFFmpeg().withHub().with("GOMAXPROCS=2")
+			u.install("whisper-cli", `case "$*" in `+c.cases+`;; esac; echo words`)
+			check.Mentions(t, u.run("voice"), "exit 0")
+			check.Mentions(t, u.read(u.cache("voice/settings.json")), c.want, `"tenSeconds"`)
+		})
+	}
 }
 
 func TestVoiceKeepsNothingThatFails(t *testing.T) {
@@ -130,7 +166,7 @@ func TestDoctorSaysWhatMediaIsAvailable(t *testing.T) {
 	u := newUser(t).withHub()
 	check.Mentions(t, u.run("doctor"), "note video     ffmpeg is not on the PATH", "note speech    no recogniser", "aiui-claude-channel voice")
 	check.Mentions(t, u.withFFmpeg().run("voice"), "exit 0")
-	check.Mentions(t, u.run("doctor"), "ok   video", "ok   speech    whisper.cpp with ggml-base-q8_0.bin")
+	check.Mentions(t, u.run("doctor"), "ok   video", "ok   speech    whisper.cpp with ggml-base-q8_0.bin", "ten seconds of speech take")
 	check.OK(t, os.Remove(u.cache("voice/ggml-base-q8_0.bin")))
 	check.Mentions(t, u.run("doctor"), "FAIL speech", "is gone")
 	u.write(u.cache("voice/settings.json"), "{")

@@ -20,8 +20,9 @@ func voiceCommand() *cobra.Command {
 		Use:   "voice [flags] [-- OPTIONS...]",
 		Short: "Set up speech recognition on this machine, with whisper.cpp",
 		Long: `Check for whisper-cli and ffmpeg, download a model into the cache folder, and
-try it. All your servers then transcribe recordings and take dictation. What
-follows -- goes to whisper-cli. A setting that you leave out stays as it was.
+measure which settings are fastest here. All your servers then transcribe
+recordings and take dictation. What follows -- goes to whisper-cli, and wins over
+those settings. A setting that you leave out stays as it was.
 
   tiny-q8_0             42 MiB   for a slow machine
   base-q8_0             78 MiB   the default
@@ -46,26 +47,23 @@ https://huggingface.co/ggerganov/whisper.cpp has more, such as base.en.`,
 			if err != nil {
 				return err
 			}
-			// Catching these lets an unfinished download be removed.
+			// Catching these ends a trial's programs, and removes its files.
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
 			return voice.Setup(ctx, cache, choice, say)
 		},
 	}
 	command.Flags().StringVar(&choice.Model, "model", "", "a model's `name`, or the path of a file (default: "+voice.DefaultModel+")")
-	command.Flags().StringVar(&choice.Language, "language", "", "the `code` of the language that you speak, such as en, which halves the work (default: auto)")
+	command.Flags().StringVar(&choice.Language, "language", "", "the `code` of the language that you speak, such as en, or auto, which takes several times as long (default: ask, or auto with no terminal)")
 	return command
 }
 
-// mediaDecoder hears with the program named by --transcribe, or else with whatever voice has set up.
-func mediaDecoder(program string) ports.MediaDecoder { return ffmpeg.New(recogniser(program)) }
-
-// recogniser returns the program named by --transcribe, or else whatever voice has set up by the time of each use.
-func recogniser(program string) func() []string {
-	return func() []string {
-		if program != "" {
-			return []string{program}
-		}
+// mediaDecoder hears with the program named by --transcribe, or else with whatever voice has set up by the time of each use.
+func mediaDecoder(program string) ports.MediaDecoder {
+	if program != "" {
+		return ffmpeg.New(func() []string { return []string{program} })
+	}
+	return ffmpeg.NewWith(func() ffmpeg.Recogniser {
 		cache, err := registry.CacheDir()
 		if err != nil {
 			return nil
@@ -74,6 +72,6 @@ func recogniser(program string) func() []string {
 		if err != nil {
 			return nil // doctor reports settings that cannot be used
 		}
-		return settings.Command()
-	}
+		return settings
+	})
 }

@@ -58,7 +58,11 @@ func findRecogniser(setup claudecode.Setup) (description, fix string, err error)
 	if err == nil {
 		err = settings.Check()
 	}
-	return fmt.Sprintf("whisper.cpp with %s, in the language %s", filepath.Base(settings.Model), settings.Language), voiceAdvice, err
+	speed := "its speed is not measured, so " + voiceAdvice
+	if seconds := settings.Tuning.TenSeconds; seconds > 0 {
+		speed = fmt.Sprintf("ten seconds of speech take %.1f s", seconds)
+	}
+	return fmt.Sprintf("whisper.cpp with %s, in the language %s; %s", filepath.Base(settings.Model), settings.Language, speed), voiceAdvice, err
 }
 
 func transcribeFlag(setup claudecode.Setup) (program string) {

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,8 +20,18 @@ type Settings struct {
 	Model   string `json:"model"`
 	// Language is a code such as "de", or "auto".
 	Language string `json:"language"`
-	// Options are further arguments for the program.
+	// Options are the user's own arguments for the program, which win over ours.
 	Options []string `json:"options,omitempty"`
+	// Tuning is zero in settings that were stored without measuring.
+	Tuning Tuning `json:"tuning,omitzero"`
+}
+
+// Tuning is what was measured to suit this machine.
+type Tuning struct {
+	Threads          int  `json:"threads"`
+	NoFlashAttention bool `json:"noFlashAttention"`
+	// TenSeconds is how many seconds ten seconds of speech took.
+	TenSeconds float64 `json:"tenSeconds"`
 }
 
 func folder(cache string) string       { return filepath.Join(cache, "voice") }
@@ -43,11 +52,6 @@ func Load(cache string) (Settings, error) {
 		return Settings{}, fmt.Errorf("%s cannot be used: %w", settingsPath(cache), err)
 	}
 	return settings, nil
-}
-
-// Command returns the program and arguments that the path of a WAV file completes.
-func (s Settings) Command() []string {
-	return slices.Concat([]string{s.Program, "--model", s.Model, "--language", s.Language, "--no-timestamps", "--no-prints"}, s.Options, []string{"--file"})
 }
 
 // Check returns an error if the program or the model has gone since the setup.

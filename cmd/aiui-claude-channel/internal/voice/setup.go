@@ -3,32 +3,14 @@ package voice
 import (
 	"cmp"
 	"context"
-	_ "embed" // for the sample
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ffmpeg"
 )
 
-const (
-	// DefaultModel knows many languages, and needs no GPU. docs/media.md compares it with others.
-	DefaultModel = "base-q8_0"
-	anyLanguage  = "auto"
-	// Whisper works in windows of 30 s, so a minute of speech takes two or three times as long as the sample.
-	// Past slowTrial, that would miss a server's time limit.
-	slowTrial = 12 * time.Second
-)
-
-// sample is a synthetic voice that says sampleWords. It was made with ffmpeg's flite filter, in the voice rms.
-//
-//go:embed sample.webm
-var sample []byte
-
-const sampleWords = "Please move the button to the right."
+// DefaultModel knows many languages, and needs no GPU. docs/media.md compares it with others.
+const DefaultModel = "base-q8_0"
 
 // Choice is what the user asked for. An empty field keeps the stored setting, or takes the default.
 type Choice struct {
@@ -39,7 +21,7 @@ type Choice struct {
 	Options []string
 }
 
-// Setup finds the programs, fetches the model, tries them, and only then stores the settings.
+// Setup finds the programs, fetches the model, measures them, and only then stores the settings.
 func Setup(ctx context.Context, cache string, choice Choice, say func(format string, args ...any)) error {
 	before, _ := Load(cache) // settings that cannot be used are replaced
 	program, err := findPrograms(before.Program)
@@ -47,7 +29,12 @@ func Setup(ctx context.Context, cache string, choice Choice, say func(format str
 		return err
 	}
 	settings := before
-	settings.Program, settings.Language = program, cmp.Or(languageCode(choice.Language), before.Language, anyLanguage)
+	settings.Program, settings.Language = program, cmp.Or(languageCode(choice.Language), before.Language)
+	if settings.Language == "" {
+		if settings.Language, err = askLanguage(ctx, say); err != nil {
+			return err
+		}
+	}
 	if choice.Options != nil {
 		settings.Options = choice.Options
 	}
@@ -62,28 +49,17 @@ func Setup(ctx context.Context, cache string, choice Choice, say func(format str
 	}
 
 	say("Trying %s with %s, in the language %s.", settings.Program, settings.Model, settings.Language)
-	began := time.Now()
-	heard, err := try(ctx, settings)
-	if err != nil {
+	if settings.Tuning, err = tune(ctx, settings, say); err != nil {
 		return fmt.Errorf("the trial failed, so nothing is changed: %w", err)
 	}
-	took := time.Since(began)
-	say("The sample says %q\nIt heard        %q, in %.1f s.", sampleWords, heard, took.Seconds())
-	if took > slowTrial {
-		say("warning: at that speed, a longer recording will not be done in time. To be faster, name the --language, choose a smaller\n" +
-			"--model, or build whisper.cpp for this processor. With no GPU, `-- --no-flash-attn` can halve the time.")
+	if settings.Language == anyLanguage {
+		say("%s\nTo name yours, run `aiui-claude-channel voice --language CODE`.", costOfAuto)
 	}
 	if err := settings.save(cache); err != nil {
 		return err
 	}
 	say("Speech is set up. Servers use it from now on, running ones too.")
 	return nil
-}
-
-// languageCode reduces a locale such as "de-DE" or "pt_BR.UTF-8" to its language.
-func languageCode(given string) string {
-	code, _, _ := strings.Cut(strings.ReplaceAll(given, "_", "-"), "-")
-	return strings.ToLower(strings.TrimSpace(code))
 }
 
 // findModel returns the absolute path of a model, and downloads a published one that is not there yet.
@@ -104,25 +80,6 @@ func findModel(ctx context.Context, cache, model string, say func(string, ...any
 		say("Its checksum matches.")
 	}
 	return filepath.Abs(path)
-}
-
-// try passes the sample through all that a server would.
-func try(ctx context.Context, settings Settings) (heard string, err error) {
-	file, err := os.CreateTemp("", "aiui-sample-*.webm")
-	if err != nil {
-		return "", err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(sample)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return "", err
-	}
-	heard, err = ffmpeg.New(settings.Command).Transcribe(ctx, file.Name())
-	if err == nil && heard == "" {
-		// whisper-cli exits with 0 for a language, or an option, that it does not know.
-		err = fmt.Errorf("%s heard nothing in the sample; check that it knows the language code %q, and any options after --", whisper, settings.Language)
-	}
-	return heard, err
 }
 
 func isFile(path string) bool {
