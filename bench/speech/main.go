@@ -1,115 +1,119 @@
-// Command speech sends recorded human speech through the built program and a real Whisper
-// model, and prints the word error rate and the time for ten seconds of speech. It fails if
-// the rate is too high, or if noise gives words. It needs ffmpeg, whisper-cli and pocketsphinx's test data.
+// Command speech sends recorded speech through the built program and a real Whisper model, and through
+// whisper-cli with its own defaults, and prints the word errors and the times of both. It fails if the program
+// misses a target. It needs ffmpeg with flite, whisper-cli and pocketsphinx's test data.
 package main
 
 import (
-	"bytes"
-	"context"
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
+	"strings"
 	"time"
+)
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
+// The targets for short clips, with the language named, against whisper-cli.
+const (
+	maxProcessorShare = 0.2
+	maxExtraPoints    = 2
 )
 
 func main() {
 	model := flag.String("model", "base-q8_0", "tiny, base or small, with or without -q8_0, or the path of a .bin file")
-	language := flag.String("language", "auto", "as for the voice command")
+	languages := flag.String("language", "en,auto", "en, auto or both, as for the voice command")
 	data := flag.String("data", "/usr/share/pocketsphinx/test/data", "the folder of pocketsphinx's test data")
 	highest := flag.Float64("max-error-rate", 25, "fail above this `percentage`")
-	runs := flag.Int("runs", 3, "how often ten seconds of speech are timed")
+	count := flag.Int("clips", 11, "how many of the short clips to use")
 	flag.Parse()
-	if flag.NArg() < 1 || *runs < 1 {
+	if flag.NArg() < 1 || *count < 1 {
 		fmt.Fprintln(os.Stderr, "usage: speech [flags] PROGRAM [OPTIONS FOR whisper-cli...]")
 		os.Exit(2)
 	}
-	b := bench{program: must(filepath.Abs(flag.Arg(0))), dir: must(os.MkdirTemp("", "speech"))}
-	defer os.RemoveAll(b.dir)
-	setup := b.command(append([]string{"voice", "--model", modelFile(*model), "--language", *language, "--"}, flag.Args()[1:]...)...)
-	setup.Stderr = os.Stderr
-	check(setup.Run())
-
 	corpus := readCorpus(*data)
-	var errorCount, wordCount int
-	b.withServer(func(s server) {
-		for _, each := range corpus {
-			said, heard := words(each.text), s.say(asBrowser("-i", each.path))
-			fmt.Printf("%2d of %2d wrong: %s\n", wordErrors(said, words(heard)), len(said), heard)
-			errorCount, wordCount = errorCount+wordErrors(said, words(heard)), wordCount+len(said)
-		}
-		if heard := s.say(asBrowser("-f", "lavfi", "-i", "anoisesrc=d=4:c=pink:a=0.02:s=1")); heard != "" {
-			check(fmt.Errorf("a quiet room was heard as %q", heard))
-		}
-	})
-	rate := 100 * float64(errorCount) / float64(wordCount)
-	fmt.Printf("word error rate: %.1f%% (%d in %d words)\n", rate, errorCount, wordCount)
-	if rate > *highest {
-		check(fmt.Errorf("the word error rate is over %v%%", *highest))
+	short := shortClips(corpus)
+	r := run{short: short[:min(*count, len(short))], long: longClip(corpus), highestRate: *highest}
+	r.bench = bench{program: must(filepath.Abs(flag.Arg(0))), model: modelFile(*model), dir: must(os.MkdirTemp("", "speech"))}
+	r.all(strings.Split(*languages, ","), flag.Args()[1:])
+	if len(r.misses) > 0 {
+		fmt.Println("\nFAIL: " + strings.Join(r.misses, "\nFAIL: "))
+		os.Exit(1)
 	}
-	b.timeTenSeconds(corpus, *runs)
 }
 
-// bench runs the program with a folder, and a cache, of its own.
-type bench struct{ program, dir string }
-
-func (b bench) command(args ...string) *exec.Cmd {
-	command := exec.Command(b.program, args...)
-	command.Dir, command.Env = b.dir, append(os.Environ(), "AIUI_CACHE="+b.dir)
-	return command
+// run is one comparison, and the targets that it has missed.
+type run struct {
+	bench
+	short       []clip
+	long        clip
+	highestRate float64
+	misses      []string
 }
 
-func (b bench) timeTenSeconds(corpus []utterance, runs int) {
-	speech := asBrowser("-i", corpus[0].path, "-i", corpus[1].path, "-filter_complex", "concat=v=0:a=1", "-t", "10")
-	var clock, processor []time.Duration
-	for range runs {
-		processor = append(processor, b.withServer(func(s server) {
-			began := time.Now()
-			if s.say(speech) == "" {
-				panic("ten seconds of speech gave no words")
-			}
-			clock = append(clock, time.Since(began))
-		}))
+func (r *run) require(holds bool, format string, args ...any) {
+	if !holds {
+		r.misses = append(r.misses, fmt.Sprintf(format, args...))
 	}
-	slices.Sort(clock)
-	slices.Sort(processor)
-	fmt.Printf("ten seconds of speech: %.1f s, and %.1f s of processor time (medians of %d)\n", clock[runs/2].Seconds(), processor[runs/2].Seconds(), runs)
 }
 
-// withServer runs a server during use, and returns the processor time that it and its children took.
-func (b bench) withServer(use func(server)) (processor time.Duration) {
-	serve := b.command("serve", "--port", "0")
-	check(serve.Start())
-	defer func() {
-		check(serve.Process.Signal(os.Interrupt))
-		check(serve.Wait())
-		processor = serve.ProcessState.UserTime() + serve.ProcessState.SystemTime()
-	}()
-	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-		if entries := must(registry.New(b.dir).List()); len(entries) > 0 {
-			use(server{client.New(fmt.Sprint("http://127.0.0.1:", entries[0].Port))})
-			return 0
-		}
+func (r *run) all(languages, options []string) {
+	defer os.RemoveAll(r.dir)
+	fmt.Println("whisper-cli with its own defaults")
+	theirs := measure(r.short, r.byWhisper)
+	for _, language := range languages {
+		fmt.Printf("\nvoice --language %s took %.0f s\n", language, r.setUp(language, options).Seconds())
+		ours := measure(r.short, r.byServer)
+		r.require(ours.rate() <= r.highestRate, "%s: the word error rate is %.1f%%", language, ours.rate())
+		r.compare(language, ours, theirs)
+		r.checkLongClip(language)
+		noise := r.byServer(asBrowser("-f", "lavfi", "-i", "anoisesrc=d=4:c=pink:a=0.02:s=1")).text
+		r.require(noise == "", "%s: a quiet room was heard as %q", language, noise)
 	}
-	panic("the server did not start")
 }
 
-type server struct{ *client.Client }
-
-// say sends a recording with no text, and returns the prompt that came of it, or nothing if there was no transcript.
-func (s server) say(webm []byte) string {
-	ctx := context.Background()
-	must(s.Send(ctx, client.Prompt{Files: []client.File{{Type: "audio/webm;codecs=opus", Content: bytes.NewReader(webm)}}}))
-	prompt := must(s.History(ctx, 1, ""))[0]
-	if prompt.Files[0].Transcript == "" {
-		return ""
+func (r *run) compare(language string, ours, theirs score) {
+	var worst float64
+	for i, each := range ours.hearings {
+		worst = max(worst, each.processor.Seconds()/theirs.hearings[i].processor.Seconds())
 	}
-	return prompt.Text
+	extra := ours.rate() - theirs.rate()
+	fmt.Printf("against whisper-cli: %.1f%% of its processor time, %.1f%% on the worst clip, and %+.1f points of word errors\n",
+		100*ours.processor.Seconds()/theirs.processor.Seconds(), 100*worst, extra)
+	if language != "auto" { // which does work that whisper-cli's default does not
+		r.require(worst <= maxProcessorShare, "%s: a clip took %.1f%% of whisper-cli's processor time", language, 100*worst)
+		r.require(extra <= maxExtraPoints, "%s: the word error rate is %.1f points over whisper-cli's", language, extra)
+	}
+}
+
+func (r *run) checkLongClip(language string) {
+	fmt.Println("70 s, with a sentence across each boundary")
+	long := measure([]clip{r.long}, r.byServer)
+	r.require(long.rate() <= r.highestRate, "%s: the long clip's word error rate is %.1f%%", language, long.rate())
+	plain := func(text string) string { return strings.Join(words(text), " ") }
+	for _, sentence := range boundarySentences {
+		r.require(strings.Contains(plain(long.hearings[0].text), plain(sentence)), "%s: the long clip lost words of %q", language, sentence)
+	}
+}
+
+// score sums up a recogniser's work on some clips.
+type score struct {
+	hearings     []hearing
+	wrong, words int
+	processor    time.Duration
+}
+
+func (s score) rate() float64 { return 100 * float64(s.wrong) / float64(s.words) }
+
+// measure prints a line for each clip, and one for all.
+func measure(clips []clip, hear func(webm []byte) hearing) (s score) {
+	fmt.Println("  clock  processor     wrong")
+	for _, each := range clips {
+		said, heard := words(each.text), hear(each.webm)
+		wrong := wordErrors(said, words(heard.text))
+		fmt.Printf("%5.1f s  %7.1f s  %2d of %2d  %s\n", heard.clock.Seconds(), heard.processor.Seconds(), wrong, len(said), heard.text)
+		s = score{append(s.hearings, heard), s.wrong + wrong, s.words + len(said), s.processor + heard.processor}
+	}
+	fmt.Printf("word error rate %.1f%% (%d of %d), in %.1f s of processor time\n", s.rate(), s.wrong, s.words, s.processor.Seconds())
+	return s
 }
 
 // check panics, so that the server is stopped on the way out.
