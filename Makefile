@@ -5,6 +5,7 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 BUILD    = CGO_ENABLED=0 go build -trimpath -tags nethttpomithttp2 -ldflags '-funcalign=16 -X main.version=$(VERSION)'
 GOLANGCI = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TEST_APPS := adapters/web/test/apps/current/node_modules adapters/web/test/apps/older/node_modules
+TEST_PYTHON := adapters/web/test/apps/python/.venv
 FUZZTIME ?= 2m
 BUN     ?= $(CURDIR)/bench/node_modules/.bin/bun
 
@@ -35,7 +36,7 @@ lint: node_modules
 web: node_modules
 	npm run bundle
 
-test-browser: web $(TEST_APPS)
+test-browser: web $(TEST_APPS) $(TEST_PYTHON)
 	$(MAKE) build
 	npm test
 
@@ -76,6 +77,11 @@ node_modules: package-lock.json
 
 $(TEST_APPS): %/node_modules: %/package-lock.json
 	npm ci --prefix $* --no-audit --no-fund
+	touch $@
+
+$(TEST_PYTHON): %/.venv: %/requirements.txt
+	python3 -m venv --clear $@
+	$@/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@
 
 bench/node_modules: bench/package-lock.json
