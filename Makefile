@@ -4,7 +4,7 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 # Idle memory is mostly the program itself, so it is built with no HTTP/2, which nothing here needs, and with less padding.
 BUILD    = CGO_ENABLED=0 go build -trimpath -tags nethttpomithttp2 -ldflags '-funcalign=16 -X main.version=$(VERSION)'
 GOLANGCI = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-TEST_APPS := adapters/web/test/apps/current/node_modules adapters/web/test/apps/older/node_modules
+TEST_APPS := $(patsubst %,adapters/web/test/apps/%/node_modules,current older next astro)
 TEST_PYTHON := adapters/web/test/apps/python/.venv
 FUZZTIME ?= 2m
 BUN     ?= $(CURDIR)/bench/node_modules/.bin/bun
@@ -61,7 +61,7 @@ bench-console: build node_modules
 bench-proxy: build
 	go run ./bench/proxy $(BINARY)
 
-# Real speech through a real model. It needs ffmpeg, whisper-cli and Debian's pocketsphinx-testdata.
+# Real speech through a real model, beside whisper-cli's own defaults. It needs ffmpeg, whisper-cli and Debian's pocketsphinx-testdata.
 speech: build
 	go run ./bench/speech $(ARGS) $(BINARY) $(WHISPER_OPTIONS)
 

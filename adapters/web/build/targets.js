@@ -8,6 +8,21 @@ import { borrowFromLoader } from "./plugins.js";
 export const bundles = [
   { entryPoints: ["client/src/index.ts"], outfile: "client/dist/client.js", minify: false },
   { entryPoints: ["vite/index.ts"], outfile: "client/dist/vite.js", minify: false, platform: "node" },
+  // Next compiles next.config.ts to CommonJS, so require() must give the function itself.
+  {
+    entryPoints: ["next/index.ts"],
+    outfile: "client/dist/next.cjs",
+    format: "cjs",
+    minify: false,
+    platform: "node",
+    footer: { js: "module.exports = aiui;\naiui.default = aiui;" },
+  },
+  { entryPoints: ["next/loader.ts"], outfile: "client/dist/next-loader.cjs", format: "cjs", platform: "node" },
+  {
+    entryPoints: { "next-page": "next/page.ts", "next-instrumentation": "next/instrumentation.ts" },
+    outdir: "client/dist",
+    minify: false,
+  },
   // The loader may be a classic script, which has no import.meta.
   { entryPoints: ["overlay/src/loader/index.ts"], outfile: "client/dist/overlay.js", format: "iife", define: { "import.meta.url": '""' } },
   // With splitting, each import() makes a chunk. The hash keeps a page that is open during an upgrade from mixing two builds.
@@ -43,6 +58,7 @@ export const declarations = {
 /** The same, for a module whose exported types are all its own or a package's. The bundler of types cannot read Vite's. */
 export const ownDeclarations = {
   "client/dist/vite.d.ts": "vite/index.ts",
+  "client/dist/next.d.ts": "next/index.ts",
 };
 
 /** Files that are served as they are written: output, source. */
