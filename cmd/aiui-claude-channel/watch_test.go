@@ -32,7 +32,7 @@ func TestWatchCopiesEveryByteAndSendsTheRestAtTheEnd(t *testing.T) {
 	instruction, data := splitPrompt(t, c.prompt().Content)
 	check.Same(t, instruction, "Look.")
 	check.Same(t, data, "[30 times] ERROR no cart\n    at total\nERROR unfinished")
-	for _, flags := range [][]string{{"--match", "("}, {"--every", "0s"}, {"second"}} {
+	for _, flags := range [][]string{{"--match", "("}, {"--every", "0s"}, {"--before", "51"}, {"--again", "-1s"}, {"second"}} {
 		check.Mentions(t, u.run(append([]string{"watch", "Look."}, flags...)...), "exit 2")
 	}
 }
@@ -99,4 +99,34 @@ func (p process) keepWriting(text string) {
 	for err == nil {
 		_, err = io.WriteString(p.stdin, text)
 	}
+}
+
+func TestWatchMasksWhatItSendsAndHoldsBackWhatItHasSent(t *testing.T) {
+	u := newUser(t).with("PAY_API_KEY=plum-otter-4417")
+	c := u.start()
+	const log = "GET /pay\nERROR key plum-otter-4417 refused\n"
+	watching := u.spawn("watch", "--match", "ERROR", "--before", "1", "--again", "1h", "--quiet", "0s", "--every", "1ms", "Look.")
+	check.Must(io.WriteString(watching.stdin, log))
+	watching.until("plum-otter-4417")
+	_, data := splitPrompt(t, c.prompt().Content)
+	check.Same(t, data, "[before] GET /pay\nERROR key ••• refused")
+
+	check.Must(io.WriteString(watching.stdin, log+log+"ERROR disk full\n"))
+	content := c.prompt().Content
+	_, data = splitPrompt(t, content)
+	check.Same(t, data, "ERROR disk full")
+	check.Mentions(t, content, "held back: 2 matching lines")
+	messages := watching.messages()
+	messages.until("written to")
+	messages.until("written to")
+
+	c.stop()
+	check.Must(io.WriteString(watching.stdin, log))
+	check.OK(t, watching.stdin.Close())
+	messages.until("held back 1 matching line")
+	check.Same(t, watching.exitCode(), 0)
+
+	c = u.start()
+	check.Same(t, u.pipe(log, "watch", "--no-mask", "Look.").code, 0)
+	check.Mentions(t, c.prompt().Content, log)
 }

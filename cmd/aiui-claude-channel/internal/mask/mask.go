@@ -40,7 +40,9 @@ func (m *Masker) Line(line string) string {
 		return line
 	}
 	for _, secret := range m.known {
-		line = strings.ReplaceAll(line, secret, hidden)
+		if strings.Contains(line, secret) {
+			line = strings.ReplaceAll(line, secret, hidden)
+		}
 	}
 	edit := editor{line: line}
 	for at := 0; at < len(line); {

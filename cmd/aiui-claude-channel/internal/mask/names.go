@@ -26,11 +26,11 @@ var (
 
 // namesSecret reports whether a variable, field or parameter is named like a secret.
 func namesSecret(name string) bool {
-	if slices.ContainsFunc(secretEndings, func(ending string) bool { return endsIn(name, ending) }) {
+	if endsIn(name, secretEndings...) {
 		return true
 	}
 	// Alone, PWD is a folder and PASS a test's result.
-	if !isCapitals(name) || !strings.Contains(name, "_") {
+	if !strings.Contains(name, "_") || !isCapitals(name) {
 		return false
 	}
 	secret := false
@@ -47,19 +47,23 @@ func maybeNamesSecret(parameter string) bool {
 	return slices.Contains(maybeSecretParameters, parameter) || endsIn(parameter, "signature")
 }
 
-// endsIn reports whether the letters of a name end in ending, which is in lower case.
-func endsIn(name, ending string) bool {
-	left := len(ending)
-	for at := len(name) - 1; at >= 0 && left > 0; at-- {
-		if !isLetter(name[at]) {
-			continue
+// endsIn reports whether the letters of a name end in one of the endings, which are in lower case.
+func endsIn(name string, endings ...string) bool {
+	var buffer [len("passwordconfirmation")]byte
+	start := len(buffer)
+	for at := len(name) - 1; at >= 0 && start > 0; at-- {
+		if isLetter(name[at]) {
+			start--
+			buffer[start] = name[at] | ('a' - 'A')
 		}
-		if name[at]|('a'-'A') != ending[left-1] {
-			return false
-		}
-		left--
 	}
-	return left == 0
+	last := buffer[len(buffer)-1]
+	for _, ending := range endings {
+		if ending[len(ending)-1] == last && strings.HasSuffix(string(buffer[start:]), ending) {
+			return true
+		}
+	}
+	return false
 }
 
 func isCapitals(name string) bool { return !has(name, isLower) }

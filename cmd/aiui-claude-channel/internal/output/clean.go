@@ -13,15 +13,13 @@ const escape = '\x1b'
 // titles, and only the last state of what was redrawn. Lines end in "\n", and bytes that
 // are not UTF-8 become U+FFFD. What was cleared off the whole screen is kept.
 func Clean(text string) string {
-	if !strings.ContainsFunc(text, isControl) {
-		return strings.ToValidUTF8(text, "\ufffd")
+	if plainLength(text) == len(text) {
+		return valid(text)
 	}
-	s := screen{rows: [][]byte{nil}}
+	firstLine, _, _ := strings.Cut(text, "\n")
+	s := screen{rows: [][]byte{make([]byte, 0, len(firstLine))}}
 	for text != "" {
-		plain := strings.IndexFunc(text, isControl)
-		if plain < 0 {
-			plain = len(text)
-		}
+		plain := plainLength(text)
 		if plain > 0 {
 			s.print(text[:plain])
 			text = text[plain:]
@@ -29,7 +27,15 @@ func Clean(text string) string {
 			text = s.control(text)
 		}
 	}
-	return strings.ToValidUTF8(string(bytes.Join(s.rows, []byte("\n"))), "\ufffd")
+	return valid(string(bytes.Join(s.rows, []byte("\n"))))
+}
+
+// valid asks first, since utf8.ValidString is many times quicker on text that needs nothing.
+func valid(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	return strings.ToValidUTF8(text, "\ufffd")
 }
 
 // CleanWhole is [Clean] for a text that has ended. If that has no line feed at all, its carriage returns end its lines, and redraw nothing.
@@ -40,7 +46,15 @@ func CleanWhole(text string) string {
 	return Clean(text)
 }
 
-func isControl(c rune) bool { return c < ' ' && c != '\t' || c == '\x7f' }
+// plainLength returns how much of text comes before a control character.
+func plainLength(text string) int {
+	for at := range len(text) {
+		if c := text[at]; c < ' ' && c != '\t' || c == '\x7f' {
+			return at
+		}
+	}
+	return len(text)
+}
 
 // screen is a terminal with no columns: text printed at the start of a row replaces the whole row.
 type screen struct {

@@ -2,7 +2,6 @@ package watch
 
 import (
 	"io"
-	"regexp"
 	"sync"
 	"time"
 
@@ -25,9 +24,9 @@ type collector struct {
 	latest   time.Time
 }
 
-func newCollector(match *regexp.Regexp) *collector {
+func newCollector(r *Request) *collector {
 	c := &collector{arrived: make(chan struct{}, 1), batch: &batch{}}
-	c.events = grouper{match: match, onEvent: func(text string) { c.batch.add(text) }}
+	c.events = grouper{match: r.Match, masker: r.Masker, leadUp: leadUp{most: r.Before}, onEvent: func(e *entry) { c.batch.add(e) }}
 	c.lines.onLine = func(line string) {
 		if c.events.add(line) {
 			c.hasNew = true

@@ -13,12 +13,19 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/mask"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
 // collect returns the batch that an input makes, which is written in pieces of a size.
-func collect(match, input string, size int) *batch {
-	c := newCollector(regexp.MustCompile(match))
+func collect(match, input string, size int) *batch { return collectFor(matching(match), input, size) }
+
+func matching(pattern string) *Request {
+	return &Request{Match: regexp.MustCompile(pattern), Masker: mask.New([]string{"PAY_API_KEY=plum-otter-4417", "DB_PASSWORD=tea & two"})}
+}
+
+func collectFor(request *Request, input string, size int) *batch {
+	c := newCollector(request)
 	for len(input) > 0 {
 		end := min(size, len(input))
 		check.Must(c.Write([]byte(input[:end])))
@@ -90,11 +97,16 @@ func TestRepeatsFoldDespiteTheirTimes(t *testing.T) {
 		{"9:59:59 AM [vite] no cart", "10:00:01 AM [vite] no cart"},
 		{"[02/Jan/2026:03:04:05 +0000] 500", "[02/Jan/2026:03:05:06 +0000] 500"},
 		{`{"time":1767323045678,"ts":1767323045.678}`, `{"time":1767323046001,"ts":1767323046.1}`},
+		{"request 0b8f6c1e-5a4d-4c3b-9e2f-7a6b5c4d3e2f failed", "request DEADBEEF-AAAA-4C3B-9E2F-1111111111AA failed"},
+		{"traceid4bf92f3577b34da6a3ce929d0e0e4736 span=00f067aa0ba902b7", "traceidaaf92f3577b34da6a3ce929d0e0e4700 span=abcdefabcdefabcd"},
+		{"at 1767323045678901234", "at 1767323045678909999"},
+		{"thread 'main' (19532) panicked at a.rs:6:9:\nno cart", "thread 'main' (207) panicked at a.rs:6:9:\nno cart"},
 		{"http: panic serving [::1]:50211: x\ngoroutine 7 [running]:\nmain.f(0xc000012345)", "http: panic serving [::1]:50388: x\ngoroutine 41 [running]:\nmain.f(0xc0000a8000)"},
 	} {
 		check.Same(t, collect("", pair[0]+"\n"+pair[1], 99).text(), "[2 times] "+pair[0]+"\n")
 	}
-	const distinct = "status 404\nstatus 500\nat cart.js:5:12\nat cart.js:6:12\ndial 127.0.0.1:5432: refused\ndial 127.0.0.1:6379: refused\ncode 0xc0000005\ncode 0xc0000135\n"
+	const distinct = "status 404\nstatus 500\nat cart.js:5:12\nat cart.js:6:12\ndial 127.0.0.1:5432: refused\ndial 127.0.0.1:6379: refused\ncode 0xc0000005\ncode 0xc0000135\n" +
+		"0b8f6c1e5a4d4c3b gave 502\n7a6b5c4d3e2f0b8f gave 404\norder 0b8f6c1e5a4d4c3\norder 7a6b5c4d3e2f0b8\n"
 	check.Same(t, collect("", distinct, 99).text(), distinct)
 }
 
@@ -123,7 +135,7 @@ func TestALongLineOrTraceIsCutAndSaysSo(t *testing.T) {
 }
 
 func TestNothingIsLostAroundASend(t *testing.T) {
-	c := newCollector(regexp.MustCompile("ERROR"))
+	c := newCollector(matching("ERROR"))
 	check.Must(io.WriteString(c, "ERROR a\nERROR b\n"))
 	failed := c.take()
 	check.Must(io.WriteString(c, "  at late\nERROR a\nERROR c\n"))
@@ -163,16 +175,21 @@ func (g *generatedLog) Read(into []byte) (int, error) {
 
 // BenchmarkGigabyte copies 1 GiB while nothing is sent, and reports the most that the heap has taken from the system.
 func BenchmarkGigabyte(b *testing.B) {
-	for _, each := range []struct{ name, template string }{
-		{"distinct errors", "2026-01-02T03:04:05.678Z \x1b[31mERROR\x1b[0m order %d has no cart\n    at total (cart.js:5:12)\n"},
-		{"one line", "ERROR %d " + strings.Repeat("x", 1000)},
+	const distinct = "2026-01-02T03:04:05.678Z \x1b[31mERROR\x1b[0m order %d has no cart\n    at total (cart.js:5:12)\n"
+	for _, each := range []struct {
+		name, template string
+		request        *Request
+	}{
+		{"distinct errors", distinct, matching("ERROR")},
+		{"distinct errors unmasked", distinct, &Request{Match: regexp.MustCompile("ERROR")}},
+		{"one line", "ERROR %d " + strings.Repeat("x", 1000), matching("ERROR")},
 	} {
 		b.Run(each.name, func(b *testing.B) {
 			const size = 1 << 30
 			b.SetBytes(size)
 			for b.Loop() {
 				input := io.LimitReader(&generatedLog{template: each.template}, size)
-				check.OK(b, copyAndCollect(io.Discard, input, newCollector(regexp.MustCompile("ERROR"))))
+				check.OK(b, copyAndCollect(io.Discard, input, newCollector(each.request)))
 			}
 			var memory runtime.MemStats
 			runtime.ReadMemStats(&memory)

@@ -19,6 +19,7 @@ const retryInterval = time.Second
 type sender struct {
 	*Request
 	collected *collector
+	sent      sentEvents
 	notBefore time.Time
 	warned    string // the last warning, so that a lasting problem is told once
 }
@@ -58,7 +59,6 @@ func (s *sender) sendIfDue(ctx context.Context) {
 		return // more lines have come meanwhile
 	}
 	err := s.send(ctx)
-	s.notBefore = time.Now().Add(s.Every)
 	switch {
 	case err == nil:
 		s.warned = ""
@@ -87,21 +87,50 @@ func (s *sender) send(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	lines := s.collected.take()
-	const description = `These lines are from a log that is being watched. "[N times]" counts repeats.`
-	id, err := session.Send(ctx, client.Prompt{Text: output.AsData(s.Instruction, description, lines.text())})
-	if mayHaveArrived(err) {
-		return fmt.Errorf("%s will not be sent again: %w", matches(lines.total), err)
+	lines := s.takeNew()
+	if lines.total == 0 {
+		return nil
 	}
-	if err != nil {
+	id, err := session.Send(ctx, s.prompt(lines))
+	if err != nil && !mayHaveArrived(err) {
 		s.collected.putBack(lines, earliest)
 		return err
+	}
+	s.notBefore = time.Now().Add(s.Every)
+	s.sayHeld()
+	s.sent.remember(lines, time.Now())
+	if err != nil {
+		return fmt.Errorf("%s will not be sent again: %w", matches(lines.total), err)
 	}
 	s.Say("prompt %s, with %s, written to %s", id, matches(lines.total-lines.dropped), session.Name)
 	if lines.dropped > 0 {
 		s.Say("warning: dropped %s from its middle, since a prompt holds %s", matches(lines.dropped), units.Bytes(maxBatchBytes))
 	}
 	return nil
+}
+
+// takeNew returns what has been collected, less what --again holds back.
+func (s *sender) takeNew() *batch {
+	lines := s.collected.take()
+	s.sent.holdBack(lines, time.Now())
+	return lines
+}
+
+func (s *sender) sayHeld() {
+	if s.sent.held > 0 {
+		s.Say("held back %s, already sent within %v", matches(s.sent.held), s.Again)
+	}
+}
+
+func (s *sender) prompt(lines *batch) client.Prompt {
+	description := `These lines are from a log that is being watched. "[N times]" counts repeats.`
+	if s.Before > 0 {
+		description += ` "[before]" marks what led up to a match.`
+	}
+	if s.sent.held > 0 {
+		description += fmt.Sprintf(" Since the previous prompt, repeats of what was sent before were held back: %s.", matches(s.sent.held))
+	}
+	return client.Prompt{Text: output.AsData(s.Masker.Text(s.Instruction), description, lines.text())}
 }
 
 func mayHaveArrived(err error) bool {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/mask"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/signals"
 )
 
@@ -26,6 +27,11 @@ type Request struct {
 	Instruction string
 	// Match picks the lines to send. Nil picks all.
 	Match *regexp.Regexp
+	// Before is how many of the lines above a match go with it.
+	Before int
+	// Again is how long an event that was sent is held back.
+	Again  time.Duration
+	Masker *mask.Masker
 	// Quiet is how long a batch waits for more lines.
 	Quiet time.Duration
 	// Every is the longest that a batch waits for quiet, and the shortest time between prompts.
@@ -39,11 +45,11 @@ type Request struct {
 func (r *Request) Run(ctx context.Context) (interrupt os.Signal, err error) {
 	signals.SurviveBrokenPipe()
 	caught := signals.Catch(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	collected := newCollector(r.Match)
+	collected := newCollector(r)
 	copied := make(chan error, 1)
 	go func() { copied <- copyAndCollect(os.Stdout, os.Stdin, collected) }()
 
-	s := &sender{Request: r, collected: collected}
+	s := &sender{Request: r, collected: collected, sent: sentEvents{period: r.Again}}
 	stopSending := make(chan struct{})
 	stopped := make(chan struct{})
 	go func() {
@@ -53,8 +59,9 @@ func (r *Request) Run(ctx context.Context) (interrupt os.Signal, err error) {
 
 	interrupt, copyErr := awaitEnd(copied, caught, stopSending)
 	<-stopped
+	defer s.sayHeld()
 	if interrupt != nil {
-		unsent := collected.take().total
+		unsent := s.takeNew().total
 		if unsent > 0 {
 			r.Say("interrupted, with %s not sent", matches(unsent))
 		}
@@ -62,7 +69,11 @@ func (r *Request) Run(ctx context.Context) (interrupt os.Signal, err error) {
 	}
 	err = s.send(ctx)
 	if err != nil && !mayHaveArrived(err) {
-		err = fmt.Errorf("%s could not be sent: %w", matches(collected.take().total), err)
+		unsent := s.takeNew().total
+		if unsent == 0 {
+			return nil, copyErr // all were repeats, which need no session
+		}
+		err = fmt.Errorf("%s could not be sent: %w", matches(unsent), err)
 	}
 	return nil, errors.Join(copyErr, err)
 }
