@@ -74,6 +74,9 @@ func secretAt(line string, word span) span {
 	case text == "Bearer" || text == "bearer":
 		return bearerToken(rest).after(word.end)
 	}
+	if len(text) < len("key") || isDigit(text[0]) {
+		return span{} // no name, and a log's times have many such words
+	}
 	return namedValue(line[:word.start], text, rest).after(word.end)
 }
 

@@ -61,6 +61,6 @@ func isSpace(c byte) bool        { return c == ' ' || c == '\t' }
 func isDigit(c byte) bool        { return '0' <= c && c <= '9' }
 func isLower(c byte) bool        { return 'a' <= c && c <= 'z' }
 func isUpper(c byte) bool        { return 'A' <= c && c <= 'Z' }
-func isLetter(c byte) bool       { return isLower(c) || isUpper(c) }
+func isLetter(c byte) bool       { return isLower(c | ('a' - 'A')) }
 func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
 func isWordByte(c byte) bool     { return isAlphanumeric(c) || c == '_' || c == '-' }

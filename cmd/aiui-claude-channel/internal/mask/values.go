@@ -32,9 +32,6 @@ type pair struct {
 
 // namedValue finds the secret in rest, if the name before it announces one.
 func namedValue(before, name, rest string) span {
-	if len(name) < len("key") || isDigit(name[0]) {
-		return span{}
-	}
 	separator, found := separatorAfter(name, rest)
 	if !found {
 		return span{}

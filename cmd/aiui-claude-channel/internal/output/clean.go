@@ -13,11 +13,10 @@ const escape = '\x1b'
 // titles, and only the last state of what was redrawn. Lines end in "\n", and bytes that
 // are not UTF-8 become U+FFFD. What was cleared off the whole screen is kept.
 func Clean(text string) string {
-	if plainLength(text) == len(text) {
-		return valid(text)
+	if plain, ok := withoutColours(text); ok {
+		return valid(plain)
 	}
-	firstLine, _, _ := strings.Cut(text, "\n")
-	s := screen{rows: [][]byte{make([]byte, 0, len(firstLine))}}
+	s := screen{rows: [][]byte{nil}}
 	for text != "" {
 		plain := plainLength(text)
 		if plain > 0 {
@@ -28,6 +27,27 @@ func Clean(text string) string {
 		}
 	}
 	return valid(string(bytes.Join(s.rows, []byte("\n"))))
+}
+
+// withoutColours is the short way for a line with no control but colours, as nearly all of a log's are.
+func withoutColours(text string) (plain string, ok bool) {
+	length := plainLength(text)
+	if length == len(text) {
+		return text, true
+	}
+	var kept strings.Builder
+	kept.Grow(len(text))
+	for length < len(text) {
+		sequence, found := strings.CutPrefix(text[length:], "\x1b[")
+		_, final, rest := splitSequence(sequence, '@')
+		if !found || final != 'm' {
+			return "", false
+		}
+		kept.WriteString(text[:length])
+		text, length = rest, plainLength(rest)
+	}
+	kept.WriteString(text)
+	return kept.String(), true
 }
 
 // valid asks first, since utf8.ValidString is many times quicker on text that needs nothing.
@@ -139,9 +159,6 @@ func splitSequence(text string, lowestFinal byte) (parameters string, final byte
 }
 
 func (s *screen) command(final byte, parameters string) {
-	if final == 'm' { // a colour, which is by far the commonest
-		return
-	}
 	number, _ := strconv.ParseUint(parameters, 10, 16) // none means 0
 	count := max(int(number), 1)
 	switch final {

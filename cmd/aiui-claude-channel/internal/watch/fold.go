@@ -35,20 +35,21 @@ func varyingFrom(text string, at int) (start, end int, found bool) {
 	case end-at >= shortestID:
 		return at, end + fractionLength(text[end:]), true
 	}
-	for start = at; start < end; start += max(1, spanOf(text[start:], isDigit)) {
+	for start = at; start < end; start++ {
 		if !isDigit(text[start]) {
 			continue
 		}
-		if length := varyingLength(text[:start], text[start:]); length > 0 {
+		digits := spanOf(text[start:], isDigit)
+		if length := varyingLength(text[:start], text[start:], digits); length > 0 {
 			return start, start + length, true
 		}
+		start += digits
 	}
 	return at, end, false
 }
 
-// varyingLength returns the length of the varying value that begins text, which starts with a digit, or 0 if there is none.
-func varyingLength(before, text string) int {
-	digits := spanOf(text, isDigit)
+// varyingLength returns the length of the varying value that begins text, which starts with some digits, or 0 if there is none.
+func varyingLength(before, text string, digits int) int {
 	rest := text[digits:]
 	switch {
 	case digits <= 2 && hasShape(rest, ":00:00"):

@@ -27,12 +27,13 @@ func splitLabel(line string) (source, text string) {
 
 // labelLength returns the length of the label that begins a line, or 0.
 func labelLength(line string) int {
-	name, rest, _ := strings.Cut(line, " ")
-	padded := strings.TrimLeft(rest, " ")
-	next, _, _ := strings.Cut(padded, " ")
-	switch {
-	case name == "":
+	name := firstWord(line)
+	if name == "" {
 		return 0
+	}
+	padded := skipSpace(line[len(name):])
+	next := firstWord(padded)
+	switch {
 	case name[0] == '[' && (strings.HasSuffix(name, "]") || strings.HasSuffix(name, "]:")): // concurrently's "[web]", Yarn's "[web]:"
 		return len(name)
 	case isTask(name): // Turborepo's "web:dev:"
@@ -46,9 +47,11 @@ func labelLength(line string) int {
 }
 
 func isTask(word string) bool {
-	word, ended := strings.CutSuffix(word, ":")
-	_, task, found := strings.Cut(word, ":")
-	return ended && found && task != "" && isLower(task[0]) && !isUpper(word[0])
+	if !strings.HasSuffix(word, ":") {
+		return false
+	}
+	_, task, _ := strings.Cut(word, ":")
+	return task != "" && isLower(task[0]) && !isUpper(word[0])
 }
 
 func isScriptOf(folder, word string) bool {

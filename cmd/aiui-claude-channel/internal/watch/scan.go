@@ -1,12 +1,32 @@
 package watch
 
+import "strings"
+
+// beginsWithAny runs on most lines, and so looks at one byte before it compares more.
+func beginsWithAny(text string, prefixes []string) bool {
+	for _, prefix := range prefixes {
+		if len(text) >= len(prefix) && text[0] == prefix[0] && strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// skipSpace returns text less its indent.
+func skipSpace(text string) string {
+	for text != "" && (text[0] == ' ' || text[0] == '\t') {
+		text = text[1:]
+	}
+	return text
+}
+
 // hasShape reports whether text begins with shape, in which 0 stands for any digit, and x for any hexadecimal one.
 func hasShape(text, shape string) bool {
 	if len(text) < len(shape) {
 		return false
 	}
 	for i := range len(shape) {
-		if text[i] != shape[i] && (shape[i] != '0' || !isDigit(text[i])) && (shape[i] != 'x' || !isHex(text[i])) {
+		if c, want := text[i], shape[i]; c != want && (want != '0' || !isDigit(c)) && (want != 'x' || !isHex(c)) {
 			return false
 		}
 	}
@@ -27,4 +47,11 @@ func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
 
 func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
 
-func isHex(c byte) bool { return isDigit(c) || 'a' <= c && c <= 'f' || 'A' <= c && c <= 'F' }
+func isHex(c byte) bool { return isDigit(c) || 'a' <= c|' ' && c|' ' <= 'f' }
+
+func firstWord(text string) string {
+	if end := strings.IndexByte(text, ' '); end >= 0 {
+		return text[:end]
+	}
+	return text
+}

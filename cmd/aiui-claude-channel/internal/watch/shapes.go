@@ -1,9 +1,6 @@
 package watch
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // shape is how one language prints a trace, apart from its indented lines, which belong in any case.
 // Its functions get a line less its label and indent, and may be nil.
@@ -67,23 +64,21 @@ var shapes = []shape{
 // pythonChains begin the lines that announce a further traceback.
 var pythonChains = []string{"During handling of the above exception", "The above exception was the direct cause"}
 
-func beginsWithAny(text string, prefixes []string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
 func opensTraceback(text string) bool {
 	return strings.HasSuffix(text, "Traceback (most recent call last):")
 }
 
 func opensPanic(text string) bool {
-	return strings.Contains(text, " panicked at ") && strings.Contains(text, "thread '")
+	return strings.Contains(text, "thread '") && strings.Contains(text, " panicked at ")
 }
 
 // namesException reports whether text begins as "TypeError: …", "java.io.IOException" or "Error [CODE]: …" do.
 func namesException(text string) bool {
-	name, rest, spaced := strings.Cut(text, " ")
-	name, _, hasColon := strings.Cut(name, ":")
-	return (hasColon || !spaced || strings.HasPrefix(rest, "[")) && isExceptionName(name)
+	word := firstWord(text)
+	if colon := strings.IndexByte(word, ':'); colon >= 0 {
+		return isExceptionName(word[:colon])
+	}
+	return isExceptionName(word) && (word == text || strings.HasPrefix(text[len(word):], " ["))
 }
 
 func isExceptionName(name string) bool {
@@ -92,8 +87,8 @@ func isExceptionName(name string) bool {
 
 // namesRailsException reports whether text begins as "NoMethodError (…" or "ActiveRecord::RecordNotFound (…" do.
 func namesRailsException(text string) bool {
-	name, rest, _ := strings.Cut(text, " ")
-	return strings.HasPrefix(rest, "(") && name != "" && isUpper(name[0]) && (isExceptionName(name) || strings.Contains(name, "::"))
+	name := firstWord(text)
+	return strings.HasPrefix(text[len(name):], " (") && name != "" && isUpper(name[0]) && (isExceptionName(name) || strings.Contains(name, "::"))
 }
 
 // namesRubyFrame knows "app/models/cart.rb:2:in 'sum'", a template's "app/views/cart.html.erb:2", and a gem's "rack (2.2.6) lib/rack.rb:9:in 'call'".
@@ -116,5 +111,5 @@ func callsGoFunction(text string) bool {
 
 // namesGoFunction knows such a line as loggers print it, with no arguments.
 func namesGoFunction(text string) bool {
-	return !strings.ContainsAny(text, " \t:=\",{") && strings.Contains(strings.Trim(text, "."), ".")
+	return firstWord(text) == text && !strings.ContainsAny(text, "\t:=\",{") && strings.Contains(strings.Trim(text, "."), ".")
 }

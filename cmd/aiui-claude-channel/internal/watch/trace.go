@@ -16,14 +16,14 @@ func newTrace(first string) trace {
 	t := trace{innerLabel: first[:labelLength(first)]}
 	first = first[len(t.innerLabel):]
 	t.indent = indentOf(first)
-	t.noteFault(strings.TrimLeft(first, " \t"))
+	t.noteFault(skipSpace(first))
 	return t
 }
 
 // continuesWith reports whether a line belongs to the trace, and takes note of it.
 func (t *trace) continuesWith(line string) bool {
 	line = strings.TrimPrefix(line, t.innerLabel)
-	text := strings.TrimLeft(line, " \t")
+	text := skipSpace(line)
 	switch {
 	case text == "" || t.noteMark(text):
 		return true
@@ -83,6 +83,6 @@ func (t *trace) isInner(text string) bool {
 
 func indentOf(line string) int {
 	const tabWidth = 8
-	space := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	space := line[:len(line)-len(skipSpace(line))]
 	return len(space) + strings.Count(space, "\t")*(tabWidth-1)
 }
