@@ -97,7 +97,7 @@ func TestLastReleasesVoiceSettingsGetTheGain(t *testing.T) {
 }
 
 func TestVoiceKeepsWhatIsFastest(t *testing.T) {
-	const work = `i=0; while [ $i -lt 150000 ]; do i=$((i+1)); done`
+	const work = `i=0; while [ $i -lt 400000 ]; do i=$((i+1)); done`
 	for name, c := range map[string]struct{ cases, want string }{
 		"flash attention is slow":   {`*--no-flash-attn*) ;; *) ` + work, `"noFlashAttention": true`},
 		"flash attention is fast":   {`*--no-flash-attn*) ` + work, `"noFlashAttention": false`},

@@ -11,8 +11,8 @@ import (
 const (
 	// No further settings are compared after comparingTime, which keeps the whole short on a slow machine.
 	comparingTime = 20 * time.Second
-	// Past slowTenSeconds, dictation is slower than typing.
-	slowTenSeconds = 15 * time.Second
+	// If ten seconds of speech take longer than slowTrial, typing is faster.
+	slowTrial = 15 * time.Second
 )
 
 // timing is how long a trial took. perThread is its processor time for each thread: what it
@@ -53,7 +53,7 @@ func tune(ctx context.Context, settings Settings, say func(string, ...any)) (Tun
 	}
 	say("With %s, ten seconds of speech will take about %.1f s.", ten.describe(), ten.clock.Seconds())
 	switch free := ten.timing().perThread; {
-	case ten.clock < slowTenSeconds:
+	case ten.clock < slowTrial:
 	case ten.clock > 2*free && !settings.hasOption(threadOptions):
 		say("Other programs may have slowed that: the processor's own work was %.1f s for each thread.", free.Seconds())
 	default:
