@@ -39,11 +39,13 @@ type PageToolDirectory struct {
 	departed  []*offer // of pages that left within reloadGrace, and may be reloading
 	lastFocus int64    // the highest of any page's lastFocus so far
 	revision  int
+	// handedOver has the done of each call whose page is reloading, by call id.
+	handedOver map[string]func([]Content, error)
 }
 
 // NewPageToolDirectory returns an empty directory whose listed names have at most nameLimit characters.
 func NewPageToolDirectory(nameLimit int) *PageToolDirectory {
-	return &PageToolDirectory{nameLimit: nameLimit, pages: map[string]*page{}}
+	return &PageToolDirectory{nameLimit: nameLimit, pages: map[string]*page{}, handedOver: map[string]func([]Content, error){}}
 }
 
 // Join adds a page. send must not block or call the directory.
@@ -81,6 +83,7 @@ func (d *PageToolDirectory) Prepare(clientID string, message []byte) (apply func
 		schemaErr error
 		answer    result
 		focusedAt rawjson.Value
+		handedID  string
 	)
 	kind, members, err := parsePageMessage(message, make(rawjson.Object, 0, 8))
 	switch {
@@ -96,6 +99,8 @@ func (d *PageToolDirectory) Prepare(clientID string, message []byte) (apply func
 		answer, err = readResult(members)
 	case kind == "focus":
 		focusedAt = members.Get("at")
+	case kind == "handover":
+		handedID = members.Get("callId").Text()
 	}
 	return func(now time.Time) error {
 		from, refusal := d.pages[clientID], err
@@ -104,7 +109,10 @@ func (d *PageToolDirectory) Prepare(clientID string, message []byte) (apply func
 			// A schema that the host would reject keeps only its own tool off the list.
 			refusal = cmp.Or(d.register(from, offered, now), schemaErr)
 		case answer.callID != "":
+			d.takeOver(from, answer.callID)
 			from.finishCall(answer.callID, answer.content, answer.err)
+		case handedID != "":
+			d.handOver(from, handedID)
 		case kind == "focus":
 			d.focus(from, focusedAt)
 		}
@@ -112,6 +120,22 @@ func (d *PageToolDirectory) Prepare(clientID string, message []byte) (apply func
 			from.send(errorMessage(refusal).End())
 		}
 		return refusal
+	}
+}
+
+// handOver lets a call outlive its page's connection, until it is answered or cancelled.
+func (d *PageToolDirectory) handOver(from *page, callID string) {
+	if done := from.pending[callID]; done != nil {
+		delete(from.pending, callID)
+		d.handedOver[callID] = done
+	}
+}
+
+// takeOver gives a call that was handed over to a page that names it. No other page was told its id.
+func (d *PageToolDirectory) takeOver(to *page, callID string) {
+	if done := d.handedOver[callID]; done != nil {
+		delete(d.handedOver, callID)
+		to.pending[callID] = done
 	}
 }
 
@@ -232,6 +256,7 @@ func (d *PageToolDirectory) Call(route ToolRoute, callID string, args json.RawMe
 
 // Cancel tells the page to stop a call that it has not answered. Its result is then ignored.
 func (d *PageToolDirectory) Cancel(route ToolRoute, callID string) {
+	delete(d.handedOver, callID)
 	if to := route.offer.page; to.pending[callID] != nil {
 		delete(to.pending, callID)
 		to.send(pageMessage("cancel", 0).String("callId", callID).End())

@@ -88,6 +88,26 @@ func TestToolsTranscript(t *testing.T) {
 	check.Same(t, d.Summary(), domain.PageToolsSummary{Clients: 1, Namespaces: 1, Tools: 1})
 }
 
+func TestHandedOverCallOutlivesItsPage(t *testing.T) {
+	d := newDirectory()
+	_ = d.register("old", "app", "reload")
+	call := domain.ToolCall{Name: "reload"}
+	route, _, _ := d.Route(call, noon)
+	handed, cancelled, kept := d.call("1", call), d.call("2", call), d.call("3", call)
+	_ = d.say("old", `{"type":"handover","callId":"1"}`)
+	_ = d.say("old", `{"type":"handover","callId":"2"}`)
+	_ = d.say("other", `{"type":"handover","callId":"3"}`)
+	d.Leave("old", noon)
+	d.Cancel(route, "2")
+	check.Same(t, []bool{handed.ended, kept.ended}, []bool{false, true})
+
+	_ = d.say("new", `{"type":"result","callId":"1","ok":true,"value":"back"}`)
+	_ = d.say("new", `{"type":"result","callId":"1","ok":true,"value":"repeated"}`)
+	_ = d.say("new", `{"type":"result","callId":"2","ok":true,"value":"late"}`)
+	check.Same(t, *handed, outcome{ended: true, content: []domain.Content{{Type: "text", Text: `"back"`}}})
+	check.Same(t, *cancelled, outcome{})
+}
+
 func TestResultsOfEveryShape(t *testing.T) {
 	answer := func(fields string) outcome {
 		d := newDirectory()
