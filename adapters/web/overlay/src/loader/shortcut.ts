@@ -17,11 +17,19 @@ export function parseShortcut(text: string): Shortcut {
 export function isPressed(shortcut: Shortcut, event: KeyboardEvent): boolean {
   if (!event.key || Object.values(MODIFIERS).some((modifier) => event[modifier] !== shortcut[modifier])) return false;
   const key = event.key.toLowerCase();
-  // A Mac's Option key changes the letter, and so does a layout that is not Latin. Then the key's place decides.
-  const byPlace = !/^[a-z]$/.test(key) && event.code.replace(/^(Key|Digit)/, "").toLowerCase() === shortcut.key;
+  const byPlace = !/^[a-z]$/.test(key) && unchangedKey(event) === shortcut.key;
   if (key !== shortcut.key && !byPlace) return false;
   const typesText = key.length === 1 && !event.ctrlKey && !event.metaKey && (!event.altKey || byPlace);
   return !(typesText && isEditable(event.composedPath()[0]));
+}
+
+/**
+ * A Mac's Option key changes the letter, and so does a layout that is not Latin. keyCode still has the letter on the
+ * key in the user's layout, and `code` only its place on an American keyboard, where a French A is a Q.
+ */
+function unchangedKey({ keyCode, code }: KeyboardEvent): string {
+  const labelled = String.fromCharCode(keyCode);
+  return (/[A-Z\d]/.test(labelled) ? labelled : code.replace(/^(Key|Digit)/, "")).toLowerCase();
 }
 
 const isEditable = (target: EventTarget) => target instanceof Element && target.matches(":read-write");
