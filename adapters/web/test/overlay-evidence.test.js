@@ -8,7 +8,7 @@ const MARK = "#e11d74";
 const block = (colour, style) => `<div style="width: 100px; height: 100px; background: ${colour}; ${style}"></div>`;
 
 async function fail(page, ...paths) {
-  await page.route("**/api/**", (route) => route.fulfill({ status: 500, body: "response-body", headers: { "x-note": "response-header" } }));
+  await page.route("**/api/**", (route) => route.fulfill({ status: 403, body: "response-body", headers: { "x-note": "response-header" } }));
   await page.evaluate((paths) => Promise.all(paths.map((path) => fetch(path, { method: "POST", body: "request-body", headers: { "x-note": "request-header" } }))), paths);
 }
 
@@ -26,7 +26,7 @@ browserTest("the prompt has the words, a marked picture, and the page's part as 
   assert.deepEqual(data.replace(/\d+ s ago/g, "just now").split("\n"), [
     "Pick 1: <div>", "  source: not known", "  selector: div#total", '  text: "Say \\"hi\\""', "  box: 100×100 at 50,100",
     "Console errors", "  (just now) Total is NaN",
-    "Failed requests", `  (just now) POST ${page.url()}api/cart → 500`,
+    "Failed requests", `  (just now) POST ${page.url()}api/cart → 403`,
     "Page", `  url: ${page.url()}`, '  title: "Shop"', "  viewport: 1000×600 at 1x, scrolled to 0,1000, prefers light",
   ]);
   assert.deepEqual([prompt.meta.page_url, prompt.meta.reply], [page.url(), "expected"]);

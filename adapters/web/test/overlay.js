@@ -1,5 +1,7 @@
 // Works the overlay as a user does.
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { site, visit } from "./browser.js";
 import { startHost } from "./host.js";
 
@@ -67,4 +69,25 @@ export function coloursAt(page, png, ...points) {
     pen.drawImage(image, 0, 0);
     return points.map(([x, y]) => `#${[...pen.getImageData(x, y, 1, 1).data.slice(0, 3)].map((byte) => byte.toString(16).padStart(2, "0")).join("")}`);
   }, [png, points]);
+}
+
+/** Starts a session and an app. Each route is a handler, or [status, type, text]. A page's `<overlay>` becomes the script tag. */
+export async function served(t, routes, { path = "/", flags } = {}) {
+  const host = await startHost(t, undefined, flags);
+  const server = createServer((request, response) => {
+    const route = routes[request.url] ?? [404, "text/plain", ""];
+    if (typeof route === "function") return route(response);
+    const [status, type, text] = route;
+    response.writeHead(status, { "content-type": type, "access-control-allow-origin": "*" });
+    response.end(text.replaceAll("<overlay>", `<script src="${host.url}/overlay.js"></script>`));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => (server.close(), server.closeAllConnections()));
+  const url = `http://localhost:${server.address().port}${path}`;
+  return { host, page: await visit(t, url, { viewport: { width: 1000, height: 600 }, reducedMotion: "reduce" }) };
+}
+
+/** Returns the lines of the part of a prompt whose heading begins so, the heading first. */
+export function partOf({ content }, heading) {
+  return new RegExp(`^${heading}.*(?:\n {2}.*)*`, "m").exec(content)?.[0].split("\n").map((line) => line.trim());
 }

@@ -23,6 +23,11 @@ export function boxOf(element: Element): Box {
   return { x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) };
 }
 
+export const wordBox = ({ x, y, width, height }: Box) => `${width}×${height} at ${x},${y}`;
+
+/** An element's own lengths times this are the window's pixels. */
+export const zoomOf = (element: Element) => element.currentCSSZoom ?? 1;
+
 export const inWindow = ({ x, y, width, height }: Box) => width + height > 0 && x < innerWidth && y < innerHeight && x + width > 0 && y + height > 0;
 
 export const encloses = (outer: Box, inner: Box) =>

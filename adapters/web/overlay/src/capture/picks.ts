@@ -3,7 +3,7 @@
 import { randomId } from "../../../client/src/ids";
 import type { Secrets } from "../loader/secrets";
 import { boxOf, describe, textOf, type Box, type Description } from "./elements";
-import { findAll } from "./selectors";
+import { findAlike, findAll } from "./selectors";
 import { elementsOfRegion } from "./targets";
 
 export type Pick = {
@@ -19,9 +19,16 @@ export type Pick = {
   };
   /** The element can no longer be found, so its lines may be out of date. */
   gone?: boolean;
+  /** The element's text has changed since it was picked, from this. */
+  earlierText?: string;
+  /** How many elements were like it, when it was last found. */
+  alike?: number;
+  note?: string;
 };
 
 const MOST_IN_REGION = 8;
+/** A lost pick is looked for twice a second, and reading an element's text takes time. */
+const MOST_COMPARED = 500;
 
 const elements = new Map<string, WeakRef<Element>>();
 
@@ -29,15 +36,18 @@ const elements = new Map<string, WeakRef<Element>>();
 export async function makePick(target: Element | Box, earlier: Pick[], secrets: Secrets): Promise<Pick | undefined> {
   if (earlier.some((pick) => !pick.region && elementOf(pick) === target)) return undefined;
   const anchor = target instanceof Element ? target : elementsOfRegion(target).around;
-  const pick: Pick = { id: randomId(), path: location.pathname, element: await describe(anchor, secrets) };
+  const element = await describe(anchor, secrets);
+  const pick: Pick = { id: randomId(), path: location.pathname, element, alike: findAlike(element.selector).length };
   elements.set(pick.id, new WeakRef(anchor));
   if (target instanceof Element) return pick;
   const { x, y } = pick.element.box;
-  const within = elementsOfRegion(target).within.slice(0, MOST_IN_REGION).map((element) => describe(element, secrets));
+  const within = elementsOfRegion(target).within.slice(0, MOST_IN_REGION).map((inner) => describe(inner, secrets));
   return { ...pick, region: { offset: { ...target, x: target.x - x, y: target.y - y }, within: await Promise.all(within) } };
 }
 
-function elementOf(pick: Pick): Element | undefined {
+export const hasNotes = (picks: Pick[]) => picks.some(({ note }) => note?.trim());
+
+export function elementOf(pick: Pick): Element | undefined {
   const element = elements.get(pick.id)?.deref();
   return element?.isConnected ? element : undefined;
 }
@@ -55,23 +65,30 @@ export function currentBox(pick: Pick): Box | undefined {
 /** Ties a pick to the element that has taken the place of its own, as after a reload. It reports whether there is a new one. */
 export function reattach(pick: Pick, secrets: Secrets): boolean {
   if (elementOf(pick) || pick.path !== location.pathname) return false;
-  const element = findAgain(pick.element, secrets);
+  const element = findAgain(pick.element, secrets, pick.alike);
   if (element) elements.set(pick.id, new WeakRef(element));
   return element !== undefined;
 }
 
-/** A selector alone may have come to match some other element, so the text must be the same too. */
-function findAgain({ selector, text }: Description, secrets: Secrets): Element | undefined {
-  const [only, another] = findAll(selector).filter((element) => textOf(element, secrets) === text);
-  return another ? undefined : only;
+/**
+ * An element is known by its selector and its text. With only the text, it has moved among its like. With only the
+ * selector it has been reworded, unless there are fewer of its like: then it may be gone, and its neighbour in its place.
+ */
+function findAgain({ selector, text }: Description, secrets: Secrets, alikeBefore = 0): Element | undefined {
+  const only = (found: Element[]) => (found.length === 1 ? found[0] : undefined);
+  const withText = (found: Element[]) => only(found.filter((element) => textOf(element, secrets) === text));
+  const [matches, alike] = [findAll(selector), findAlike(selector)];
+  const moved = () => (text && alike.length <= MOST_COMPARED ? withText(alike) : undefined);
+  return withText(matches) ?? moved() ?? (alike.length >= alikeBefore ? only(matches) : undefined);
 }
 
 export async function refreshPick(pick: Pick, secrets: Secrets): Promise<Pick> {
   reattach(pick, secrets);
   const element = elementOf(pick);
   const fresh = element ? await describe(element, secrets) : withoutLines(pick.element);
-  const refreshed = { ...pick, element: fresh, gone: !element };
-  if (!pick.region) return refreshed;
+  const refreshed = { ...pick, element: fresh, gone: !element, alike: element ? findAlike(fresh.selector).length : pick.alike };
+  const pickedText = pick.earlierText ?? pick.element.text;
+  if (!pick.region) return { ...refreshed, earlierText: fresh.text === pickedText ? undefined : pickedText };
   const within = pick.region.within.map((inner) => {
     const found = element && findAgain(inner, secrets);
     return found ? describe(found, secrets) : withoutLines(inner);

@@ -35,3 +35,6 @@ export function findAll(selector: string): Element[] {
   const inShadowOf = (hosts: Element[], part: string) => hosts.flatMap((host) => [...(host.shadowRoot?.querySelectorAll(part) ?? [])]);
   return inner.reduce(inShadowOf, [...document.querySelectorAll(first)]);
 }
+
+/** Returns the elements that differ from a selector's own only in their place among their siblings. */
+export const findAlike = (selector: string) => findAll(selector.replace(/:nth-child\(\d+\)/g, ""));

@@ -1,10 +1,11 @@
 // The element that holds the overlay's shadow root, and keeps it usable above whatever the page shows.
 
 import { closest, focusedElement, HOST_TAG } from "../tree";
-import { isolateEvents } from "./isolate";
+import { isolateEvents, type Guard } from "./isolate";
 
 export type Host = {
   root: ShadowRoot;
+  guards: Set<Guard>;
   /** Brings the overlay above all that the page has opened since it was placed. */
   raise(): void;
 };
@@ -17,7 +18,8 @@ export function createHost(): Host {
   const root = host.attachShadow({ mode: "open" });
   // A popover is in the top layer: above any z-index, and free of an ancestor's clipping and transforms.
   host.popover = "manual";
-  isolateEvents(root);
+  const guards = new Set<Guard>();
+  isolateEvents(root, guards);
 
   /** A click outside a page's popover closes it, so the host moves into one that is open when picking starts. */
   let menu: Element | undefined;
@@ -38,6 +40,7 @@ export function createHost(): Host {
     const scrolled = [...root.querySelectorAll("[tabindex]")].map((element) => ({ element, top: element.scrollTop }));
     remove();
     host.showPopover();
+    unzoom();
     for (const { element, top } of scrolled) element.scrollTop = top;
     focused?.focus({ preventScroll: true });
   }
@@ -49,12 +52,18 @@ export function createHost(): Host {
   addEventListener("focusin", () => queueMicrotask(place), true);
   place();
 
+  /** A page's `zoom` would scale the overlay, and move its outlines off their elements. */
+  function unzoom() {
+    host.style.setProperty("--aiui-unzoom", String(1 / (host.parentElement?.currentCSSZoom ?? 1)));
+  }
+  addEventListener("load", unzoom);
+
   function raise() {
     menu = lastMatch(MENU);
     place();
     show(() => host.togglePopover(false));
   }
-  return { root, raise };
+  return { root, guards, raise };
 }
 
 const lastMatch = (selector: string) => [...document.querySelectorAll(selector)].at(-1);

@@ -6,10 +6,12 @@ import { DISCOVERY_KEY } from "../../../client/src/discovery";
 import { messageOf } from "../../../client/src/errors";
 import { stackFrames } from "../../../client/src/stack";
 import { agentToolkit } from "../../../client/src/toolkit";
+import { keepAstroStamps } from "../locate/astro";
 import type * as PanelModule from "../panel/index";
 import { recall, type Overlay } from "../shared";
 import { HOST_TAG } from "../tree";
 import { createHost } from "./host";
+import { swallow } from "./isolate";
 import { createLauncher } from "./launcher";
 import * as lent from "./lent";
 import { watchProblems } from "./problems";
@@ -20,6 +22,10 @@ import { offerTools } from "./tools";
 const DEFAULT_SHORTCUT = "Alt+A";
 /** A second copy of this script, as from a second click on the bookmarklet, sends this to the first. */
 const OPEN_EVENT = "aiui-open";
+const SLOW_LOAD_MS = 1500;
+const LONGEST_HOLD_MS = 3000;
+const FROM_BOOKMARKLET = "not reloaded: the overlay came from a bookmarklet, and would be gone. Ask the user to reload";
+const WOULD_LOSE = "not reloaded: the user is recording, or has files that a reload would lose. Try again later";
 
 function start(script: HTMLScriptElement) {
   const { key = DEFAULT_SHORTCUT, side, root: sourceRoot, discovery } = script.dataset;
@@ -28,6 +34,7 @@ function start(script: HTMLScriptElement) {
   if (discovery) (globalThis as any)[Symbol.for(DISCOVERY_KEY)] = discovery;
   const url = discovery ? undefined : folder;
 
+  keepAstroStamps();
   const host = createHost();
   const { root } = host;
   root.host.setAttribute("side", recall("side") ?? side ?? "right");
@@ -36,8 +43,9 @@ function start(script: HTMLScriptElement) {
   const launcher = createLauncher(root, key, () => void withPanel((panel) => panel.start()));
   let offline = false;
   // Having no session is normal, so the page's console is not told. The button and the panel show it.
-  const onOffline = () => {
+  const onOffline = (reason: string) => {
     offline = true;
+    launcher.showOutage(reason);
   };
   const toolkit = agentToolkit("overlay", { url, source: sourceRoot ? { root: sourceRoot } : undefined, onOffline });
   toolkit.onState((state) => {
@@ -57,29 +65,47 @@ function start(script: HTMLScriptElement) {
     return loading!;
   }
 
-  let panel: PanelModule.Panel | undefined;
+  let panel: Promise<PanelModule.Panel> | undefined;
   async function withPanel(use: (panel: PanelModule.Panel) => void) {
+    // A suspended server neither gives the panel nor refuses it.
+    const slow = setTimeout(async () => {
+      const why = await diagnose({ url });
+      if (!panel && loading && /not responding/.test(why)) launcher.explain(why);
+    }, SLOW_LOAD_MS);
     try {
       const { mountPanel } = await loadPanel();
-      panel ??= mountPanel(overlay);
+      const mounted = await (panel ??= mountPanel(overlay));
       launcher.explain("");
-      use(panel);
+      use(mounted);
     } catch (error) {
       launcher.explain(messageOf(error));
     }
+    clearTimeout(slow);
   }
 
-  offerTools(toolkit, overlay, loadPanel);
+  offerTools(toolkit, overlay, loadPanel, async () => {
+    if (script.hasAttribute("data-open")) throw new Error(FROM_BOOKMARKLET);
+    if ((await (await panel)?.readyToReload()) === false) throw new Error(WOULD_LOSE);
+  });
   addEventListener("keydown", onKey, true);
   root.addEventListener("keydown", onKey as EventListener, true); // the overlay's own keys do not reach the window's listeners
   function onKey(event: KeyboardEvent) {
     if (!isPressed(shortcut, event)) return;
     event.preventDefault();
     event.stopImmediatePropagation();
-    if (!event.repeat) void withPanel((panel) => panel.togglePicking());
+    if (!event.repeat) holdKeys(withPanel((panel) => panel.togglePicking()));
+  }
+  /** Keys that are typed while the panel loads are not meant for the page. */
+  function holdKeys(loaded: Promise<void>) {
+    const guard = (event: Event) => event instanceof KeyboardEvent && !event.key?.match(/^(Alt|Control|Meta|Shift)$/) && swallow(event);
+    const end = () => host.guards.delete(guard);
+    host.guards.add(guard);
+    void loaded.then(end);
+    setTimeout(end, LONGEST_HOLD_MS);
   }
   addEventListener(OPEN_EVENT, () => void withPanel((panel) => panel.start()));
-  if (recall("view")) void withPanel(() => {});
+  const restoring = recall("view") && withPanel(() => {});
+  if (restoring && recall("focused")) holdKeys(restoring);
 }
 
 // A module has no currentScript, and a classic script has no import.meta. A stack names the file in both.

@@ -9,17 +9,23 @@ const DROPPED = [
 ];
 /** A copy of these would lose its data or slow the page's scrolling, so they are stopped on their way up. */
 const CONTAINED = ["wheel", "input", "beforeinput", "paste", "copy", "cut", "dragenter", "dragover", "dragleave", "drop"];
-/** The page gets these when the pointer moves from it to the overlay. */
-const POINTER_LEFT = ["mouseout", "mouseleave", "pointerout", "pointerleave"];
+export const POINTER_LEFT = ["mouseout", "mouseleave", "pointerout", "pointerleave"];
 
-export function isolateEvents(root: ShadowRoot) {
+/** A guard sees the pointer leave or press, the focus arrive, and each key, before the page does. It may stop the event. */
+export type Guard = (event: Event) => void;
+
+export function isolateEvents(root: ShadowRoot, guards: Set<Guard>) {
   const { host } = root;
   const onWindow = (types: string[], listener: (event: Event) => void) => types.forEach((type) => addEventListener(type, listener, true));
   const isOurs = (event: Event) => event.composedPath().includes(host);
   const comesToUs = (event: Event) => (event as FocusEvent).relatedTarget === host;
 
+  onWindow([...POINTER_LEFT, "pointerdown", "focus", "focusin", "keydown", "keyup"], (event) => guards.forEach((guard) => guard(event)));
   onWindow(COPIED, (event) => {
-    if (isOurs(event)) deliverCopy(event, host);
+    if (!isOurs(event)) return;
+    event.stopImmediatePropagation();
+    const [target] = event.composedPath();
+    if (target !== host) deliverCopy(event, target); // a copy sent to the host would come back to the window
   });
   onWindow(DROPPED, (event) => {
     if (isOurs(event)) event.stopImmediatePropagation();
@@ -28,16 +34,16 @@ export function isolateEvents(root: ShadowRoot) {
   onWindow(["blur", "focusout"], (event) => {
     if (comesToUs(event)) event.stopImmediatePropagation();
   });
-  onWindow(POINTER_LEFT, (event) => {
-    if (comesToUs(event) && host.hasAttribute("picking")) event.stopImmediatePropagation();
-  });
   for (const type of CONTAINED) root.addEventListener(type, (event) => event.stopPropagation(), { passive: true });
 }
 
-function deliverCopy(event: Event, host: Element) {
+/** The browser's own shortcuts still work. */
+export function swallow(event: Event) {
   event.stopImmediatePropagation();
-  const [target] = event.composedPath();
-  if (target === host) return; // a copy sent there would come back to the window
+  if (!(event as KeyboardEvent).ctrlKey && !(event as KeyboardEvent).metaKey) event.preventDefault();
+}
+
+export function deliverCopy(event: Event, target: EventTarget) {
   const proceed = target.dispatchEvent(copyOf(event));
   // A copied click presses its button by itself, and the original would press it again.
   if (!proceed || event.type === "click") event.preventDefault();
@@ -47,6 +53,6 @@ function deliverCopy(event: Event, host: Element) {
 function copyOf(event: Event): Event {
   const fields = new Proxy(event, { get: (original, name) => name !== "composed" && original[name as keyof Event] });
   if (!(event instanceof KeyboardEvent)) return new (event.constructor as typeof Event)(event.type, fields);
-  const { key, code, repeat, isComposing, altKey, ctrlKey, metaKey, shiftKey } = event;
-  return Object.assign(new Event(event.type, fields), { key, code, repeat, isComposing, altKey, ctrlKey, metaKey, shiftKey });
+  const { key, code, keyCode, repeat, isComposing, altKey, ctrlKey, metaKey, shiftKey } = event;
+  return Object.assign(new Event(event.type, fields), { key, code, keyCode, repeat, isComposing, altKey, ctrlKey, metaKey, shiftKey });
 }

@@ -4,4 +4,4 @@
 export { diagnose } from "../../../client/src/diagnose";
 export { discover } from "../../../client/src/discovery";
 export { CONNECT_TIMEOUT_MS, isOpen, Link } from "../../../client/src/link";
-export { address, call, dialer } from "../../../client/src/server";
+export { address, call } from "../../../client/src/server";

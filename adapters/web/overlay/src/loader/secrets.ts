@@ -1,14 +1,9 @@
-// Keeps passwords and tokens out of what is captured.
+// Keeps the passwords that are typed into the page out of what is captured.
 
 export const MASK = "•••";
 
 /** A shorter password would be masked wherever its letters happen to stand. */
 const SHORTEST_MASKED = 4;
-
-const SECRET_NAME = String.raw`(?:passw(?:or)?d|passphrase|pwd|secret|token|api[_-]?key|authorization|cookie|credential|signature)[\w-]{0,20}`;
-const SECRET_FIELD = new RegExp(String.raw`(${SECRET_NAME}["']?\s*[:=]\s*)(?:"(?:\\.|[^"\\])*"|'[^']*'|(?:Bearer |Basic )?[^\s&,;]+)`, "gi");
-const SECRET_PARAMETER = /([?&#](?:pass|key|code|sig|auth|jwt|session)=)[^\s&#"]+/gi;
-const URL_LOGIN = /(\/\/[^\s/:@]*:)[^\s/@]+@/g;
 
 export class Secrets {
   /** What was last typed into each password field. An error may quote it after the field has been emptied or removed. */
@@ -37,10 +32,5 @@ export class Secrets {
       return [password, JSON.stringify(password).slice(1, -1), inForm, inForm.replaceAll("+", "%20")];
     });
     return (text) => spellings.reduce((masked, spelling) => masked.replaceAll(spelling, MASK), text);
-  }
-
-  /** For logs and URLs: it also masks any value that is named like a secret. */
-  mask(text: string): string {
-    return this.passwordMasker()(text).replace(SECRET_FIELD, `$1${MASK}`).replace(SECRET_PARAMETER, `$1${MASK}`).replace(URL_LOGIN, `$1${MASK}@`);
   }
 }

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { useStore } from "../../../ui";
 import { recall, remember } from "../shared";
 import { Marks } from "./Marks";
@@ -12,6 +12,9 @@ export function App({ model }: { model: Model }) {
   const { picks } = useStore(evidence);
   const shown = open && !picking;
   useComposerFocus(model, shown);
+  useEffect(() => {
+    if (shown) void evidence.refresh();
+  }, [shown]);
   return (
     <>
       {(open || picking) && picks.length > 0 && <Marks evidence={evidence} secrets={overlay.secrets} />}

@@ -5,8 +5,10 @@ import { useEffect, useState } from "preact/hooks";
 import { actOnce, Icon, sentence, useStore } from "../../../ui";
 import type { Pick } from "../capture/picks";
 import type { Overlay } from "../shared";
-import type { Evidence, Shot } from "./evidence";
-import { markedPicture, partsOf, type Part } from "./parts";
+import type { Evidence } from "./evidence";
+import { Note } from "./Note";
+import { partsOf, type Part } from "./parts";
+import { markedPicture, type Shot } from "./shots";
 
 export function EvidenceList({ evidence, overlay, onEdited }: { evidence: Evidence; overlay: Overlay; onEdited(): void }) {
   const [openId, setOpenId] = useState<string>();
@@ -30,28 +32,42 @@ export function EvidenceList({ evidence, overlay, onEdited }: { evidence: Eviden
     onEdited();
   }
 
-  const chip = (id: string, name: string, content: ComponentChildren, trouble?: boolean) => (
-    <li key={id} class={trouble ? "part trouble" : "part"}>
+  const chip = (id: string, name: string, content: ComponentChildren) => (
+    <>
       <button type="button" aria-expanded={id === openId} onClick={() => toggle(id)}>{content}</button>
       <RemoveButton name={name} onClick={() => remove(id)} />
-    </li>
+    </>
   );
-  const partChip = ({ id, number, label, detail, trouble }: Part) => chip(id, number ? `pick ${number}` : label, (
+  const partChip = ({ id, number, label, detail }: Part) => chip(id, number ? `pick ${number}` : label, (
     <>
       {number && <span class="number">{number}</span>} <b>{label}</b> {detail && <span class="detail">{detail}</span>}
     </>
-  ), trouble);
+  ));
+  const pickRow = (part: Part) => (
+    <li key={part.id} class="pick">
+      <span class="part">{partChip(part)}</span>
+      <Note
+        number={part.number!}
+        note={part.note ?? ""}
+        onChange={(note) => evidence.setNote(part.id, note)}
+        onLastDone={onEdited}
+      />
+    </li>
+  );
+  const shotChip = (shot: Shot) => chip(shot.id, "the picture", <><MarkedPicture shot={shot} picks={picks} /> <b>Picture</b></>);
 
   return (
     <div class="evidence">
       {openPart && <PartText part={openPart} onRemove={remove} />}
       {openShot && <div class="preview"><MarkedPicture shot={openShot} picks={picks} large /></div>}
       <ul aria-label="Sent with your message">
-        {parts.filter((part) => part.number).map(partChip)}
+        {parts.filter((part) => part.number).map(pickRow)}
         {/* A picture that is about to be replaced cannot be removed. */}
-        {!takingPicture && shots.map((shot) => chip(shot.id, "the picture", <><MarkedPicture shot={shot} picks={picks} /> <b>Picture</b></>))}
+        {!takingPicture && shots.map((shot) => <li key={shot.id} class="part">{shotChip(shot)}</li>)}
         {takingPicture && <li class="part pending">Picture…</li>}
-        {parts.filter((part) => !part.number).map(partChip)}
+        {parts.filter((part) => !part.number).map((part) => (
+          <li key={part.id} class={part.trouble ? "part trouble" : "part"}>{partChip(part)}</li>
+        ))}
         {omitted.length > 0 && <li><button type="button" class="action" onClick={restore}>Restore</button></li>}
       </ul>
       {failure && <p class="problem warning" role="alert"><Icon name="warning" />{sentence(failure)}</p>}
@@ -81,7 +97,7 @@ function MarkedPicture({ shot, picks, large }: { shot: Shot; picks: Pick[]; larg
     void made.then(setUrl);
     return () => void made.then(URL.revokeObjectURL);
   }, [shot, picks.map(({ id }) => id).join()]);
+  if (!large) return <img src={url} alt="" />; // it keeps its room meanwhile, so that the chip's × does not move
   if (!url) return null;
-  if (!large) return <img src={url} alt="" />;
   return <a href={url} target="_blank" rel="noopener" title="Open at full size"><img src={url} alt="The picture that Claude will get" /></a>;
 }

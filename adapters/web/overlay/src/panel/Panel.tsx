@@ -1,8 +1,12 @@
 import { useMemo } from "preact/hooks";
-import { ActivityLine, Composer, Conversation, Icon, sentence, useStore } from "../../../ui";
+import type { Entry } from "../../../client/src/entries";
+import { Action, ActivityLine, Composer, Conversation, Icon, sentence, useStore } from "../../../ui";
+import { hasNotes } from "../capture/picks";
 import type { PagePrompt } from "./draft";
 import { EvidenceList } from "./EvidenceList";
+import { isComposing } from "./keys";
 import type { Model } from "./model";
+import { reread } from "./reread";
 
 /** It stays in the document while it is not shown, and so keeps its scroll position and any recording. */
 export function Panel({ model, shown }: { model: Model; shown: boolean }) {
@@ -11,13 +15,16 @@ export function Panel({ model, shown }: { model: Model; shown: boolean }) {
   const { items } = useStore(outbox);
   const { problem, consoleUrl } = useStore(connection);
   const { picks } = useStore(evidence);
-  const conversation = useMemo(() => <Conversation history={history} outbox={outbox} draft={draft} self="page" />, []);
+  const conversation = useMemo(() => {
+    const actions = (entry: Entry) => followUpButton(entry, model);
+    return <Conversation history={history} outbox={outbox} draft={draft} self="page" actions={actions} />;
+  }, []);
   const hasPrompts = entries.length + items.length > 0;
   const placeholder = picks.length > 0 ? "What should change?" : "Ask about this page…";
   const busy = activity.state === "working" || activity.state === "waiting";
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key !== "Escape" || event.isComposing) return;
+    if (event.key !== "Escape" || isComposing(event)) return;
     event.preventDefault(); // or the page's dialog would close too
     view.close();
   }
@@ -36,11 +43,20 @@ export function Panel({ model, shown }: { model: Model; shown: boolean }) {
         {problem && <p class="problem warning" role="alert"><Icon name="warning" />{sentence(problem)}</p>}
         {busy && <ActivityLine activity={activity}><a href={consoleUrl} target="_blank" rel="noopener">Open the console</a></ActivityLine>}
         <EvidenceList evidence={evidence} overlay={overlay} onEdited={() => draft.focus()} />
-        <Composer draft={draft} server={server} placeholder={placeholder} onSend={(prompt: PagePrompt) => outbox.send(prompt, prompt.meta)}>
+        <Composer draft={draft} server={server} placeholder={placeholder} ready={hasNotes(picks)} onSend={(prompt: PagePrompt) => outbox.send(prompt, prompt.meta)}>
           <button type="button" class="tool" title="Add a picture of the window" onClick={() => evidence.addPicture()}><Icon name="screen" /><span class="label">Add a picture</span></button>
           <button type="button" class="tool" title={`Pick (${overlay.shortcut})`} onClick={() => view.startPicking()}><Icon name="pick" /><span class="caption">Pick</span></button>
         </Composer>
       </div>
     </section>
   );
+}
+
+function followUpButton({ text, pageUrl }: Entry, { evidence, draft }: Model) {
+  const picks = reread(text, pageUrl && URL.canParse(pageUrl) ? new URL(pageUrl).pathname : undefined)?.picks ?? [];
+  const followUp = () => {
+    evidence.followUp(picks);
+    draft.focus();
+  };
+  return picks.length > 0 && <Action onAct={followUp}>Follow up</Action>;
 }

@@ -1,8 +1,11 @@
 import type { History } from "../../../client/src/history";
 import { Draft, type Prompt } from "../../../ui";
+import { hasNotes } from "../capture/picks";
 import type { Overlay } from "../shared";
 import type { Evidence } from "./evidence";
-import { contextOf, markedPicture, partsOf, promptText } from "./parts";
+import { contextOf, partsOf, promptText } from "./parts";
+import { reread } from "./reread";
+import { markedPicture, SHOT_NAME } from "./shots";
 
 /** A prompt with the page's context, as in a /ws hello. */
 export type PagePrompt = Prompt & { meta?: object };
@@ -28,10 +31,19 @@ export class PageDraft extends Draft {
     const { picks, shots } = this.evidence.snapshot;
     const pictures = await Promise.all(shots.map((shot) => markedPicture(shot, picks)));
     const parts = partsOf(this.evidence, this.overlay);
-    const written = await super.take();
+    const written = await super.take({ evenIfEmpty: hasNotes(picks) });
     if (!written) return undefined;
-    this.evidence.clear();
     const text = promptText(written.text, parts, shots.length > 0 && picks.length > 0);
+    this.evidence.clear(reread(text)?.tag);
     return { text, files: [...pictures, ...written.files], meta: contextOf(parts, this.overlay) };
+  }
+
+  /** The block of data becomes chips again. Only a picture that this tab no longer has without marks stays a file. */
+  override putBack(key: string, prompt: Prompt, problem?: string) {
+    const sent = reread(prompt.text);
+    if (!sent) return super.putBack(key, prompt, problem);
+    const pictures = this.evidence.putBack(sent);
+    const files = prompt.files.filter(({ name }, index) => index >= pictures || name !== SHOT_NAME);
+    super.putBack(key, { text: sent.words, files }, problem);
   }
 }

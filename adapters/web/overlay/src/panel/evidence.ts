@@ -1,31 +1,35 @@
-// What goes with the words of the next prompt: picks, pictures, the page's problems and its viewport.
+// What goes with the words of the next prompt: picks, pictures, the page's problems and its server's errors.
 
 import { messageOf } from "../../../client/src/errors";
-import { randomId } from "../../../client/src/ids";
 import { PromptStorage } from "../../../ui/storage";
 import { Store } from "../../../ui/store";
-import { inWindow, type Box } from "../capture/elements";
-import { toPNG } from "../capture/marks";
-import { currentBox, makePick, refreshPick, type Pick } from "../capture/picks";
-import { screenshot } from "../capture/screenshot";
+import type { Box } from "../capture/elements";
+import { serverErrors, type ServerError } from "../capture/errors";
+import { elementOf, makePick, refreshPick, type Pick } from "../capture/picks";
+import { FAULTS_KEY } from "../faults";
 import type { Problem } from "../loader/problems";
 import type { Overlay } from "../shared";
-
-/** A picture of the window with no marks, and where it has each pick. */
-export type Shot = { id: string; files: readonly [File]; windowWidth: number; boxes: Record<string, Box> };
+import type { Reread } from "./reread";
+import { SentEvidence } from "./sent";
+import { takeShot, withShot, type Shot } from "./shots";
 
 type Snapshot = {
   picks: Pick[];
+  /** These have been clicked, and their sources are being looked up. */
+  picksUnderWay: number;
   shots: Shot[];
   /** The ids of the parts and problems that the user has removed. */
   omitted: string[];
   /** The page's problems, less those that have gone with an earlier prompt. */
   problems: Problem[];
+  serverErrors: ServerError[];
   takingPicture: boolean;
   /** Why the last pick or picture failed, or "". */
   failure: string;
 };
 
+/** Is among the omitted once the user has removed a picture. A pick then takes no new one. */
+const PICTURE = "picture";
 const PAINT_MS = 50;
 
 /** It outlives a reload, but for the problems, which belong to one load of the page. */
@@ -33,29 +37,44 @@ export class Evidence extends Store<Snapshot> {
   #overlay: Overlay;
   #storedPicks = new PromptStorage<{ picks: Pick[]; omitted: string[]; files: [] }>("aiui-overlay-picks");
   #storedShots = new PromptStorage<Shot>("aiui-overlay-pictures");
+  #sent = new SentEvidence();
+  /** The tag of the prompt that each problem has gone with. */
+  #sentWith = new WeakMap<Problem, string>();
   /** Changes that take time run one after another, so that picks keep their order. */
   #queue: Promise<void> = Promise.resolve();
-  #sent = new WeakSet<Problem>();
+  /** Readings of the server's errors may overtake each other. */
+  #readings = { begun: 0, shown: 0 };
 
   constructor(overlay: Overlay) {
-    super({ picks: [], shots: [], omitted: [], problems: overlay.problems.list, takingPicture: false, failure: "" });
+    const problems = overlay.problems.list;
+    super({ picks: [], picksUnderWay: 0, shots: [], omitted: [], problems, serverErrors: [], takingPicture: false, failure: "" });
     this.#overlay = overlay;
-    overlay.problems.onChange(() => this.update({ problems: overlay.problems.list.filter((problem) => !this.#sent.has(problem)) }));
+    overlay.problems.onChange(() => this.#readProblems());
+    addEventListener(FAULTS_KEY, () => void this.#readServer());
     addEventListener("resize", () => this.update({})); // the window's size is shown with the rest
     void this.#enqueue(() => this.#load());
   }
 
   /** Picks an element or a region. An element that is picked already stays as it is. */
   pick(target: Element | Box) {
+    let pick: Pick | undefined;
+    this.update({ picksUnderWay: this.snapshot.picksUnderWay + 1 });
     void this.#enqueue(async () => {
-      const pick = await makePick(target, this.snapshot.picks, this.#overlay.secrets);
-      if (!pick) return;
-      this.#change({ picks: [...this.snapshot.picks, pick] });
-      await this.#takePicture();
+      pick = await makePick(target, this.snapshot.picks, this.#overlay.secrets);
+      if (pick) this.#change({ picks: [...this.snapshot.picks, pick] });
+    });
+    void this.#enqueue(async () => {
+      this.update({ picksUnderWay: this.snapshot.picksUnderWay - 1 });
+      if (pick) await this.#takePicture();
     });
   }
 
+  setNote(id: string, note: string) {
+    this.#change({ picks: this.snapshot.picks.map((pick) => (pick.id === id ? { ...pick, note } : pick)) });
+  }
+
   addPicture() {
+    this.#change({ omitted: this.snapshot.omitted.filter((id) => id !== PICTURE) });
     void this.#enqueue(() => this.#takePicture());
   }
 
@@ -63,28 +82,70 @@ export class Evidence extends Store<Snapshot> {
   remove(id: string) {
     const { picks, shots, omitted } = this.snapshot;
     const keptPicks = picks.filter((pick) => pick.id !== id);
-    const keptShots = shots.filter((shot) => shot.id !== id && (!(id in shot.boxes) || keptPicks.some((pick) => pick.id in shot.boxes)));
-    const wasListed = keptPicks.length < picks.length || keptShots.length < shots.length;
-    this.#change({ picks: keptPicks, shots: keptShots, omitted: wasListed ? omitted : [...omitted, id] });
-  }
-
-  /** Brings back the parts and problems that were removed. */
-  includeAll() {
-    this.#change({ omitted: [] });
-  }
-
-  /** Reads the picks' sources again, since an edit may have moved them. It resolves once no picture is under way. */
-  refresh(): Promise<void> {
-    return this.#enqueue(async () => {
-      const fresh = await Promise.all(this.snapshot.picks.map((pick) => refreshPick(pick, this.#overlay.secrets)));
-      this.#change({ picks: fresh.filter(({ id }) => this.snapshot.picks.some((pick) => pick.id === id)) });
+    const isNeeded = ({ boxes }: Shot) => !(id in boxes) || keptPicks.some((pick) => pick.id in boxes);
+    const left = shots.some((shot) => shot.id === id) ? PICTURE : id;
+    this.#change({
+      picks: keptPicks,
+      shots: shots.filter((shot) => shot.id !== id && isNeeded(shot)),
+      omitted: keptPicks.length < picks.length ? omitted : [...omitted, left],
     });
   }
 
-  /** Starts anew after a prompt. A problem comes back if it happens again. */
-  clear() {
-    for (const problem of this.snapshot.problems) this.#sent.add(problem);
-    this.#change({ picks: [], shots: [], omitted: [], problems: [], failure: "" });
+  /** Brings back the parts and problems that were removed, and takes a removed picture anew. */
+  includeAll() {
+    if (this.snapshot.omitted.includes(PICTURE)) this.addPicture();
+    this.#change({ omitted: [] });
+  }
+
+  /** Reads the picks and the server's errors again, as an edit may have changed them. It resolves once no picture is under way. */
+  refresh(): Promise<void> {
+    return this.#enqueue(async () => {
+      const { secrets } = this.#overlay;
+      const [fresh] = await Promise.all([Promise.all(this.snapshot.picks.map((pick) => refreshPick(pick, secrets))), this.#readServer()]);
+      // Meanwhile the user may have removed a pick, or written its note.
+      this.#change({ picks: this.snapshot.picks.map(({ id, note }) => ({ ...fresh.find((pick) => pick.id === id)!, note })) });
+    });
+  }
+
+  /** Starts anew after a prompt, whose data has this tag. A problem comes back if it happens again. */
+  clear(tag = "") {
+    if (tag) this.#sent.keep(tag, this.snapshot);
+    for (const problem of this.snapshot.problems) this.#sentWith.set(problem, tag);
+    this.#change({ picks: [], shots: [], omitted: [], failure: "" });
+    this.#readProblems();
+  }
+
+  /** Brings back all that went with a prompt. It returns the number of its pictures that this tab still has. */
+  putBack({ tag, picks }: Reread): number {
+    const { shots, omitted } = this.#sent.find(tag);
+    for (const problem of this.#overlay.problems.list) {
+      if (this.#sentWith.get(problem) === tag) this.#sentWith.delete(problem);
+    }
+    this.#readProblems();
+    void this.#enqueue(async () => {
+      await this.#addPicks(picks);
+      const lacking = shots.filter(({ id }) => !this.snapshot.shots.some((shot) => shot.id === id));
+      this.#change({ shots: [...this.snapshot.shots, ...lacking], omitted: [...this.snapshot.omitted, ...omitted] });
+    });
+    return shots.length;
+  }
+
+  /** Picks again what an answered prompt had picked, as it is now. */
+  followUp(picks: Pick[]) {
+    void this.#enqueue(async () => {
+      const added = await this.#addPicks(picks.map((pick) => ({ ...pick, note: undefined })));
+      const first = added.map(elementOf).find(Boolean);
+      first?.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+      if (first) await this.#takePicture();
+    });
+  }
+
+  async #addPicks(picks: Pick[]): Promise<Pick[]> {
+    const found = await Promise.all(picks.map((pick) => refreshPick(pick, this.#overlay.secrets)));
+    const isSame = (a: Pick, b: Pick) => a.id === b.id || (!a.region && !b.region && !a.gone && elementOf(a) === elementOf(b));
+    const added = found.filter((pick) => !this.snapshot.picks.some((other) => isSame(pick, other)));
+    this.#change({ picks: [...this.snapshot.picks, ...added] });
+    return added;
   }
 
   #enqueue(work: () => Promise<void>): Promise<void> {
@@ -93,7 +154,7 @@ export class Evidence extends Store<Snapshot> {
   }
 
   async #load() {
-    const [[kept], shots] = await Promise.all([this.#storedPicks.load(), this.#storedShots.load()]);
+    const [[kept], shots] = await Promise.all([this.#storedPicks.load(), this.#storedShots.load(), this.#sent.load()]);
     const whole = shots.filter(({ lostFiles }) => lostFiles.length === 0).map(({ prompt }) => prompt);
     const failure = whole.length < shots.length ? "the picture could not be kept through the reload" : "";
     this.update({ picks: kept?.prompt.picks ?? [], omitted: kept?.prompt.omitted ?? [], shots: whole, failure });
@@ -106,21 +167,29 @@ export class Evidence extends Store<Snapshot> {
     this.#storedShots.save(shots);
   }
 
+  #readProblems() {
+    const replies = () => this.snapshot.problems.filter(({ reply }) => reply);
+    const before = replies();
+    this.update({ problems: this.#overlay.problems.list.filter((problem) => !this.#sentWith.has(problem)) });
+    const after = replies();
+    if (after.length !== before.length || after.at(-1) !== before.at(-1)) void this.#readServer();
+  }
+
+  async #readServer() {
+    const reading = ++this.#readings.begun;
+    const found = await serverErrors(this.snapshot.problems, this.#overlay.secrets);
+    if (reading < this.#readings.shown) return;
+    this.#readings.shown = reading;
+    this.update({ serverErrors: found });
+  }
+
   async #takePicture() {
+    if (this.snapshot.omitted.includes(PICTURE)) return;
     this.update({ takingPicture: true, failure: "" });
-    // Copying the page blocks it, so the pick is painted first.
-    await new Promise((resolve) => setTimeout(resolve, PAINT_MS));
-    const shown = this.snapshot.picks.map((pick) => [pick.id, currentBox(pick)] as const).filter(([, box]) => box && inWindow(box));
-    const boxes = Object.fromEntries(shown) as Shot["boxes"];
+    await new Promise((resolve) => setTimeout(resolve, PAINT_MS)); // the pick is painted first
     try {
-      const windowWidth = innerWidth;
-      const image = new File([await toPNG(await screenshot(this.#overlay))], "page.png", { type: "image/png" });
-      // An earlier picture stays only for a pick that has left the window since.
-      const { picks, shots } = this.snapshot;
-      const needed = shots.filter((earlier) => picks.some(({ id }) => id in earlier.boxes && !(id in boxes)));
-      const wanted = shown.length === 0 || picks.some(({ id }) => id in boxes);
-      const id = shots.find((earlier) => !needed.includes(earlier))?.id ?? randomId(); // an open preview stays open
-      if (wanted) this.#change({ shots: [...needed, { id, files: [image], windowWidth, boxes }] });
+      const shot = await takeShot(this.snapshot.picks, this.#overlay);
+      this.#change({ shots: withShot(this.snapshot.shots, shot, this.snapshot.picks) });
     } catch (error) {
       this.update({ failure: `no picture could be taken: ${messageOf(error)}` });
     }

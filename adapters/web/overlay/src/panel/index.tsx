@@ -1,28 +1,41 @@
 // The part of the overlay that is loaded on first use. The loader calls what this exports.
 
-import { mount } from "../../../ui";
-import { toPNG } from "../capture/marks";
+import { Markdown, mount } from "../../../ui";
+import { readyToReload } from "../../../ui/storage";
+import { GAPS_HEADING } from "../capture/gaps";
 import { screenshot } from "../capture/screenshot";
-import type { Overlay } from "../shared";
+import { recall, type Overlay } from "../shared";
 import { App } from "./App";
 import evidenceCss from "./evidence.css";
+import { guardKeys } from "./keys";
+import { holdMenus } from "./menus";
 import { createModel } from "./model";
 import panelCss from "./panel.css";
 import pickerCss from "./picker.css";
 
+export { listErrors } from "../capture/errors";
 export { inspect } from "../capture/inspect";
 
 export type Panel = {
   /** What the button does: it starts picking, unless the panel has something to show. */
   start(): Promise<void>;
   togglePicking(): void;
+  /** Waits for what is being stored, and reports whether a reload would then lose nothing. */
+  readyToReload(): Promise<boolean>;
 };
 
-export const picture = async (overlay: Overlay) => toPNG(await screenshot(overlay));
+export async function picture(overlay: Overlay) {
+  const { png, gaps } = await screenshot(overlay);
+  return { png, note: gaps.length > 0 ? [`${GAPS_HEADING}:`, ...gaps].join("\n") : "" };
+}
 
-export function mountPanel(overlay: Overlay): Panel {
+export async function mountPanel(overlay: Overlay): Promise<Panel> {
+  // A conversation that comes back after a reload must have its true height at once, to be scrolled to its place.
+  if (recall("view")) await Markdown.load();
   const model = createModel(overlay);
   const { view, draft, evidence } = model;
+  holdMenus(model);
+  guardKeys(model);
   mount(overlay.host.root.appendChild(document.createElement("div")), <App model={model} />, panelCss, evidenceCss, pickerCss);
   return {
     async start() {
@@ -32,5 +45,6 @@ export function mountPanel(overlay: Overlay): Panel {
       else view.startPicking();
     },
     togglePicking: () => (view.snapshot.picking ? view.stopPicking() : view.startPicking()),
+    readyToReload: () => evidence.refresh().then(readyToReload),
   };
 }

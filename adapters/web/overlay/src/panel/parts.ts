@@ -1,17 +1,23 @@
 // Words the evidence. The preview and the prompt are both made from these parts, so the user sees what the model gets.
+// reread.ts reads the picks and their notes back from this wording.
 
 import { asData } from "../../../ui/data";
-import type { Box, Description } from "../capture/elements";
-import { drawMarks } from "../capture/marks";
+import { wordBox, type Description } from "../capture/elements";
+import { maskedText, SERVER_ERRORS, type ServerError } from "../capture/errors";
+import { maskSecrets } from "../capture/mask";
+import { GAPS_HEADING } from "../capture/gaps";
 import { boxFrom, type Pick } from "../capture/picks";
 import type { Problem } from "../loader/problems";
 import { clip, type Overlay } from "../shared";
-import type { Evidence, Shot } from "./evidence";
+import type { Evidence } from "./evidence";
+import type { Shot } from "./shots";
 
 export type Part = {
   id: string;
   /** A pick's number. */
   number?: number;
+  /** The user's own words on a pick, which are no data. */
+  note?: string;
   label: string;
   detail?: string;
   /** It tells of errors. */
@@ -22,21 +28,23 @@ export type Part = {
 };
 
 const PAGE_PART = "page";
-const TOOLS = "You can check a fix there with the tools overlay__screenshot, overlay__errors and overlay__element.";
+const TOOLS = "You can check a fix there with the tools overlay__screenshot, overlay__errors and overlay__element, " +
+  "after overlay__reload if the page does not update itself.";
 const LONGEST_URL = 2000;
 const LONGEST_TITLE = 500;
 
 /** As a JSON string, what the page says cannot pass for a line of ours. */
 const quote = JSON.stringify;
 const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-const problemId = (problem: Problem) => `${problem.kind} ${problem.text}`;
-const wordBox = ({ x, y, width, height }: Box) => `${width}×${height} at ${x},${y}`;
+const problemId = (problem: Problem) => `${problem.kind} ${maskedText(problem)}`;
 
 export function partsOf(evidence: Evidence, overlay: Overlay): Part[] {
-  const { picks, shots, omitted, problems } = evidence.snapshot;
+  const { picks, shots, omitted, problems, serverErrors } = evidence.snapshot;
   const kept = (kind: Problem["kind"]) => problems.filter((problem) => problem.kind === kind && !omitted.includes(problemId(problem)));
   const parts = [
     ...picks.map((pick, index) => pickPart(pick, index + 1, shots)),
+    gapsPart(shots),
+    ...serverErrors.map(serverPart),
     problemPart("errors", "error", "Console errors", kept("error")),
     problemPart("requests", "failed request", "Failed requests", kept("request")),
     pagePart(overlay),
@@ -45,18 +53,23 @@ export function partsOf(evidence: Evidence, overlay: Overlay): Part[] {
 }
 
 function pickPart(pick: Pick, number: number, shots: Shot[]): Part {
-  const { id, element, region, gone } = pick;
+  const { id, path, element, region, gone, note, earlierText } = pick;
   const box = shots.findLast((shot) => id in shot.boxes)?.boxes[id] ?? boxFrom(pick, element.box);
   const lines = region
     ? [`in: ${summary(element)}`, ...region.within.map((inner) => `has: ${summary(inner)}${inner.text ? `, text ${quote(inner.text)}` : ""}`)]
     : elementLines(element);
+  if (earlierText !== undefined) lines.push(`text when it was picked: ${quote(earlierText)}`);
+  if (path !== location.pathname) lines.push(`picked on: ${maskSecrets(path)}`);
+  if (region) lines.push(`box within that: ${wordBox(region.offset)}`);
   lines.push(`box: ${wordBox(box)}`);
   if (gone) lines.push("It is no longer on the page, so its lines are left out.");
+  const detail = region ? `${box.width}×${box.height}` : shortSite(element);
   return {
     id,
     number,
+    note,
     label: region ? "Region" : (element.component ?? `<${element.tag}>`),
-    detail: region ? `${box.width}×${box.height}` : shortSite(element),
+    detail: gone ? "not on the page" : detail,
     heading: `Pick ${number}: ${region ? "a region" : `<${element.tag}>`}`,
     lines: lines.map((text) => ({ text })),
   };
@@ -86,17 +99,36 @@ export function shortSite({ source, usedAt, inside }: { source?: string; usedAt?
   return inside ? `inside ${name(inside)}` : "no source";
 }
 
+function gapsPart(shots: Shot[]): Part {
+  const lines = [...new Set(shots.flatMap(({ gaps = [] }) => gaps))].map((text) => ({ text }));
+  return { id: "gaps", label: `${lines.length} not drawn`, heading: GAPS_HEADING, lines };
+}
+
+function serverPart({ kind, where, text }: ServerError): Part {
+  const name = SERVER_ERRORS[kind];
+  const isSite = kind === "compile" || kind === "exception";
+  return {
+    id: `${kind} ${where} ${kind === "page" ? location.pathname : text}`, // a page's text may change as it is used
+    label: name,
+    detail: isSite ? where && shortSite({ source: where }) : where,
+    trouble: true,
+    heading: where ? `${name}: ${where}` : name,
+    lines: [{ text: text || "(no text)" }],
+  };
+}
+
 function problemPart(id: string, noun: string, heading: string, problems: Problem[]): Part {
   const lines = problems.map((problem) => {
     const age = Math.round((Date.now() - problem.lastAt) / 1000);
     const when = `${problem.count > 1 ? `${problem.count} times, last ` : ""}${age < 120 ? `${age} s` : `${Math.round(age / 60)} min`} ago`;
-    return { id: problemId(problem), text: `(${when}) ${problem.text}` };
+    return { id: problemId(problem), text: `(${when}) ${maskedText(problem)}` };
   });
   return { id, label: plural(problems.length, noun), trouble: true, heading, lines };
 }
 
 function tabOf({ secrets }: Overlay) {
-  return { url: clip(secrets.mask(location.href), LONGEST_URL), title: clip(secrets.passwordMasker()(document.title), LONGEST_TITLE) };
+  const [url, title] = [location.href, document.title].map(secrets.passwordMasker()).map(maskSecrets);
+  return { url: clip(url, LONGEST_URL), title: clip(title, LONGEST_TITLE) };
 }
 
 /** Returns what the server passes on as the prompt's attributes. It goes only with the part that shows it. */
@@ -120,11 +152,6 @@ export function promptText(words: string, parts: Part[], marked: boolean): strin
   if (parts.length === 0) return words;
   const data = parts.map(({ heading, lines }) => [heading, ...lines.map(({ text }) => `  ${text.replaceAll("\n", "\n    ")}`)].join("\n")).join("\n");
   const about = `This comes from the user's page${marked ? ", whose picture has the picks framed and numbered" : ""}. ${TOOLS}`;
-  return asData(words, about, data).toWellFormed();
-}
-
-export async function markedPicture(shot: Shot, picks: Pick[]): Promise<File> {
-  const marks = picks.flatMap(({ id }, index) => (id in shot.boxes ? [{ number: index + 1, box: shot.boxes[id] }] : []));
-  const [image] = shot.files;
-  return new File([await drawMarks(image, shot.windowWidth, marks)], image.name, { type: image.type });
+  const notes = parts.flatMap(({ number, note }) => (note?.trim() ? `On pick ${number}: ${note.trim()}` : []));
+  return asData([words, notes.join("\n")].filter(Boolean).join("\n\n"), about, data).toWellFormed();
 }

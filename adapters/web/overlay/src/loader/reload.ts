@@ -1,0 +1,37 @@
+// The page tool `reload`. Its call is handed over to the next load of the page, which answers it.
+
+import { Link } from "../../../client/src/link";
+import type { Toolkit } from "../../../client/src/toolkit";
+import { Handover } from "../../../client/src/tools";
+import { recall, remember } from "../shared";
+
+/** A page whose load event is this late has come back as far as it will. */
+const LOAD_TIMEOUT_MS = 10_000;
+
+export const reloadAndAnswerLater = () => new Handover((callId) => {
+  remember("reload", callId);
+  location.reload();
+});
+
+/** If the last load handed a call over, this answers it once the page has loaded and its tools can be called. */
+export async function answerReload(toolkit: Toolkit, url: string | undefined, describePage: () => Promise<object>) {
+  const callId = recall("reload");
+  if (!callId) return;
+  await new Promise<unknown>((resolve) => {
+    if (document.readyState === "complete") resolve(0);
+    addEventListener("load", resolve);
+    setTimeout(resolve, LOAD_TIMEOUT_MS);
+  });
+  await new Promise<void>((resolve) => toolkit.onState((state) => state === "open" && resolve()));
+  const value = { reloaded: true, ...(await describePage().catch(() => {})) };
+  // Only now, as a page may move on at once, to a sign-in for example. The next one then answers.
+  remember("reload", "");
+  const link: Link = new Link({ url }, "/tools", {
+    opened() {
+      link.send({ type: "result", callId, ok: true, value });
+      link.close();
+    },
+    received() {},
+    lost: () => link.close(),
+  });
+}

@@ -1,0 +1,93 @@
+// Watches the page's requests for failures.
+
+import { OWN_REQUEST } from "../shared";
+
+/** The start of what the page's own server said with a 5xx status. */
+export type Reply = { text: string; isHTML: boolean };
+
+type OnFailure = (method: string, url: string, outcome: number | string, reply?: Promise<Reply | undefined>) => void;
+
+export const FIRST_ERROR_STATUS = 400;
+const FIRST_SERVER_ERROR_STATUS = 500;
+const NO_RESPONSE = "no response";
+/** An error page's text comes after its styles. */
+const LONGEST_REPLY = 64_000;
+const REPLY_TIMEOUT_MS = 2000;
+
+export function watchRequests(failed: OnFailure) {
+  watchFetch(failed);
+  watchXHR(failed);
+  watchResources(failed);
+}
+
+function watchFetch(failed: OnFailure) {
+  const pageFetch = fetch;
+  globalThis.fetch = (...args) => {
+    const [input, options] = args;
+    const fetching = pageFetch(...args);
+    if ((options as any)?.[OWN_REQUEST]) return fetching;
+    const request = input instanceof Request ? input : { method: "GET", url: String(input) };
+    const method = String(options?.method ?? request.method);
+    return fetching.then((response) => {
+      const { status, url, headers } = response;
+      if (status >= FIRST_ERROR_STATUS) {
+        failed(method, request.url, status, readReply(status, url, headers.get("content-type"), () => response.clone()));
+      }
+      return response;
+    }, (error) => {
+      if (error instanceof TypeError) failed(method, request.url, NO_RESPONSE); // anything else is the page's own abort
+      throw error;
+    });
+  };
+}
+
+function watchXHR(failed: OnFailure) {
+  const open = XMLHttpRequest.prototype.open;
+  /** A request can be opened again, for another URL. */
+  const watches = new WeakMap<XMLHttpRequest, AbortController>();
+  XMLHttpRequest.prototype.open = function (this: XMLHttpRequest, ...args: any[]) {
+    open.apply(this, args as Parameters<typeof open>);
+    const [method, url] = args.map(String);
+    const watch = new AbortController();
+    watches.get(this)?.abort();
+    watches.set(this, watch);
+    for (const type of ["load", "error", "timeout"]) {
+      this.addEventListener(type, () => {
+        const { status, responseURL, responseType } = this;
+        if (type === "load" && status < FIRST_ERROR_STATUS) return;
+        const copy = () => new Response(responseType === "json" ? JSON.stringify(this.response) : this.response);
+        failed(method, url, status || NO_RESPONSE, readReply(status, responseURL, this.getResponseHeader("content-type"), copy));
+      }, { signal: watch.signal });
+    }
+  };
+}
+
+/** Covers images, scripts and styles, and what failed before the overlay was loaded. */
+function watchResources(failed: OnFailure) {
+  for (const entry of performance.getEntriesByType("resource") as PerformanceResourceTiming[]) {
+    const method = /^(fetch|xmlhttprequest|beacon)$/.test(entry.initiatorType) ? "request" : "GET"; // the browser keeps no method
+    if (entry.responseStatus >= FIRST_ERROR_STATUS) failed(method, entry.name, entry.responseStatus);
+  }
+  addEventListener("error", ({ target }) => {
+    const { currentSrc, src, href } = target as HTMLImageElement & HTMLLinkElement;
+    const url = currentSrc || src || href;
+    if (typeof url === "string" && /^https?:/.test(url)) failed("GET", url, "did not load");
+  }, true);
+}
+
+/** Resolves with nothing for any other status or origin, and for what is not text. The page's own reading is not affected. */
+async function readReply(status: number, url: string, type: string | null, copy: () => Response): Promise<Reply | undefined> {
+  const wanted = status >= FIRST_SERVER_ERROR_STATUS && url.startsWith(`${location.origin}/`);
+  if (!wanted || !/text|json|xml/.test(type ?? "text")) return undefined;
+  let text = "";
+  try {
+    const reader = copy().body!.pipeThrough(new TextDecoderStream()).getReader();
+    const stop = () => void reader.cancel().catch(() => {});
+    setTimeout(stop, REPLY_TIMEOUT_MS);
+    for (let read; text.length < LONGEST_REPLY && !(read = await reader.read()).done;) text += read.value;
+    stop();
+  } catch {
+    // It has no body, or the page has aborted it. What has come is kept.
+  }
+  return { text: text.slice(0, LONGEST_REPLY), isHTML: /html/.test(type ?? "") };
+}

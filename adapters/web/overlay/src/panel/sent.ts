@@ -1,0 +1,36 @@
+// What the text of a sent prompt lacks, and putting it back needs: its pictures with no marks, and what was left out.
+
+import { PromptStorage } from "../../../ui/storage";
+import type { Pick } from "../capture/picks";
+import { rereadId } from "./reread";
+import type { Shot } from "./shots";
+
+type Sent = { tag: string; omitted: string[]; shots: Omit<Shot, "files">[]; files: readonly File[] };
+
+const KEPT_PROMPTS = 5;
+
+/** It has this tab's last few prompts, by the tags of their data, and outlives a reload. */
+export class SentEvidence {
+  #storage = new PromptStorage<Sent>("aiui-overlay-sent");
+  #list: Sent[] = [];
+
+  async load() {
+    const kept = await this.#storage.load();
+    this.#list = kept.filter(({ lostFiles }) => lostFiles.length === 0).map(({ prompt }) => prompt);
+  }
+
+  keep(tag: string, { picks, shots, omitted }: { picks: Pick[]; shots: Shot[]; omitted: string[] }) {
+    const boxesOf = ({ boxes }: Shot) => Object.fromEntries(
+      picks.flatMap(({ id }, index) => (id in boxes ? [[rereadId(tag, index + 1), boxes[id]]] : [])),
+    );
+    const described = shots.map((shot) => ({ ...shot, files: undefined, boxes: boxesOf(shot) }));
+    const sent = { tag, omitted, shots: described, files: shots.flatMap(({ files }) => files) };
+    this.#list = [...this.#list, sent].slice(-KEPT_PROMPTS);
+    this.#storage.save(this.#list);
+  }
+
+  find(tag: string): { shots: Shot[]; omitted: string[] } {
+    const { shots = [], files = [], omitted = [] } = this.#list.find((sent) => sent.tag === tag) ?? {};
+    return { omitted, shots: shots.map((shot, index) => ({ ...shot, files: [files[index]] })) };
+  }
+}
