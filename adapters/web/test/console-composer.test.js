@@ -134,3 +134,22 @@ browserTest("a denied microphone or screen is explained, and the focus stays", a
     assert.ok(await hasFocus(button(page, name)));
   }
 });
+
+browserTest("the Enter that ends a composition in Safari sends nothing", async (t) => {
+  const host = await startHost(t);
+  const page = await openConsole(t, host);
+  await field(page).fill("日本");
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Input.dispatchKeyEvent", { type: "rawKeyDown", key: "Enter", windowsVirtualKeyCode: 229 });
+  await page.keyboard.insertText("語");
+  await page.keyboard.press("Enter");
+  assert.equal((await host.prompt()).content, "日本語");
+});
+
+browserTest("on a phone Enter starts a line, and the button sends", async (t) => {
+  const host = await startHost(t);
+  const page = await openConsole(t, host, { viewport: PHONE, hasTouch: true, isMobile: true });
+  await field(page).pressSequentially("one\ntwo");
+  await button(page, "Send").tap();
+  assert.equal((await host.prompt()).content, "one\ntwo");
+});

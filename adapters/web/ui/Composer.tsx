@@ -21,6 +21,8 @@ type ComposerProps = {
   children?: ComponentChildren;
 };
 
+const IME_KEY_CODE = 229;
+
 /** Edits a draft. It takes the focus whenever draft.focus() is called, before it is drawn too. */
 export function Composer({ draft, onSend, server, placeholder = "Ask Claude…", ready, fileTarget, children }: ComposerProps) {
   const { text, files, problem, recording, focusRequests } = useStore(draft);
@@ -42,7 +44,10 @@ export function Composer({ draft, onSend, server, placeholder = "Ask Claude…",
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    // Safari ends a composition before its Enter comes, and marks that key only by this code.
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === IME_KEY_CODE) return;
+    // A phone's keyboard has no Shift+Enter, so there Enter starts a line, and the button sends.
+    if (matchMedia("(pointer: coarse)").matches && !event.ctrlKey && !event.metaKey) return;
     // A key that is held down was pressed for something else, such as to end a dictation.
     if (event.repeat) event.preventDefault();
     else void submit(event);
@@ -64,7 +69,7 @@ export function Composer({ draft, onSend, server, placeholder = "Ask Claude…",
         <input ref={picker} type="file" multiple hidden onChange={onPick} />
         <button type="button" class="tool" title="Attach files" onClick={() => picker.current?.click()}><Icon name="attach" /><span class="label">Attach</span></button>
         {children}
-        {server && <DictateButton draft={draft} server={server} caret={() => field.current?.selectionEnd} />}
+        {server && <DictateButton draft={draft} server={server} field={field} />}
         <span class="hint">Shift+Enter for a new line</span>
         <button class={empty ? "send empty" : "send"} aria-label="Send" title="Send (Enter)"><Icon name="up" /></button>
       </div>

@@ -1,11 +1,18 @@
-import { LARGEST_COPY_BYTES, PromptStorage, warnBeforeLeaving } from "./storage";
+import { warnBeforeLeaving } from "./leaving";
+import { LARGEST_COPY_BYTES, PromptStorage } from "./storage";
 import { Store } from "./store";
 import { notKept, quotedList } from "./words";
 
 export type Prompt = { text: string; files: readonly File[] };
 
-/** Input that is still being made. finish ends it, and resolves once its result is in the draft. */
-export type Recording = { purpose: "attachment" | "dictation"; finish(): Promise<void> };
+/** Input that is still being made. */
+export type Recording = {
+  purpose: "attachment" | "dictation";
+  /** Ends it, and resolves once its result is in the draft. */
+  finish(): Promise<void>;
+  /** Is set once the microphone is off, and gives up the wait for the result. */
+  cancel?(): void;
+};
 
 type DraftSnapshot = Prompt & {
   /** What the user should know before sending, or "". */
@@ -15,7 +22,7 @@ type DraftSnapshot = Prompt & {
   focusRequests: number;
 };
 
-/** The prompt that is being written. It outlives a reload, and where it cannot, the browser asks before leaving. */
+/** The prompt that is being written. It outlives a reload and its tab, and where it cannot, the browser asks before leaving. */
 export class Draft extends Store<DraftSnapshot> {
   #storage: PromptStorage<Prompt>;
   #restored = false;
@@ -32,17 +39,11 @@ export class Draft extends Store<DraftSnapshot> {
     super({ text: "", files: [], problem: "", focusRequests: 0 });
     this.#storage = new PromptStorage(storageKey);
     this.#attaching = this.#restore();
-    warnBeforeLeaving(() => this.snapshot.recording !== undefined || !this.#storage.complete);
+    warnBeforeLeaving(() => this.snapshot.recording !== undefined);
   }
 
   setText(text: string) {
     this.#change({ text, problem: "" });
-  }
-
-  /** Puts words into the text, by default at its end, with a space on each side that needs one. */
-  insertWords(words: string, at = Infinity) {
-    const [before, after] = [this.snapshot.text.slice(0, at), this.snapshot.text.slice(at)];
-    this.setText(before + (/\S$/.test(before) ? " " : "") + words + (/^\S/.test(after) ? " " : "") + after);
   }
 
   /** Adds the files that can be read, and names the others. It never rejects. */

@@ -1,4 +1,4 @@
-// The microphone, and the composer's buttons that ask for a device.
+// The composer's buttons that ask for a device.
 
 import { useEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../client/src/errors";
@@ -34,10 +34,8 @@ export function useStart(draft: Draft, failure: string, start: () => Promise<voi
 type RecorderProps = {
   draft: Draft;
   purpose: Recording["purpose"];
-  /** Rejects with why there is no use in recording. */
-  check?: () => Promise<void>;
-  /** Puts what was recorded into the draft. It never rejects. */
-  onRecorded: (file: File) => Promise<void>;
+  /** Gives the draft a recording, or rejects with why not. */
+  start: () => Promise<void>;
 };
 
 const LOOKS = {
@@ -46,40 +44,30 @@ const LOOKS = {
 } as const;
 
 /** Starts and stops a recording. It is not drawn where there is no microphone to ask for. */
-export function RecorderButton({ draft, purpose, check, onRecorded }: RecorderProps) {
+export function RecorderButton({ draft, purpose, start }: RecorderProps) {
   const { recording } = useStore(draft);
-  const [stopped, setStopped] = useState(false);
-  const record = useStart(draft, "Nothing was recorded", async () => {
-    await check?.();
-    const { stop, file } = await recordAudio();
-    if (draft.snapshot.recording) return stop(); // another button was quicker
-    const used = file.then(async (recorded) => {
-      setStopped(true);
-      await onRecorded(recorded);
-      draft.setRecording(undefined);
-      setStopped(false);
-    });
-    const finish = () => {
-      stop();
-      return used;
-    };
-    draft.setRecording({ purpose, finish });
-    draft.focus(); // so that Enter ends it
-  });
+  const record = useStart(draft, "Nothing was recorded", start);
   if (!navigator.mediaDevices?.getUserMedia) return null;
 
   const { icon, label, title, busy } = LOOKS[purpose];
   if (recording?.purpose !== purpose) {
     return <button type="button" class="tool" title={title} disabled={recording !== undefined} onClick={record}><Icon name={icon} /><span class="label">{label}</span></button>;
   }
-  const stop = () => {
-    void recording.finish();
+  const { finish, cancel } = recording;
+  const thenFocus = (act: () => unknown) => actOnce(() => {
+    act();
     draft.focus();
-  };
+  });
+  if (!cancel) {
+    return <button type="button" class="tool recording" onClick={thenFocus(finish)}><Icon name="stop" /><span>Stop <Elapsed /></span></button>;
+  }
   return (
-    <button type="button" class={stopped ? "tool busy" : "tool recording"} onClick={actOnce(stop)}>
-      <Icon name={stopped ? icon : "stop"} /><span>{stopped ? busy : <>Stop <Elapsed /></>}</span>
-    </button>
+    <p class="tool busy">
+      <span class="dot" /><span role="status">{busy}</span><Elapsed />
+      {purpose === "dictation" && (
+        <button type="button" aria-label="Cancel the transcription" title="Cancel" onClick={thenFocus(cancel)}><Icon name="close" /></button>
+      )}
+    </p>
   );
 }
 
@@ -91,18 +79,4 @@ function Elapsed() {
     return () => clearInterval(timer);
   }, []);
   return <span aria-hidden="true">{Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, "0")}</span>;
-}
-
-/** Records the microphone until it is stopped or unplugged. */
-async function recordAudio(): Promise<{ stop(): void; file: Promise<File> }> {
-  const stream = await navigator.mediaDevices.getUserMedia({ audio: true });
-  const recorder = new MediaRecorder(stream);
-  const file = new Promise<File>((resolve) => {
-    recorder.addEventListener("dataavailable", ({ data }) => {
-      release(stream);
-      resolve(new File([data], `recording.${/\/(\w+)/.exec(data.type)?.[1] ?? "webm"}`, { type: data.type }));
-    });
-  });
-  recorder.start();
-  return { stop: () => recorder.stop(), file };
 }

@@ -1,6 +1,7 @@
 import { diagnose } from "./diagnose";
 import { SUSPENDED } from "./outage";
 import { call, type ServerOptions } from "./server";
+import { isSilent } from "./silence";
 
 /** The server's own refusal, with its reason. */
 export class Refusal extends Error {
@@ -11,7 +12,7 @@ export class Refusal extends Error {
 
 type Init = Pick<RequestInit, "method" | "body" | "signal">;
 
-/** After this long with no answer, the server is asked whether it answers at all, and is given as long for that. */
+/** After this long with no answer, the server is asked whether it answers at all. */
 const PATIENCE_MS = 1500;
 
 /** As {@link awaitJSON}, for a route that is quick. It gives up at the time limit, and sooner on a suspended server. */
@@ -20,9 +21,7 @@ export async function callJSON<Body>(options: ServerOptions, path: string, timeo
   const timers = [
     setTimeout(() => waiting.abort(new Error("the server did not answer in time")), timeoutMs),
     setTimeout(async () => {
-      const signal = AbortSignal.timeout(PATIENCE_MS);
-      await call(options, "/health", { signal }).catch(() => {}); // the call itself meets any other failure
-      if (signal.aborted) waiting.abort(new Error(SUSPENDED.cause));
+      if (await isSilent(options)) waiting.abort(new Error(SUSPENDED.cause));
     }, PATIENCE_MS),
   ];
   try {

@@ -7,6 +7,7 @@ import { Link } from "./link";
 import { notify } from "./listeners";
 import { describeOutage } from "./outage";
 import type { ServerOptions } from "./server";
+import { isSilent } from "./silence";
 import type { Reply } from "./thread";
 
 export type StreamOptions<Payload> = {
@@ -21,7 +22,10 @@ export type StreamOptions<Payload> = {
   onPush?: (push: { kind: string; [field: string]: any }) => void;
 };
 
-const REPLY_TIMEOUT_MS = 60_000;
+/** While a reply is due, the server is asked this often whether it still answers. */
+const REPLY_CHECK_MS = 60_000;
+/** The server may spend ten minutes on a prompt's recordings before it replies. */
+const MOST_REPLY_CHECKS = 11;
 
 /** A /ws connection. It says hello on each new socket, and pairs frames with their replies, which come in order. */
 export class Stream {
@@ -85,8 +89,16 @@ export class Stream {
     });
   }
 
-  #restartReplyTimer() {
+  #restartReplyTimer(checks = 1) {
     clearTimeout(this.#replyTimer);
-    if (this.#awaitingReply.length > 0) this.#replyTimer = setTimeout(() => this.link.drop("unresponsive"), REPLY_TIMEOUT_MS);
+    this.#replyTimer = undefined;
+    if (this.#awaitingReply.length === 0) return;
+    const timer = setTimeout(async () => {
+      const givenUp = checks === MOST_REPLY_CHECKS || (await isSilent(this.#server));
+      if (this.#replyTimer !== timer) return;
+      if (givenUp) this.link.drop("unresponsive");
+      else this.#restartReplyTimer(checks + 1);
+    }, REPLY_CHECK_MS);
+    this.#replyTimer = timer;
   }
 }

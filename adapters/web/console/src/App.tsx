@@ -3,6 +3,7 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { History } from "../../client/src/history";
 import type { Session } from "../../client/src/session";
 import { ActivityLine, Composer, connectionStatus, Conversation, Icon, RecorderButton, useStore, type Draft, type LogSubject, type Outbox } from "../../ui";
+import { record } from "../../ui/microphone";
 import { Approvals } from "./approvals/Approvals";
 import { CaptureButton } from "./capture";
 import { Banner, ConnectionStatus, usePairingEnded } from "./connection";
@@ -56,7 +57,7 @@ export function App({ history, outbox, draft, session }: AppProps) {
   const composer = useMemo(() => (
     <Composer draft={draft} server={server} fileTarget={document.documentElement} onSend={(prompt) => outbox.send(prompt)}>
       <CaptureButton draft={draft} />
-      <RecorderButton draft={draft} purpose="attachment" onRecorded={(file) => draft.attach([file])} />
+      <RecorderButton draft={draft} purpose="attachment" start={() => record(draft, "attachment", (file) => draft.attach([file]))} />
     </Composer>
   ), []);
 
