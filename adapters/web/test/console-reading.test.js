@@ -41,6 +41,27 @@ browserTest("a long answer opens at its start, after a reload too", async (t) =>
   await inSight(shown(page, "Paragraph 80."));
 });
 
+browserTest("a reload keeps the place in a long answer, at its end too, and however far back it is", async (t) => {
+  const host = await startHost(t);
+  await host.reply(await host.post("Explain"), LONG_ANSWER);
+  const page = await openConsole(t, host);
+  async function staysThroughReload(text) {
+    const { y } = await shown(page, text).boundingBox();
+    await page.reload();
+    await inSight(shown(page, text));
+    assert.ok(Math.abs((await shown(page, text).boundingBox()).y - y) < 2);
+  }
+  await button(page, "Jump to the latest").click();
+  await inSight(shown(page, "Paragraph 80."));
+  await staysThroughReload("Paragraph 80.");
+  await shown(page, "Paragraph 40.").scrollIntoViewIfNeeded();
+  await button(page, "Jump to the latest").waitFor();
+  await staysThroughReload("Paragraph 40.");
+  await fillHistory(host, 120);
+  await button(page, "120 new answers").waitFor();
+  await staysThroughReload("Paragraph 40.");
+});
+
 browserTest("an answer that arrives out of view has a cue, and does not move the view", async (t) => {
   const host = await startHost(t);
   const page = await openConsole(t, host);

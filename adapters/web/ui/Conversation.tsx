@@ -11,6 +11,7 @@ import { Icon } from "./Icon";
 import { Markdown } from "./Markdown";
 import type { Outbox } from "./outbox";
 import { OutgoingExchange } from "./OutgoingExchange";
+import { useOpening } from "./place";
 import { conversationRows, hasFailed, isOutgoing, keyOf, type Row } from "./rows";
 import { Scroller } from "./scroller";
 import { standingOf, STANDINGS } from "./status";
@@ -41,11 +42,12 @@ export function Conversation({ children, ...sources }: Sources & { children?: Co
   const { history, outbox } = sources;
   const { entries, activity, loaded, hasOlder, error, connection } = useStore(history);
   const { items } = useStore(outbox);
-  const rows = useMemo(() => conversationRows(entries, outbox), [entries, items]);
-  const keys = useMemo(() => rows.map(keyOf), [rows]);
   const [scroller] = useState(() => new Scroller(() => {
     if (!history.snapshot.error) void history.loadOlder();
   }));
+  const opened = useOpening(history, scroller);
+  const rows = useMemo(() => conversationRows(opened ? entries : [], outbox), [opened, entries, items]);
+  const keys = useMemo(() => rows.map(keyOf), [rows]);
   const { following, unread } = useStore(scroller);
   const announcement = useNews(history, outbox, scroller);
   const view = useRef<HTMLDivElement>(null);
@@ -72,7 +74,7 @@ export function Conversation({ children, ...sources }: Sources & { children?: Co
         <ol ref={list} class="rows">
           {rows.slice(...scroller.range(keys)).map((row) => <RowView key={keyOf(row)} row={row} busy={busy} sources={sources} />)}
         </ol>
-        {loaded && rows.length === 0 && children}
+        {loaded && opened && rows.length === 0 && children}
       </div>
       {cued && (
         <button type="button" class="jump news" onClick={jump(() => scroller.show(cued.id))}>
@@ -94,16 +96,8 @@ function cueWords(first: Entry, count: number): string {
 function useNews(history: History, outbox: Outbox, scroller: Scroller): string {
   const [announcement, announce] = useState("");
   useLayoutEffect(() => {
-    let loaded = false;
-    const openLastAnswer = () => {
-      const last = history.snapshot.entries.at(-1);
-      if (!loaded && history.snapshot.loaded && last?.status === "answered") scroller.endingArrived(last.id);
-      loaded = history.snapshot.loaded;
-    };
-    openLastAnswer();
     let known = outbox.snapshot.items;
     const stops = [
-      history.subscribe(openLastAnswer),
       watchEndings(history, ({ id, unanswered, replies }) => {
         scroller.endingArrived(id);
         announce(unanswered ? `No answer: ${unanswered}` : `Claude answered: ${replies.at(-1)?.text.slice(0, ANNOUNCED_LENGTH)}`);
@@ -111,7 +105,7 @@ function useNews(history: History, outbox: Outbox, scroller: Scroller): string {
       outbox.subscribe(({ items }) => {
         for (const item of items.filter((other) => !known.includes(other))) {
           if (item.state === "queued") scroller.showEnd();
-          if (hasFailed(item)) announce(`${STANDINGS[standingOf(item)]}: ${item.error}`);
+          if (hasFailed(item)) announce(`${item.state === "not-sent" ? "Sending failed" : STANDINGS[standingOf(item)]}: ${item.error}`);
         }
         known = items;
       }),

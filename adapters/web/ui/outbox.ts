@@ -6,7 +6,8 @@ import { runHasEnded } from "../client/src/outage";
 import { sendPrompt } from "../client/src/send";
 import type { ServerOptions } from "../client/src/server";
 import type { Prompt } from "./draft";
-import { PromptStorage, warnBeforeLeaving, type Restored } from "./storage";
+import { warnBeforeLeaving } from "./leaving";
+import { PromptStorage, type Restored } from "./storage";
 import { Store } from "./store";
 
 /** One of this tab's prompts, from when it is sent until it is answered. */
@@ -52,10 +53,10 @@ export class Outbox extends Store<{ items: readonly Outgoing[] }> {
     super({ items: [] });
     this.#history = history;
     this.#server = server;
-    this.#storage = new PromptStorage(storageKey);
+    this.#storage = new PromptStorage(storageKey, ({ state }) => state !== "sent");
     this.#queue = this.#restore();
     history.subscribe(() => this.#setItems(this.snapshot.items));
-    warnBeforeLeaving(() => this.snapshot.items.some(({ state }) => state === "queued" || state === "sending" || (state !== "sent" && !this.#storage.complete)));
+    warnBeforeLeaving(() => this.snapshot.items.some(({ state }) => state === "queued" || state === "sending"));
   }
 
   send({ text, files }: Prompt, meta?: object) {
@@ -155,7 +156,7 @@ function hasContent(entry: Entry, { text, files }: Prompt): boolean {
 
 function afterReload({ prompt, lostFiles }: Restored<Outgoing>): Outgoing {
   const item = { ...prompt };
-  if (item.state === "queued") Object.assign(item, { state: "not-sent", error: "the page was reloaded before its turn came" });
-  if (item.state === "sending") Object.assign(item, { state: "unknown", error: "the page was reloaded while it was being sent" });
+  if (item.state === "queued") Object.assign(item, { state: "not-sent", error: "the page was left before its turn came" });
+  if (item.state === "sending") Object.assign(item, { state: "unknown", error: "the page was left while it was being sent" });
   return lostFiles.length > 0 ? { ...item, lostFiles: [...(item.lostFiles ?? []), ...lostFiles] } : item;
 }

@@ -11,6 +11,9 @@ const AT_END_PX = 24;
 /** The room left above an answer that is scrolled to. */
 const MARGIN_PX = 12;
 
+/** A scroll position that holds as other rows come and go: so far below the top of a row, or of its ending. */
+export type Place = { key: string; inEnding: boolean; offset: number };
+
 type ScrollerSnapshot = {
   /** The view is at the end, and stays there as rows come and grow. */
   following: boolean;
@@ -38,6 +41,8 @@ export class Scroller extends Store<ScrollerSnapshot> {
   #arrived: string[] = [];
   /** The row whose ending is to be scrolled to after the next drawing. */
   #target: string | undefined;
+  /** Where to scroll to after the next drawing. */
+  #returning: Place | undefined;
   #onNearStart: () => void;
 
   /** onNearStart is called while the view is near the first of all rows. */
@@ -78,6 +83,7 @@ export class Scroller extends Store<ScrollerSnapshot> {
 
   /** Call this after each drawing, before the browser paints it. */
   drawn() {
+    if (this.#returning) this.#return(this.#returning);
     const arrived = this.#arrived.splice(0);
     // A long answer opens at its start, unless that would take the view backwards.
     const opened = this.snapshot.following ? arrived.find((key) => (this.#endingOf(key)?.offsetTop ?? -1) >= this.#knownTop) : undefined;
@@ -101,6 +107,29 @@ export class Scroller extends Store<ScrollerSnapshot> {
     this.#target = key;
     const first = Math.max(this.#keys.indexOf(key) - STEP_ROWS, 0);
     this.update({ following: false, firstKey: this.#keys[first] });
+  }
+
+  /** Returns nothing while the view follows the end. */
+  place(): Place | undefined {
+    const { scrollTop } = this.#view;
+    const row = this.#firstInView();
+    if (this.snapshot.following || !row) return undefined;
+    const key = row.dataset.key!;
+    const ending = this.#endingOf(key);
+    const inEnding = ending !== undefined && ending.offsetTop <= scrollTop + MARGIN_PX;
+    return { key, inEnding, offset: scrollTop - (inEnding ? ending : row).offsetTop };
+  }
+
+  returnTo(place: Place) {
+    this.#returning = place;
+    this.update({ following: false, firstKey: place.key });
+  }
+
+  #return({ key, inEnding, offset }: Place) {
+    this.#returning = undefined;
+    const from = inEnding ? this.#endingOf(key) : this.#rowOf(key);
+    if (from) this.#scrollTo(from.offsetTop + offset);
+    else this.showEnd();
   }
 
   showEnd() {
@@ -143,7 +172,7 @@ export class Scroller extends Store<ScrollerSnapshot> {
   /** Notes what is in view, and draws or loads more if the view is near an end. */
   #observe() {
     const { scrollTop, scrollHeight, clientHeight } = this.#view;
-    const row = this.#rows().find(({ offsetTop, offsetHeight }) => offsetTop + offsetHeight > scrollTop);
+    const row = this.#firstInView();
     this.#anchor = row && { row, top: row.offsetTop };
 
     const inView = (ending?: HTMLElement) => ending && ending.offsetTop >= scrollTop - 1 && ending.offsetTop < scrollTop + clientHeight - AT_END_PX;
@@ -151,7 +180,7 @@ export class Scroller extends Store<ScrollerSnapshot> {
     if (unread.length < this.snapshot.unread.length) this.update({ unread });
 
     const nearTop = scrollTop < NEAR_EDGE_PX;
-    if (nearTop && this.#start === 0) this.#onNearStart();
+    if (nearTop && this.#start === 0 && row) this.#onNearStart();
     if (this.snapshot.following || this.#target) return;
     if (nearTop && this.#start > 0) this.#drawFrom(Math.max(this.#start - STEP_ROWS, 0));
     else if (scrollHeight - scrollTop - clientHeight < NEAR_EDGE_PX && !this.#lastRowIsDrawn()) this.#drawFrom(this.#start + STEP_ROWS);
@@ -184,8 +213,17 @@ export class Scroller extends Store<ScrollerSnapshot> {
     return [...this.#list.children] as HTMLElement[];
   }
 
+  #firstInView(): HTMLElement | undefined {
+    const { scrollTop } = this.#view;
+    return this.#rows().find(({ offsetTop, offsetHeight }) => offsetTop + offsetHeight > scrollTop);
+  }
+
+  #rowOf(key: string | undefined): HTMLElement | undefined {
+    return key === undefined ? undefined : this.#rows().find(({ dataset }) => dataset.key === key);
+  }
+
   #endingOf(key: string | undefined): HTMLElement | undefined {
-    const row = key === undefined ? undefined : this.#rows().find(({ dataset }) => dataset.key === key);
+    const row = this.#rowOf(key);
     return row && [...row.querySelectorAll<HTMLElement>(".answer, .problem")].at(-1);
   }
 }

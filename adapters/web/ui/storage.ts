@@ -1,7 +1,13 @@
 import { createStore, delMany, entries, get, set } from "idb-keyval";
 import { randomId } from "../client/src/ids";
+import { holdReloadFor, warnBeforeLeaving } from "./leaving";
+import { enterTab, setUnsent } from "./tabs";
+
+export { readyToReload } from "./leaving";
 
 type FileRef = { id: string; name: string };
+/** A prompt as sessionStorage has it. */
+type Listed<Prompt> = Omit<Prompt, "files"> & { files: FileRef[] };
 type FileRecord = { file: File; savedAt: number };
 
 /** A prompt as it comes back, with the names of the files that did not. */
@@ -12,87 +18,104 @@ export const LARGEST_COPY_BYTES = 32 << 20;
 /** A tab that is closed leaves its files behind, for this long. */
 const FILE_LIFE_MS = 7 * 24 * 60 * 60 * 1000;
 
-/** Resolves once the files that are being stored are, or have failed to be. */
-let writes = Promise.resolve();
-
 /**
  * Keeps prompts through a reload of this tab, apart from other tabs' prompts. The text goes in sessionStorage,
  * which is written at once. Files go in IndexedDB, which takes time and may fail, so each is also listed with the text.
+ * Unsent prompts outlive the tab too, and the browser asks before leaving while one is not wholly stored.
  */
 export class PromptStorage<Prompt extends { files: readonly File[] }> {
-  #key: string;
   #database = createStore("aiui-drafts", "files"); // opened at its first use
   /** The id of each file that is stored, or on its way. */
   #ids = new Map<File, string>();
-  #stored = new WeakSet<File>();
+  #unstoredIds = new Set<string>();
+  #unsent: Listed<Prompt>[] = [];
   #textStored = true;
 
-  constructor(key: string) {
-    this.#key = key;
-  }
-
-  /** A reload now would lose nothing. */
-  get complete(): boolean {
-    return this.#textStored && [...this.#ids.keys()].every((file) => this.#stored.has(file));
+  constructor(private key: string, private isUnsent: (prompt: Omit<Prompt, "files">) => boolean = () => true) {
+    const isStored = ({ files }: Listed<Prompt>) => this.#textStored && !files.some(({ id }) => this.#unstoredIds.has(id));
+    warnBeforeLeaving(() => !this.#unsent.every(isStored));
   }
 
   /** Call this once, and let it finish before the first save. */
   async load(): Promise<Restored<Prompt>[]> {
-    return Promise.all(this.#readList().map(async (listed) => {
-      const found = await Promise.all(listed.files.map((ref) => this.#readFile(ref)));
+    const ownFiles = enterTab();
+    const list = this.#readList();
+    this.#noteUnsent(list);
+    const restored = await Promise.all(list.map(async (listed) => {
+      const found = await Promise.all(listed.files.map((ref) => this.#readFile(ref, ownFiles)));
       const lostFiles = listed.files.filter((_, index) => !found[index]).map(({ name }) => name);
+      listed.files = listed.files.map((ref, index) => (found[index] ? this.#refTo(found[index]) : ref));
       return { prompt: { ...listed, files: found.filter((file) => file !== undefined) } as unknown as Prompt, lostFiles };
     }));
+    if (!ownFiles) this.#writeList(list);
+    return restored;
   }
 
-  /** Replaces what is kept. It never throws: see {@link complete}. */
+  /** Replaces what is kept. It never throws. */
   save(prompts: readonly Prompt[]) {
     const wanted = new Set(prompts.flatMap(({ files }) => files));
     const unwanted = [...this.#ids].filter(([file]) => !wanted.has(file));
     for (const [file] of unwanted) this.#ids.delete(file);
     if (unwanted.length > 0) void this.#deleteFiles(unwanted.map(([, id]) => id));
-    for (const file of wanted) {
-      if (!this.#ids.has(file)) writes = Promise.all([writes, this.#writeFile(file)]).then(() => {});
-    }
-    const list = prompts.map((prompt) => ({ ...prompt, files: prompt.files.map((file) => ({ id: this.#ids.get(file), name: file.name })) }));
-    try {
-      sessionStorage.removeItem(this.#key); // if the new list does not fit, the old one must not come back
-      if (list.length > 0) sessionStorage.setItem(this.#key, JSON.stringify(list));
-      this.#textStored = true;
-    } catch {
-      this.#textStored = list.length === 0;
-    }
+    this.#writeList(prompts.map((prompt) => ({ ...prompt, files: prompt.files.map((file) => this.#refTo(file)) })));
   }
 
-  #readList(): { files: FileRef[] }[] {
+  #readList(): Listed<Prompt>[] {
     try {
-      return JSON.parse(sessionStorage.getItem(this.#key) ?? "[]");
+      return JSON.parse(sessionStorage.getItem(this.key) ?? "[]");
     } catch {
       return []; // the page may not use storage
     }
   }
 
-  async #readFile({ id }: FileRef): Promise<File | undefined> {
+  #writeList(list: Listed<Prompt>[]) {
+    this.#noteUnsent(list);
+    // If not all of it fits, the unsent part may.
+    this.#textStored = this.#writeText(list) || this.#writeText(this.#unsent);
+  }
+
+  #writeText(list: Listed<Prompt>[]): boolean {
+    try {
+      sessionStorage.removeItem(this.key); // if the new list does not fit, the old one must not come back
+      if (list.length > 0) sessionStorage.setItem(this.key, JSON.stringify(list));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  #noteUnsent(list: Listed<Prompt>[]) {
+    this.#unsent = list.filter(this.isUnsent);
+    setUnsent(this.key, this.#unsent);
+  }
+
+  /** A file that another tab may delete gets no id here, and so is stored anew. */
+  async #readFile({ id }: FileRef, own: boolean): Promise<File | undefined> {
     try {
       const { file } = (await get(id, this.#database)) as FileRecord;
-      this.#ids.set(file, id);
-      this.#stored.add(file);
+      if (own) this.#ids.set(file, id);
       return file;
     } catch {
       return undefined; // load names it
     }
   }
 
-  async #writeFile(file: File) {
-    const id = randomId();
+  /** Begins to store a file that has no id yet. */
+  #refTo(file: File): FileRef {
+    const id = this.#ids.get(file) ?? randomId();
+    if (!this.#ids.has(file)) holdReloadFor(this.#writeFile(file, id));
+    return { id, name: file.name };
+  }
+
+  async #writeFile(file: File, id: string) {
     this.#ids.set(file, id);
-    this.#stored.delete(file);
+    this.#unstoredIds.add(id);
     if (file.size > LARGEST_COPY_BYTES) return;
     try {
       await set(id, { file, savedAt: Date.now() } satisfies FileRecord, this.#database);
-      this.#stored.add(file);
+      this.#unstoredIds.delete(id);
     } catch {
-      // complete stays false.
+      // As in Safari's private windows. The browser asks before leaving.
     }
   }
 
@@ -106,20 +129,4 @@ export class PromptStorage<Prompt extends { files: readonly File[] }> {
       // They expire.
     }
   }
-}
-
-const risks: (() => boolean)[] = [];
-
-/** Has the browser ask before the page is left, whenever wouldLose returns true. */
-export function warnBeforeLeaving(wouldLose: () => boolean) {
-  risks.push(wouldLose);
-  addEventListener("beforeunload", (event) => {
-    if (wouldLose()) event.preventDefault();
-  });
-}
-
-/** Waits for what is being stored, and reports whether a reload would then lose nothing, and so raise no question. */
-export async function readyToReload(): Promise<boolean> {
-  await writes;
-  return !risks.some((wouldLose) => wouldLose());
 }

@@ -3,6 +3,7 @@
 import type { History } from "../../../client/src/history";
 import { Store, type Outbox } from "../../../ui";
 import { answerIsDue, connectionStatus, latestStatus } from "../../../ui/status";
+import { hasUnsentWork } from "../../../ui/tabs";
 import { recall, remember, type Overlay } from "../shared";
 import { closest, focusedElement, HOST_TAG } from "../tree";
 
@@ -27,6 +28,7 @@ export class View extends Store<Snapshot> {
       if (queued && !this.snapshot.open) this.#change({ awaiting: true });
       else this.#showOnButton();
     });
+    addEventListener("pagehide", () => this.#remember());
     this.#showOnButton();
   }
 
@@ -61,11 +63,16 @@ export class View extends Store<Snapshot> {
 
   #change(change: Partial<Snapshot>) {
     this.update(change);
-    const { open, picking, awaiting } = this.snapshot;
-    const closed = awaiting ? "awaiting" : "";
-    remember("view", open ? "open" : closed);
-    this.overlay.host.root.host.toggleAttribute("picking", picking);
+    this.#remember();
+    this.overlay.host.root.host.toggleAttribute("picking", this.snapshot.picking);
     this.#showOnButton();
+  }
+
+  /** With any value, the next page loads the panel. It must for unsent work, which would else pass for a closed tab's. */
+  #remember() {
+    const { open, awaiting } = this.snapshot;
+    if (open || awaiting) remember("view", open ? "open" : "awaiting");
+    else remember("view", hasUnsentWork() ? "closed" : "");
   }
 
   #showOnButton() {

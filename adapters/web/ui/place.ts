@@ -1,0 +1,75 @@
+// Where the conversation opens: where the user left it before a reload, or else at the last answer.
+
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { History } from "../client/src/history";
+import { answerCount } from "./entry";
+import { Markdown } from "./Markdown";
+import type { Place, Scroller } from "./scroller";
+
+type Left = {
+  /** It is unset if the view was at the end. */
+  place?: Place;
+  /** How many entries were loaded. */
+  depth: number;
+  lastAnswer?: string;
+};
+
+const STORAGE_KEY = "aiui-place";
+
+/** Returns whether the entries may be drawn. Until all that the place depends on is there, they would only jump. */
+export function useOpening(history: History, scroller: Scroller): boolean {
+  const [opened, setOpened] = useState(false);
+  useLayoutEffect(() => {
+    const gone = new AbortController();
+    const left = recall();
+    void loadAsFarAs(history, left).then(() => {
+      if (left?.place) scroller.returnTo(left.place);
+      const answer = lastAnswer(history);
+      if (answer && answer !== left?.lastAnswer) scroller.endingArrived(history.snapshot.entries.at(-1)!.id);
+      setOpened(true);
+      addEventListener("pagehide", () => {
+        remember({ place: scroller.place(), depth: history.snapshot.entries.length, lastAnswer: lastAnswer(history) });
+      }, { signal: gone.signal });
+    });
+    return () => gone.abort();
+  }, []);
+  return opened;
+}
+
+/** Names the answer to the last prompt, if it has one. */
+function lastAnswer(history: History): string | undefined {
+  const last = history.snapshot.entries.at(-1);
+  return last?.status === "answered" ? `${last.id} ${answerCount(last)}` : undefined;
+}
+
+async function loadAsFarAs(history: History, left: Left | undefined) {
+  await new Promise<void>((resolve) => {
+    const stop = history.subscribe(check);
+    function check() {
+      const { entries, loaded, hasOlder, current, error } = history.snapshot;
+      const missing = left?.place && entries.length < left.depth * 2 && !entries.some(({ id }) => id === left.place?.key);
+      if (!loaded && !error) return;
+      if (missing && hasOlder && current && !error) return void history.loadOlder();
+      stop();
+      resolve();
+    }
+    check();
+  });
+  if (history.snapshot.entries.length > 0) await Markdown.load();
+}
+
+function recall(): Left | undefined {
+  try {
+    return JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "null") ?? undefined;
+  } catch {
+    return undefined; // the page may not use storage
+  }
+}
+
+function remember(left: Left) {
+  try {
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(left));
+  } catch {
+    // The conversation then opens at the last answer.
+  }
+}
