@@ -1,5 +1,6 @@
 import { ChannelError } from "./errors";
 import type { Connected } from "./link";
+import { untilReload } from "./reload";
 import type { ServerOptions } from "./server";
 import { Stream, type StreamOptions } from "./stream";
 import { openThread, type Thread } from "./thread";
@@ -9,7 +10,7 @@ export type ChannelClient<Payload> = Connected & { openThread(id?: string): Thre
 /** Opens a /ws connection, which reconnects whenever it drops. It rejects if the first attempt fails. */
 export async function connectChannelClient<Payload = any>(options: ServerOptions & StreamOptions<Payload> = {}): Promise<ChannelClient<Payload>> {
   const stream = new Stream(options);
-  const close = stream.link.closeOnReload("stream");
+  const close = untilReload("stream", () => () => stream.link.close());
   const greeting = await stream.firstGreeting;
   if (!greeting.ok) {
     close();

@@ -200,12 +200,6 @@ export class Link {
     });
   }
 
-  /** Returns a function that closes the link, as a hot update of the calling module then does too. */
-  closeOnReload(kind: "session" | "stream"): () => void {
-    const close = () => this.close();
-    return untilReload(kind, () => close);
-  }
-
   /** Returns api with the members of {@link Connected} added. A close of its own takes the place of the link's. */
   expose<Api extends object>(api: Api): Api & Connected {
     const common: Omit<Connected, "state"> = {

@@ -1,17 +1,17 @@
-import { warnInConsole } from "./errors";
-import { Link, reportOutage, type Connected, type OfflineOptions } from "./link";
-import { listen, notify } from "./listeners";
-import { thisTab } from "./page";
-import { untilReload } from "./reload";
+import { joinBus, type Bus } from "./bus";
+import type { Connected, OfflineOptions } from "./link";
+import { endEarlierRuns, untilReload } from "./reload";
 import type { ServerOptions } from "./server";
-import { Slots, type SlotWrite } from "./slots";
 
 export type Peer = { clientId: string; role?: string; label?: string; url?: string; tab?: { url?: string; title?: string } };
 
 /** Each `on…` method returns a function that removes its listener. */
 export type SessionMethods = {
-  /** Takes effect here at once, and elsewhere when connected. */
-  set: (slot: string, value: unknown) => void;
+  /**
+   * Takes effect here at once, and elsewhere when connected. `onSettled` is called once the hub has taken the
+   * write, or with the reason once it has refused it. With no connection, that is after the next one has opened.
+   */
+  set: (slot: string, value: unknown, options?: { onSettled?: (refusal?: string) => void }) => void;
   get: (slot: string) => any;
   /** Called whenever `get(slot)` changes, whoever changed it. */
   on: (slot: string, listener: (value: any) => void) => () => void;
@@ -29,102 +29,42 @@ export type SessionMethods = {
 
 export type Session = Connected & SessionMethods;
 
-type SessionOptions = ServerOptions & OfflineOptions & {
+export type SessionOptions = ServerOptions & OfflineOptions & {
   role?: string;
   label?: string;
   /** Gets the server's refusals, which by default go to console.warn. A refused write is undone. */
   onError?: (message: string) => void;
 };
 
-type Listener = (...args: any[]) => void;
-
-/** The hub names a refused slot only if the name lies near the start of the message. */
-const MAX_SLOT_NAME = 512;
+/** The connections of a module's earlier run, until its new run has had the time to take them over. */
+const spare = new Set<Bus>();
 
 /**
- * Joins the bus. Views that write a slot at once all end with the hub's value. Each call gives a session of
- * its own, but when a hot update runs a module again, its first call closes the sessions of the run before.
+ * Joins the bus. Views that write a slot at once all end with the hub's value. Each call gives a session of its own.
+ * But when a hot update runs a module again, its calls take over the connections of the run before, with their slots,
+ * and whatever still holds an earlier session goes on working.
  */
 export function connectSession(options: SessionOptions = {}): Session {
-  const listeners = new Map<string, Set<Listener>>();
-  let peers: Peer[] = [];
-  /** Set while this view is on the bus. */
-  let clientId: string | undefined;
-
-  const slots: Slots = new Slots((slot) => {
-    emit(`slot ${slot}`, slots.get(slot));
-    if (listeners.get("slots")?.size) emit("slots", slots.all());
+  let bus!: Bus;
+  let released = false;
+  endEarlierRuns("listener");
+  const release = untilReload("session", () => {
+    bus = [...spare].find((each) => each.takeOver(options)) ?? joinBus(options);
+    spare.delete(bus);
+    return () => {
+      released = true;
+      spare.add(bus);
+      setTimeout(() => closeIfSpare(bus));
+    };
   });
-
-  const link: Link = new Link(options, "/session", {
-    opened: () => link.send({ type: "hello", echo: true, role: options.role, label: options.label, url: thisTab()?.url, tab: thisTab() }),
-    received(message) {
-      const { type, slot, from } = message;
-      if (type === "snapshot") join(message);
-      else if (type === "peers") setPeers(message.peers);
-      else if (type === "publish") emit(`topic ${message.topic}`, message.payload, from);
-      else if (type === "set") slots.confirm(slot, JSON.stringify(message.value), from === clientId);
-      else if (type === "error") {
-        if (slot) slots.undo(slot);
-        notify([options.onError ?? warnInConsole], message.error);
-      }
-    },
-    lost() {
-      clientId = undefined;
-      if (peers.length > 0) setPeers([]);
-    },
-    diagnosed: (outage) => reportOutage(options, outage),
-  });
-
-  function on(event: string, listener: Listener): () => void {
-    const forEvent = listeners.get(event) ?? new Set();
-    listeners.set(event, forEvent);
-    return untilReload("listener", () => listen(forEvent, listener));
+  function close() {
+    if (released) return; // the connection may be a later run's
+    release();
+    closeIfSpare(bus);
   }
+  return bus.link.expose({ ...bus.methods, close });
+}
 
-  function emit(event: string, ...args: unknown[]) {
-    notify(listeners.get(event) ?? [], ...args);
-  }
-
-  function setPeers(list: Peer[]) {
-    peers = list;
-    emit("peers", peers);
-  }
-
-  function sendWrite({ slot, json, ifAbsent }: SlotWrite) {
-    link.send({ type: "set", slot, ifAbsent, value: JSON.parse(json) });
-  }
-
-  function join(snapshot: { clientId: string; state: Record<string, unknown>; peers: Peer[] }) {
-    clientId = snapshot.clientId;
-    peers = snapshot.peers; // the slots' listeners may ask for them
-    slots.rejoin(snapshot.state).forEach(sendWrite);
-    for (const [slot, value] of Object.entries(snapshot.state)) slots.confirm(slot, JSON.stringify(value), false);
-    emit("peers", peers);
-    link.ready();
-  }
-
-  return link.expose<SessionMethods & Pick<Connected, "close">>({
-    close: link.closeOnReload("session"),
-    set(slot, value) {
-      if (typeof slot !== "string" || !slot || slot.length > MAX_SLOT_NAME) throw new TypeError(`a slot's name is a string of 1 to ${MAX_SLOT_NAME} characters`);
-      const json = JSON.stringify(value) ?? "null";
-      const joined = clientId !== undefined;
-      if (joined) sendWrite({ slot, json });
-      slots.write(slot, json, joined);
-    },
-    get: (slot) => slots.get(slot),
-    slots: () => slots.all(),
-    async publish(topic, payload) {
-      if (!clientId) await link.whenOpen();
-      if (clientId) link.send({ type: "publish", topic, payload });
-      return clientId !== undefined;
-    },
-    peers: () => peers,
-    clientId: () => clientId,
-    on: (slot, listener) => on(`slot ${slot}`, listener),
-    onSlots: (listener) => on("slots", listener),
-    onPublish: (topic, listener) => on(`topic ${topic}`, listener),
-    onPeers: (listener) => on("peers", listener),
-  });
+function closeIfSpare(bus: Bus) {
+  if (spare.delete(bus)) bus.link.close();
 }

@@ -1,3 +1,11 @@
+import { notify } from "./listeners";
+
+/** Is called when the hub has taken a write, or with the reason when it has refused it. */
+export type OnSettled = (refusal?: string) => void;
+
+/** A write that takes the place of others, which the hub will not answer, settles them too. */
+type Unconfirmed = { json: string; waiting: OnSettled[] };
+
 /** A write for the hub. With ifAbsent, it takes effect only if the slot is empty there. */
 export type SlotWrite = { slot: string; json: string; ifAbsent?: true };
 
@@ -9,7 +17,7 @@ export class Slots {
   /** The values that the hub last reported. */
   #confirmed = new Map<string, string>();
   /** This view's writes that the hub has yet to echo, oldest first. */
-  #unconfirmed = new Map<string, string[]>();
+  #unconfirmed = new Map<string, Unconfirmed[]>();
   #onChange: (slot: string) => void;
 
   constructor(onChange: (slot: string) => void) {
@@ -26,23 +34,28 @@ export class Slots {
   }
 
   /** Records this view's write. Of writes that were not sent, only the last is kept, since no echo will come for the others. */
-  write(slot: string, json: string, sent: boolean) {
-    const earlier = sent ? (this.#unconfirmed.get(slot) ?? []) : [];
-    this.#change(slot, () => this.#unconfirmed.set(slot, [...earlier, json]));
+  write(slot: string, json: string, sent: boolean, onSettled?: OnSettled) {
+    const writes = [...(this.#unconfirmed.get(slot) ?? []), { json, waiting: onSettled ? [onSettled] : [] }];
+    this.#change(slot, () => this.#unconfirmed.set(slot, sent ? writes : [lastOf(writes)]));
   }
 
   /** Records the hub's value, which may be the echo of this view's oldest write. */
   confirm(slot: string, json: string, isEcho: boolean) {
+    const writes = this.#unconfirmed.get(slot);
+    const echoed = isEcho && writes?.[0].json === json ? writes[0] : undefined;
     this.#change(slot, () => {
       this.#confirmed.set(slot, json);
-      const writes = this.#unconfirmed.get(slot);
-      if (isEcho && writes?.[0] === json) writes.shift();
+      if (echoed) writes?.shift();
     });
+    notify(echoed?.waiting ?? []);
   }
 
   /** Undoes this view's oldest write, which the hub has refused. */
-  undo(slot: string) {
-    this.#change(slot, () => this.#unconfirmed.get(slot)?.shift());
+  undo(slot: string, refusal: string) {
+    const writes = this.#unconfirmed.get(slot);
+    const refused = writes?.[0];
+    this.#change(slot, () => writes?.shift());
+    notify(refused?.waiting ?? [], refusal);
   }
 
   /** Returns what to send to a hub that this view has just joined: the slots that a restart has cost it, and the last of each slot's unconfirmed writes. */
@@ -52,14 +65,15 @@ export class Slots {
       if (!Object.hasOwn(hubState, slot) && !this.#unconfirmed.has(slot)) toSend.push({ slot, json, ifAbsent: true });
     }
     for (const [slot, writes] of this.#unconfirmed) {
-      writes.splice(0, writes.length - 1);
-      toSend.push({ slot, json: writes[0] });
+      const last = lastOf(writes);
+      this.#unconfirmed.set(slot, [last]);
+      toSend.push({ slot, json: last.json });
     }
     return toSend;
   }
 
   #visible(slot: string): string | undefined {
-    return this.#unconfirmed.get(slot)?.at(-1) ?? this.#confirmed.get(slot);
+    return this.#unconfirmed.get(slot)?.at(-1)?.json ?? this.#confirmed.get(slot);
   }
 
   #change(slot: string, apply: () => void) {
@@ -68,4 +82,8 @@ export class Slots {
     if (this.#unconfirmed.get(slot)?.length === 0) this.#unconfirmed.delete(slot);
     if (this.#visible(slot) !== before) this.#onChange(slot);
   }
+}
+
+function lastOf(writes: Unconfirmed[]): Unconfirmed {
+  return { json: writes.at(-1)!.json, waiting: writes.flatMap(({ waiting }) => waiting) };
 }

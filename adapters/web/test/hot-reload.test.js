@@ -1,0 +1,69 @@
+// What a hot update ends of the app's use of the client, and what it must leave.
+import assert from "node:assert/strict";
+import { browserTest, visit } from "./browser.js";
+import { develop } from "./vite.js";
+
+/* global session */
+
+const peersOf = async (host) => (await (await fetch(`${host.url}/session/peers`)).json()).peers.map(({ label }) => label);
+
+browserTest("under StrictMode, what React's effects have set up outlives a hot update", async (t) => {
+  const { app, host, url } = await develop(t, "react", { files: {
+    "src/main.jsx": `
+      import { StrictMode } from "react";
+      import { createRoot } from "react-dom/client";
+      import App from "./Shop.jsx";
+      createRoot(document.body.appendChild(document.createElement("div"))).render(<StrictMode><App /></StrictMode>);`,
+    "src/Shop.jsx": `
+      import { useEffect, useState } from "react";
+      import { agentToolkit, connectSession } from "aiui-claude-channel-client";
+      const session = connectSession({ label: "shop" });
+      const toolkit = agentToolkit("app");
+      toolkit.registerTool({ name: "first", description: "At the top", run() {} });
+      export default function App() {
+        const [cart, setCart] = useState(0);
+        useEffect(() => session.on("cart", setCart), []);
+        useEffect(() => toolkit.registerTool({ name: "fill", description: "Fill", run: ({ n }) => session.set("cart", n) }), []);
+        return <p>Before: {cart}</p>;
+      }`,
+  } });
+  const page = await visit(t, url);
+  await host.listed("app__fill");
+  await host.tool("app__fill", { n: 1 });
+  await page.getByText("Before: 1").waitFor();
+  app.edit("src/Shop.jsx", /"first"([^]*)Before/, '"second"$1After');
+  await page.getByText("After: 1").waitFor();
+  await host.listed("app__first", false);
+  assert.notEqual((await host.tool("app__fill", { n: 2 })).isError, true);
+  await page.getByText("After: 2").waitFor();
+  assert.deepEqual(await peersOf(host), ["shop"]);
+});
+
+browserTest("a hot update keeps the slots through an outage, and a helper's connection is not left behind", async (t) => {
+  const { app, host, url } = await develop(t, "plain", { files: {
+    "channel.js": `
+      import { connectSession } from "aiui-claude-channel-client";
+      export const join = (label) => connectSession({ label, onOffline() {} });`,
+    "main.js": `
+      import { join } from "./channel.js";
+      const edit = "one";
+      window.session = join(edit);
+      session.on("cart", (cart) => document.body.append(edit + " has " + cart + "."));
+      import.meta.hot.accept();`,
+  } });
+  const page = await visit(t, url);
+  await page.waitForFunction(() => window.session?.state === "open");
+  await page.evaluate(() => new Promise((onSettled) => session.set("cart", "tea", { onSettled })));
+  app.edit("main.js", '"one"', '"two"');
+  await page.getByText("two has tea.").waitFor();
+  await page.waitForFunction(() => session.peers().map(({ label }) => label).join() === "two");
+
+  await host.stop();
+  app.edit("main.js", '"two"', '"three"');
+  await page.getByText("three has tea.").waitFor();
+  await host.start();
+  await page.waitForFunction(() => session.state === "open");
+  const other = await visit(t, url);
+  await other.getByText("three has tea.").waitFor();
+  assert.deepEqual(await peersOf(host), ["three", "three"]);
+});
