@@ -1,9 +1,10 @@
 // The page serves its own copy of the client, so it loads whether or not the channel is running.
-import { agentToolkit, ask, connectSession } from "/client.js";
+import { agentToolkit, ask, connectSession, follow } from "/client.js";
 
 /** @type {Record<string, number>} */
 const PRICES = { sencha: 8, oolong: 11, rooibos: 6 };
 const ADDITION = "cart/";
+const MOST_AT_ONCE = 99;
 
 const find = (/** @type {string} */ selector) => /** @type {HTMLInputElement} */ (document.querySelector(selector));
 
@@ -21,8 +22,16 @@ const session = connectSession({ url, role: "app", label: "Tea shop", onOffline:
 /** @type {() => [slot: string, addition: {tea: string, count: number}][]} */
 const additions = () => Object.entries(session.slots()).filter(([slot]) => slot.startsWith(ADDITION));
 
-/** @type {(tea: string, count: number) => void} */
-const add = (tea, count) => session.set(ADDITION + crypto.randomUUID(), { tea, count });
+/**
+ * Resolves once the hub has the addition, and rejects if it refuses it. The cart shows it meanwhile.
+ * @type {(tea: string, count: number) => Promise<void>}
+ */
+function add(tea, count) {
+  const id = crypto.getRandomValues(new Uint32Array(4)).join("-"); // an http page has no randomUUID, but on localhost
+  return new Promise((resolve, reject) => session.set(ADDITION + id, { tea, count }, {
+    onSettled: (refusal) => (refusal ? reject(new Error(`Not added: ${refusal}`)) : resolve()),
+  }));
+}
 
 function cart() {
   /** @type {Record<string, number>} */
@@ -44,7 +53,8 @@ for (const [slot, addition] of kept) session.set(slot, addition);
 
 session.onState((state) => show("#state", state));
 for (const [tea, price] of Object.entries(PRICES)) {
-  find("#products").append(Object.assign(document.createElement("button"), { textContent: `${tea} €${price}`, onclick: () => add(tea, 1) }));
+  const onclick = () => add(tea, 1).then(() => show("#refusal", ""), (error) => show("#refusal", error.message));
+  find("#products").append(Object.assign(document.createElement("button"), { textContent: `${tea} €${price}`, onclick }));
 }
 
 // The model sees these as shop__add_to_cart and shop__report.
@@ -54,29 +64,54 @@ toolkit.registerTool({
   description: "Add tea to the cart, and return the new total in euros.",
   inputSchema: {
     type: "object",
-    properties: { tea: { enum: Object.keys(PRICES) }, count: { type: "integer", minimum: 1 } },
+    properties: { tea: { enum: Object.keys(PRICES) }, count: { type: "integer", minimum: 1, maximum: MOST_AT_ONCE } },
     required: ["tea", "count"],
   },
-  run({ tea, count }) {
-    add(tea, count);
+  async run({ tea, count }) {
+    // The server checks the schema, but not in every case, so a page checks for itself too.
+    if (!Object.hasOwn(PRICES, tea) || !Number.isInteger(count) || count < 1 || count > MOST_AT_ONCE) {
+      throw new Error(`give one of the teas, and a count from 1 to ${MOST_AT_ONCE}`);
+    }
+    await add(tea, count);
     return { total: total() };
   },
 });
 toolkit.registerReporter("cart", cart);
 toolkit.registerReporter("prices", () => PRICES);
 
-// The button is off while a question is out, so a double click sends one. The question stays in its field.
 const button = find("form button");
-button.disabled = false;
-find("form").onsubmit = async (event) => {
-  event.preventDefault();
+const question = find("input");
+
+/**
+ * Shows a question's progress and its answer. The button is off meanwhile, so a double click asks once.
+ * @param {(options: import("/client.js").FollowOptions & {url: string}) => Promise<string>} getAnswer
+ */
+async function showAnswer(getAnswer) {
   button.disabled = true;
-  show("output", session.state === "open" ? "Sending…" : "Waiting for the channel…");
   try {
-    show("output", await ask(find("input").value, { url, onProgress: ({ status, text }) => show("output", text ?? `${status}…`) }));
+    const answer = await getAnswer({ url, onProgress: ({ status, text }) => show("output", text ?? `${status}…`) });
+    sessionStorage.setItem("answer", answer);
+    show("output", answer);
   } catch (error) {
     const { outcome, message } = /** @type {import("/client.js").ChannelError} */ (error);
     show("output", outcome === "not-sent" ? `Not sent, so you can ask again: ${message}` : message);
   }
   button.disabled = false;
+}
+
+find("form").onsubmit = (event) => {
+  event.preventDefault();
+  if (!question.value.trim()) return show("output", "Write a question first.");
+  for (const name of ["asked", "answer"]) sessionStorage.removeItem(name);
+  show("output", session.state === "open" ? "Sending…" : "Waiting for the channel…");
+  const onSent = (/** @type {string} */ id) => sessionStorage.setItem("asked", id);
+  void showAnswer((options) => ask(question.value, { ...options, onSent }));
 };
+
+// Claude's own edit may reload the page. The question and its answer stay, and one that is still due is followed by its id.
+question.value = sessionStorage.getItem("question") ?? question.value;
+question.oninput = () => sessionStorage.setItem("question", question.value);
+button.disabled = false;
+const [asked, answered] = [sessionStorage.getItem("asked"), sessionStorage.getItem("answer")];
+if (answered !== null) show("output", answered);
+else if (asked) void showAnswer((options) => follow(asked, options));

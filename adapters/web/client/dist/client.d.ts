@@ -172,8 +172,13 @@ export type Peer = {
 };
 /** Each `on…` method returns a function that removes its listener. */
 export type SessionMethods = {
-	/** Takes effect here at once, and elsewhere when connected. */
-	set: (slot: string, value: unknown) => void;
+	/**
+	 * Takes effect here at once, and elsewhere when connected. `onSettled` is called once the hub has taken the
+	 * write, or with the reason once it has refused it. With no connection, that is after the next one has opened.
+	 */
+	set: (slot: string, value: unknown, options?: {
+		onSettled?: (refusal?: string) => void;
+	}) => void;
 	get: (slot: string) => any;
 	/** Called whenever `get(slot)` changes, whoever changed it. */
 	on: (slot: string, listener: (value: any) => void) => () => void;
@@ -196,8 +201,9 @@ type SessionOptions = ServerOptions & OfflineOptions & {
 	onError?: (message: string) => void;
 };
 /**
- * Joins the bus. Views that write a slot at once all end with the hub's value. Each call gives a session of
- * its own, but when a hot update runs a module again, its first call closes the sessions of the run before.
+ * Joins the bus. Views that write a slot at once all end with the hub's value. Each call gives a session of its own.
+ * But when a hot update runs a module again, its calls take over the connections of the run before, with their slots,
+ * and whatever still holds an earlier session goes on working.
  */
 export declare function connectSession(options?: SessionOptions): Session;
 export type Tool = {

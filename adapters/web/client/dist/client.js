@@ -422,29 +422,46 @@ function stackFrames(error) {
 
 // client/src/reload.ts
 var runs = /* @__PURE__ */ new Map();
+var IN_REACT_EFFECT = /commitHookEffect/;
+var DEEPEST_STACK = 50;
+function callers() {
+  const limit = Error.stackTraceLimit;
+  Reflect.set(Error, "stackTraceLimit", DEEPEST_STACK);
+  const { stack = "" } = new Error();
+  Reflect.set(Error, "stackTraceLimit", limit);
+  const names = /* @__PURE__ */ new Map();
+  for (const line of IN_REACT_EFFECT.test(stack) ? [] : stack.split("\n")) {
+    const [frame2] = stackFrames({ stack: line });
+    if (frame2) names.set(frame2.url, line.slice(0, line.indexOf(frame2.url)).replace(/\b(at|async)\b|\W/g, ""));
+  }
+  names.delete([...names.keys()][0]);
+  return names;
+}
 function endEarlierRuns(kind) {
-  const frames = stackFrames(new Error());
-  const caller = frames.find(({ url: url2 }) => url2 !== frames[0].url);
-  if (!caller) return void 0;
-  const url = new URL(caller.url);
-  const version = Number(url.searchParams.get("t")) || 0;
-  url.searchParams.delete("t");
-  const key = `${kind} ${url}`;
-  const earlier = runs.get(key);
-  if (earlier && earlier.version >= version) return earlier.ends;
-  const ends = /* @__PURE__ */ new Set();
-  runs.set(key, { version, ends });
-  earlier?.ends.forEach((end) => end());
-  return ends;
+  let direct;
+  return [...callers()].map(([script, functionName]) => {
+    const url = new URL(script);
+    const version = Number(url.searchParams.get("t")) || 0;
+    url.searchParams.delete("t");
+    direct ??= url.href;
+    const key = `${kind} ${direct} ${url} ${functionName}`;
+    const earlier = runs.get(key);
+    if (earlier && earlier.version >= version) return earlier.ends;
+    const ends = /* @__PURE__ */ new Set();
+    runs.set(key, { version, ends });
+    earlier?.ends.forEach((end) => end());
+    return ends;
+  });
 }
 function untilReload(kind, begin) {
-  const ends = endEarlierRuns(kind);
+  const owners = endEarlierRuns(kind);
   const end = begin();
-  ends?.add(end);
-  return () => {
-    ends?.delete(end);
+  const endNow = () => {
+    for (const ends of owners) ends.delete(endNow);
     end();
   };
+  for (const ends of owners) ends.add(endNow);
+  return endNow;
 }
 
 // client/src/link.ts
@@ -592,11 +609,6 @@ var Link = class {
         if (decided()) finish();
       });
     });
-  }
-  /** Returns a function that closes the link, as a hot update of the calling module then does too. */
-  closeOnReload(kind) {
-    const close = () => this.close();
-    return untilReload(kind, () => close);
   }
   /** Returns api with the members of {@link Connected} added. A close of its own takes the place of the link's. */
   expose(api) {
@@ -830,8 +842,16 @@ var rawCodec = {
   decode: (bytes) => bytes
 };
 
+// client/src/silence.ts
+var SILENCE_MS = 2e3;
+async function isSilent(options) {
+  const signal = AbortSignal.timeout(SILENCE_MS);
+  return call(options, "/health", { signal }).then(() => false, (error) => signal.aborted || error.kind === "suspended");
+}
+
 // client/src/stream.ts
-var REPLY_TIMEOUT_MS = 6e4;
+var REPLY_CHECK_MS = 6e4;
+var MOST_REPLY_CHECKS = 11;
 var Stream = class {
   link;
   codec;
@@ -886,9 +906,17 @@ var Stream = class {
       if (this.#awaitingReply.length === 1) this.#restartReplyTimer();
     });
   }
-  #restartReplyTimer() {
+  #restartReplyTimer(checks = 1) {
     clearTimeout(this.#replyTimer);
-    if (this.#awaitingReply.length > 0) this.#replyTimer = setTimeout(() => this.link.drop("unresponsive"), REPLY_TIMEOUT_MS);
+    this.#replyTimer = void 0;
+    if (this.#awaitingReply.length === 0) return;
+    const timer = setTimeout(async () => {
+      const givenUp = checks === MOST_REPLY_CHECKS || await isSilent(this.#server);
+      if (this.#replyTimer !== timer) return;
+      if (givenUp) this.link.drop("unresponsive");
+      else this.#restartReplyTimer(checks + 1);
+    }, REPLY_CHECK_MS);
+    this.#replyTimer = timer;
   }
 };
 
@@ -958,7 +986,7 @@ async function askUntil(done, text, options) {
 // client/src/channel.ts
 async function connectChannelClient(options = {}) {
   const stream = new Stream(options);
-  const close = stream.link.closeOnReload("stream");
+  const close = untilReload("stream", () => () => stream.link.close());
   const greeting = await stream.firstGreeting;
   if (!greeting.ok) {
     close();
@@ -985,21 +1013,26 @@ var Slots = class {
     return Object.fromEntries([...this.#confirmed.keys(), ...this.#unconfirmed.keys()].map((slot) => [slot, this.get(slot)]));
   }
   /** Records this view's write. Of writes that were not sent, only the last is kept, since no echo will come for the others. */
-  write(slot, json, sent) {
-    const earlier = sent ? this.#unconfirmed.get(slot) ?? [] : [];
-    this.#change(slot, () => this.#unconfirmed.set(slot, [...earlier, json]));
+  write(slot, json, sent, onSettled) {
+    const writes = [...this.#unconfirmed.get(slot) ?? [], { json, waiting: onSettled ? [onSettled] : [] }];
+    this.#change(slot, () => this.#unconfirmed.set(slot, sent ? writes : [lastOf(writes)]));
   }
   /** Records the hub's value, which may be the echo of this view's oldest write. */
   confirm(slot, json, isEcho) {
+    const writes = this.#unconfirmed.get(slot);
+    const echoed = isEcho && writes?.[0].json === json ? writes[0] : void 0;
     this.#change(slot, () => {
       this.#confirmed.set(slot, json);
-      const writes = this.#unconfirmed.get(slot);
-      if (isEcho && writes?.[0] === json) writes.shift();
+      if (echoed) writes?.shift();
     });
+    notify(echoed?.waiting ?? []);
   }
   /** Undoes this view's oldest write, which the hub has refused. */
-  undo(slot) {
-    this.#change(slot, () => this.#unconfirmed.get(slot)?.shift());
+  undo(slot, refusal) {
+    const writes = this.#unconfirmed.get(slot);
+    const refused2 = writes?.[0];
+    this.#change(slot, () => writes?.shift());
+    notify(refused2?.waiting ?? [], refusal);
   }
   /** Returns what to send to a hub that this view has just joined: the slots that a restart has cost it, and the last of each slot's unconfirmed writes. */
   rejoin(hubState) {
@@ -1008,13 +1041,14 @@ var Slots = class {
       if (!Object.hasOwn(hubState, slot) && !this.#unconfirmed.has(slot)) toSend.push({ slot, json, ifAbsent: true });
     }
     for (const [slot, writes] of this.#unconfirmed) {
-      writes.splice(0, writes.length - 1);
-      toSend.push({ slot, json: writes[0] });
+      const last = lastOf(writes);
+      this.#unconfirmed.set(slot, [last]);
+      toSend.push({ slot, json: last.json });
     }
     return toSend;
   }
   #visible(slot) {
-    return this.#unconfirmed.get(slot)?.at(-1) ?? this.#confirmed.get(slot);
+    return this.#unconfirmed.get(slot)?.at(-1)?.json ?? this.#confirmed.get(slot);
   }
   #change(slot, apply) {
     const before = this.#visible(slot);
@@ -1023,10 +1057,13 @@ var Slots = class {
     if (this.#visible(slot) !== before) this.#onChange(slot);
   }
 };
+function lastOf(writes) {
+  return { json: writes.at(-1).json, waiting: writes.flatMap(({ waiting }) => waiting) };
+}
 
-// client/src/session.ts
+// client/src/bus.ts
 var MAX_SLOT_NAME = 512;
-function connectSession(options = {}) {
+function joinBus(options) {
   const listeners = /* @__PURE__ */ new Map();
   let peers = [];
   let clientId;
@@ -1035,7 +1072,7 @@ function connectSession(options = {}) {
     if (listeners.get("slots")?.size) emit("slots", slots.all());
   });
   const link = new Link(options, "/session", {
-    opened: () => link.send({ type: "hello", echo: true, role: options.role, label: options.label, url: thisTab()?.url, tab: thisTab() }),
+    opened: sayHello,
     received(message) {
       const { type, slot, from } = message;
       if (type === "snapshot") join(message);
@@ -1043,7 +1080,7 @@ function connectSession(options = {}) {
       else if (type === "publish") emit(`topic ${message.topic}`, message.payload, from);
       else if (type === "set") slots.confirm(slot, JSON.stringify(message.value), from === clientId);
       else if (type === "error") {
-        if (slot) slots.undo(slot);
+        if (slot) slots.undo(slot, message.error);
         notify([options.onError ?? warnInConsole], message.error);
       }
     },
@@ -1053,6 +1090,10 @@ function connectSession(options = {}) {
     },
     diagnosed: (outage) => reportOutage(options, outage)
   });
+  function sayHello() {
+    const tab = thisTab();
+    link.send({ type: "hello", echo: true, role: options.role, label: options.label, url: tab?.url, tab });
+  }
   function on(event, listener) {
     const forEvent = listeners.get(event) ?? /* @__PURE__ */ new Set();
     listeners.set(event, forEvent);
@@ -1076,14 +1117,28 @@ function connectSession(options = {}) {
     emit("peers", peers);
     link.ready();
   }
-  return link.expose({
-    close: link.closeOnReload("session"),
-    set(slot, value) {
+  function takeOver(next) {
+    if (String(next.url) !== String(options.url) || next.key !== options.key) return false;
+    const relabelled = next.role !== options.role || next.label !== options.label;
+    options = next;
+    if (relabelled) sayHello();
+    setTimeout(tellAll);
+    return true;
+  }
+  function tellAll() {
+    const all = slots.all();
+    for (const [slot, value] of Object.entries(all)) emit(`slot ${slot}`, value);
+    if (Object.keys(all).length > 0) emit("slots", all);
+    if (clientId) emit("peers", peers);
+    if (link.outage) reportOutage(options, link.outage);
+  }
+  const methods = {
+    set(slot, value, writeOptions) {
       if (typeof slot !== "string" || !slot || slot.length > MAX_SLOT_NAME) throw new TypeError(`a slot's name is a string of 1 to ${MAX_SLOT_NAME} characters`);
       const json = JSON.stringify(value) ?? "null";
       const joined = clientId !== void 0;
       if (joined) sendWrite({ slot, json });
-      slots.write(slot, json, joined);
+      slots.write(slot, json, joined, writeOptions?.onSettled);
     },
     get: (slot) => slots.get(slot),
     slots: () => slots.all(),
@@ -1098,7 +1153,34 @@ function connectSession(options = {}) {
     onSlots: (listener) => on("slots", listener),
     onPublish: (topic, listener) => on(`topic ${topic}`, listener),
     onPeers: (listener) => on("peers", listener)
+  };
+  return { link, methods, takeOver };
+}
+
+// client/src/session.ts
+var spare = /* @__PURE__ */ new Set();
+function connectSession(options = {}) {
+  let bus;
+  let released = false;
+  endEarlierRuns("listener");
+  const release = untilReload("session", () => {
+    bus = [...spare].find((each) => each.takeOver(options)) ?? joinBus(options);
+    spare.delete(bus);
+    return () => {
+      released = true;
+      spare.add(bus);
+      setTimeout(() => closeIfSpare(bus));
+    };
   });
+  function close() {
+    if (released) return;
+    release();
+    closeIfSpare(bus);
+  }
+  return bus.link.expose({ ...bus.methods, close });
+}
+function closeIfSpare(bus) {
+  if (spare.delete(bus)) bus.link.close();
 }
 
 // client/src/focus.ts
