@@ -46,7 +46,7 @@ type Config struct {
 	Inbox bool
 	// Debug says that no model is behind the sink, so a wait for an answer ends at once.
 	Debug bool
-	// HostState, if set, asks Claude Code what it is doing. Only that shows an Esc, which fires no hook.
+	// HostState, if set, asks Claude Code what it is doing. Without the Interrupt hook, only that shows an Esc.
 	HostState func(context.Context) domain.ActivityState
 	// LastResumed, if set, tells when the process last went on after being suspended. Prompts
 	// just after that wait a moment, so that those whose senders gave up meanwhile are withdrawn.

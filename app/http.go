@@ -8,6 +8,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/approvals"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/history"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/hooks"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/recordings"
 
 	"go.uber.org/fx"
@@ -43,11 +44,12 @@ type httpParts struct {
 	Conversation *history.Conversation
 	Recordings   *recordings.Reader
 	Desk         *approvals.Desk
+	Hooks        *hooks.Receiver
 }
 
 // featureRoutes puts each feature's use cases behind its handlers.
 func featureRoutes(parts httpParts) []route.Route {
-	routes := slices.Concat(httpadapter.HistoryRoutes(parts.Conversation), httpadapter.DictationRoutes(parts.Recordings))
+	routes := slices.Concat(httpadapter.HistoryRoutes(parts.Conversation), httpadapter.StopRoutes(parts.Hooks), httpadapter.DictationRoutes(parts.Recordings))
 	if parts.Keyring != nil {
 		routes = append(routes, httpadapter.PairingRoutes(parts.Keyring)...)
 	}
@@ -64,6 +66,7 @@ func newHTTP(parts httpParts) (listening, error) {
 	}
 	options := httpadapter.Options{
 		Prompts:      httpPrompts{server.dispatcher, s.Logger.With(zap.String("format", "http"))},
+		CheckOwner:   server.dispatcher.CheckOwner,
 		Bus:          parts.Bus,
 		Health:       func() domain.Health { return health(server, parts.Bus) },
 		PageTools:    server.PageTools,

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"path/filepath"
 
 	"go.uber.org/dig"
 	"go.uber.org/fx"
@@ -73,6 +74,7 @@ type shared struct {
 	History   history.Options
 	Keys      keys.Options
 	Approvals approvals.Options
+	Project   hooks.Project
 }
 
 func newShared(s *settings, store attachmentStore) shared {
@@ -83,6 +85,7 @@ func newShared(s *settings, store attachmentStore) shared {
 		History:   history.Options{Store: s.History, Files: store.reader(), Log: s.Logger},
 		Keys:      keys.Options{Send: s.Keys.Send, Approve: s.Keys.Approve, Log: s.Logger},
 		Approvals: approvals.Options{Enabled: s.Approvals, HostState: s.HostState, Log: s.Logger},
+		Project:   hooks.Project{Dir: s.Dir, Resolve: filepath.EvalSymlinks},
 	}
 }
 

@@ -117,7 +117,7 @@ func (s *Server) Wait(ctx context.Context, promptID string, progress func(domain
 		timeout = time.Until(deadline)
 	}
 	final, err := s.dispatcher.Await(ctx, promptID, timeout, func(update domain.Update) {
-		if progress != nil && (!update.Final || update.Provisional) {
+		if progress != nil && update.Kind != domain.UpdateStep && (!update.Final || update.Provisional) {
 			progress(update)
 		}
 	})

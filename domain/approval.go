@@ -9,6 +9,14 @@ type Approval struct {
 	Input json.RawMessage `json:"input"`
 	// Subagent is set if a subagent asks, and not the main agent.
 	Subagent bool `json:"subagent,omitzero"`
+	// Remember has the rules that the host suggests, under which it would not ask again.
+	Remember []PermissionRule `json:"remember,omitempty"`
+}
+
+// PermissionRule lets a tool run unasked, as in Claude Code's settings.
+type PermissionRule struct {
+	ToolName    string `json:"toolName"`
+	RuleContent string `json:"ruleContent,omitzero"`
 }
 
 // Verdict answers an [Approval].
@@ -19,4 +27,6 @@ type Verdict struct {
 	Message string `json:"message"`
 	// Answers maps each question of an AskUserQuestion to its answer.
 	Answers map[string]string `json:"answers"`
+	// Remember, with an allow, adds the request's rules until the session ends.
+	Remember bool `json:"remember"`
 }

@@ -23,12 +23,14 @@ type Envelope struct {
 	// Kind is "hello" or "data".
 	Kind string
 
-	// Format, Meta, Replies and Activity belong to a hello.
+	// Format, Meta, Replies, Activity and Work belong to a hello.
 	Format  string
 	Meta    json.RawMessage
 	Replies bool
 	// Activity, beside Replies, also asks for pushes that say what Claude is doing.
 	Activity bool
+	// Work, beside Replies, also asks for a push as each of a prompt's steps begins and ends.
+	Work bool
 
 	// The rest belong to a data frame.
 	ThreadID       string
@@ -40,7 +42,7 @@ type Envelope struct {
 // Frame returns the websocket message that carries the envelope and payload.
 func (e Envelope) Frame(payload []byte) []byte {
 	header := rawjson.NewBuilder(128).Raw("v", []byte("1")).String("kind", e.Kind).
-		OptionalString("format", e.Format).Raw("meta", e.Meta).Flag("replies", e.Replies).Flag("activity", e.Activity).
+		OptionalString("format", e.Format).Raw("meta", e.Meta).Flag("replies", e.Replies).Flag("activity", e.Activity).Flag("work", e.Work).
 		OptionalString("threadId", e.ThreadID).Flag("fin", e.Fin).Raw("chunk", e.Chunk).
 		OptionalString("idempotencyKey", e.IdempotencyKey).End()
 	message := make([]byte, 0, lengthBytes+len(header)+len(payload))
@@ -76,6 +78,7 @@ func parseEnvelope(header []byte) (Envelope, error) {
 		Meta:           cloneUnlessAbsent(members.Get("meta")),
 		Replies:        members.Get("replies").IsTrue(),
 		Activity:       members.Get("activity").IsTrue(),
+		Work:           members.Get("work").IsTrue(),
 		Fin:            fin.IsTrue(),
 		Chunk:          cloneUnlessAbsent(members.Get("chunk")),
 		IdempotencyKey: key.Text(),

@@ -21,6 +21,8 @@ var (
 	ErrEmptyPrompt = errors.New("the prompt has no text")
 	// ErrUnknownPrompt marks an id that was never issued or is no longer kept.
 	ErrUnknownPrompt = errors.New("no such prompt")
+	// ErrNotYours marks a page's request about another sender's prompt.
+	ErrNotYours = errors.New("a page may do this only for the prompts of its own origin")
 	// ErrOver marks a verdict on a request, or a stop of a prompt, that came too late.
 	ErrOver = errors.New("it is over")
 	// ErrNoTranscript marks a recording whose speech was not recognised.

@@ -20,6 +20,7 @@ type HistoryEntry struct {
 	// Unanswered, if set, is why no answer is coming.
 	Unanswered   string `json:"unanswered,omitzero"`
 	ExpectsReply bool   `json:"expectsReply,omitzero"`
+	Work         *Work  `json:"work,omitzero"`
 
 	// Sender is "console", "page" or "script". Origin is set for the first two.
 	Sender    string `json:"sender"`
@@ -32,7 +33,7 @@ type HistoryEntry struct {
 
 // Receipt returns the entry without the prompt itself. An answer that is missing, as after a torn write, counts as none.
 func (e HistoryEntry) Receipt() Receipt {
-	receipt := Receipt{ID: e.ID, Status: e.Status, Replies: e.Replies, Unanswered: e.Unanswered}
+	receipt := Receipt{ID: e.ID, Status: e.Status, Replies: e.Replies, Unanswered: e.Unanswered, Work: e.Work}
 	if e.Status == StatusAnswered && !slices.ContainsFunc(e.Replies, func(reply Reply) bool { return reply.Final }) {
 		receipt.Status, receipt.Unanswered = StatusSeen, "Claude answered, but the answer was cut off while it was being stored"
 	}
@@ -58,6 +59,8 @@ type StoredFile struct {
 func (e HistoryEntry) Apply(event PromptEvent) HistoryEntry {
 	switch {
 	case event.Transient:
+	case event.Work != nil:
+		e.Work = e.Work.With(*event.Work)
 	case event.Kind == UpdateStatus:
 		e.Status, e.Unanswered = event.Status, ""
 	case event.Kind == UpdateReply:

@@ -37,6 +37,8 @@ type HookEvent struct {
 	Tool     string `json:"tool,omitzero"`
 	// TaskID is the background task that the tool began, or whose end was submitted.
 	TaskID string `json:"taskId,omitzero"`
+	// TaskGoesOn marks a submission that is about that task, and not of its end.
+	TaskGoesOn bool `json:"taskGoesOn,omitzero"`
 	// StoppedTaskID is the background task that the tool ended.
 	StoppedTaskID string `json:"stoppedTaskId,omitzero"`
 	// RunningTaskIDs lists the background tasks at a Stop. It is nil if the host did not say.
@@ -56,13 +58,15 @@ func (h HookEvent) turnEvent() (event turns.Event, ok bool) {
 	event = turns.Event{
 		At: h.At, Session: name(h.SessionID), Turn: name(h.TurnID), Agent: name(h.AgentID), FromHost: h.FromHost,
 		Tool: name(h.Tool), Task: name(h.TaskID), StoppedTask: name(h.StoppedTaskID),
-		Message: h.Message, Continued: h.Continued, Running: h.RunningTaskIDs,
+		TaskGoesOn: h.TaskGoesOn, ToolFailed: h.Name == "PostToolUseFailure", Message: h.Message, Continued: h.Continued, Running: h.RunningTaskIDs,
 	}
 	switch {
 	case h.Name == "StopFailure":
 		event.Kind, event.Message = turns.Failed, units.Head(cmp.Or(h.Failure, "the host gave no detail"), maxFailureBytes)
 	case h.Stopped:
 		event.Kind = turns.Stopped
+	case h.Name == "Interrupt":
+		event.Kind = turns.Interrupted
 	case h.Name == "PreToolUse":
 		event.Kind = turns.ToolBegan
 	case h.Name == "PostToolUse", h.Name == "PostToolUseFailure":

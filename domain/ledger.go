@@ -28,7 +28,9 @@ type Ledger struct {
 	byKey map[string]*record
 	// recent holds the latest prompts, oldest first; awaited, older ones that someone still waits for.
 	recent, awaited []*record
-	replyBytes      int
+	// replyBytes counts the work too.
+	replyBytes int
+	openSteps  []openStep
 }
 
 type record struct {
@@ -39,7 +41,10 @@ type record struct {
 	// wantsMessage is set while a turn's last message would answer the prompt, or correct such an answer.
 	wantsMessage bool
 	// over is set once the turn of a prompt that expects no reply has ended.
-	over       bool
+	over bool
+	// stopWanted is set from a request to stop until the prompt is next submitted.
+	stopWanted bool
+	diffBytes  int
 	replyBytes int
 	holds      int
 	watchers   []*func(Update)
@@ -88,8 +93,8 @@ func (l *Ledger) Restore(entry HistoryEntry) {
 	for _, reply := range r.Replies {
 		r.replyBytes += len(reply.Text) + replyOverhead
 	}
-	l.makeRoom(r.replyBytes, nil)
-	l.replyBytes += r.replyBytes
+	l.makeRoom(r.size(), nil)
+	l.replyBytes += r.size()
 	l.byID[r.ID] = r
 	l.keep(r)
 }
@@ -133,6 +138,7 @@ func (l *Ledger) GiveUp(id, cause string) {
 
 // GiveUpAll does as [Ledger.GiveUp] for every delivered prompt that expects a reply.
 func (l *Ledger) GiveUpAll(cause string) {
+	l.failSteps(func(turns.Step) bool { return true })
 	for _, id := range slices.Sorted(maps.Keys(l.byID)) {
 		if r := l.byID[id]; r.expectsReply && r.Status != "" && r.Status != StatusPending {
 			l.GiveUp(id, cause)
@@ -143,6 +149,7 @@ func (l *Ledger) GiveUpAll(cause string) {
 // Clear forgets every prompt but those that are still open, and of those all that Claude has said so far. It returns their ids, sorted.
 func (l *Ledger) Clear() (open []string) {
 	l.turns.ForgetMessages()
+	l.openSteps = nil
 	for _, id := range slices.Sorted(maps.Keys(l.byID)) {
 		switch r := l.byID[id]; {
 		case r.Status == "": // it is not in the history yet
@@ -165,7 +172,15 @@ func (l *Ledger) Lookup(id string) (Receipt, error) {
 	if r == nil {
 		return Receipt{}, unknownPrompt(id)
 	}
-	return Receipt{id, r.Status, append([]Reply{}, r.Replies...), r.Unanswered}, nil
+	return Receipt{id, r.Status, append([]Reply{}, r.Replies...), r.Unanswered, r.Work}, nil
+}
+
+// SenderOf returns a prompt's sender, and false if the ledger does not have the prompt.
+func (l *Ledger) SenderOf(id string) (Sender, bool) {
+	if r := l.byID[id]; r != nil {
+		return r.sender, true
+	}
+	return Sender{}, false
 }
 
 // Hold keeps a prompt that has no answer past the latest 1,000, until release is

@@ -1,6 +1,6 @@
 package domain
 
-// Records are bounded by count and replies by size, to under 8 MiB together.
+// Records are bounded by count and replies and work by size, to under 8 MiB together.
 const (
 	keptPrompts      = 1000
 	keptWhileAwaited = 2048
@@ -33,7 +33,7 @@ func removeFirst(records *[]*record) *record {
 	return first
 }
 
-// makeRoom forgets the oldest prompts that have replies, answered ones first, until size more bytes fit.
+// makeRoom forgets the oldest prompts that have replies or work, answered ones first, until size more bytes fit.
 func (l *Ledger) makeRoom(size int, spare *record) {
 	for _, answered := range []bool{true, false} {
 		for _, records := range [][]*record{l.awaited, l.recent} {
@@ -41,7 +41,7 @@ func (l *Ledger) makeRoom(size int, spare *record) {
 				if l.replyBytes+size <= maxReplyBytes {
 					return
 				}
-				if r != spare && r.replyBytes > 0 && (r.Status == StatusAnswered) == answered {
+				if r != spare && r.size() > 0 && (r.Status == StatusAnswered) == answered {
 					l.evict(r, "later replies took its room")
 				}
 			}
@@ -70,6 +70,8 @@ func (l *Ledger) forget(r *record, last PromptEvent) {
 }
 
 func (l *Ledger) dropReplies(r *record) {
-	l.replyBytes -= r.replyBytes
-	r.Replies, r.replyBytes = nil, 0
+	l.replyBytes -= r.size()
+	r.Replies, r.Work, r.replyBytes = nil, nil, 0
 }
+
+func (r *record) size() int { return r.replyBytes + r.Work.Size() }

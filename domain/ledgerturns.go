@@ -6,19 +6,42 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/turns"
 )
 
-// Hook applies what a Claude Code hook reported.
-func (l *Ledger) Hook(hook HookEvent) {
+// Hook applies what a Claude Code hook reported, where that hook can tell the host nothing.
+func (l *Ledger) Hook(hook HookEvent) { l.applyHook(hook, ToolUse{}, false) }
+
+// Steer is like [Ledger.Hook] for a hook whose output the host obeys. It takes it that the order is passed on.
+func (l *Ledger) Steer(hook HookEvent, use ToolUse) Order { return l.applyHook(hook, use, true) }
+
+func (l *Ledger) applyHook(hook HookEvent, use ToolUse, takesOrders bool) Order {
 	event, ok := hook.turnEvent()
 	if !ok {
-		return
+		return Order{}
 	}
+	event.TakesOrders = takesOrders
 	if r := l.submitted(hook); r != nil && event.Kind == turns.Typed {
+		// A stop counts once. Whoever submits the prompt again after that means it.
+		event.StopWanted, r.stopWanted = r.stopWanted && r.Status != StatusSeen && r.Status != StatusAnswered, false
+		if event.StopWanted && takesOrders && hook.PastedID == "" {
+			l.GiveUp(r.ID, causeDequeued)
+			return Order{Block: true}
+		}
 		l.markSeen(r, "UserPromptSubmit hook")
 		event.Kind, event.Prompt, event.WithWords = turns.Prompted, r.enterTurn(), hook.PastedID != ""
 	}
-	if event.Session != "" {
-		l.applyOutcomes(l.turns.Apply(event))
+	if event.Session == "" {
+		return Order{}
 	}
+	result := l.turns.Apply(event)
+	switch {
+	case event.Kind == turns.ToolBegan:
+		l.beginStep(result.Step, event, use)
+	case event.Kind == turns.ToolEnded:
+		l.endStep(event, use)
+	case use.Denied:
+		l.denyStep(event)
+	}
+	l.applyOutcomes(result.Outcomes)
+	return Order{Halt: result.Order.Halt, Withdrawn: result.Order.Withdrawn}
 }
 
 // submitted returns the prompt that a submission holds, or nil. A tag among typed words counts only
@@ -57,7 +80,7 @@ func (l *Ledger) Fetched(id string, callBegan time.Time) {
 }
 
 // Unfetch takes back [Ledger.Fetched] for a call whose result the host threw away.
-// It reports false if the model has replied, and so did get the prompt.
+// It reports false if the model has replied, and so did get the prompt, or if it has been stopped.
 func (l *Ledger) Unfetch(id string) bool {
 	r := l.byID[id]
 	if r == nil {
@@ -69,7 +92,10 @@ func (l *Ledger) Unfetch(id string) bool {
 	l.turns.Release(id)
 	r.Status, r.Unanswered = StatusWritten, ""
 	l.report(r, PromptEvent{Update: r.status()})
-	return true
+	if r.stopWanted {
+		l.GiveUp(id, causeDequeued)
+	}
+	return !r.stopWanted
 }
 
 // Activity returns what Claude is doing.
@@ -80,6 +106,7 @@ func (l *Ledger) PendingNote(id string) string { return l.turns.PendingNote(id) 
 
 // applyOutcomes records what the turn machine has concluded, and any change of activity.
 func (l *Ledger) applyOutcomes(outcomes []turns.Outcome) {
+	l.failSteps(func(step turns.Step) bool { return !step.MayRun() })
 	for _, outcome := range outcomes {
 		if r := l.byID[outcome.Prompt]; r != nil {
 			l.applyOutcome(r, outcome)
@@ -96,6 +123,8 @@ func (l *Ledger) applyOutcomes(outcomes []turns.Outcome) {
 
 func (l *Ledger) applyOutcome(r *record, outcome turns.Outcome) {
 	switch {
+	case outcome.Verdict == turns.Cancelled:
+		l.GiveUp(r.ID, outcome.Text)
 	case !r.expectsReply:
 		r.over = true
 		if r.holds > 0 && r.Status != StatusAnswered {

@@ -32,6 +32,8 @@ type Receipt struct {
 	Replies []Reply `json:"replies"`
 	// Unanswered, if set, is why no answer is coming. A later reply clears it.
 	Unanswered string `json:"unanswered,omitzero"`
+	// Work is nil until Claude has used a tool for the prompt.
+	Work *Work `json:"work,omitzero"`
 }
 
 // The kinds of [Update].
@@ -42,6 +44,10 @@ const (
 	UpdateUnanswered = "unanswered"
 	// UpdateActivity says that Claude is now doing something else.
 	UpdateActivity = "activity"
+	// UpdateStep says that a step has begun or ended. Only a follower that asks gets it.
+	UpdateStep = "step"
+	// UpdateWork is any other change of a prompt's work. Only observers get it.
+	UpdateWork = "work"
 )
 
 // Update is news of a prompt, for a sender who asked for it.
@@ -58,6 +64,8 @@ type Update struct {
 	Provisional bool `json:"provisional"`
 	// Activity comes with [UpdateActivity], and with the end of a wait that ran out.
 	Activity Activity `json:"activity"`
+	// Step comes with [UpdateStep], and must not be changed.
+	Step *Step `json:"step,omitzero"`
 }
 
 // Encode returns the update as it goes on the wire.
@@ -65,6 +73,10 @@ func (u Update) Encode() []byte {
 	b := rawjson.NewBuilder(128+len(u.Text)).String("kind", u.Kind).OptionalString("threadId", u.ThreadID).String("promptId", u.PromptID)
 	if u.Kind == UpdateReply {
 		return b.String("text", u.Text).Bool("final", u.Final).Flag("provisional", u.Provisional).End()
+	}
+	if u.Step != nil {
+		step, _ := rawjson.Marshal(u.Step) // strings and a number always encode
+		return b.Raw("step", step).End()
 	}
 	if u.Activity.State != "" {
 		b = b.Raw("activity", rawjson.NewBuilder(64).String("state", string(u.Activity.State)).OptionalString("tool", u.Activity.Tool).End())
@@ -78,6 +90,8 @@ type PromptEvent struct {
 	Update
 	// Prompt describes the prompt itself, and is set on its first event. It must not be changed.
 	Prompt *HistoryEntry
+	// Work comes with [UpdateStep] and [UpdateWork], and must not be changed.
+	Work *WorkChange
 	// Evidence names what moved a status on to seen or answered.
 	Evidence string
 	// Withdrawn marks the [UpdateUnanswered] of a prompt that was never delivered.

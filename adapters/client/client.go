@@ -97,6 +97,26 @@ func (c *Client) History(ctx context.Context, limit int, before string) ([]domai
 	return answer.Prompts, err
 }
 
+// Diff returns what Claude changed for a prompt, as a unified diff for reading.
+func (c *Client) Diff(ctx context.Context, promptID string) (string, error) {
+	body, err := c.request(ctx, http.MethodGet, "/prompts/"+url.PathEscape(promptID)+"/diff", nil, nil)
+	if err != nil {
+		return "", err
+	}
+	defer body.Close()
+	diff, err := io.ReadAll(io.LimitReader(body, maxAnswerBytes))
+	return string(diff), err
+}
+
+// Stop asks for an end of the work on a prompt. Only a wait that then ends with no answer shows that it has stopped.
+func (c *Client) Stop(ctx context.Context, promptID string) (domain.StopState, error) {
+	var answer struct {
+		State domain.StopState `json:"state"`
+	}
+	err := c.call(ctx, http.MethodPost, "/prompts/"+url.PathEscape(promptID)+"/stop", nil, nil, &answer)
+	return answer.State, err
+}
+
 // ClearHistory deletes the project's history, and what the server has of it in memory.
 func (c *Client) ClearHistory(ctx context.Context) error {
 	return c.call(ctx, http.MethodDelete, "/prompts", nil, nil, &struct{}{})

@@ -100,7 +100,16 @@ func (c *Client) Ask(ctx context.Context, prompt Prompt, progress func(domain.Up
 // If the time runs out while the prompt's background work still runs, the progress
 // note is the reply. progress then gets it once more, marked Provisional.
 func (c *Client) Wait(ctx context.Context, promptID string, progress func(domain.Update)) (string, error) {
-	path := "/prompts/" + url.PathEscape(promptID) + "/updates?activity=true"
+	return c.wait(ctx, promptID, "activity=true", progress)
+}
+
+// WaitWithSteps is like [Client.Wait], but progress also gets each step as it begins and ends.
+func (c *Client) WaitWithSteps(ctx context.Context, promptID string, progress func(domain.Update)) (string, error) {
+	return c.wait(ctx, promptID, "activity=true&work=true", progress)
+}
+
+func (c *Client) wait(ctx context.Context, promptID, query string, progress func(domain.Update)) (string, error) {
+	path := "/prompts/" + url.PathEscape(promptID) + "/updates?" + query
 	if deadline, ok := ctx.Deadline(); ok {
 		left := time.Until(deadline)
 		path += fmt.Sprintf("&timeoutMs=%d", max((left-min(left/4, time.Second)).Milliseconds(), 1))

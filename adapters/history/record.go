@@ -20,11 +20,24 @@ type record struct {
 	At     string        `json:"at,omitzero"`
 	Prompt *storedPrompt `json:"prompt,omitzero"`
 
-	// One of these three says what happened.
-	Status     domain.Status `json:"status,omitzero"`
-	Reply      *domain.Reply `json:"reply,omitzero"`
-	Unanswered string        `json:"unanswered,omitzero"`
-	Withdrawn  bool          `json:"withdrawn,omitzero"`
+	// One of these says what happened.
+	Status     domain.Status      `json:"status,omitzero"`
+	Reply      *domain.Reply      `json:"reply,omitzero"`
+	Unanswered string             `json:"unanswered,omitzero"`
+	Withdrawn  bool               `json:"withdrawn,omitzero"`
+	Work       *domain.WorkChange `json:"work,omitzero"`
+}
+
+// diffRecord is a line of its own, so that only a reader who wants the diff decodes it.
+type diffRecord struct {
+	ID   string `json:"id"`
+	Diff string `json:"diff"`
+	Path string `json:"path"`
+}
+
+// isDiff takes a line and the id that readHead found in it.
+func isDiff(line, id []byte) bool {
+	return id != nil && bytes.HasPrefix(line[len(`{"id":"`)+len(id):], []byte(`","diff":`))
 }
 
 type storedPrompt struct {
@@ -45,7 +58,7 @@ func encode(value any) []byte {
 }
 
 func appendRecord(batch []byte, event domain.PromptEvent) []byte {
-	r := record{ID: event.PromptID}
+	r := record{ID: event.PromptID, Work: event.Work}
 	if p := event.Prompt; p != nil {
 		r.At = p.At.UTC().Format(timeLayout)
 		r.Prompt = &storedPrompt{p.Instance, p.Sender, p.Origin, p.PageTitle, p.PageURL, p.ExpectsReply, p.Files, p.Truncated, p.Text}
@@ -57,6 +70,9 @@ func appendRecord(batch []byte, event domain.PromptEvent) []byte {
 		r.Reply = &domain.Reply{Text: event.Text, Final: event.Final}
 	case domain.UpdateUnanswered:
 		r.Unanswered, r.Withdrawn = event.Error, event.Withdrawn
+	}
+	if change := event.Work; change != nil && change.Diff != "" {
+		batch = append(append(batch, encode(diffRecord{r.ID, change.Diff, change.File.Path})...), '\n')
 	}
 	lines := bytes.NewBuffer(batch)
 	_ = json.MarshalWrite(lines, &r, jsontext.AllowInvalidUTF8(true)) // as in encode
@@ -85,7 +101,7 @@ func applyLine(entry domain.HistoryEntry, line []byte) domain.HistoryEntry {
 	case r.Unanswered != "":
 		update = domain.Update{Kind: domain.UpdateUnanswered, Error: r.Unanswered}
 	}
-	return entry.Apply(domain.PromptEvent{Update: update, Withdrawn: r.Withdrawn})
+	return entry.Apply(domain.PromptEvent{Update: update, Withdrawn: r.Withdrawn, Work: r.Work})
 }
 
 // readHead returns a line's id, and its time if it opens an entry.

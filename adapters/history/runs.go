@@ -71,6 +71,7 @@ func (r *runLocks) isRunning(instance string) bool {
 // markOrphans gives each entry that a killed server left open the reason why no answer is coming.
 func (r *runLocks) markOrphans(entries []domain.HistoryEntry) {
 	for i, entry := range entries {
+		entries[i].Work = r.failOrphanedSteps(entry)
 		pending, receipt := entry.Status == domain.StatusPending, entry.Receipt()
 		open := entry.Unanswered == "" && (pending || entry.ExpectsReply && receipt.Status != domain.StatusAnswered)
 		if !open || r.isRunning(entry.Instance) {
@@ -81,6 +82,20 @@ func (r *runLocks) markOrphans(entries []domain.HistoryEntry) {
 			entries[i].Unanswered = "the server stopped while it wrote this to Claude Code, so it may not have arrived"
 		}
 	}
+}
+
+func (r *runLocks) failOrphanedSteps(entry domain.HistoryEntry) *domain.Work {
+	work := entry.Work
+	if work == nil {
+		return nil
+	}
+	for _, step := range entry.Work.Steps {
+		if step.State == domain.StepRunning && !r.isRunning(entry.Instance) {
+			step.State = domain.StepFailed
+			work = work.With(domain.WorkChange{Step: &step})
+		}
+	}
+	return work
 }
 
 // removeStale removes the files of killed servers. It spares new ones, which may be about to be locked.

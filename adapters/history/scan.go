@@ -9,6 +9,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
@@ -35,18 +37,39 @@ func (s *scan) read(index int) ([]byte, error) {
 	return s.buffer.Bytes(), err
 }
 
-func (s *scan) find(id string) ([]domain.HistoryEntry, error) {
+// opening returns the index of the segment that opens an entry. If there is none, that is past the last.
+func (s *scan) opening(id string) (int, error) {
 	opening := slices.Concat([]byte(`{"id":`), encode(id), []byte(`,"at":`))
 	for index := range slices.Backward(s.segments) {
-		segment, err := s.read(index)
-		if err != nil {
-			return nil, err
-		}
-		if bytes.Contains(segment, opening) {
-			return s.replay(index, []string{id}, 0)
+		if content, err := s.read(index); err != nil || bytes.Contains(content, opening) {
+			return index, err
 		}
 	}
-	return nil, nil
+	return len(s.segments), nil
+}
+
+func (s *scan) find(id string) ([]domain.HistoryEntry, error) {
+	from, err := s.opening(id)
+	if err != nil {
+		return nil, err
+	}
+	return s.replay(from, []string{id}, 0)
+}
+
+// diffs adds an entry's hunks to byPath.
+func (s *scan) diffs(id string, byPath map[string]string) error {
+	index, err := s.opening(id)
+	for ; err == nil && index < len(s.segments); index++ {
+		var content []byte
+		content, err = s.read(index)
+		for line := range bytes.Lines(content) {
+			var r diffRecord
+			if own, _ := readHead(line); string(own) == id && isDiff(line, own) && json.Unmarshal(line, &r) == nil {
+				byPath[r.Path] += r.Diff
+			}
+		}
+	}
+	return err
 }
 
 // candidate is an entry that a list may hold: its id and time, and the segment that opens it.
@@ -135,7 +158,7 @@ func (s *scan) replay(from int, wanted []string, enoughBytes int) (entries []dom
 		}
 		for line := range bytes.Lines(segment) {
 			id, _ := readHead(line)
-			if entry := byID[string(id)]; entry != nil {
+			if entry := byID[string(id)]; entry != nil && !isDiff(line, id) {
 				before := *entry
 				*entry = applyLine(before, line)
 				held += textBytes(entry, len(before.Replies)) - len(before.Text)

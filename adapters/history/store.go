@@ -125,6 +125,13 @@ func (s *Store) Find(id string) (domain.HistoryEntry, error) {
 	return entries[0], nil
 }
 
+// Diffs returns what is stored of a prompt's changes, as [domain.Work.Diff] takes it.
+func (s *Store) Diffs(id string) (hunksByPath map[string]string, err error) {
+	hunksByPath = map[string]string{}
+	_, err = s.read(func(scan *scan) ([]domain.HistoryEntry, error) { return nil, scan.diffs(id, hunksByPath) })
+	return hunksByPath, err
+}
+
 func (s *Store) read(search func(*scan) ([]domain.HistoryEntry, error)) ([]domain.HistoryEntry, error) {
 	s.readers <- struct{}{}
 	defer func() { <-s.readers }()

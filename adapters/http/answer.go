@@ -86,6 +86,10 @@ func codeOf(err error) int {
 		return http.StatusInsufficientStorage
 	case errors.Is(err, domain.ErrLimit):
 		return http.StatusRequestEntityTooLarge
+	case errors.Is(err, domain.ErrNotYours):
+		return http.StatusForbidden
+	case errors.Is(err, domain.ErrOver):
+		return http.StatusConflict
 	case errors.Is(err, domain.ErrUnknownPrompt):
 		return http.StatusNotFound
 	}

@@ -20,16 +20,19 @@ type conversation interface {
 	// List returns a page of the prompts that a sender may see, newest first. A limit of zero is the usual one.
 	List(sender domain.Sender, limit int, beforeID string) ([]domain.HistoryEntry, error)
 	Clear() error
+	// Diff returns what Claude changed for a prompt, or only in one file.
+	Diff(by domain.Sender, id, onlyFile string) (string, error)
 	// OpenFile returns one of a prompt's files. With original, it is the image as it was sent, and not a scaled copy.
 	OpenFile(id string, index int, original bool) (domain.StoredFile, io.ReadSeekCloser, error)
 }
 
-// HistoryRoutes list and clear the conversation, and serve its files to the console.
+// HistoryRoutes list and clear the conversation, and serve its diffs and files.
 func HistoryRoutes(history conversation) []route.Route {
 	h := historyHandlers{history}
 	return []route.Route{
 		{Method: http.MethodGet, Path: "/prompts", Serve: h.list},
 		{Method: http.MethodDelete, Path: "/prompts", Serve: h.clear, Access: route.NoPage},
+		{Method: http.MethodGet, Path: "/prompts/{id}/diff", Serve: h.diff},
 		{Method: http.MethodGet, Path: "/console/files/{id}/{index}", Serve: h.file, Access: route.ConsoleOnly},
 	}
 }
@@ -57,6 +60,16 @@ func (h historyHandlers) clear(w http.ResponseWriter, _ *http.Request) error {
 		return withStatus(http.StatusInternalServerError, fmt.Errorf("the history was not deleted: %w", err))
 	}
 	return writeOK(w)
+}
+
+func (h historyHandlers) diff(w http.ResponseWriter, r *http.Request) error {
+	diff, err := h.history.Diff(senderOf(r), r.PathValue("id"), r.URL.Query().Get("file"))
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	_, _ = io.WriteString(w, diff) // a sender who has left cannot be told
+	return nil
 }
 
 // file serves an attachment so that nothing in it can run as the console.

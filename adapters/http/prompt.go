@@ -22,9 +22,9 @@ type promptRequest struct {
 	domain.Submission
 	wait    bool
 	timeout time.Duration
-	// activity adds what Claude is doing to a stream of updates.
-	activity bool
-	isJSON   bool
+	// activity and work add what Claude is doing, and its steps, to a stream of updates.
+	activity, work bool
+	isJSON         bool
 	// textInDraft is set once a multipart body's text has been written to the draft.
 	textInDraft bool
 }
@@ -98,6 +98,9 @@ func (s *Server) getPrompt(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	if receipt.Work != nil && !s.maySeeWork(r, id) {
+		receipt.Work = nil
+	}
 	for _, reply := range receipt.Replies {
 		if request.wait && reply.Final { // a correction replaces the answer that ended the wait
 			final = domain.Update{Text: reply.Text}
@@ -118,9 +121,10 @@ func (s *Server) getUpdates(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	unwanted := map[string]bool{domain.UpdateActivity: !request.activity, domain.UpdateStep: !request.work || !s.maySeeWork(r, id)}
 	writeLine := lineWriter(w)
 	send := func(update domain.Update) {
-		if request.activity || update.Kind != domain.UpdateActivity {
+		if !unwanted[update.Kind] {
 			_ = writeLine(update.Encode()) // if the client has left, the wait ends too
 		}
 	}
@@ -132,6 +136,10 @@ func (s *Server) getUpdates(w http.ResponseWriter, r *http.Request) error {
 		send(domain.Update{Kind: domain.UpdateUnanswered, PromptID: id, Status: last.Status, Activity: last.Activity, Error: err.Error()})
 	}
 	return nil
+}
+
+func (s *Server) maySeeWork(r *http.Request, id string) bool {
+	return s.options.CheckOwner != nil && s.options.CheckOwner(senderOf(r), id) == nil
 }
 
 func (s *Server) await(r *http.Request, id string, timeout time.Duration) (domain.Update, error) {
@@ -149,7 +157,7 @@ func (s *Server) await(r *http.Request, id string, timeout time.Duration) (domai
 func readQuery(r *http.Request) (request promptRequest, err error) {
 	query := r.URL.Query()
 	request.timeout = defaultWait
-	for name, flag := range map[string]*bool{"wait": &request.wait, "reply": &request.ExpectsReply, "activity": &request.activity} {
+	for name, flag := range map[string]*bool{"wait": &request.wait, "reply": &request.ExpectsReply, "activity": &request.activity, "work": &request.work} {
 		if !query.Has(name) {
 			continue
 		}

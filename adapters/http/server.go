@@ -36,10 +36,12 @@ type Bus interface {
 
 // Options are what the routes serve. Upgrade, FollowLog, Routes, Keys and the allowed lists may be nil.
 type Options struct {
-	Prompts   Prompts
-	Bus       Bus
-	Health    func() domain.Health
-	PageTools func() []domain.Registration
+	Prompts Prompts
+	// CheckOwner fails unless a sender may see a prompt's work. Without it nobody may.
+	CheckOwner func(by domain.Sender, id string) error
+	Bus        Bus
+	Health     func() domain.Health
+	PageTools  func() []domain.Registration
 	// ReadAll appends a body to buffer within the server's memory budget, and stops once it has more than most bytes.
 	ReadAll func(buffer []byte, body io.Reader, most int) ([]byte, error)
 	// Upgrade serves a websocket on /ws, /tools or /session. With an error it has written nothing.

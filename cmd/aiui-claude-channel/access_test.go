@@ -37,6 +37,7 @@ var rules = map[string]rule{
 	"GET /health": anyone, "POST /pair": anyone,
 
 	"POST /prompt": anySender, "GET /prompts": anySender, "GET /prompts/{id}": anySender, "GET /prompts/{id}/updates": anySender,
+	"GET /prompts/{id}/diff": anySender, "POST /prompts/{id}/stop": anySender,
 	"GET /session/peers": anySender, "POST /session/publish": anySender, "POST /transcribe": anySender,
 	"GET /ws": anySender, "GET /tools": anySender, "GET /session": anySender, "GET /feed": anySender,
 

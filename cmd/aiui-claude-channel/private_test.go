@@ -42,6 +42,15 @@ func TestEveryCommandWorksWithAPrivateServer(t *testing.T) {
 			check.OK(t, hook.Call(t.Context(), "POST", "/", nil, map[string]string{"alert": "disk"}, &struct{}{}))
 			check.Mentions(t, c.prompt().Content, "Triage.")
 		},
+		"proxy": func() {
+			p := u.spawn("proxy", "--port", "0", "1") // the app need not be up
+			defer p.Process.Kill()                    //nolint:errcheck // it may have ended
+			var session map[string]any
+			page := client.New("http://127.0.0.1:" + regexp.MustCompile(`\d+`).FindString(p.until("port")))
+			check.OK(t, page.Call(t.Context(), "GET", "/@aiui/session", nil, nil, &session))
+			check.Mentions(t, session, fmt.Sprint(c.info.Port))
+			check.Same(t, strings.Contains(fmt.Sprint(session), u.key("send")), false)
+		},
 		"hook": func() {
 			id := c.send("Ready?")
 			u.reportPush(id)
@@ -58,6 +67,10 @@ func TestEveryCommandWorksWithAPrivateServer(t *testing.T) {
 			check.Mentions(t, u.run("history"), "Green?")
 			check.Mentions(t, u.run("history", "--clear"), "exit 0")
 			check.Same(t, len(check.Must(c.History(t.Context(), 1, ""))), 0)
+		},
+		"stop": func() {
+			id := c.send("Never mind.")
+			check.Mentions(t, u.run("stop"), "exit 0", "stopping", id)
 		},
 		"list":   func() { check.Mentions(t, u.run("list", "--json"), `"private":true`, `"state":"idle"`) },
 		"logs":   func() { check.Mentions(t, u.run("logs"), "exit 0", "listening") },

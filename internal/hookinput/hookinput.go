@@ -16,14 +16,16 @@ import (
 // Tool is the name of the unlisted MCP tool that mcp_tool hooks call.
 const Tool = "hook"
 
-// Events lists the events to install hooks for. PreToolUse is understood too,
-// but a second hook on every tool call would cost more than it tells.
+// Interrupt is an event that only newer hosts have. The others warn of it in their settings, and ignore it in a plugin.
+const Interrupt = "Interrupt"
+
+// Events lists the events to install hooks for, on any host.
 func Events() []string {
-	return []string{"UserPromptSubmit", "Stop", "StopFailure", "PermissionRequest", "PostToolUse", "PostToolUseFailure"}
+	return []string{"UserPromptSubmit", "Stop", "StopFailure", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "PreToolUse"}
 }
 
-// Template returns the "input" of an event's mcp_tool hook. Of a tool's output it names only task ids.
-// Its input is for approvals: to show a request, and to tell which request a tool's end belongs to.
+// Template returns the "input" of an event's mcp_tool hook. Of a tool's output it names only task ids and patches:
+// the whole can hold a file of any size. A tool's input is for approvals, and has a new file's content.
 func Template(event string) map[string]string {
 	fields := []string{"session_id", "prompt_id", "agent_id"}
 	switch event {
@@ -33,10 +35,16 @@ func Template(event string) map[string]string {
 		fields = append(fields, "last_assistant_message", "stop_hook_active", "background_tasks")
 	case "StopFailure":
 		fields = append(fields, "last_assistant_message", "error")
+	case "PermissionRequest":
+		fields = append(fields, "tool_name", "tool_input", "permission_suggestions")
+	case "PreToolUse":
+		fields = append(fields, "tool_name", "tool_use_id", "tool_input.file_path", "tool_input.notebook_path", "tool_input.description", "tool_input.command")
 	case "PostToolUse":
-		fields = append(fields, "tool_name", "tool_input", "tool_response.backgroundTaskId", "tool_response.agentId", "tool_response.status", "tool_response.task_id")
-	default:
-		fields = append(fields, "tool_name", "tool_input")
+		fields = append(fields, "tool_name", "tool_use_id", "tool_input",
+			"tool_response.backgroundTaskId", "tool_response.agentId", "tool_response.status", "tool_response.task_id", "tool_response.taskId",
+			"tool_response.type", "tool_response.structuredPatch", "tool_response.bashEditDiff")
+	case "PostToolUseFailure":
+		fields = append(fields, "tool_name", "tool_use_id", "tool_input")
 	}
 	template := map[string]string{"hook_event_name": event}
 	for _, field := range fields {
@@ -59,8 +67,7 @@ func Parse(data []byte) (input Input, err error) {
 func (in Input) Field(name string) string {
 	value, found := in[name]
 	if outer, inner, nested := strings.Cut(name, "."); nested && !found {
-		object, _ := Parse(in[outer]) // anything but an object has no fields
-		return object.Field(inner)
+		return in.Object(outer).Field(inner)
 	}
 	switch value.Kind() {
 	case '"':
@@ -70,6 +77,12 @@ func (in Input) Field(name string) string {
 		return ""
 	}
 	return string(value)
+}
+
+// Object returns a field that is an object, or a string that spells one. Anything else has no fields.
+func (in Input) Object(name string) Input {
+	object, _ := Parse([]byte(in.Field(name)))
+	return object
 }
 
 // Event returns what the server needs to know, and false for an event that it has no use for.
@@ -82,7 +95,7 @@ func (in Input) Event() (domain.HookEvent, bool) {
 	case "UserPromptSubmit":
 		prompt := strings.TrimSpace(in.Field("prompt"))
 		event.PromptID, event.PastedID = channelIDs(prompt)
-		event.TaskID = notifiedTaskID(prompt)
+		event.TaskID, event.TaskGoesOn = notifiedTask(prompt)
 	case "Stop":
 		event.Stopped, event.Message = true, in.Field("last_assistant_message")
 		event.Continued, event.RunningTaskIDs = in.Field("stop_hook_active") == "true", taskIDs(in.Field("background_tasks"))
@@ -95,11 +108,14 @@ func (in Input) Event() (domain.HookEvent, bool) {
 		if event.TaskID == "" && in.Field("tool_response.status") != "completed" {
 			event.TaskID = in.Field("tool_response.agentId")
 		}
-		if event.Tool == "TaskStop" {
+		switch event.Tool {
+		case "TaskStop":
 			event.StoppedTaskID = in.Field("tool_response.task_id")
+		case "Monitor", "Workflow": // the tools of the to-do list give a taskId too
+			event.TaskID = cmp.Or(in.Field("tool_response.taskId"), event.TaskID)
 		}
 	}
-	return event, event.Name == "PreToolUse" || slices.Contains(Events(), event.Name)
+	return event, event.Name == Interrupt || slices.Contains(Events(), event.Name)
 }
 
 func taskIDs(list string) *[]string {

@@ -46,15 +46,17 @@ func openingTagID(text string) string {
 	return attributes["prompt_id"]
 }
 
-// notifiedTaskID returns the id in the host's notification that background work has ended, or "".
-func notifiedTaskID(prompt string) string {
+// notifiedTask returns the id in the host's notification about background work, or "".
+// Only one with a status ends the work. A monitor's event has none, whatever its own text holds.
+func notifiedTask(prompt string) (id string, goesOn bool) {
 	if !strings.HasPrefix(prompt, "<task-notification>") {
-		return ""
+		return "", false
 	}
 	_, rest, _ := strings.Cut(prompt, "<task-id>")
-	id, _, closed := strings.Cut(rest, "</task-id>")
+	id, rest, closed := strings.Cut(rest, "</task-id>")
 	if !closed {
-		return ""
+		return "", false
 	}
-	return strings.TrimSpace(id)
+	beforeEvent, _, _ := strings.Cut(rest, "<event>")
+	return strings.TrimSpace(id), !strings.Contains(beforeEvent, "<status>")
 }

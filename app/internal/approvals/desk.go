@@ -28,12 +28,12 @@ var errOver = fmt.Errorf("%w: this request was answered already, here or in the 
 type request struct {
 	domain.Approval
 
-	agent string
+	event domain.HookEvent
 	asked time.Time
 	// call ends when the host cancels the hook.
 	call context.Context
-	// outcome gets the hook's output, or is closed for none. Whoever removes the request from the desk does that.
-	outcome chan string
+	// outcome gets the decision, or is closed for none. Whoever removes the request from the desk does that.
+	outcome chan *Decision
 	// dialogSeen is set once the host has reported a dialog. The desk's mutex guards it.
 	dialogSeen bool
 }
@@ -50,21 +50,21 @@ type Desk struct {
 }
 
 // Open lists the request in a PermissionRequest event. wait blocks until it is over, and returns
-// the hook's output, which is empty unless there was a verdict. call is the hook's context.
-func (d *Desk) Open(call context.Context, event domain.HookEvent, input string) (wait func() string) {
+// the decision, which is nil if there was none. call is the hook's context.
+func (d *Desk) Open(call context.Context, event domain.HookEvent, input, suggestions string) (wait func() *Decision) {
 	r := &request{
-		Approval: domain.Approval{ID: ids.New(), Tool: event.Tool, Input: []byte(input), Subagent: event.AgentID != ""},
-		agent:    event.AgentID, asked: time.Now(), call: call, outcome: make(chan string, 1),
+		Approval: domain.Approval{ID: ids.New(), Tool: event.Tool, Input: []byte(input), Subagent: event.AgentID != "", Remember: suggestedRules(suggestions)},
+		event:    event, asked: time.Now(), call: call, outcome: make(chan *Decision, 1),
 	}
 	// Nobody may be asked to allow what they cannot see.
 	readable := r.Tool != "" && jsontext.Value(r.Input).Kind() == '{' && jsontext.Value(r.Input).IsValid(jsontext.AllowInvalidUTF8(true))
 	if !readable || !d.add(r) {
 		d.log.Warn("approval left to the terminal", zap.String("tool", r.Tool), zap.Bool("inputReadable", readable))
-		return func() string { return "" }
+		return func() *Decision { return nil }
 	}
 	d.log.Info("approval requested", zap.String("approval", r.ID), zap.String("tool", r.Tool))
-	return func() string {
-		defer context.AfterFunc(call, func() { d.end("the terminal answered, or the hook timed out", r.is) })()
+	return func() *Decision {
+		defer context.AfterFunc(call, func() { d.end("the terminal answered, the turn was stopped, or the hook timed out", r.is) })()
 		defer context.AfterFunc(d.life, func() { d.end("the server is stopping", r.is) })()
 		return <-r.outcome
 	}
@@ -85,13 +85,13 @@ func (d *Desk) add(r *request) bool {
 // Notice ends the requests that a later event shows to be over. input is that of the event's tool.
 func (d *Desk) Notice(event domain.HookEvent, input string) {
 	switch event.Name {
-	case "Stop", "StopFailure":
-		d.end("the turn ended", func(r *request) bool { return r.agent == event.AgentID })
+	case "Stop", "StopFailure", "Interrupt":
+		d.end("the turn ended", func(r *request) bool { return r.event.AgentID == event.AgentID })
 	case "PostToolUse", "PostToolUseFailure":
 		// Calls of one tool run side by side, so the input tells which has ended. A dialog's own answers change it.
 		open := d.list()
 		i := slices.IndexFunc(open, func(r *request) bool {
-			return r.agent == event.AgentID && r.Tool == event.Tool && (needsUser(r.Tool) || sameJSON(jsontext.Value(r.Input), jsontext.Value(input)))
+			return r.event.AgentID == event.AgentID && r.Tool == event.Tool && (needsUser(r.Tool) || sameJSON(jsontext.Value(r.Input), jsontext.Value(input)))
 		})
 		if i >= 0 {
 			d.end("the terminal allowed it", open[i].is)
@@ -147,13 +147,28 @@ func (d *Desk) Decide(ctx context.Context, by domain.Sender, id string, verdict 
 		return errOver
 	}
 	r := d.requests[i]
-	output, err := hookOutput(verdict, r)
+	decision, err := decisionOf(verdict, r.Approval)
 	if err != nil {
 		return err
 	}
 	d.requests = slices.Delete(d.requests, i, i+1)
-	r.outcome <- output
+	r.outcome <- decision
 	d.log.Info("approval decided", zap.String("approval", id), zap.String("tool", r.Tool), zap.String("behavior", verdict.Behavior),
-		logfield.Optional("origin", by.Origin))
+		zap.Bool("remembered", verdict.Remember), logfield.Optional("origin", by.Origin))
 	return nil
+}
+
+// Interrupt denies each open request for which halts reports true, and so ends its turn.
+func (d *Desk) Interrupt(ctx context.Context, halts func(domain.HookEvent) bool) {
+	d.checkTerminal(ctx) // as in Decide
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.requests = slices.DeleteFunc(d.requests, func(r *request) bool {
+		if r.call.Err() != nil || !halts(r.event) {
+			return false
+		}
+		r.outcome <- Interruption()
+		d.log.Info("approval denied by a stop", zap.String("approval", r.ID), zap.String("tool", r.Tool))
+		return true
+	})
 }

@@ -7,6 +7,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
@@ -30,12 +33,12 @@ func TestADenyAfterTheTerminalsYesIsRefusedWhileTheToolStillRuns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		host := &scriptedHost{state: domain.ActivityWorking}
 		d := host.desk(t)
-		wait := d.Open(t.Context(), domain.HookEvent{Tool: "Bash"}, "{}")
+		wait := d.Open(t.Context(), domain.HookEvent{Tool: "Bash"}, "{}", "")
 		check.Same(t, len(d.List(t.Context())), 1) // the dialog is still opening
 		time.Sleep(5 * time.Second)
 
 		check.Mentions(t, d.Decide(t.Context(), domain.Sender{}, d.list()[0].ID, domain.Verdict{Behavior: "deny"}), "is over")
-		check.Same(t, wait(), "")
+		check.Same(t, wait(), nil)
 	})
 }
 
@@ -54,7 +57,7 @@ func TestAListingNoticesThatADialogHasGone(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				host := &scriptedHost{}
 				d := host.desk(t)
-				d.Open(t.Context(), domain.HookEvent{Tool: "Bash", AgentID: each.agent}, "{}")
+				d.Open(t.Context(), domain.HookEvent{Tool: "Bash", AgentID: each.agent}, "{}", "")
 				for _, host.state = range each.states {
 					time.Sleep(shortestCheckInterval)
 					d.List(t.Context())
@@ -75,16 +78,12 @@ func FuzzVerdict(f *testing.F) {
 			return
 		}
 		tool := map[bool]string{true: questionTool, false: "Bash"}[question]
-		output, err := hookOutput(given, &request{Approval: domain.Approval{Tool: tool, Input: []byte(input)}})
+		decision, err := decisionOf(given, domain.Approval{Tool: tool, Input: []byte(input)})
 		if err != nil {
 			return
 		}
-		var read struct {
-			Output struct {
-				Decision domain.Verdict `json:"decision"`
-			} `json:"hookSpecificOutput"`
-		}
-		check.OK(t, domain.DecodeJSON([]byte(output), &read))
-		check.Same(t, read.Output.Decision.Behavior, given.Behavior)
+		var read domain.Verdict
+		check.OK(t, domain.DecodeJSON(check.Must(json.Marshal(decision, jsontext.AllowInvalidUTF8(true))), &read))
+		check.Same(t, read.Behavior, given.Behavior)
 	})
 }

@@ -50,6 +50,15 @@ func (c *Conversation) List(sender domain.Sender, limit int, beforeID string) ([
 	return entries, nil
 }
 
+// Diff returns what Claude changed for a prompt, as [domain.Work.Diff] does.
+func (c *Conversation) Diff(by domain.Sender, id, onlyFile string) (string, error) {
+	if err := c.dispatcher.CheckOwner(by, id); err != nil {
+		return "", err
+	}
+	receipt, err := c.dispatcher.Lookup(id)
+	return receipt.Work.Diff(c.recorder.findDiffs(id), onlyFile), err
+}
+
 // Clear deletes the history, and has the feed's readers list it anew.
 func (c *Conversation) Clear() error {
 	defer c.feed.closeAll("the history was deleted")

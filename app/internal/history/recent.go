@@ -23,7 +23,11 @@ func (r *recentEntries) apply(event domain.PromptEvent) {
 	if entry == nil {
 		return
 	}
+	before := entry.Work
 	*entry = entry.Apply(event)
+	if event.Work != nil {
+		r.bytes += entry.Work.Size() - before.Size()
+	}
 	if event.Kind == domain.UpdateReply {
 		r.bytes += entryOverhead + len(event.Text)
 	}
@@ -67,7 +71,7 @@ func (r *recentEntries) all() []domain.HistoryEntry {
 }
 
 func sizeOf(entry domain.HistoryEntry) int {
-	size := entryOverhead*(1+len(entry.Files)+len(entry.Replies)) + len(entry.Text) + len(entry.PageTitle) + len(entry.PageURL)
+	size := entryOverhead*(1+len(entry.Files)+len(entry.Replies)) + len(entry.Text) + len(entry.PageTitle) + len(entry.PageURL) + entry.Work.Size()
 	for _, reply := range entry.Replies {
 		size += len(reply.Text)
 	}

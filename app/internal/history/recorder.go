@@ -34,6 +34,7 @@ type Recorder struct {
 
 	mu             sync.Mutex
 	recent         recentEntries
+	diffs          recentDiffs
 	unwritten      []domain.PromptEvent
 	unwrittenBytes int
 	dropped        int
@@ -54,10 +55,15 @@ func (r *Recorder) record(event domain.PromptEvent) bool {
 		return false
 	}
 	r.recent.apply(event)
+	var diff string
+	if event.Work != nil && event.Work.Diff != "" {
+		diff = event.Work.Diff
+		r.diffs.add(event.PromptID, event.Work.File.Path, diff)
+	}
 	if r.store == nil {
 		return true
 	}
-	size := entryOverhead + len(event.Text)
+	size := entryOverhead + len(event.Text) + len(diff)
 	if event.Prompt != nil {
 		size += sizeOf(*event.Prompt)
 	}
@@ -147,7 +153,7 @@ func (r *Recorder) clear(dispatcher *prompts.Dispatcher) error {
 	dispatcher.Clear(func(open []string) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.recent, r.unwritten, r.unwrittenBytes, r.cleared = recentEntries{}, nil, 0, open
+		r.recent, r.diffs, r.unwritten, r.unwrittenBytes, r.cleared = recentEntries{}, recentDiffs{}, nil, 0, open
 	})
 	if r.store == nil {
 		return nil

@@ -1,4 +1,5 @@
-// Package hooks takes Claude Code's hook events over the session's own stdio, as calls of an unlisted MCP tool.
+// Package hooks takes Claude Code's hook events over the session's own stdio, as calls of an
+// unlisted MCP tool. It reads each tool's use as a step, and carries stops back in the hooks' output.
 package hooks
 
 import (
@@ -15,47 +16,82 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/mcptool"
 )
 
-// Module adds the tool.
+// Module provides the [Receiver], and adds the tool.
 var Module = fx.Provide(newFeature)
 
-// receiver passes events to the dispatcher, and to the desk, which is nil unless approvals are on.
-type receiver struct {
+// Project is the folder that the session works on.
+type Project struct {
+	Dir string
+	// Resolve returns a path with no symbolic links in it, as [filepath.EvalSymlinks] does.
+	Resolve func(path string) (string, error)
+}
+
+// Receiver passes events to the dispatcher, and to the desk, which is nil unless approvals are on.
+type Receiver struct {
+	project    Project
 	dispatcher *prompts.Dispatcher
 	desk       *approvals.Desk
 }
 
-func newFeature(dispatcher *prompts.Dispatcher, desk *approvals.Desk) wiring.Feature {
-	return wiring.Feature{Tools: []mcptool.Tool{{Name: hookinput.Tool, Unlisted: true, Run: receiver{dispatcher, desk}.run}}}
+func newFeature(project Project, dispatcher *prompts.Dispatcher, desk *approvals.Desk) (*Receiver, wiring.Feature) {
+	r := &Receiver{project, dispatcher, desk}
+	return r, wiring.Feature{Tools: []mcptool.Tool{{Name: hookinput.Tool, Unlisted: true, Run: r.run}}}
 }
 
-// run returns nothing but a verdict. Any other text would reach the model, and an error would show in the terminal.
-func (r receiver) run(ctx context.Context, arguments json.RawMessage) ([]domain.Content, error) {
+// Stop asks for an end of the work on a prompt. A dialog that waits for a verdict carries that at once.
+func (r *Receiver) Stop(ctx context.Context, by domain.Sender, id string) (domain.StopState, error) {
+	state, err := r.dispatcher.StopPrompt(by, id)
+	if state == domain.StopStopping && r.desk != nil {
+		r.desk.Interrupt(ctx, r.halts)
+	}
+	return state, err
+}
+
+func (r *Receiver) halts(dialog domain.HookEvent) bool {
+	return r.dispatcher.Steer(dialog, domain.ToolUse{}).Halt
+}
+
+// run returns nothing but an order or a verdict. Any other text would reach the model, and an error would show in the terminal.
+func (r *Receiver) run(ctx context.Context, arguments json.RawMessage) ([]domain.Content, error) {
 	input, _ := hookinput.Parse(arguments) // what does not parse names no event
 	event, used := input.Event()
 	if !used {
 		return nil, nil
 	}
 	event.FromHost = true
+	var output string
 	// The desk comes first, so that a console which hears of the new activity finds the requests as they now are.
-	switch {
-	case r.desk == nil:
-	case event.Name == "PermissionRequest":
-		return r.awaitVerdict(ctx, event, input.Field("tool_input")), nil
-	default:
-		r.desk.Notice(event, input.Field("tool_input"))
+	if r.desk != nil && event.Name == "PermissionRequest" {
+		output = r.awaitVerdict(ctx, event, input)
+	} else {
+		if r.desk != nil {
+			r.desk.Notice(event, input.Field("tool_input"))
+		}
+		output = outputOf(r.dispatcher.Steer(event, r.project.toolUse(event, input)), event.Name)
 	}
-	r.dispatcher.Hook(event)
-	return nil, nil
+	if output == "" {
+		return nil, nil
+	}
+	return []domain.Content{{Type: "text", Text: output}}, nil
 }
 
-func (r receiver) awaitVerdict(ctx context.Context, event domain.HookEvent, toolInput string) []domain.Content {
-	wait := r.desk.Open(ctx, event, toolInput)
-	r.dispatcher.Hook(event)
-	verdict := wait()
-	if verdict == "" {
-		return nil
+func (r *Receiver) awaitVerdict(ctx context.Context, event domain.HookEvent, input hookinput.Input) string {
+	ctx, abandon := context.WithCancel(ctx)
+	defer abandon()
+	wait := r.desk.Open(ctx, event, input.Field("tool_input"), input.Field("permission_suggestions"))
+	halted := r.halts(event)
+	if halted {
+		abandon()
 	}
+	decision := wait()
+	if halted {
+		decision = approvals.Interruption()
+	}
+	if decision == nil {
+		return ""
+	}
+	output := decisionOutput(decision)
 	event.Name = "PermissionDecided"
-	r.dispatcher.Hook(event)
-	return []domain.Content{{Type: "text", Text: verdict}}
+	r.dispatcher.Steer(event, domain.ToolUse{Denied: decision.Behavior == "deny"})
+	return output
 }

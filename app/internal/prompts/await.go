@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
@@ -16,6 +17,9 @@ func (d *Dispatcher) follow(f *follower) (stop func(), err error) {
 		var known []domain.Update
 		known, release, err = d.ledger.Hold(f.promptID)
 		if err == nil {
+			if f.wantsSteps { // after the status, and before any reply that ends a wait
+				known = slices.Insert(known, min(1, len(known)), d.stepsSoFar(f.promptID)...)
+			}
 			activity := d.ledger.Activity()
 			d.events.enqueue(queued{step: func() { d.events.join(f, known, activity) }})
 		}
@@ -31,7 +35,17 @@ func (d *Dispatcher) follow(f *follower) (stop func(), err error) {
 	}, nil
 }
 
-// Await waits for a prompt's final reply, and passes each update on the way to
+// stepsSoFar is called under the lock.
+func (d *Dispatcher) stepsSoFar(id string) (updates []domain.Update) {
+	if receipt, _ := d.ledger.Lookup(id); receipt.Work != nil {
+		for _, step := range receipt.Work.Steps {
+			updates = append(updates, domain.Update{Kind: domain.UpdateStep, PromptID: id, Step: &step})
+		}
+	}
+	return updates
+}
+
+// Await waits for a prompt's final reply, and passes each update on the way, its steps too, to
 // progress. It returns the update with that reply, or else the last known status and why the wait ended.
 func (d *Dispatcher) Await(ctx context.Context, id string, timeout time.Duration, progress func(domain.Update)) (domain.Update, error) {
 	if err := d.restore(id); err != nil {
@@ -79,7 +93,7 @@ func (d *Dispatcher) Await(ctx context.Context, id string, timeout time.Duration
 // the last one, with the latest status. What is already known is passed even if ctx has ended.
 func (d *Dispatcher) waitFor(ctx context.Context, id string, enough func(domain.Update) bool) (last domain.Update, err error) {
 	updates := newMailbox()
-	stop, err := d.follow(&follower{promptID: id, wantsActivity: true, receive: updates.put})
+	stop, err := d.follow(&follower{promptID: id, wantsActivity: true, wantsSteps: true, receive: updates.put})
 	if err != nil {
 		return last, err
 	}

@@ -131,6 +131,8 @@ func (d *Dispatcher) logEvent(event domain.PromptEvent) {
 	switch {
 	case event.Kind == domain.UpdateActivity:
 		d.Log.Debug("activity", zap.String("state", string(event.Activity.State)), zap.String("tool", event.Activity.Tool))
+	case event.Kind == domain.UpdateStep:
+		d.Log.Debug("step", prompt, zap.String("tool", event.Step.Tool), zap.String("state", string(event.Step.State)))
 	case event.Kind == domain.UpdateReply:
 		d.Log.Info("reply recorded", prompt, zap.Bool("final", event.Final), zap.Int("bytes", len(event.Text)), d.contentField(event.Text))
 	case event.Kind == domain.UpdateUnanswered && !event.Withdrawn && !event.Transient && event.Status != domain.StatusAnswered:
@@ -159,15 +161,23 @@ func (d *Dispatcher) Reply(id string, reply domain.Reply) error {
 	return err
 }
 
-// Hook applies what a Claude Code hook reported.
-func (d *Dispatcher) Hook(event domain.HookEvent) {
+// Hook applies what a Claude Code hook reported, where that hook can tell the host nothing.
+func (d *Dispatcher) Hook(event domain.HookEvent) { d.applyHook(event, d.ledger.Hook) }
+
+// Steer is like [Dispatcher.Hook] for a hook whose output the host obeys. The caller must pass the order on.
+func (d *Dispatcher) Steer(event domain.HookEvent, use domain.ToolUse) (order domain.Order) {
+	d.applyHook(event, func(event domain.HookEvent) { order = d.ledger.Steer(event, use) })
+	return order
+}
+
+func (d *Dispatcher) applyHook(event domain.HookEvent, apply func(domain.HookEvent)) {
 	d.change(func() {
 		event.At = time.Now()
-		d.ledger.Hook(event)
+		apply(event)
 		if d.HostState == nil {
 			d.ledger.HostState(domain.ActivityUnknown, event.At)
 		}
-		d.hostWatch.schedule(event.Stopped)
+		d.hostWatch.schedule(event.Stopped || event.Name == "Interrupt")
 	})
 }
 

@@ -38,6 +38,7 @@ type Source struct {
 	// Subscription, if set, gets the updates of a prompt that expects a reply.
 	Subscription  *Subscription
 	WantsActivity bool
+	WantsSteps    bool
 }
 
 // watchForStall calls Stalled unless done is called soon.

@@ -33,6 +33,7 @@ type follower struct {
 	promptID string
 	// wantsActivity adds Claude's activity, for as long as an answer may come.
 	wantsActivity bool
+	wantsSteps    bool
 	// receive must not block.
 	receive func(domain.Update)
 	// ended, if set, is called when the server has forgotten the prompt.
@@ -112,6 +113,12 @@ func (s *eventStream) publish(event domain.PromptEvent) {
 }
 
 func (s *eventStream) tell(f *follower, update domain.Update) {
+	if update.Kind == domain.UpdateStep && f.wantsSteps {
+		f.receive(update)
+	}
+	if update.Kind == domain.UpdateStep || update.Kind == domain.UpdateWork {
+		return
+	}
 	if update.Status != "" {
 		f.status = update.Status
 	}

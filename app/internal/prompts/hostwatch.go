@@ -14,7 +14,7 @@ const (
 	decisionDelay = 1200 * time.Millisecond
 )
 
-// hostWatch asks the host what it is doing, where hooks cannot tell: Esc fires none.
+// hostWatch asks the host what it is doing, where hooks cannot tell: in older hosts Esc fires none.
 // It asks only while a turn runs and someone waits or looks, or when an outcome depends on it.
 // An idle session has no timer. The dispatcher's lock guards it, but for the atomic fields.
 type hostWatch struct {

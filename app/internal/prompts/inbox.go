@@ -112,6 +112,20 @@ func (i *inbox) take() (taken []domain.Prompt, arrival <-chan struct{}) {
 	return taken, i.arrival
 }
 
+// remove takes a prompt out of the queue for good, and reports whether it was there. A retry does not bring it back.
+func (i *inbox) remove(id string) bool {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	at := slices.IndexFunc(i.queue, func(waiting waitingPrompt) bool { return waiting.id == id })
+	if at < 0 {
+		return false
+	}
+	i.keys.save(i.queue[at].keyDigest, id, domain.StatusWritten)
+	i.bytes -= i.queue[at].bytes
+	i.queue = slices.Delete(i.queue, at, at+1)
+	return true
+}
+
 // abandon empties the queue, frees its prompts' keys, and returns their ids.
 func (i *inbox) abandon() (ids []string) {
 	i.mu.Lock()

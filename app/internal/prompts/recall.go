@@ -21,6 +21,24 @@ func (d *Dispatcher) Lookup(id string) (domain.Receipt, error) {
 	return entry.Receipt(), err
 }
 
+// CheckOwner fails with [domain.ErrNotYours] unless a sender may see a prompt's work, and stop it.
+func (d *Dispatcher) CheckOwner(by domain.Sender, id string) error {
+	d.mu.Lock()
+	owner, recent := d.ledger.SenderOf(id)
+	d.mu.Unlock()
+	if !recent {
+		entry, err := d.recall(id)
+		if err != nil {
+			return err
+		}
+		owner = entry.From()
+	}
+	if !by.MayManage(owner) {
+		return domain.ErrNotYours
+	}
+	return nil
+}
+
 // keepKnownByKey makes the id that a stored key gave work, though the history may lack its prompt, or not have it yet.
 func (d *Dispatcher) keepKnownByKey(entry domain.HistoryEntry) {
 	d.mu.Lock()

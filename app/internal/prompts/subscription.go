@@ -36,7 +36,7 @@ func (s *Subscription) Close() {
 }
 
 func (s *Subscription) add(promptID string, source Source) {
-	f := &follower{promptID: promptID, wantsActivity: source.WantsActivity}
+	f := &follower{promptID: promptID, wantsActivity: source.WantsActivity, wantsSteps: source.WantsSteps}
 	f.receive = func(update domain.Update) {
 		update.ThreadID = source.ThreadID
 		if !s.broken.Load() && s.push(update) != nil {

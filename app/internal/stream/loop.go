@@ -143,7 +143,7 @@ func (l *loop) closeAfterReply(cause error) {
 func (l *loop) NewDraft(threadID string) domain.Draft {
 	return l.dispatcher.NewDraft(prompts.Source{
 		Context: l.ctx, Sender: l.sender, Log: l.log, ThreadID: threadID, Stalled: l.receiver.watch,
-		Subscription: l.updates, WantsActivity: l.machine.Hello().Activity,
+		Subscription: l.updates, WantsActivity: l.machine.Hello().Activity, WantsSteps: l.machine.Hello().Work,
 	})
 }
 

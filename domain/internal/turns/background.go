@@ -1,12 +1,25 @@
 package turns
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // task is background work that has not been seen to end.
 type task struct {
 	id string
 	// sender is the one whose input alone began the work, or nobody.
 	sender string
+	// turn is the number of the turn that began it. Once that has ended, a subagent's steps are the heir's.
+	turn int
+	heir string
+	// stoppedFor is the prompt that it was begun for, if that has been stopped.
+	stoppedFor Prompt
+}
+
+// begin returns a task that the turn begins just now.
+func (t *turn) begin(id string) task {
+	return task{id: id, sender: cmp.Or(t.handOver.company.sole(), t.company.sole()), turn: t.number}
 }
 
 func (s *session) noteTask(begun task) {
@@ -32,8 +45,8 @@ func (s *session) noteSubagentsTask(event Event) {
 		return
 	}
 	begun := s.task(event.Agent)
-	if begun.id == "" && s.turn.open && event.Turn == s.turn.id {
-		begun.sender = s.turn.company.sole()
+	if begun.id == "" && s.isInTurn(event) {
+		begun = s.turn.begin(event.Task)
 	}
 	begun.id = event.Task
 	s.noteTask(begun)
@@ -65,28 +78,31 @@ func (s *session) startJob(c claim, tasks []string, stop Event) []Outcome {
 	return []Outcome{{c.prompt.ID, Note, waiting.note}}
 }
 
-// endTask takes the end of a task. If that began the current turn, the prompts
-// that waited for it are that turn's. In anyone else's turn they get no message.
-func (s *session) endTask(task string, beganTurn bool) {
+// resumeJobs gives the current turn, which a task's notification began, the prompts that waited for that task.
+func (s *session) resumeJobs(task string) {
+	s.jobs = slices.DeleteFunc(s.jobs, func(j job) bool {
+		waited := slices.Contains(j.tasks, task)
+		if waited {
+			s.turn.admit(claim{prompt: j.prompt, fetched: j.fetched, tasks: j.tasks})
+		}
+		return waited
+	})
+}
+
+// endTask takes the end of a task. A prompt whose last task ends in anyone else's turn gets no message.
+func (s *session) endTask(task string) {
 	s.forgetTask(task)
 	s.turn.tasks = without(s.turn.tasks, task)
 	for i := range s.turn.claims {
 		s.turn.claims[i].tasks = without(s.turn.claims[i].tasks, task)
 	}
-	var stillWaiting []job
-	for _, j := range s.jobs {
-		waited := slices.Contains(j.tasks, task)
-		j.tasks = without(j.tasks, task)
-		switch {
-		case waited && beganTurn:
-			s.turn.admit(claim{prompt: j.prompt, fetched: j.fetched, tasks: j.tasks})
-		case len(j.tasks) == 0:
-			s.turn.claims = append(s.turn.claims, claim{prompt: j.prompt, barred: causeWorkEnded})
-		default:
-			stillWaiting = append(stillWaiting, j)
+	for i := range s.jobs {
+		s.jobs[i].tasks = without(s.jobs[i].tasks, task)
+		if len(s.jobs[i].tasks) == 0 {
+			s.turn.claims = append(s.turn.claims, claim{prompt: s.jobs[i].prompt, barred: causeWorkEnded})
 		}
 	}
-	s.jobs = stillWaiting
+	s.jobs = slices.DeleteFunc(s.jobs, func(j job) bool { return len(j.tasks) == 0 })
 }
 
 func (s *session) noteRunning(running *[]string) {

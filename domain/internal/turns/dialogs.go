@@ -24,7 +24,7 @@ func (d *dialogs) apply(event Event) {
 	case ToolEnded, Decided:
 		d.remove(dialog{})
 		d.remove(about)
-	case Stopped, Failed:
+	case Stopped, Failed, Interrupted:
 		*d = slices.DeleteFunc(*d, func(open dialog) bool { return open.agent == event.Agent })
 	}
 }

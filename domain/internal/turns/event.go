@@ -5,7 +5,10 @@
 // did come show that its turn held that prompt; in doubt there is no answer.
 package turns
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Kind is what an [Event] reports.
 type Kind int
@@ -14,7 +17,7 @@ type Kind int
 const (
 	// Prompted is the submission of one of this server's prompts.
 	Prompted Kind = iota
-	// Notified is the submission of the news that a background task has ended.
+	// Notified is the submission of the news that a background task has ended, or has something to tell.
 	Notified
 	// Typed is the submission of anything else, such as what the user typed.
 	Typed
@@ -27,6 +30,8 @@ const (
 	Stopped
 	// Failed is the end of a turn by an API error.
 	Failed
+	// Interrupted is the end of a turn by Esc, or by a no at a dialog.
+	Interrupted
 )
 
 func (k Kind) isSubmission() bool { return k <= Typed }
@@ -50,13 +55,20 @@ type Event struct {
 	Session, Turn, Agent string
 	// FromHost is set if the event is known to come from the process that started this server.
 	FromHost bool
+	// TakesOrders is set if the hook that reported the event can pass an [Order] to the host.
+	TakesOrders bool
 
 	// Prompt is the one that was submitted. WithWords is set if typed words came along.
 	Prompt    Prompt
 	WithWords bool
-	Tool      string
+	// StopWanted is set if its sender has asked for a stop, and its submission could not be blocked.
+	StopWanted bool
+	Tool       string
+	ToolFailed bool
 	// Task is the background task that the tool began, or that the notification is about.
 	Task string
+	// TaskGoesOn marks a notification that is not of the task's end, such as a monitor's event.
+	TaskGoesOn bool
 	// StoppedTask is a background task that the tool ended. No notification follows that.
 	StoppedTask string
 
@@ -67,6 +79,8 @@ type Event struct {
 	// Running lists the background tasks at a stop. It is nil if the host did not say.
 	Running *[]string
 }
+
+func (e Event) callsInbox() bool { return strings.HasSuffix(e.Tool, "__inbox") }
 
 // Verdict is what an [Outcome] means for its prompt.
 type Verdict int
@@ -79,6 +93,8 @@ const (
 	Note
 	// NoAnswer means that none is coming. The outcome's text is the cause.
 	NoAnswer
+	// Cancelled is NoAnswer because of [Machine.Stop].
+	Cancelled
 )
 
 // Outcome is what the machine has concluded about one prompt.
@@ -86,6 +102,14 @@ type Outcome struct {
 	Prompt  string
 	Verdict Verdict
 	Text    string
+}
+
+// Result is all that follows from an event.
+type Result struct {
+	Outcomes []Outcome
+	Order    Order
+	// Step says whose step the tool is, for a tool that begins.
+	Step Step
 }
 
 // State is what a session is doing.
@@ -104,6 +128,7 @@ const (
 	causeAPIError    = "the turn ended with an API error: "
 	causeNoWords     = "the turn ended with no words, and Claude sent no reply"
 	causeNewTurn     = "a new turn began before Claude answered; it was probably interrupted"
+	causeEsc         = "Claude was interrupted in its terminal, by Esc or at a dialog, before it answered"
 	causeInterrupted = "Claude stopped without answering; it was probably interrupted with Esc"
 	causePrivate     = "Claude sent no reply, and the turn's last message is kept private, since typed words or other input went into that turn"
 	causeOtherSender = "Claude sent no reply, and the turn's last message is kept private, since another sender's prompt went into that turn"

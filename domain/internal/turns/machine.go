@@ -21,11 +21,11 @@ type Machine struct {
 	// home is the session that this server belongs to, once that is known.
 	home *session
 	// fetched holds inbox prompts that no turn is known to hold yet.
-	fetched []Prompt
+	fetched []claim
 }
 
 // Apply takes the next event.
-func (m *Machine) Apply(event Event) []Outcome {
+func (m *Machine) Apply(event Event) Result {
 	s, outcomes := m.sessionOf(event.Session)
 	// After /clear the same host has a new session, which begins with a submission.
 	if event.Kind == Prompted || event.FromHost && (m.home == nil || event.Kind.isSubmission()) {
@@ -34,33 +34,36 @@ func (m *Machine) Apply(event Event) []Outcome {
 	if event.Kind == Prompted {
 		m.Release(event.Prompt.ID) // a prompt that is submitted again belongs to its new turn alone
 	}
-	var fetched []Prompt
-	if s == m.home && event.Agent == "" && event.Kind != Decided && !s.isLate(event) {
+	var fetched []claim
+	if s == m.home && event.Agent == "" && event.Kind != Decided && !s.isLate(event) && !s.isHalted(event) {
 		fetched, m.fetched = m.fetched, nil
 	}
-	return append(outcomes, s.apply(event, fetched)...)
+	result := s.apply(event, fetched)
+	result.Outcomes = append(outcomes, result.Outcomes...)
+	return result
 }
 
 // Fetch records that an inbox call, which began at the given time, handed a prompt to the model.
 func (m *Machine) Fetch(prompt Prompt, callBegan time.Time) {
+	fetched := claim{prompt: prompt, fetched: true}
 	// A long call outlives its turn, and must not be taken for part of a later one.
 	if m.home != nil && m.home.turn.open && !m.home.turn.began.After(callBegan) {
-		m.home.turn.admit(claim{prompt: prompt, fetched: true})
+		m.home.fetch(fetched)
 		return
 	}
-	m.fetched = append(m.fetched, prompt)
+	m.fetched = append(m.fetched, fetched)
 }
 
 // Release forgets a prompt.
 func (m *Machine) Release(prompt string) {
-	m.fetched = slices.DeleteFunc(m.fetched, func(p Prompt) bool { return p.ID == prompt })
+	m.fetched = slices.DeleteFunc(m.fetched, func(c claim) bool { return c.prompt.ID == prompt })
 	for _, s := range m.sessions {
 		s.release(prompt)
 	}
 }
 
 // HostState takes the host's own report of its state, which was asked for at the
-// given time. It is the only sign of Esc, which fires no hook.
+// given time. Where the host has no Interrupt hook, it is the only sign of Esc.
 func (m *Machine) HostState(state State, asked time.Time) (outcomes []Outcome) {
 	if m.home == nil || state != Unknown && asked.Sub(m.home.lastHeard) < QuietTime {
 		return nil

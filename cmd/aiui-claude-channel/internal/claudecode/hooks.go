@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -119,15 +120,32 @@ func (h hook) sameAs(other hook) bool {
 	return h.Command == other.Command && slices.Equal(h.Args, other.Args) && reflect.DeepEqual(h.Input, other.Input)
 }
 
-func addHook(settings *jsonedit.Document, event string) error {
-	return settings.Append(hookGroup{[]hook{newHook(event, serverName)}}, "hooks", event)
+// hookBeside returns the hook to add for an event, where others returns the hooks that run for each event.
+// Beside hooks that cannot report a step's end, PreToolUse reports no step. It still carries a stop.
+func hookBeside(event string, others func(event string) []foundHook) hook {
+	today := newHook(event, serverName)
+	if event == "PreToolUse" && !allCurrent(others, "PostToolUse", "PostToolUseFailure") {
+		maps.DeleteFunc(today.Input, func(field string, _ any) bool {
+			return field == "tool_use_id" || strings.HasPrefix(field, "tool_input")
+		})
+	}
+	return today
+}
+
+func allCurrent(hooks func(event string) []foundHook, events ...string) bool {
+	return !slices.ContainsFunc(events, func(event string) bool {
+		return slices.ContainsFunc(hooks(event), func(h foundHook) bool { return !h.current })
+	})
+}
+
+func addHook(settings *jsonedit.Document, event string, today hook) error {
+	return settings.Append(hookGroup{[]hook{today}}, "hooks", event)
 }
 
 // upgradeHook makes a hook today's. Of one that is only outdated, it keeps the user's timeout and the like.
-func upgradeHook(settings *jsonedit.Document, event string, old foundHook) error {
-	today := newHook(event, serverName)
+func upgradeHook(settings *jsonedit.Document, old foundHook, today hook) error {
 	switch {
-	case old.current || old.custom:
+	case reflect.DeepEqual(old.Input, today.Input) || old.custom:
 		return nil
 	case old.Command == "":
 		return settings.Set(today.Input, append(old.at, "input")...)

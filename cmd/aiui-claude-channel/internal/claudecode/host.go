@@ -31,6 +31,7 @@ var (
 	FirstWithChannels  = Version{2, 1, 80}
 	FirstWithToolHooks = Version{2, 1, 118}
 	FirstWithTurnIDs   = Version{2, 1, 196}
+	FirstWithInterrupt = Version{2, 1, 358}
 )
 
 func (v Version) String() string { return fmt.Sprintf("%d.%d.%d", v[0], v[1], v[2]) }
@@ -38,7 +39,13 @@ func (v Version) String() string { return fmt.Sprintf("%d.%d.%d", v[0], v[1], v[
 // Before reports whether v is older than other.
 func (v Version) Before(other Version) bool { return slices.Compare(v[:], other[:]) < 0 }
 
-// InstalledVersion starts claude to ask it, which is too slow for the launcher.
+// hasInterrupt reports whether the installed Claude Code is known to have the Interrupt hook.
+func hasInterrupt() bool {
+	version, err := InstalledVersion(context.Background())
+	return err == nil && !version.Before(FirstWithInterrupt)
+}
+
+// InstalledVersion starts claude to ask it, which takes some 60 ms.
 func InstalledVersion(ctx context.Context) (Version, error) {
 	output, err := ask(ctx, 5*time.Second, "--version")
 	if err != nil {

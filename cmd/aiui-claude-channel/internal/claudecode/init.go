@@ -121,7 +121,11 @@ func editArgs(config settingsFile, old, args []string) error {
 }
 
 func editSettings(settings settingsFile, setup Setup, server Server) error {
-	for _, event := range hookinput.Events() {
+	events := hookinput.Events()
+	if hasInterrupt() {
+		events = append(events, hookinput.Interrupt)
+	}
+	for _, event := range events {
 		err := editHook(settings, setup, event)
 		if err != nil {
 			return err
@@ -138,17 +142,22 @@ func editSettings(settings settingsFile, setup Setup, server Server) error {
 
 // editHook leaves an event with one hook, counting those of the files that init does not write.
 func editHook(settings settingsFile, setup Setup, event string) error {
-	elsewhere := slices.DeleteFunc(setup.workingHooks(event), func(h foundHook) bool { return h.file == settings.path })
-	own := hooksIn(settings, event, serverName)
+	inOtherFiles := func(event string) []foundHook {
+		return slices.DeleteFunc(setup.workingHooks(event), func(h foundHook) bool { return h.file == settings.path })
+	}
+	today := hookBeside(event, func(event string) []foundHook {
+		return append(inOtherFiles(event), hooksIn(settings, event, serverName)...)
+	})
+	elsewhere, own := inOtherFiles(event), hooksIn(settings, event, serverName)
 	if len(own) == 0 && len(elsewhere) == 0 {
-		return addHook(settings.Document, event)
+		return addHook(settings.Document, event, today)
 	}
 	for _, old := range own {
 		// Claude Code runs equal hooks once, so to upgrade only one of two would make both run.
 		if slices.ContainsFunc(elsewhere, func(h foundHook) bool { return h.sameAs(old.hook) || !old.works }) {
 			continue
 		}
-		err := upgradeHook(settings.Document, event, old)
+		err := upgradeHook(settings.Document, old, today)
 		if err != nil {
 			return err
 		}

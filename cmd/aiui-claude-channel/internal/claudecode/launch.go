@@ -16,6 +16,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/batchfile"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/jsonedit"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
 )
 
 // HooksVariable is set for a session whose hooks come from the command line, where doctor cannot see them.
@@ -70,6 +71,9 @@ func (l launcher) commandLine(given arguments) ([]string, error) {
 			return nil, err
 		}
 		err = completeSettings(settings.Document, setup, server)
+		if outdated := setup.Hooks().Outdated(); outdated != "" {
+			l.warn("note: the hooks are %s.", outdated)
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("--settings: %w", err)
@@ -151,8 +155,12 @@ func (l launcher) serverArguments(server Server, known bool) ([]string, error) {
 
 // completeSettings adds what a session needs whose server is named aiui.
 func completeSettings(settings *jsonedit.Document, setup Setup, server Server) error {
-	for _, event := range setup.Hooks().Missing {
-		err := addHook(settings, event)
+	hooks := setup.Hooks()
+	if hooks.LacksInterrupt && hasInterrupt() {
+		hooks.Missing = append(hooks.Missing, hookinput.Interrupt)
+	}
+	for _, event := range hooks.Missing {
+		err := addHook(settings, event, hookBeside(event, setup.workingHooks))
 		if err != nil {
 			return err
 		}

@@ -46,7 +46,7 @@ func hasCurrentHooks(pluginDir string) bool {
 	if err != nil {
 		return false
 	}
-	for _, event := range hookinput.Events() {
+	for _, event := range append(hookinput.Events(), hookinput.Interrupt) {
 		found := hooksIn(settingsFile{Document: document}, event, pluginServer)
 		if len(found) != 1 || !found[0].current {
 			return false

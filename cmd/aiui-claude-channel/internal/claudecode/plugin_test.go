@@ -15,7 +15,7 @@ var update = flag.Bool("update", false, "rewrite the plugin's hooks.json; then r
 func TestThePluginHasTodaysHooks(t *testing.T) {
 	const path = "../../../../plugin/hooks/hooks.json"
 	want := emptyDocument()
-	for _, event := range hookinput.Events() {
+	for _, event := range append(hookinput.Events(), hookinput.Interrupt) {
 		check.OK(t, want.Append(hookGroup{[]hook{newHook(event, pluginServer)}}, "hooks", event))
 	}
 	if *update {

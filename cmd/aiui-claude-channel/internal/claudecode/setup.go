@@ -3,6 +3,7 @@ package claudecode
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/jsonedit"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
@@ -155,6 +156,8 @@ type Hooks struct {
 	// Missing lists the events that have no working hook. None is true if that is all of them.
 	Missing []string
 	None    bool
+	// LacksInterrupt stands apart, since only newer hosts take that hook.
+	LacksInterrupt bool
 	// OutdatedIn lists the files with an mcp_tool hook whose template is not today's.
 	OutdatedIn []string
 	// RepeatedIn lists the files whose hooks, together, report an event more than once.
@@ -164,9 +167,11 @@ type Hooks struct {
 // Hooks looks at our hooks in the settings.
 func (s Setup) Hooks() Hooks {
 	var hooks Hooks
-	for _, event := range hookinput.Events() {
+	for _, event := range append(hookinput.Events(), hookinput.Interrupt) {
 		working := s.workingHooks(event)
-		if len(working) == 0 {
+		if event == hookinput.Interrupt {
+			hooks.LacksInterrupt = len(working) == 0
+		} else if len(working) == 0 {
 			hooks.Missing = append(hooks.Missing, event)
 		}
 		repeated := slices.ContainsFunc(working, func(h foundHook) bool { return !h.sameAs(working[0].hook) })
@@ -179,8 +184,17 @@ func (s Setup) Hooks() Hooks {
 			}
 		}
 	}
-	hooks.None = len(hooks.Missing) == len(hookinput.Events())
+	hooks.None = len(hooks.Missing) == len(hookinput.Events()) && hooks.LacksInterrupt
 	return hooks
+}
+
+// Outdated completes "the hooks are …" with what that costs, or is "" if none is.
+func (h Hooks) Outdated() string {
+	if len(h.OutdatedIn) == 0 {
+		return ""
+	}
+	return "outdated in " + strings.Join(h.OutdatedIn, " and ") + `, so prompts get no steps or diffs, and approvals no "Allow for this session"; ` +
+		"`aiui-claude-channel init` upgrades a project's own"
 }
 
 // NotAllowed lists the tools that Claude Code would ask about at each call.

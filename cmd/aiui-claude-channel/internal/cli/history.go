@@ -17,10 +17,10 @@ import (
 )
 
 type historyFlags struct {
-	where               sendFlags
-	limit               int
-	timeout             time.Duration
-	wait, clear, asJSON bool
+	where                     sendFlags
+	limit                     int
+	timeout                   time.Duration
+	wait, clear, asJSON, diff bool
 }
 
 func historyCommand() *cobra.Command {
@@ -39,6 +39,7 @@ func historyCommand() *cobra.Command {
 	flags.IntVarP(&h.limit, "limit", "n", 50, "list this many of the newest prompts")
 	flags.BoolVar(&h.wait, "wait", false, "with an ID, wait for the answer")
 	flags.DurationVar(&h.timeout, "timeout", 10*time.Minute, "how long --wait waits")
+	flags.BoolVar(&h.diff, "diff", false, "with an ID, print what Claude changed for that prompt, in place of the answer")
 	flags.BoolVar(&h.clear, "clear", false, "delete this project's whole history")
 	flags.BoolVar(&h.asJSON, "json", false, "print an array of entries, newest first; with an ID, its receipt")
 	flags.StringVar(&h.where.dir, "dir", "", "show the project in this `folder`")
@@ -50,6 +51,8 @@ func (h *historyFlags) run(command *cobra.Command, args []string) error {
 	switch {
 	case h.clear && (len(args) > 0 || h.wait || h.asJSON):
 		return usageError{errors.New("--clear deletes the project's whole history, and goes with no ID, --wait or --json")}
+	case h.diff && (len(args) == 0 || h.asJSON):
+		return usageError{errors.New("--diff needs the ID of a prompt, and does not go with --json")}
 	case h.wait && len(args) == 0:
 		return usageError{errors.New("--wait needs the ID of a prompt")}
 	case h.limit < 1 || h.timeout <= 0:
@@ -105,8 +108,14 @@ func (h *historyFlags) show(ctx context.Context, project *destination.Conversati
 		if latest, err := project.Receipt(ctx, id); err == nil {
 			receipt = latest
 		}
+	} else if h.wait {
+		(&quick.Request{Say: say}).ShowWork(receipt.Work)
 	}
 	switch {
+	case h.diff && h.wait:
+		return errors.Join(failure, printDiff(ctx, project, id))
+	case h.diff:
+		return printDiff(ctx, project, id)
 	case h.asJSON && h.wait:
 		return errors.Join(failure, printJSON(receipt))
 	case h.asJSON:
@@ -115,6 +124,18 @@ func (h *historyFlags) show(ctx context.Context, project *destination.Conversati
 		return failure
 	}
 	return printLine(answer)
+}
+
+func printDiff(ctx context.Context, project *destination.Conversation, id string) error {
+	diff, err := project.Diff(ctx, id)
+	switch {
+	case err != nil:
+		return err
+	case diff == "":
+		say("No change of a file is known for this prompt.")
+		return nil
+	}
+	return printLine(strings.TrimSuffix(diff, "\n"))
 }
 
 // await asks each live server in turn, and fails with why the prompt's own gave no answer, or else with otherwise.

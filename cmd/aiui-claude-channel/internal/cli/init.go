@@ -67,6 +67,8 @@ func warnIfUnused(project claudecode.Server, setup claudecode.Setup) {
 		say("warning: the server aiui in %s takes precedence. Remove it with `claude mcp remove --scope local aiui`.", setup.Server.File)
 	case len(setup.Hooks().Missing) > 0:
 		say("warning: started in this folder, plain `claude` does not read the project's hooks. Start it in %s.", filepath.Dir(project.File))
+	case setup.Hooks().Outdated() != "":
+		say("warning: the hooks are still %s.", setup.Hooks().Outdated())
 	case setup.HooksDisabled:
 		say("warning: disableAllHooks is set in Claude Code's settings, so prompts get no receipt.")
 	}

@@ -28,7 +28,7 @@ func listCommand() *cobra.Command {
 				sessions = claudecode.Sessions(command.Context())
 			}
 			activities := destination.Activities(command.Context(), live)
-			// Esc fires no hook, so a server that nobody waits on may not know of it.
+			// In older hosts Esc fires no hook, so a server that nobody waits on may not know of it.
 			for i, server := range live {
 				if state := sessions[server.PPID].State; state != "" && state != activities[i].State {
 					activities[i] = domain.Activity{State: state}

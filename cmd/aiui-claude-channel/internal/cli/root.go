@@ -49,6 +49,7 @@ func Run(version string, args []string) int {
 		openCommand(),
 		listCommand(),
 		historyCommand(),
+		stopCommand(),
 		logsCommand(),
 		doctorCommand(version),
 		initCommand(),

@@ -12,7 +12,6 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
 const (
@@ -27,7 +26,7 @@ const (
 type Conversation struct {
 	// Name is the project's folder, or a server's address.
 	Name  string
-	store ports.History // nil for a server that is known by its address
+	store *history.Store // nil for a server that is known by its address
 	// servers run in the project's folder, and others anywhere else.
 	servers, others []*client.Client
 }
@@ -52,7 +51,7 @@ func OpenConversation(ctx context.Context, at *Destination) (*Conversation, erro
 	}
 	live, _ := LiveServers(ctx) // the files can be read without the registry
 	c := &Conversation{Name: nearestProject(cache, dir, live)}
-	c.store = history.Open(cache, c.Name).Private()
+	c.store = history.Open(cache, c.Name).Private().(*history.Store)
 	for _, server := range live {
 		if server.CWD == c.Name {
 			c.servers = append(c.servers, Client(server))

@@ -44,7 +44,8 @@ type Options struct {
 
 type doctor struct {
 	Options
-	failed bool
+	failed      bool
+	hostVersion claudecode.Version
 }
 
 // Run makes every check, and reports whether none failed.
@@ -101,6 +102,7 @@ func (d *doctor) checkBinary() {
 
 func (d *doctor) checkHost(ctx context.Context) {
 	version, err := claudecode.InstalledVersion(ctx)
+	d.hostVersion = version
 	switch {
 	case errors.Is(err, claudecode.ErrNotInstalled):
 		d.fail("claude", err.Error(), claudecode.InstallAdvice)

@@ -72,17 +72,19 @@ func (d *doctor) checkHooks(setup claudecode.Setup, session *server) bool {
 	case len(hooks.RepeatedIn) > 0:
 		d.fail("hooks", "an event is reported twice, by the hooks in "+strings.Join(hooks.RepeatedIn, " and "), "keep one aiui hook for each event")
 	case len(hooks.OutdatedIn) > 0:
-		d.note("hooks", "outdated in "+strings.Join(hooks.OutdatedIn, " and ")+"; `aiui-claude-channel init` refreshes a project's own")
+		d.note("hooks", hooks.Outdated())
 	case launched:
 		d.pass("hooks", "given to this session when it started")
 	case setup.Plugin && !hooks.None:
 		d.fail("hooks", "both the plugin and the settings have them, so events are reported twice", initAdvice)
 	case setup.Plugin && !setup.PluginCurrent:
-		d.note("hooks", "the plugin's may be too few to report errors, dialogs and background work")
+		d.note("hooks", "the plugin's are outdated, so prompts get no steps or diffs: "+pluginAdvice)
+	case !setup.Plugin && len(hooks.Missing) == 0 && hooks.LacksInterrupt && !d.hostVersion.Before(claudecode.FirstWithInterrupt):
+		d.note("hooks", "missing for Interrupt, so Esc is noticed late, or not at all beside background work; `aiui-claude-channel init` adds it")
 	case setup.Plugin || len(hooks.Missing) == 0:
 		d.checkPermissions(setup)
 	case !essentialMissing:
-		d.note("hooks", missing+", so errors, dialogs and background work go unreported; `aiui-claude-channel init` adds them")
+		d.note("hooks", missing+", so steps, errors, dialogs or background work go unreported; `aiui-claude-channel init` adds them")
 	case session != nil && session.older:
 		d.note("hooks", "not in the settings, and this server is too old to say whether the session was given them")
 		return false

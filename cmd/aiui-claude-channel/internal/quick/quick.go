@@ -36,9 +36,10 @@ type Result struct {
 	Status domain.Status `json:"status,omitzero"`
 	Reply  string        `json:"reply,omitzero"`
 	// Provisional means that Reply is only a progress note, since the wait ran out during background work.
-	Provisional bool   `json:"provisional,omitzero"`
-	Tag         string `json:"tag,omitzero"`
-	Port        int    `json:"port,omitzero"`
+	Provisional bool         `json:"provisional,omitzero"`
+	Work        *domain.Work `json:"work,omitzero"`
+	Tag         string       `json:"tag,omitzero"`
+	Port        int          `json:"port,omitzero"`
 }
 
 // Run sends the prompt. The result says how far it got, after an error too.
@@ -86,31 +87,4 @@ func (r *Request) send(ctx context.Context, result *Result) error {
 		return nil
 	}
 	return r.Await(ctx, session.Client, result)
-}
-
-// Await waits for the answer to the prompt with result's ID, tells the user of its progress, and updates result.
-func (r *Request) Await(ctx context.Context, server *client.Client, result *Result) error {
-	// The client asks the server to give up a little before the deadline.
-	ctx, cancel := context.WithTimeout(ctx, r.Wait+min(r.Wait/3, time.Second))
-	defer cancel()
-	reply, err := server.Wait(ctx, result.ID, func(update domain.Update) {
-		switch {
-		case update.Provisional:
-			result.Provisional = true
-			r.Say("the wait ran out while background work still runs, so this reply is only a provisional note")
-		case update.Kind == domain.UpdateReply:
-			r.Say("… %s", update.Text)
-		case update.Kind == domain.UpdateActivity:
-			if update.Activity.State == domain.ActivityWaiting {
-				r.Say("Claude is %v", update.Activity)
-			}
-		case update.Status == domain.StatusSeen:
-			r.Say("seen by the model")
-		}
-		if update.Status != "" {
-			result.Status = update.Status
-		}
-	})
-	result.Reply = reply
-	return err
 }
