@@ -19,7 +19,7 @@ export const stylesAsText = {
 };
 
 /**
- * Ends marked's module after its lexer. The HTML renderer that follows is never used, but has side effects that would keep it in a bundle.
+ * Ends marked's module after its tokenizer and lexer. The HTML renderer that follows is never used, but has side effects that would keep it in a bundle.
  * @type {import("esbuild").Plugin}
  */
 export const markedLexerOnly = {
@@ -27,12 +27,12 @@ export const markedLexerOnly = {
   setup(build) {
     build.onLoad({ filter: /marked\.esm\.js$/ }, async ({ path }) => {
       const code = await readFile(path, "utf8");
-      const name = /([\w$]+) as Lexer\b/.exec(code)?.[1];
+      const [name, tokenizer] = [/([\w$]+) as Lexer\b/, /([\w$]+) as Tokenizer\b/].map((named) => named.exec(code)?.[1]);
       const { statements } = typescript.createSourceFile(path, code, typescript.ScriptTarget.Latest);
       const declarations = statements.filter(typescript.isVariableStatement).flatMap(({ declarationList }) => declarationList.declarations);
       const lexer = declarations.find((declaration) => typescript.isIdentifier(declaration.name) && declaration.name.text === name);
       if (!lexer) throw new Error("marked no longer declares its lexer as a variable");
-      return { contents: `${code.slice(0, lexer.end)};export { ${name} as Lexer };` };
+      return { contents: `${code.slice(0, lexer.end)};export { ${name} as Lexer, ${tokenizer} as Tokenizer };` };
     });
   },
 };

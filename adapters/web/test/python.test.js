@@ -29,7 +29,7 @@ async function develop(t, make) {
   const read = (name) => readFileSync(path(name), "utf8");
   const app = {
     copy: (name) => cpSync(join(apps, name), host.dir, { recursive: true }),
-    run: (...args) => execFileSync(python, args, { cwd: host.dir, encoding: "utf8" }),
+    run: (...args) => execFileSync(python, args, { cwd: host.dir, encoding: "utf8", stdio: "pipe" }),
     append: (name, ...texts) => appendFileSync(path(name), `\n${texts.join("\n")}`),
     edit: (name, from, to) => writeFileSync(path(name), read(name).replace(from, to)),
     lineOf: (name, text) => `${path(name)}:${read(name).split("\n").findIndex((line) => line.includes(text)) + 1}`,

@@ -1,10 +1,11 @@
 // Draws marked's tokens as elements. No HTML is ever parsed, so none that an answer holds can take effect.
 
 import { characterEntitiesHtml4 } from "character-entities-html4";
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
 import { h, type ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import { CopyButton } from "./buttons";
+import { tokensOf } from "./MarkdownTokens";
 
 /** A longer text is shown as it is, since parsing it could hold the page up. */
 const MAX_PARSED_LENGTH = 200_000;
@@ -19,11 +20,11 @@ export default function MarkdownElements({ text }: { text: string }) {
 }
 
 function parse(text: string): ComponentChildren {
-  const plain = <p class="plain">{text}</p>;
+  const plain = <p class="plain" dir="auto">{text}</p>;
   if (text.length > MAX_PARSED_LENGTH) return plain;
   try {
-    const tokens = new Lexer({ gfm: true, breaks: true }).lex(text);
-    return nestsWithin(tokens, MAX_DEPTH) ? draw(tokens) : plain;
+    const tokens = tokensOf(text);
+    return nestsWithin(tokens, MAX_DEPTH) ? draw(tokens, "auto") : plain;
   } catch {
     return plain; // the lexer overflowed the stack
   }
@@ -33,14 +34,20 @@ function nestsWithin(tokens: Tokens.Generic[], depth: number): boolean {
   return depth >= 0 && tokens.every((token) => nestsWithin(token.tokens ?? token.items ?? [], depth - 1));
 }
 
-const draw = (tokens: Token[]): ComponentChildren[] => (tokens as MarkedToken[]).map(drawToken);
+/**
+ * Only an outermost block gets a direction of its own, since "auto" passes over the text of any child that has one.
+ * That also lets a right-to-left sentence begin with code.
+ */
+function draw(tokens: Token[], dir?: "auto"): ComponentChildren[] {
+  return (tokens as MarkedToken[]).map((token) => drawToken(token, dir));
+}
 
-function drawToken(token: MarkedToken): ComponentChildren {
+function drawToken(token: MarkedToken, dir?: "auto"): ComponentChildren {
   switch (token.type) {
-    case "paragraph": return <p>{draw(token.tokens)}</p>;
-    case "heading": return h(`h${Math.max(token.depth, TOP_HEADING)}`, null, draw(token.tokens));
-    case "blockquote": return <blockquote>{draw(token.tokens)}</blockquote>;
-    case "list": return token.ordered ? <ol start={Number(token.start)}>{draw(token.items)}</ol> : <ul>{draw(token.items)}</ul>;
+    case "paragraph": return <p dir={dir}>{draw(token.tokens)}</p>;
+    case "heading": return h(`h${Math.max(token.depth, TOP_HEADING)}`, { dir }, draw(token.tokens));
+    case "blockquote": return <blockquote dir={dir}>{draw(token.tokens)}</blockquote>;
+    case "list": return h(token.ordered ? "ol" : "ul", { dir, start: token.ordered ? token.start : undefined }, draw(token.items));
     case "list_item": return <li class={token.task ? "task" : undefined}>{draw(token.tokens)}</li>;
     case "checkbox": return <input type="checkbox" disabled checked={token.checked} aria-label={token.checked ? "Done" : "To do"} />;
     case "code": return <CodeBlock code={token.text} language={token.lang?.split(/\s/)[0] ?? ""} />;
@@ -50,10 +57,10 @@ function drawToken(token: MarkedToken): ComponentChildren {
     case "strong": return <strong>{draw(token.tokens)}</strong>;
     case "em": return <em>{draw(token.tokens)}</em>;
     case "del": return <del>{draw(token.tokens)}</del>;
-    case "codespan": return <code>{token.text}</code>;
+    case "codespan": return <code dir="ltr">{token.text}</code>;
     case "link": return token.autolink ? <Link href={token.href}>{token.text}</Link> : <Link href={decodeEntities(token.href)}>{draw(token.tokens)}</Link>;
     case "image": return <Link href={decodeEntities(token.href)}>Image: {token.text || token.href}</Link>;
-    case "html": return token.block ? <p class="plain">{token.text}</p> : token.text;
+    case "html": return token.block ? <p class="plain" dir={dir}>{token.text}</p> : token.text;
     case "text": return token.tokens ? draw(token.tokens) : decodeEntities(token.text);
     case "escape": return token.text;
     case "space":
@@ -77,17 +84,26 @@ const DIFF_CLASSES: Record<string, string> = { "+": "added", "-": "removed" };
 function CodeBlock({ code, language }: { code: string; language: string }) {
   const content = language === "diff" ? code.split(/(?<=\n)/).map((line) => <span class={DIFF_CLASSES[line[0]]}>{line}</span>) : code;
   return (
-    <div class="code">
+    <div class="code" dir="ltr">
       <div class="code-bar"><span>{language}</span><CopyButton text={code} what="code" /></div>
       <pre tabIndex={0}><code>{content}</code></pre>
     </div>
   );
 }
 
+/** A cell has no other way to break a line than <br>. Elsewhere that is text, like all HTML. */
+function withBreaks(tokens: Tokens.Generic[]): Token[] {
+  return tokens.map((token) => {
+    if (token.type === "html" && /^<br\s*\/?>$/i.test(token.raw)) return { ...token, type: "br" };
+    return token.tokens ? { ...token, tokens: withBreaks(token.tokens) } : token;
+  });
+}
+
 function Table({ table }: { table: Tokens.Table }) {
-  const cell = ({ header, align, tokens }: Tokens.TableCell) => h(header ? "th" : "td", { class: align ?? undefined }, draw(tokens));
+  const cell = ({ header, align, tokens }: Tokens.TableCell) =>
+    h(header ? "th" : "td", { class: align ?? undefined }, draw(withBreaks(tokens)));
   return (
-    <div class="table" tabIndex={0}>
+    <div class="table" dir="auto" tabIndex={0}>
       <table>
         <thead><tr>{table.header.map(cell)}</tr></thead>
         <tbody>{table.rows.map((row) => <tr>{row.map(cell)}</tr>)}</tbody>
