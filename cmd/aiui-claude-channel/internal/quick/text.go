@@ -80,7 +80,7 @@ func (r *Request) instructionWithStdin() (string, error) {
 		r.Say("stdin had no text, so the instruction goes alone")
 		return r.Instruction, nil
 	}
-	return output.AsData(r.Instruction, "This was piped in.", piped), nil
+	return domain.AsData(r.Instruction, "This was piped in.", piped), nil
 }
 
 // isPiped reports whether file is a pipe, a socket or a file, and so not a terminal or /dev/null.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/output"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
@@ -18,7 +19,7 @@ const (
 
 func (r *Request) prompt(ended outcome, attempt int) client.Prompt {
 	prompt := client.Prompt{ExpectsReply: r.Wait > 0}
-	description := r.describe(ended, attempt) + " Here are its folder, its command line and its output."
+	description := r.describe(ended, attempt) + " " + output.CommandFollows
 	// Masking comes first, since it would not know half a secret.
 	text := r.Masker.Text(ended.output)
 	if len(text) > inlineHeadBytes+inlineTailBytes {
@@ -27,7 +28,7 @@ func (r *Request) prompt(ended outcome, attempt int) client.Prompt {
 		text = units.Head(text, inlineHeadBytes) + "\n[… the middle is left out here; see the attached file …]\n" + units.Tail(text, inlineTailBytes)
 	}
 	data := r.Masker.Text(r.Dir+"$ "+commandLine(r.Command)) + "\n" + text
-	prompt.Text = output.AsData(r.Masker.Text(r.Instruction), description, strings.ToValidUTF8(data, "\ufffd"))
+	prompt.Text = domain.AsData(r.Masker.Text(r.Instruction), description, strings.ToValidUTF8(data, "\ufffd"))
 	return prompt
 }
 

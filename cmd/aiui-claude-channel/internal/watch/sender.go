@@ -8,7 +8,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/output"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
@@ -130,7 +130,7 @@ func (s *sender) prompt(lines *batch) client.Prompt {
 	if s.sent.held > 0 {
 		description += fmt.Sprintf(" Since the previous prompt, repeats of what was sent before were held back: %s.", matches(s.sent.held))
 	}
-	return client.Prompt{Text: output.AsData(s.Masker.Text(s.Instruction), description, lines.text())}
+	return client.Prompt{Text: domain.AsData(s.Masker.Text(s.Instruction), description, lines.text())}
 }
 
 func mayHaveArrived(err error) bool {
