@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"net"
+	"net/http"
 	"slices"
 	"sync"
 
@@ -59,11 +60,8 @@ func featureRoutes(parts httpParts) []route.Route {
 	return routes
 }
 
-func newHTTP(parts httpParts) (listening, error) {
+func newHTTPAdapter(parts httpParts) (*httpadapter.Server, error) {
 	server, s := parts.Core.Server, parts.Core.settings
-	if s.Port == NoPort {
-		return listening{}, nil
-	}
 	options := httpadapter.Options{
 		Prompts:      httpPrompts{server.dispatcher, s.Logger.With(zap.String("format", "http"))},
 		CheckOwner:   server.dispatcher.CheckOwner,
@@ -82,7 +80,17 @@ func newHTTP(parts httpParts) (listening, error) {
 	if parts.Keyring != nil {
 		options.Keys = parts.Keyring
 	}
-	adapter, err := httpadapter.NewServer(parts.Life, options)
+	return httpadapter.NewServer(parts.Life, options)
+}
+
+func newHTTP(parts httpParts) (listening, error) {
+	server, s := parts.Core.Server, parts.Core.settings
+	build := sync.OnceValues(func() (*httpadapter.Server, error) { return newHTTPAdapter(parts) })
+	server.handler = func() (http.Handler, error) { return build() }
+	if s.Port == NoPort {
+		return listening{}, nil
+	}
+	adapter, err := build()
 	if err != nil {
 		return listening{}, err
 	}

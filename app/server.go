@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"sync"
 	"time"
@@ -28,6 +29,7 @@ type Server struct {
 	tools      *pages.Tools
 	endpoints  *endpoints
 	close      func() error
+	handler    func() (http.Handler, error)
 
 	// These are filled in while the server is built and started.
 	info      domain.ServerInfo

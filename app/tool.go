@@ -60,6 +60,14 @@ func inputSchema[In any]() (*jsonschema.Resolved, error) {
 	return schema.Resolve(nil)
 }
 
+func encodeArguments(arguments any) (json.RawMessage, error) {
+	encoded, err := json.Marshal(arguments)
+	if err != nil {
+		return nil, fmt.Errorf("encoding the arguments: %w", err)
+	}
+	return encoded, nil
+}
+
 func decodeArguments(arguments json.RawMessage, schema *jsonschema.Resolved, into any) error {
 	if len(arguments) == 0 || string(arguments) == "null" {
 		arguments = json.RawMessage("{}")

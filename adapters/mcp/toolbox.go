@@ -51,10 +51,24 @@ func newToolbox(backend Backend, options Options, cancels *cancellations) *toolb
 	for _, added := range t.additions.Tools {
 		t.tools = slices.DeleteFunc(t.tools, func(earlier tool) bool { return earlier.Name == added.Name })
 		t.tools = append(t.tools, tool{
-			Tool: &sdk.Tool{Name: added.Name, Description: added.Description, InputSchema: added.InputSchema}, run: added.Run, unlisted: added.Unlisted,
+			Tool: &sdk.Tool{Name: added.Name, Description: added.Description, InputSchema: added.InputSchema}, run: t.loggingFailures(added), unlisted: added.Unlisted,
 		})
 	}
 	return t
+}
+
+// loggingFailures is for an embedder's tools, which may keep no log of their own. The model alone would hear of the error.
+func (t *toolbox) loggingFailures(added mcptool.Tool) runner {
+	if added.Unlisted {
+		return added.Run // a hook's error may quote what the user typed
+	}
+	return func(ctx context.Context, arguments json.RawMessage) ([]domain.Content, error) {
+		content, err := added.Run(ctx, arguments)
+		if err != nil {
+			t.options.Logger.Warn("tool failed", zap.String("tool", added.Name), zap.String("error", fmt.Sprintf("%.1000s", err)))
+		}
+		return content, err
+	}
 }
 
 func (t *toolbox) middleware(next sdk.MethodHandler) sdk.MethodHandler {
