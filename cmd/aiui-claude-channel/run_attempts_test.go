@@ -21,7 +21,7 @@ func (c *channel) answerNext(text string, work ...func()) domain.Prompt {
 	for _, each := range work {
 		each()
 	}
-	c.tool("reply", fmt.Sprintf(`{"prompt_id":%q,"text":%q}`, prompt.ID, text))
+	c.answer(prompt.ID, text)
 	return prompt
 }
 

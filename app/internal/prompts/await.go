@@ -65,6 +65,12 @@ func (d *Dispatcher) Await(ctx context.Context, id string, timeout time.Duration
 		return update.Final
 	})
 	switch {
+	case errors.Is(err, context.Canceled):
+		d.logGivingUp(id, "it left")
+	case errors.Is(err, context.DeadlineExceeded):
+		d.logGivingUp(id, fmt.Sprint("its time ran out after ", time.Since(began).Round(time.Millisecond)))
+	}
+	switch {
 	case err == nil:
 		return last, nil
 	case last.Error == causeStopped && d.isStopping():

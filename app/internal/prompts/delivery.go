@@ -49,6 +49,9 @@ func (d *delivery) send() (string, error) {
 	defer d.source.watchForStall()()
 	d.dispatcher.awaitAfterSuspension(ctx)
 	id, err := d.try(ctx)
+	if id == "" && d.key != "" { // the refusal's own line knows no key
+		d.source.Log.Warn("prompt not sent", d.threadField(), d.keyField(), zap.Error(err))
+	}
 	if id != "" && d.source.Subscription != nil && d.entry.ExpectsReply && !d.subscribed {
 		d.subscribed = true
 		d.source.Subscription.add(id, d.source)
@@ -77,7 +80,7 @@ func (d *delivery) try(ctx context.Context) (string, error) {
 		earlier, err = d.claimStoredKey(ctx)
 	}
 	if earlier != "" && err == nil {
-		d.source.Log.Info("prompt repeated, and not sent again", zap.String("prompt", earlier), d.threadField())
+		d.source.Log.Info("prompt repeated, and not sent again", zap.String("prompt", earlier), d.threadField(), d.keyField())
 	}
 	if earlier != "" || err != nil {
 		return earlier, err
@@ -193,10 +196,10 @@ func (d *delivery) leavePending(outcome <-chan error) {
 			d.dispatcher.change(func() { d.dispatcher.ledger.Withdraw(d.prompt.ID) })
 		}
 		if write.err != nil {
-			d.source.Log.Warn("pending prompt lost", zap.String("prompt", d.prompt.ID), d.threadField(), zap.Error(write.err))
+			d.source.Log.Warn("pending prompt lost", zap.String("prompt", d.prompt.ID), d.threadField(), d.keyField(), zap.Error(write.err))
 		}
 	}
-	d.source.Log.Warn("prompt pending", zap.String("prompt", d.prompt.ID), d.threadField(), zap.String("status", string(domain.StatusPending)))
+	d.source.Log.Warn("prompt pending", zap.String("prompt", d.prompt.ID), d.threadField(), d.keyField(), zap.String("status", string(domain.StatusPending)))
 	d.dispatcher.change(func() {
 		d.dispatcher.ledger.Advance(d.prompt.ID, domain.StatusPending, "")
 		if d.dispatcher.isStopping() {
@@ -218,8 +221,8 @@ func (d *delivery) recordOutcome(err error) {
 	if d.dispatcher.inbox == nil { // the inbox stores its own, in step with its queue
 		d.dispatcher.keys.save(d.keyDigest, id, domain.StatusWritten)
 	}
-	d.source.Log.Info("prompt written", zap.String("prompt", id), d.threadField(), zap.String("status", string(domain.StatusWritten)),
-		zap.Int("bytes", len(d.prompt.Content)), zap.Int("files", len(d.entry.Files)), d.dispatcher.contentField(d.prompt.Content))
+	d.source.Log.Info("prompt written", zap.String("prompt", id), d.threadField(), d.keyField(), zap.String("status", string(domain.StatusWritten)),
+		zap.Int("bytes", len(d.prompt.Content)), zap.Int("files", len(d.entry.Files)), d.metaField(), d.dispatcher.contentField(d.prompt.Content))
 	d.dispatcher.change(func() { ledger.Advance(id, domain.StatusWritten, "") })
 }
 

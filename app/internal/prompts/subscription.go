@@ -30,7 +30,8 @@ func (s *Subscription) Close() {
 	stops := s.stops
 	s.stops = nil
 	s.mu.Unlock()
-	for _, stop := range stops {
+	for f, stop := range stops {
+		s.dispatcher.logGivingUp(f.promptID, "its connection closed")
 		stop()
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,6 +23,7 @@ type historyFlags struct {
 	limit                     int
 	timeout                   time.Duration
 	wait, clear, asJSON, diff bool
+	grep                      patternFlag
 }
 
 func historyCommand() *cobra.Command {
@@ -31,12 +34,14 @@ func historyCommand() *cobra.Command {
 		Long:  "Show this project's prompts, or with an ID that prompt's answer. No server needs to be running.",
 		Example: `  aiui-claude-channel history
   aiui-claude-channel history k3v7q2m5x6n4b2wd --wait
+  aiui-claude-channel history --grep '(?i)cart'
   aiui-claude-channel history --clear`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: h.run,
 	}
 	flags := command.Flags()
 	flags.IntVarP(&h.limit, "limit", "n", 50, "list this many of the newest prompts")
+	flags.Var(&h.grep, "grep", "list only the prompts whose text, files or replies match this `regexp`")
 	flags.BoolVar(&h.wait, "wait", false, "with an ID, wait for the answer")
 	flags.DurationVar(&h.timeout, "timeout", 10*time.Minute, "how long --wait waits")
 	flags.BoolVar(&h.diff, "diff", false, "with an ID, print what Claude changed for that prompt, in place of the answer")
@@ -53,6 +58,8 @@ func (h *historyFlags) run(command *cobra.Command, args []string) error {
 		return usageError{errors.New("--clear deletes the project's whole history, and goes with no ID, --wait or --json")}
 	case h.diff && (len(args) == 0 || h.asJSON):
 		return usageError{errors.New("--diff needs the ID of a prompt, and does not go with --json")}
+	case h.grep.pattern != nil && (h.clear || len(args) > 0):
+		return usageError{errors.New("--grep picks what is listed, and goes with no ID or --clear")}
 	case h.wait && len(args) == 0:
 		return usageError{errors.New("--wait needs the ID of a prompt")}
 	case h.limit < 1 || h.timeout <= 0:
@@ -84,17 +91,32 @@ func clearHistory(ctx context.Context, project *destination.Conversation) error 
 }
 
 func (h *historyFlags) list(ctx context.Context, project *destination.Conversation) error {
-	entries, err := project.List(ctx, h.limit)
+	var wanted func(domain.HistoryEntry) bool
+	if h.grep.pattern != nil {
+		wanted = func(entry domain.HistoryEntry) bool { return mentions(entry, h.grep.pattern) }
+	}
+	entries, err := project.Search(ctx, h.limit, wanted)
 	switch {
 	case err != nil:
 		return err
 	case h.asJSON:
 		return printJSON(entries)
+	case len(entries) == 0 && wanted != nil:
+		say("No prompt in the history of %s matches.", project.Name)
+		return nil
 	case len(entries) == 0:
 		say("%s has no prompts in its history.", project.Name)
 		return nil
 	}
 	return printLine(listing.History(entries))
+}
+
+func mentions(entry domain.HistoryEntry, pattern *regexp.Regexp) bool {
+	return pattern.MatchString(entry.Text) ||
+		slices.ContainsFunc(entry.Replies, func(reply domain.Reply) bool { return pattern.MatchString(reply.Text) }) ||
+		slices.ContainsFunc(entry.Files, func(file domain.StoredFile) bool {
+			return pattern.MatchString(file.Name) || pattern.MatchString(file.Transcript)
+		})
 }
 
 func (h *historyFlags) show(ctx context.Context, project *destination.Conversation, id string) error {

@@ -15,8 +15,9 @@ import (
 )
 
 type logQuery struct {
-	tag, prompt, thread string
-	follow, asJSON      bool
+	logs.Subject
+	tag            string
+	follow, asJSON bool
 }
 
 func logsCommand() *cobra.Command {
@@ -33,8 +34,9 @@ func logsCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error { return query.run(command.Context()) },
 	}
 	addTagFlag(command, &query.tag)
-	command.Flags().StringVar(&query.prompt, "prompt", "", "show only the story of the prompt with this `id`")
-	command.Flags().StringVar(&query.thread, "thread", "", "show only the story of threads with this `id`")
+	command.Flags().StringVar(&query.Prompt, "prompt", "", "show only the story of the prompt with this `id`")
+	command.Flags().StringVar(&query.Thread, "thread", "", "show only the story of threads with this `id`")
+	command.Flags().StringVar(&query.Key, "idempotency-key", "", "show only the story of the prompt that was sent with this `key`")
 	command.Flags().BoolVarP(&query.follow, "follow", "f", false, "keep printing new lines")
 	command.Flags().BoolVar(&query.asJSON, "json", false, "print JSON lines on a terminal too")
 	return command
@@ -76,8 +78,8 @@ func (q logQuery) find(ctx context.Context) (*logs.Run, *logs.Filter, error) {
 	}
 	dir, _ := workingDir() // without one, no log is this folder's
 	runs := likeliestFirst(logs.Runs(logDir(cache)), live, dir)
-	// A thread that is followed may be still to come, so it cannot be searched for.
-	searching := q.prompt != "" || q.thread != "" && !q.follow
+	// A thread or a key that is followed may be still to come, so it cannot be searched for.
+	searching := q.Prompt != "" || q.Subject != logs.Subject{} && !q.follow
 	switch {
 	case q.tag != "":
 		runs, err = taggedRuns(runs, live, q.tag, searching)
@@ -88,10 +90,10 @@ func (q logQuery) find(ctx context.Context) (*logs.Run, *logs.Filter, error) {
 		return nil, nil, err
 	}
 	for _, run := range runs {
-		filter, err := logs.NewFilter(run, q.prompt, q.thread)
+		filter, err := logs.NewFilter(run, q.Subject)
 		if err != nil || filter.Found() || !searching {
 			return run, filter, err
 		}
 	}
-	return nil, nil, errors.New("no log mentions that prompt or thread; `aiui-claude-channel logs` also shows refusals, which have no prompt id")
+	return nil, nil, errors.New("no log mentions that prompt, thread or key; `aiui-claude-channel logs` also shows refusals, which have no prompt id")
 }

@@ -19,6 +19,8 @@ const (
 	pageLength = 500
 	// keptInMemory is the most prompts that a server can have and the files lack.
 	keptInMemory = 1000
+	// searchedAtOnce is how many prompts a search holds in memory.
+	searchedAtOnce = 10000
 )
 
 // Conversation is the history of one project, the private part included. It is read
@@ -76,17 +78,25 @@ func nearestProject(cache, dir string, live []domain.ServerInfo) string {
 
 // List returns the newest prompts, newest first.
 func (c *Conversation) List(ctx context.Context, limit int) ([]domain.HistoryEntry, error) {
+	return c.Search(ctx, limit, nil)
+}
+
+// Search is like List, but leaves out the prompts that are not wanted. Nil wants all.
+func (c *Conversation) Search(ctx context.Context, limit int, wanted func(domain.HistoryEntry) bool) ([]domain.HistoryEntry, error) {
 	if c.store == nil {
-		return listAt(ctx, c.servers[0], limit)
+		return gather(pagesAt(ctx, c.servers[0]), limit, wanted)
 	}
 	var entries []domain.HistoryEntry
 	// The servers come first, since listing has them write what they still hold.
-	for _, server := range c.servers {
-		live, _ := listAt(ctx, server, min(limit, keptInMemory)) // the files have all but the last moment
-		entries = append(entries, live...)
+	recent := min(limit, keptInMemory)
+	if wanted != nil {
+		recent = keptInMemory
 	}
-	query := domain.HistoryQuery{Limit: limit}
-	stored, err := c.store.List(query)
+	for _, server := range c.servers {
+		live, _ := gather(pagesAt(ctx, server), recent, nil) // the files have all but the last moment
+		entries = append(entries, keep(live, wanted)...)
+	}
+	stored, err := gather(c.storedPage, limit, wanted)
 	if err != nil && len(entries) == 0 {
 		return nil, err
 	}
@@ -97,20 +107,47 @@ func (c *Conversation) List(ctx context.Context, limit int) ([]domain.HistoryEnt
 			fullest[entry.ID] = entry
 		}
 	}
-	return query.Select(slices.Collect(maps.Values(fullest))), nil
+	return domain.HistoryQuery{Limit: limit}.Select(slices.Collect(maps.Values(fullest))), nil
 }
 
-func listAt(ctx context.Context, server *client.Client, limit int) (entries []domain.HistoryEntry, err error) {
-	for before := ""; len(entries) < limit; before = entries[len(entries)-1].ID {
-		asking, cancel := context.WithTimeout(ctx, TextTimeout)
-		page, err := server.History(asking, min(limit-len(entries), pageLength), before)
-		cancel()
+// pages lists up to limit prompts from before one, or from the newest. Only an empty page is the last.
+type pages func(limit int, before *domain.HistoryEntry) ([]domain.HistoryEntry, error)
+
+func gather(next pages, limit int, wanted func(domain.HistoryEntry) bool) (entries []domain.HistoryEntry, err error) {
+	var before *domain.HistoryEntry
+	for len(entries) < limit {
+		length := limit - len(entries)
+		if wanted != nil {
+			length = searchedAtOnce
+		}
+		page, err := next(length, before)
 		if err != nil || len(page) == 0 {
 			return entries, err
 		}
-		entries = append(entries, page...)
+		before = new(page[len(page)-1])
+		entries = append(entries, keep(page, wanted)...)
 	}
-	return entries, nil
+	return entries[:limit], nil
+}
+
+func keep(entries []domain.HistoryEntry, wanted func(domain.HistoryEntry) bool) []domain.HistoryEntry {
+	return slices.DeleteFunc(entries, func(entry domain.HistoryEntry) bool { return wanted != nil && !wanted(entry) })
+}
+
+func (c *Conversation) storedPage(limit int, before *domain.HistoryEntry) ([]domain.HistoryEntry, error) {
+	return c.store.List(domain.HistoryQuery{Limit: limit, Before: before})
+}
+
+func pagesAt(ctx context.Context, server *client.Client) pages {
+	return func(limit int, before *domain.HistoryEntry) ([]domain.HistoryEntry, error) {
+		ctx, cancel := context.WithTimeout(ctx, TextTimeout)
+		defer cancel()
+		var beforeID string
+		if before != nil {
+			beforeID = before.ID
+		}
+		return server.History(ctx, min(limit, pageLength), beforeID)
+	}
 }
 
 // Receipt returns what is known of a prompt. An id is unique, so any live server may have it.

@@ -23,7 +23,7 @@ func History(newestFirst []domain.HistoryEntry) string {
 			sender = entry.Origin
 		}
 		lines = append(lines, layOut([][]string{{head, sender}}, []shortener{nil, keepStart})...)
-		indented(">", entry.Text)
+		indented(">", preview(entry.Text))
 		for _, reply := range entry.Replies {
 			if reply.Final {
 				indented("<", reply.Text)

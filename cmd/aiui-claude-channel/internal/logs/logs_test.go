@@ -117,7 +117,7 @@ func TestStoredLog(t *testing.T) {
 	check.OK(t, os.WriteFile(filepath.Join(dir, "20260102T030405000-7.1.jsonl"), []byte(
 		`{"level":"info","time":"2026-01-02T03:04:05.000Z","msg":"log opened","schema":1,"tag":"t","pid":7,"cwd":"/p"}`+"\n"+written+"\n"+`{"half a li`), 0o600))
 	run := Runs(dir)[0]
-	filter := check.Must(NewFilter(run, "p", ""))
+	filter := check.Must(NewFilter(run, Subject{Prompt: "p"}))
 	check.Same(t, run.Header, Header{Tag: "t", PID: 7, CWD: "/p"})
 	check.Same(t, filter.Found(), true)
 	check.Mentions(t, Pretty([]byte(written), func(_ terminal.Colour, text string) string { return text }),

@@ -25,7 +25,7 @@ func (r *Run) Story(ctx context.Context, prompt, thread string, emit func(line [
 		if run.CWD != r.CWD || run.Private && !r.Private || !mentions(run, name) {
 			continue
 		}
-		filter, err := NewFilter(run, prompt, thread)
+		filter, err := NewFilter(run, Subject{Prompt: prompt, Thread: thread})
 		if err != nil || !filter.Found() {
 			continue // the other logs may still be readable
 		}
