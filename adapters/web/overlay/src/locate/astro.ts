@@ -17,8 +17,12 @@ export function keepAstroStamps() {
   });
 }
 
-export function astroSite(element: Element): { file: string; line: number } | undefined {
+/** The place is `line:column`, both from 1. */
+export type AstroStamp = { file: string; place: string };
+
+export function astroStamp(element: Element): AstroStamp | undefined {
   const kept = (globalThis as any)[Symbol.for("aiui.astroStamps")]?.get(element);
-  const [file, place] = ["data-astro-source-file", "data-astro-source-loc"].map((name) => element.getAttribute(name) ?? kept?.[name]);
-  return file && place ? { file, line: parseInt(place) } : undefined;
+  const read = (name: string) => element.getAttribute(name) ?? kept?.[name];
+  const [file, place] = [read("data-astro-source-file"), read("data-astro-source-loc")];
+  return file && place ? { file, place } : undefined;
 }

@@ -1,8 +1,7 @@
 // Finds where an element is written. A line is given only once it is known to be right.
 
 import { parentOf } from "../tree";
-import { astroSite } from "./astro";
-import { componentNameOf } from "./paths";
+import { astroStamp } from "./astro";
 
 export type Origin = {
   component?: string;
@@ -38,8 +37,8 @@ async function frameworkOrigin(element: Element): Promise<Origin | undefined> {
   if (fiberKey) return (await import("./react")).reactOrigin((element as any)[fiberKey]);
   if ("__svelte_meta" in element) return (await import("./svelte")).svelteOrigin(element);
   if ("__vnode" in element) return (await import("./vue")).vueOrigin(element);
-  const astro = astroSite(element);
-  if (astro) return { component: componentNameOf(astro.file), source: `${astro.file}:${astro.line}` };
+  const astro = astroStamp(element);
+  if (astro) return (await import("./astroline")).astroOrigin(element, astro);
   const comments = commentsBefore(element);
   if (!comments.some((text) => /^(BEGIN |<[A-Z])/.test(text))) return undefined;
   return (await import("./comments")).commentedOrigin(element, comments);

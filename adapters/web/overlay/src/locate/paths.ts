@@ -8,9 +8,15 @@ export const componentNameOf = (file: string) => file.replace(/^.*\/|\.\w+$/g, "
 export function pathOf(url: string): string {
   const { protocol, pathname } = new URL(url, location.href);
   const path = decodeURIComponent(pathname);
-  if (protocol === "file:") return path.replace(/^\/(?=[A-Za-z]:)/, "");
+  if (protocol === "file:") return fromRoot(path.replace(/^\/(?=[A-Za-z]:)/, ""));
   const base = viteUrl()?.pathname ?? "/";
   return (path.startsWith(base) ? path.slice(base.length) : path.replace(/^\//, "")).replace(/^@fs|^\[project\]\//, "");
+}
+
+/** Shortens an absolute path, if the project's root is known and holds it. */
+export function fromRoot(file: string): string {
+  const root = document.querySelector<HTMLElement>("script[data-root][data-discovery]")?.dataset.root;
+  return root && file.startsWith(`${root.replaceAll("\\", "/")}/`) ? file.slice(root.length + 1) : file;
 }
 
 /** Returns the URL under which Vite serves this page's modules, if it does. A backend's page has another origin. */
