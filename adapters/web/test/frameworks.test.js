@@ -3,10 +3,10 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { browserTest, visit } from "./browser.js";
 import { hover, panel, pick, send, startPicking } from "./overlay.js";
+import { sitesOf } from "./sites.js";
 import { develop, project, startSession, startVite } from "./vite.js";
 
 const text = (page, words) => page.locator("#app").getByText(words, { exact: true });
-const sitesOf = ({ picks }) => picks.map((pick) => [pick.component, pick.source, pick["component used at"]]);
 
 /** Claude's fix makes Vite reload the whole page, between a note and the answer. */
 async function answerShows(page, app, host, prompt) {

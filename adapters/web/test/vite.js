@@ -28,7 +28,7 @@ function installed() {
 
 function linkFiles(from, to) {
   const copy = (flags) => spawnSync("cp", [flags, `${from}/.`, to]).status === 0;
-  if (!copy("-RPl") && !copy("-RPf")) throw new Error(`${from} cannot be copied`); // a link cannot cross file systems
+  if (!copy("-RPlf") && !copy("-RPf")) throw new Error(`${from} cannot be copied`); // a link cannot cross file systems
 }
 
 /** Copies one of the apps, and lays `files` over it. `versions` names the folder under apps that has Vite and the frameworks. */
