@@ -28,6 +28,8 @@ type Snapshot = {
   failure: string;
 };
 
+type StoredPicks = { picks: Pick[]; omitted: string[]; files: [] };
+
 /** Is among the omitted once the user has removed a picture. A pick then takes no new one. */
 const PICTURE = "picture";
 const PAINT_MS = 50;
@@ -35,7 +37,7 @@ const PAINT_MS = 50;
 /** It outlives a reload, but for the problems, which belong to one load of the page. */
 export class Evidence extends Store<Snapshot> {
   #overlay: Overlay;
-  #storedPicks = new PromptStorage<{ picks: Pick[]; omitted: string[]; files: [] }>("aiui-overlay-picks");
+  #storedPicks = new PromptStorage<StoredPicks>("aiui-overlay-picks", ({ picks }) => picks.length > 0);
   #storedShots = new PromptStorage<Shot>("aiui-overlay-pictures");
   #sent = new SentEvidence();
   /** The tag of the prompt that each problem has gone with. */

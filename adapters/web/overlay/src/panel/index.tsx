@@ -1,7 +1,7 @@
 // The part of the overlay that is loaded on first use. The loader calls what this exports.
 
 import { Markdown, mount } from "../../../ui";
-import { readyToReload } from "../../../ui/storage";
+import { readyToReload } from "../../../ui/leaving";
 import { GAPS_HEADING } from "../capture/gaps";
 import { screenshot } from "../capture/screenshot";
 import { recall, type Overlay } from "../shared";
@@ -31,7 +31,7 @@ export async function picture(overlay: Overlay) {
 
 export async function mountPanel(overlay: Overlay): Promise<Panel> {
   // A conversation that comes back after a reload must have its true height at once, to be scrolled to its place.
-  if (recall("view")) await Markdown.load();
+  if (recall("view") === "open") await Markdown.load();
   const model = createModel(overlay);
   const { view, draft, evidence } = model;
   holdMenus(model);

@@ -11,7 +11,7 @@ const KEPT_PROMPTS = 5;
 
 /** It has this tab's last few prompts, by the tags of their data, and outlives a reload. */
 export class SentEvidence {
-  #storage = new PromptStorage<Sent>("aiui-overlay-sent");
+  #storage = new PromptStorage<Sent>("aiui-overlay-sent", () => false); // what was sent is no unsent work
   #list: Sent[] = [];
 
   async load() {
