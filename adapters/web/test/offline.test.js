@@ -63,9 +63,14 @@ browserTest("our requests pass neither the app's wrappers of fetch nor its mocks
         return original(url, { ...init, headers: { ...init?.headers, "sentry-trace": "1" } });
       },
     });
+    window.WebSocket = new Proxy(WebSocket, { construct: (original, args) => (wrapped.push(args[0]), new original(...args)) });
   </script>`));
   const requested = page.waitForRequest(/updates/);
-  const answer = await page.evaluate(async ([url, id]) => (await import(`${url}/client.js`)).follow(id), [host.url, prompt.meta.prompt_id]);
+  const answer = await page.evaluate(async ([url, id]) => {
+    const { connectChannelClient, follow } = await import(`${url}/client.js`);
+    await connectChannelClient();
+    return follow(id);
+  }, [host.url, prompt.meta.prompt_id]);
   assert.deepEqual([answer, await page.evaluate(() => [window.wrapped, frames.length])], ["Because.", [[], 0]]);
   assert.match((await requested).headers().accept, /msw\/passthrough/);
 });

@@ -138,6 +138,17 @@ browserTest("the script tag's notice goes when the session is back", async (t) =
   await notice(page).waitFor({ state: "hidden" });
 });
 
+browserTest("with the script tag, a press on a suspended session says so, and is served when it resumes", async (t) => {
+  const { host, page } = await overlay.overlaid(t, "");
+  await host.listed("overlay__errors");
+  host.process.kill("SIGSTOP");
+  await overlay.launcher(page).click();
+  await notice(page).getByText("the server is not responding").waitFor();
+  host.process.kill("SIGCONT");
+  await overlay.picker(page).waitFor();
+  assert.equal(await notice(page).isHidden(), true);
+});
+
 /** Returns a paired console with a permission card. */
 async function askedPermission(t, options) {
   const host = await startHost(t, undefined, ["--approvals"]);

@@ -1,9 +1,6 @@
 // Our requests must stay out of the app's own plumbing. A tracer's wrapper around fetch adds headers that the
 // server's preflight refuses, and a mock reports each request that it has no answer for.
 
-/** Marks the options of a request as ours, so that the overlay does not count its failure among the page's. */
-export const OWN_REQUEST = Symbol.for("aiui.ownRequest");
-
 /** No page can get past its service worker. Mock Service Worker lets this through, and it needs no preflight. */
 const ACCEPT = "*/*, msw/passthrough";
 
@@ -25,4 +22,10 @@ function unwrappedFetch(): typeof fetch | undefined {
   } finally {
     frame.remove();
   }
+}
+
+/** Mock Service Worker puts a Proxy in the class's place, and reports each socket. The prototype leads past a Proxy. */
+export function unwrappedWebSocket(): typeof WebSocket {
+  const original = globalThis.WebSocket?.prototype?.constructor;
+  return original && "OPEN" in original ? (original as typeof WebSocket) : globalThis.WebSocket;
 }

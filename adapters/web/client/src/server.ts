@@ -2,7 +2,7 @@
 
 import { discover, discoveryOf } from "./discovery";
 import { pair, tokenFor, watchForCode } from "./pairing";
-import { request } from "./request";
+import { request, unwrappedWebSocket } from "./request";
 
 export type ServerOptions = {
   /** The server. By default, this project's session under the Vite plugin, and otherwise the one that served this module. */
@@ -55,7 +55,7 @@ export function dialer(options: ServerOptions, path: string): Dial | undefined {
   if (!discovery) address(options, path, "ws");
   checkedKey(options);
   watchForCode(); // before discovery, which takes time and may fail
-  const Socket = options.WebSocket ?? globalThis.WebSocket;
+  const Socket = options.WebSocket ?? unwrappedWebSocket();
   if (!Socket) throw new TypeError("there is no global WebSocket; pass one as { WebSocket }");
 
   function open(found: ServerOptions): WebSocket {
