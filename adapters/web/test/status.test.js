@@ -88,6 +88,22 @@ browserTest("a paired page is told to pair again after a restart, and then waits
   await host.listed("app__look");
 });
 
+browserTest("a pairing that comes just as a failed attempt ends is not missed", async (t) => {
+  const host = await startHost(t, undefined, ["--private"]);
+  const page = await app(t, host);
+  await page.evaluate((hash) => {
+    // A diagnosis reads /health twice. The link comes as the second diagnosis reads its last answer.
+    const { json } = Response.prototype;
+    let reads = 0;
+    Response.prototype.json = async function () {
+      if (++reads === 4) await new Promise((onhashchange) => Object.assign(window, { onhashchange }).location.assign(hash));
+      return json.call(this);
+    };
+    aiui.agentToolkit("app").registerTool({ name: "look", description: "Look", run() {} });
+  }, new URL(await pairingLink(host, page.url())).hash);
+  await host.listed("app__look");
+});
+
 browserTest("ask says at once that the page is not paired", async (t) => {
   const page = await app(t, await startHost(t, undefined, ["--private"]));
   const failure = await page.evaluate(() => {

@@ -3,8 +3,6 @@ import { randomId } from "../client/src/ids";
 import { holdReloadFor, warnBeforeLeaving } from "./leaving";
 import { enterTab, setUnsent } from "./tabs";
 
-export { readyToReload } from "./leaving";
-
 type FileRef = { id: string; name: string };
 /** A prompt as sessionStorage has it. */
 type Listed<Prompt> = Omit<Prompt, "files"> & { files: FileRef[] };

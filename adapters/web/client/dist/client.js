@@ -18,6 +18,10 @@ function unwrappedFetch() {
     frame2.remove();
   }
 }
+function unwrappedWebSocket() {
+  const original = globalThis.WebSocket?.prototype?.constructor;
+  return original && "OPEN" in original ? original : globalThis.WebSocket;
+}
 
 // client/src/discovery.ts
 var DISCOVERY_KEY = "aiui.discovery";
@@ -139,7 +143,7 @@ function dialer(options, path) {
   if (!discovery) address(options, path, "ws");
   checkedKey(options);
   watchForCode();
-  const Socket = options.WebSocket ?? globalThis.WebSocket;
+  const Socket = options.WebSocket ?? unwrappedWebSocket();
   if (!Socket) throw new TypeError("there is no global WebSocket; pass one as { WebSocket }");
   function open(found) {
     const url = address(found, path, "ws");
@@ -498,12 +502,16 @@ var Link = class {
   #timer;
   /** Stands for the attempt or the socket that is in use. */
   #attempt;
-  /** Ends the wait for a pairing. */
-  #unpaired;
+  /** Ends the watch for a pairing, which runs from before an unpaired page's attempt until its next one. */
+  #watch;
+  /** A pairing may have come too late for the attempt that is under way, so its failure proves nothing. */
+  #mayBePaired = true;
+  #paused = false;
   #wasUnclear = false;
   #dial;
   #connect() {
-    this.#stopWaiting();
+    clearTimeout(this.#timer);
+    this.#watchForPairing(this.outage?.kind === "unpaired" && inPage());
     const dialled = this.#dial();
     const attempt2 = {};
     this.#attempt = attempt2;
@@ -532,6 +540,7 @@ var Link = class {
   }
   ready() {
     clearTimeout(this.#timer);
+    this.#watchForPairing(false);
     this.#failures = 0;
     this.#wasUnclear = false;
     this.fault = void 0;
@@ -554,13 +563,9 @@ var Link = class {
   #retry(outage) {
     if (this.state === "closed") return;
     const jitter = 0.75 + Math.random() / 2;
-    let delay = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS) * jitter;
-    if (outage?.kind === "unpaired" && inPage() && this.outage?.kind === "unpaired") {
-      delay = UNPAIRED_RETRY_MS;
-      this.#unpaired = new AbortController();
-      watchPairing(() => this.#connect(), this.#unpaired.signal);
-    }
-    this.#timer = setTimeout(() => this.#connect(), delay);
+    const delay = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS) * jitter;
+    this.#paused = outage?.kind === "unpaired" && !this.#mayBePaired;
+    this.#timer = setTimeout(() => this.#connect(), this.#paused ? UNPAIRED_RETRY_MS : delay);
     if (outage) this.#setOutage(outage);
   }
   #setOutage(outage) {
@@ -571,11 +576,19 @@ var Link = class {
     notify(this.#waiters);
     this.owner.diagnosed?.(outage);
   }
-  #stopWaiting() {
-    clearTimeout(this.#timer);
-    this.#unpaired?.abort();
+  #watchForPairing(wanted) {
+    this.#watch?.abort();
+    this.#paused = false;
+    this.#mayBePaired = !wanted;
+    if (!wanted) return;
+    this.#watch = new AbortController();
+    watchPairing(() => {
+      if (this.#paused) this.#connect();
+      else this.#mayBePaired = true;
+    }, this.#watch.signal);
   }
   close() {
+    this.#watchForPairing(false);
     this.#disconnect("closed");
   }
   #disconnect(next, closeCode) {
@@ -583,7 +596,7 @@ var Link = class {
     const wasInUse = this.#attempt !== void 0;
     this.socket = void 0;
     this.#attempt = void 0;
-    this.#stopWaiting();
+    clearTimeout(this.#timer);
     socket?.close(NORMAL_CLOSURE);
     this.#setState(next);
     if (wasInUse) this.owner.lost(closeCode);

@@ -65,8 +65,11 @@ export class Link {
   #timer: ReturnType<typeof setTimeout> | undefined;
   /** Stands for the attempt or the socket that is in use. */
   #attempt: object | undefined;
-  /** Ends the wait for a pairing. */
-  #unpaired: AbortController | undefined;
+  /** Ends the watch for a pairing, which runs from before an unpaired page's attempt until its next one. */
+  #watch: AbortController | undefined;
+  /** A pairing may have come too late for the attempt that is under way, so its failure proves nothing. */
+  #mayBePaired = true;
+  #paused = false;
   #wasUnclear = false;
   #dial: Dial | undefined;
 
@@ -78,7 +81,8 @@ export class Link {
   }
 
   #connect() {
-    this.#stopWaiting();
+    clearTimeout(this.#timer);
+    this.#watchForPairing(this.outage?.kind === "unpaired" && inPage());
     const dialled = this.#dial!();
     const attempt = {};
     this.#attempt = attempt;
@@ -110,6 +114,7 @@ export class Link {
 
   ready() {
     clearTimeout(this.#timer);
+    this.#watchForPairing(false);
     this.#failures = 0;
     this.#wasUnclear = false;
     this.fault = undefined;
@@ -135,14 +140,9 @@ export class Link {
   #retry(outage: Outage | undefined) {
     if (this.state === "closed") return;
     const jitter = 0.75 + Math.random() / 2;
-    let delay = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS) * jitter;
-    // The first such failure may have crossed with a pairing.
-    if (outage?.kind === "unpaired" && inPage() && this.outage?.kind === "unpaired") {
-      delay = UNPAIRED_RETRY_MS;
-      this.#unpaired = new AbortController();
-      watchPairing(() => this.#connect(), this.#unpaired.signal);
-    }
-    this.#timer = setTimeout(() => this.#connect(), delay);
+    const delay = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS) * jitter;
+    this.#paused = outage?.kind === "unpaired" && !this.#mayBePaired;
+    this.#timer = setTimeout(() => this.#connect(), this.#paused ? UNPAIRED_RETRY_MS : delay);
     if (outage) this.#setOutage(outage);
   }
 
@@ -156,12 +156,20 @@ export class Link {
     this.owner.diagnosed?.(outage);
   }
 
-  #stopWaiting() {
-    clearTimeout(this.#timer);
-    this.#unpaired?.abort();
+  #watchForPairing(wanted: boolean) {
+    this.#watch?.abort();
+    this.#paused = false;
+    this.#mayBePaired = !wanted;
+    if (!wanted) return;
+    this.#watch = new AbortController();
+    watchPairing(() => {
+      if (this.#paused) this.#connect();
+      else this.#mayBePaired = true;
+    }, this.#watch.signal);
   }
 
   close() {
+    this.#watchForPairing(false);
     this.#disconnect("closed");
   }
 
@@ -170,7 +178,7 @@ export class Link {
     const wasInUse = this.#attempt !== undefined;
     this.socket = undefined;
     this.#attempt = undefined;
-    this.#stopWaiting();
+    clearTimeout(this.#timer);
     socket?.close(NORMAL_CLOSURE);
     this.#setState(next);
     if (wasInUse) this.owner.lost(closeCode);

@@ -64,7 +64,6 @@ export class View extends Store<Snapshot> {
   #change(change: Partial<Snapshot>) {
     this.update(change);
     this.#remember();
-    this.overlay.host.root.host.toggleAttribute("picking", this.snapshot.picking);
     this.#showOnButton();
   }
 
