@@ -15,7 +15,7 @@ import (
 
 // host is a test in Claude Code's seat, on the other side of a server's stdio.
 type host struct {
-	t        *testing.T
+	t        testing.TB
 	stdin    io.Writer
 	greeting string                 // the result of initialize
 	pushes   chan map[string]string // the meta of each prompt
@@ -26,7 +26,7 @@ type host struct {
 }
 
 // startHosted returns a server that has finished its handshake.
-func startHosted(t *testing.T, config app.Config) (*rig, *host) {
+func startHosted(t testing.TB, config app.Config) (*rig, *host) {
 	stdin, toServer := io.Pipe()
 	fromServer, stdout := io.Pipe()
 	t.Cleanup(func() { _, _ = toServer.Close(), stdout.Close() })

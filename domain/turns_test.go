@@ -21,6 +21,8 @@ type host struct {
 	now     time.Time
 	// lost, if set, decides whether the next event never arrives.
 	lost func() bool
+	// order is what the latest hook was told to pass on.
+	order domain.Order
 }
 
 func newHost(prompts ...string) *host {
@@ -33,9 +35,10 @@ func (h *host) event(name, turn, fields string) {
 		return
 	}
 	input := fmt.Sprintf(`{"session_id":%q,"prompt_id":%q,"hook_event_name":%q,%s}`, h.session, turn, name, fields)
-	event, _ := check.Must(hookinput.Parse([]byte(input))).Event()
+	parsed := check.Must(hookinput.Parse([]byte(input)))
+	event, _ := parsed.Event()
 	event.At, event.FromHost = h.now, h.session != "another host's"
-	h.Hook(event)
+	h.order = h.Steer(event, domain.ToolUse{ID: parsed.Field("tool_use_id"), Summary: parsed.Field("tool_use_id")})
 }
 
 // after makes the next event come that long after the last.
@@ -257,6 +260,21 @@ func TestEachAnswerReachesItsOwnPrompt(t *testing.T) {
 			h.notify("t2", "build")
 			h.stop("t2", "private")
 		}, a: fate{[]string{"Started…"}, "work has ended"}},
+		"a monitor, whose event names a status": {play: func(h *host) {
+			h.push("t1", "a")
+			h.tool("t1", "Monitor", `"taskId":"watch"`)
+			h.tool("t1", "TaskUpdate", `"taskId":"1"`)
+			h.stop("t1", "Watching", "watch")
+			h.typed("t2", "<task-notification><task-id>watch</task-id><event><status>500</status></event></task-notification>")
+			h.stop("t2", "Halfway", "watch")
+			h.notify("t3", "watch")
+			h.stop("t3", "Done")
+		}, a: answered("Watching…", "Halfway…", "Done")},
+		"Esc beside a dev server": {play: func(h *host) {
+			h.push("t1", "a")
+			h.background("t1", "serve")
+			h.event("Interrupt", "t1", `"reason":"stop"`)
+		}, a: fate{cause: "Esc"}},
 		"a background subagent": {func(h *host) {
 			h.push("t1", "a")
 			h.tool("t1", "Agent", `"status":"async_launched","agentId":"agent"`)

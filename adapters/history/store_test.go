@@ -73,6 +73,23 @@ func TestStoredHistory(t *testing.T) {
 	check.Same(t, check.Must(store.FindKey(digest)), domain.KeyUse{PromptID: "a", At: at, Status: domain.StatusWritten})
 }
 
+// Work is part of format 1 too. A release that does not know these lines passes over them.
+func TestStoredWork(t *testing.T) {
+	store := open(t, t.TempDir())
+	store.put(t, daysAgo(0)+".000000.v1.jsonl", `
+{"id":"a","at":"2026-01-02T03:04:05.000006Z","prompt":{"instance":"i","sender":"script","text":"Why?"},"status":"seen"}
+{"id":"a","work":{"step":{"index":0,"tool":"Edit","summary":"a.css","state":"running"}}}
+{"id":"a","diff":"@@ -1,0 +1,1 @@\n+blue\n","path":"a.css"}
+{"id":"a","work":{"file":{"path":"a.css","added":1,"removed":0},"diffCut":true}}
+{"id":"a","work":{"omittedStep":true,"ranCommand":true,"omittedFiles":2}}
+`)
+	check.Same(t, check.Must(store.Find("a")).Work, &domain.Work{
+		Steps: []domain.Step{{Tool: "Edit", Summary: "a.css", State: domain.StepFailed}}, // its server has gone
+		Files: []domain.ChangedFile{{Path: "a.css", Added: new(1), Removed: new(0)}}, RanCommands: true, OmittedSteps: 1, OmittedFiles: 2, DiffCut: true,
+	})
+	check.Same(t, check.Must(store.Diffs("a")), map[string]string{"a.css": "@@ -1,0 +1,1 @@\n+blue\n"})
+}
+
 func TestATornRecordCostsOnlyItself(t *testing.T) {
 	torn := string(appendRecord(nil, sent("torn", "run", "cut short")))
 	for length := range len(torn) - 1 {

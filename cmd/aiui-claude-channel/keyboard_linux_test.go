@@ -76,3 +76,24 @@ func TestRunDoesNotRepeatASignalThatTheTerminalSends(t *testing.T) {
 	check.OK(t, running.Process.Signal(syscall.SIGTERM))
 	check.Same(t, running.exitCode(), 15)
 }
+
+func TestAWaitAtATerminalShowsTheWorkAndCtrlCSaysHowToStopIt(t *testing.T) {
+	u := newUser(t)
+	c := u.start()
+	asking := u.atTerminal("quick", "--wait", "-m", "Blue.")
+	id := c.prompt().ID
+	c.work(id)
+	asking.until("· Edit a.css")
+	asking.until(`✗ Bash Run \u001b[2J tests: failed`)
+	check.Must(io.WriteString(asking.stdin, "\x03"))
+	check.Mentions(t, asking.until("still stands"), "stop "+id)
+	asking.exitCode()
+	check.Same(t, asking.ProcessState.Sys().(syscall.WaitStatus).Signal(), syscall.SIGINT)
+
+	waiting := u.atTerminal("history", id, "--wait")
+	waiting.until("· Edit a.css")
+	c.hook("Stop", `"last_assistant_message":"Done."`)
+	for _, line := range []string{"changed a.css  +1 -1", "ran commands", "Done."} {
+		waiting.until(line)
+	}
+}

@@ -79,7 +79,7 @@ func parseServer(t *testing.T, text string) serverEntry {
 
 func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	u := newUser(t)
-	for _, command := range strings.Fields("mcp serve quick config list logs init claude run watch webhook doctor open hook completion") {
+	for _, command := range strings.Fields("mcp serve quick config list logs init claude run watch webhook doctor open history stop proxy voice hook completion") {
 		help := u.run(command, "--help")
 		check.Mentions(t, help, "exit 0", "Examples:", "--help  ") // pflag 1.1.0 prints --help[=true|false]
 	}

@@ -1,7 +1,6 @@
 package turns
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -10,6 +9,8 @@ type task struct {
 	id string
 	// sender is the one whose input alone began the work, or nobody.
 	sender string
+	// fetched is set if that input came by the inbox, into a turn that held more.
+	fetched bool
 	// turn is the number of the turn that began it. Once that has ended, a subagent's steps are the heir's.
 	turn int
 	heir string
@@ -19,7 +20,18 @@ type task struct {
 
 // begin returns a task that the turn begins just now.
 func (t *turn) begin(id string) task {
-	return task{id: id, sender: cmp.Or(t.handOver.company.sole(), t.company.sole()), turn: t.number}
+	if sender := t.handOver.company.sole(); sender != nobody {
+		return task{id: id, sender: sender, fetched: true, turn: t.number}
+	}
+	return task{id: id, sender: t.company.sole(), turn: t.number}
+}
+
+// input is the task's notification, as it goes into a turn. A turn that stopped work begins is its sender's to stop.
+func (t task) input() input {
+	if t.fetched && t.stoppedFor.ID == "" {
+		return input{nobody, causeOthersWork}
+	}
+	return input{t.sender, causeOthersWork}
 }
 
 func (s *session) noteTask(begun task) {

@@ -214,7 +214,7 @@ func (s *session) notified(event Event, together bool) {
 		return
 	}
 	t, task := &s.turn, s.task(event.Task)
-	t.company = t.company.with(input{task.sender, causeOthersWork})
+	t.company = t.company.with(task.input())
 	if task.sender != t.handOver.latest.Sender {
 		t.handOver = handOver{}
 	}

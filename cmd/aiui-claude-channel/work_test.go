@@ -1,0 +1,108 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
+)
+
+// hook fires an mcp_tool hook of one turn, which must have no output.
+func (c *channel) hook(event, fields string) {
+	c.say(fmt.Sprintf(`"id":"hook","method":"tools/call","params":{"name":"hook","arguments":{"session_id":"s","prompt_id":"turn","hook_event_name":%q,%s}}`, event, fields))
+	check.Mentions(c.t, c.until(`"id":"hook"`), `"content":[]`)
+}
+
+// work has a prompt begin a turn, which edits a file and runs a command that fails.
+func (c *channel) work(id string) {
+	c.hook("UserPromptSubmit", fmt.Sprintf(`"prompt":%q`, `<channel source="aiui" prompt_id="`+id+`">hi</channel>`))
+	const edit = `"tool_name":"Edit","tool_use_id":"1","tool_input":{"file_path":"a.css"}`
+	c.hook("PreToolUse", edit)
+	c.hook("PostToolUse", edit+`,"tool_response":{"structuredPatch":[{"oldStart":1,"oldLines":1,"newStart":1,"newLines":1,"lines":["-red","+blue"]}]}`)
+	const test = `"tool_name":"Bash","tool_use_id":"2","tool_input":{"description":"Run \u001b[2J tests"}`
+	c.hook("PreToolUse", test)
+	c.hook("PostToolUseFailure", test)
+}
+
+func TestTheCommandsShowAPromptsWork(t *testing.T) {
+	const diff = "# Claude ran commands, which may have changed other files.\n--- a/a.css\n+++ b/a.css\n@@ -1,1 +1,1 @@\n-red\n+blue\n"
+	for _, flag := range []string{"--private", "--no-history"} {
+		t.Run(flag, func(t *testing.T) {
+			u := newUser(t)
+			c := u.start(flag)
+			asking := u.background("quick", "--wait", "--json", "-m", "Blue.")
+			id := c.prompt().ID
+			c.work(id)
+			c.hook("Stop", `"last_assistant_message":"Done."`)
+			got := <-asking
+			check.Mentions(t, got.stdout, `"reply":"Done.","work":{"steps":[{"index":0,"tool":"Edit"`, `"files":[{"path":"a.css","added":1,"removed":1}]`)
+			check.Same(t, strings.Contains(got.stderr, "a.css"), false) // it is no terminal
+			check.Same(t, u.run("history", id, "--diff"), result{stdout: diff})
+			c.stop()
+			check.Same(t, u.run("history", id, "--diff").stdout, map[string]string{"--private": diff}[flag])
+		})
+	}
+}
+
+func TestStopFindsTheLatestOpenPromptOfAnyServerInTheProject(t *testing.T) {
+	u := newUser(t)
+	check.Mentions(t, u.run("stop"), "exit 1", "no open prompt")
+	first, second := u.start(), u.start()
+	open := second.send("Slow.")
+	second.work(open)
+	over := check.Must(first.Send(t.Context(), client.Prompt{Text: "Wants no answer."}))
+	first.work(over)
+	first.hook("Stop", `"last_assistant_message":"Done."`)
+	u.in("other").start().send("Another project's.")
+
+	check.Mentions(t, u.run("quick", "--url", first.url(), "--wait", "--timeout", "50ms", "-m", "x"), "exit 1", "still stands", "aiui-claude-channel stop ")
+	first.answer(first.prompt().ID, "Late.")
+	check.Mentions(t, u.run("stop"), "exit 0", "stopping", open)
+	check.Mentions(t, u.run("stop", open), "exit 0", "stopping")
+	check.Mentions(t, u.run("stop", over), "exit 1", "not stopped", "it is over")
+	check.Mentions(t, u.run("stop", "nope"), "exit 1", "no prompt")
+}
+
+func TestTheLastReleasesHooksGetOnlyTheEventsThatTheyLack(t *testing.T) {
+	u := newLaunchUser(t)
+	u.write(localSettings, released("tool-hooks.json"))
+	got := u.launch()
+	check.Same(t, slices.Collect(maps.Keys(got.settings.Hooks)), []string{"PreToolUse"})
+	check.Same(t, got.settings.Hooks["PreToolUse"][0].Hooks[0].Input["tool_use_id"], "") // so it begins no step, which could not end
+	check.Mentions(t, got.stderr, "no steps or diffs", "init")
+	check.Mentions(t, u.run("doctor"), "no steps or diffs")
+
+	u.run("init")
+	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hookinput.Events())
+	check.Same(t, []any{len(u.launch().settings.Hooks), u.launch().stderr}, []any{0, ""})
+
+	// init does not write the user's own settings, and must not make their events run twice.
+	other := u.in("other")
+	u.write(filepath.Join(u.home, ".claude/settings.json"), released("tool-hooks.json"))
+	check.Mentions(t, other.run("init"), "warning", "no steps or diffs")
+	var written hostSettings
+	check.OK(t, json.Unmarshal([]byte(other.read(localSettings)), &written))
+	check.Same(t, written.Hooks, got.settings.Hooks)
+}
+
+func TestOnlyAHostThatHasTheInterruptHookGetsIt(t *testing.T) {
+	for version, want := range map[string]int{"2.1.357": 0, "2.1.358": 1, "unknown": 0} {
+		t.Run(version, func(t *testing.T) {
+			u := newUser(t).onPath()
+			u.install("claude", `[ "$1" = --version ] && echo `+version+` && exit; printf '%s\n' "$@"; exit 7`)
+			check.Same(t, len(u.launch().settings.Hooks["Interrupt"]), want)
+			u.run("init")
+			check.Same(t, len(parseSettings(t, u.read(localSettings)).Hooks["Interrupt"]), want)
+			check.Same(t, len(u.launch().settings.Hooks), 0)
+		})
+	}
+}
