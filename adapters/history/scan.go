@@ -37,11 +37,21 @@ func (s *scan) read(index int) ([]byte, error) {
 	return s.buffer.Bytes(), err
 }
 
+// readMentioning is like read, but gives nothing for a segment that is known to have none of the ids with these checksums.
+// Without that, each page of a long list would read all the segments that are newer than it.
+func (s *scan) readMentioning(index int, checksums map[uint32]bool) ([]byte, error) {
+	if known, isKnown := s.spans.get(s.segments[index]); isKnown && !known.mayMention(checksums) {
+		return nil, nil
+	}
+	return s.read(index)
+}
+
 // opening returns the index of the segment that opens an entry. If there is none, that is past the last.
 func (s *scan) opening(id string) (int, error) {
 	opening := slices.Concat([]byte(`{"id":`), encode(id), []byte(`,"at":`))
+	checksums := checksumsOf(id)
 	for index := range slices.Backward(s.segments) {
-		if content, err := s.read(index); err != nil || bytes.Contains(content, opening) {
+		if content, err := s.readMentioning(index, checksums); err != nil || bytes.Contains(content, opening) {
 			return index, err
 		}
 	}
@@ -150,9 +160,9 @@ func (s *scan) replay(from int, wanted []string, enoughBytes int) (entries []dom
 	for _, id := range wanted {
 		byID[id] = &domain.HistoryEntry{}
 	}
-	held := 0
+	held, checksums := 0, checksumsOf(wanted...)
 	for index := from; index < len(s.segments); index++ {
-		segment, err := s.read(index)
+		segment, err := s.readMentioning(index, checksums)
 		if err != nil {
 			return nil, err
 		}

@@ -2,6 +2,8 @@ package history
 
 import (
 	"bytes"
+	"hash/crc32"
+	"slices"
 	"sync"
 )
 
@@ -9,12 +11,28 @@ import (
 type span struct {
 	of               segment // as it was when it was read
 	earliest, latest string
+	// mentioned has a checksum of each id that the segment has a line of, whichever segment opens it.
+	mentioned []uint32
+}
+
+// mayMention reports false if the segment has no line of any of the ids with these checksums.
+func (s span) mayMention(checksums map[uint32]bool) bool {
+	return slices.ContainsFunc(s.mentioned, func(sum uint32) bool { return checksums[sum] })
+}
+
+func checksumsOf(ids ...string) map[uint32]bool {
+	checksums := make(map[uint32]bool, len(ids))
+	for _, id := range ids {
+		checksums[crc32.ChecksumIEEE([]byte(id))] = true
+	}
+	return checksums
 }
 
 func spanOf(of segment, content []byte) span {
 	found := span{of: of}
 	for line := range bytes.Lines(content) {
-		_, at := readHead(line)
+		id, at := readHead(line)
+		found.mentioned = append(found.mentioned, crc32.ChecksumIEEE(id))
 		if at == nil {
 			continue
 		}
@@ -25,6 +43,8 @@ func spanOf(of segment, content []byte) span {
 			found.latest = string(at)
 		}
 	}
+	slices.Sort(found.mentioned)
+	found.mentioned = slices.Clone(slices.Compact(found.mentioned))
 	return found
 }
 
