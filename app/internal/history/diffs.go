@@ -1,7 +1,5 @@
 package history
 
-import "maps"
-
 // keptDiffBytes bounds the diffs that are in memory.
 const keptDiffBytes = 16 << 20
 
@@ -10,48 +8,51 @@ type diffStore interface {
 	Diffs(id string) (hunksByPath map[string]string, err error)
 }
 
+type fileDiff struct{ path, hunks string }
+
+func (d fileDiff) size() int { return entryOverhead + len(d.path) + len(d.hunks) }
+
 // recentDiffs holds the hunks of the latest prompts that changed files. The zero value is ready to use.
 type recentDiffs struct {
-	byID  map[string]map[string]string
+	byID  map[string][]fileDiff
 	order []string // oldest first
 	bytes int
 }
 
-func (r *recentDiffs) add(id, path, hunks string) {
+func (r *recentDiffs) add(id string, diff fileDiff) {
 	if r.byID == nil {
-		r.byID = map[string]map[string]string{}
+		r.byID = map[string][]fileDiff{}
 	}
 	if r.byID[id] == nil {
-		r.byID[id], r.order = map[string]string{}, append(r.order, id)
+		r.order = append(r.order, id)
 	}
-	r.bytes -= diffBytes(r.byID[id])
-	r.byID[id][path] += hunks
-	r.bytes += diffBytes(r.byID[id])
+	r.byID[id], r.bytes = append(r.byID[id], diff), r.bytes+diff.size()
 	for r.bytes > keptDiffBytes {
-		r.bytes -= diffBytes(r.byID[r.order[0]])
+		for _, oldest := range r.byID[r.order[0]] {
+			r.bytes -= oldest.size()
+		}
 		delete(r.byID, r.order[0])
 		r.order = r.order[1:]
 	}
 }
 
-func diffBytes(hunksByPath map[string]string) (size int) {
-	for path, hunks := range hunksByPath {
-		size += entryOverhead + len(path) + len(hunks)
-	}
-	return size
-}
-
-// findDiffs returns a prompt's hunks by path, from the store or from memory, whichever has more of them.
+// findDiffs returns a prompt's hunks by path: for each, from the store or from memory, whichever has more.
 func (r *Recorder) findDiffs(id string) map[string]string {
-	var stored map[string]string
+	r.mu.Lock()
+	recent := r.diffs.byID[id]
+	r.mu.Unlock()
+	byPath := map[string]string{}
+	for _, diff := range recent {
+		byPath[diff.path] += diff.hunks
+	}
 	if store, ok := r.store.(diffStore); ok {
 		r.flush()
-		stored, _ = store.Diffs(id) // the diff says what is missing
+		stored, _ := store.Diffs(id) // the diff says what is missing
+		for path, hunks := range stored {
+			if len(hunks) > len(byPath[path]) {
+				byPath[path] = hunks
+			}
+		}
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if recent := r.diffs.byID[id]; diffBytes(recent) > diffBytes(stored) {
-		return maps.Clone(recent)
-	}
-	return stored
+	return byPath
 }

@@ -58,7 +58,7 @@ func (r *Recorder) record(event domain.PromptEvent) bool {
 	var diff string
 	if event.Work != nil && event.Work.Diff != "" {
 		diff = event.Work.Diff
-		r.diffs.add(event.PromptID, event.Work.File.Path, diff)
+		r.diffs.add(event.PromptID, fileDiff{event.Work.File.Path, diff})
 	}
 	if r.store == nil {
 		return true
