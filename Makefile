@@ -9,7 +9,7 @@ TEST_PYTHON := adapters/web/test/apps/python/.venv
 FUZZTIME ?= 2m
 BUN     ?= $(CURDIR)/bench/node_modules/.bin/bun
 
-.PHONY: build test race limits lint web test-browser picture fuzz soak bench bench-console bench-proxy speech bench-go dist
+.PHONY: build test race limits lint web test-browser picture fuzz soak bench bench-console bench-overlay bench-proxy speech bench-go dist
 
 build:
 	$(BUILD) -o $(BINARY) ./cmd/$(PROGRAM)
@@ -57,6 +57,9 @@ bench: build bench/node_modules
 
 bench-console: build node_modules
 	node --test-reporter=spec bench/console.mjs
+
+bench-overlay: build node_modules
+	node --test-reporter=spec bench/overlay.mjs
 
 bench-proxy: build
 	go run ./bench/proxy $(BINARY)
