@@ -5,7 +5,7 @@ import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from 
 import { join } from "node:path";
 import { browserTest, visit } from "./browser.js";
 import { root, startHost } from "./host.js";
-import { coloursAt, panel, pick, pictureOf, send } from "./overlay.js";
+import { chips, coloursAt, justType, panel, partOf, pick, pictureOf, send } from "./overlay.js";
 import { freePort, startProxy } from "./proxy.js";
 
 const apps = join(root, "adapters/web/test/apps");
@@ -107,6 +107,15 @@ class Home(SimpleTestCase):
         self.assertContains(self.client.get("/"), "<h1>Tea shop</h1>")
         print("no stamp")`);
   assert.match(app.run("manage.py", "test", "--verbosity", "0"), /no stamp/);
+});
+
+browserTest("Django: a prompt from a 500 page has the exception", async (t) => {
+  const { host, page, url } = await develop(t, django);
+  assert.equal((await page.goto(`${url}broken`)).status(), 500);
+  await justType(page);
+  await chips(page).getByText("500").waitFor();
+  const prompt = await send(page, host, "It is broken.");
+  assert.match(String(partOf(prompt, "Error page")), /status 500[^]*ValueError at \/broken\W+the kettle is empty/);
 });
 
 browserTest("Jinja: a pick has its line and its picture, under a policy of nonces, before and after an edit", async (t) => {

@@ -20,7 +20,10 @@ const utf8Mark = "\xef\xbb\xbf"
 
 // wantsDocument tells a tab's own page from a frame, and from the fragments that htmx and Turbo fetch.
 func wantsDocument(r *http.Request) bool {
-	return r.Header.Get("Sec-Fetch-Dest") == "document" && r.Method != http.MethodHead
+	use := r.Header.Get("Sec-Fetch-Dest")
+	// A navigation that a service worker passes on no longer says what it is for.
+	passedOn := use == "empty" && r.Header.Get("Sec-Fetch-Mode") == "navigate"
+	return (use == "document" || passedOn) && r.Method != http.MethodHead
 }
 
 // isPage reports whether a response is whole HTML that a browser would show, and not save or follow.

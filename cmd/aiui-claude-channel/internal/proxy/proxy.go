@@ -119,7 +119,7 @@ func (p *Proxy) modify(response *http.Response) error {
 	if !isPage(response) {
 		return nil
 	}
-	response.Header.Add("Vary", "Sec-Fetch-Dest")
+	response.Header.Add("Vary", "Sec-Fetch-Dest, Sec-Fetch-Mode")
 	if !wantsDocument(response.Request) {
 		return nil
 	}

@@ -132,9 +132,15 @@ func TestPagesAndErrorPagesGetTheTag(t *testing.T) {
 		check.Same(t, got.status, status)
 		check.Same(t, got.text(), overlaid)
 		check.Same(t, got.header.Get("Content-Length"), fmt.Sprint(len(overlaid)))
-		check.Same(t, got.header["Vary"], []string{"Cookie", "Sec-Fetch-Dest"})
+		check.Same(t, got.header["Vary"], []string{"Cookie", "Sec-Fetch-Dest, Sec-Fetch-Mode"})
 		check.Same(t, got.header.Get("Etag"), "")
 	}
+}
+
+func TestAPageThatAServiceWorkerPassesOnGetsTheTag(t *testing.T) {
+	b := beforeApp(t, answering(200, page))
+	check.Same(t, b.ask(http.MethodGet, "/", "Sec-Fetch-Dest: empty", "Sec-Fetch-Mode: navigate").text(), overlaid)
+	check.Same(t, b.ask(http.MethodGet, "/", "Sec-Fetch-Dest: iframe", "Sec-Fetch-Mode: navigate").text(), page)
 }
 
 func TestAllElseStaysAsItIs(t *testing.T) {
