@@ -31,7 +31,7 @@ function start(script: HTMLScriptElement) {
   const { key = DEFAULT_SHORTCUT, side, root: sourceRoot, discovery } = script.dataset;
   const shortcut = parseShortcut(key);
   const folder = new URL(".", script.src).href;
-  if (discovery) (globalThis as any)[Symbol.for(DISCOVERY_KEY)] = discovery;
+  if (discovery) (globalThis as any)[Symbol.for(DISCOVERY_KEY)] = new URL(discovery, folder).href; // whatever <base> says
   const url = discovery ? undefined : folder;
 
   keepAstroStamps();
