@@ -15,8 +15,7 @@ type Open = { original: Element; children: number; standIns: Map<number, Node> }
 const SHOWN_ATTRIBUTES = ["value", "placeholder", "alt", "label"];
 
 export class Copier {
-  /** Style rules that the copy needs. */
-  rules = "";
+  #counterRules = "";
   /** Outermost first. The library names an original only when it begins, and its copy only when it has finished. */
   #open: Open[] = [];
   #counters: Map<Element, Counted[]>;
@@ -24,7 +23,7 @@ export class Copier {
 
   constructor(private plan: Plan, private stills: Map<Element, string>, private secrets: Secrets) {
     this.#counters = countCounters(document.documentElement, plan.shown);
-    this.#maskPasswords = secrets.passwordMasker();
+    this.#maskPasswords = secrets.passwordMasker(plan.shown);
     this.#enter(document.documentElement);
   }
 
@@ -61,6 +60,11 @@ export class Copier {
     restoreState(original, copy);
   }
 
+  /** Completes the library's style rules for the copy's pseudo-elements. */
+  finishRules(rules: string): string {
+    return (rules + this.#counterRules).replace(/(?<=\bcontent: ).*/g, this.#maskPasswords);
+  }
+
   #enter(original: Element) {
     this.#open.push({ original, children: 0, standIns: new Map() });
   }
@@ -91,9 +95,9 @@ export class Copier {
     Object.assign(copy.style ?? {}, this.plan.styles.get(original));
     for (const [name, value] of Object.entries(this.plan.attributes.get(original) ?? {})) copy.setAttribute(name, value);
     for (const { pseudo, css } of this.#counters.get(original) ?? []) {
-      const name = `aiui-${this.rules.length}`;
+      const name = `aiui-${this.#counterRules.length}`;
       copy.classList.add(name);
-      this.rules += `.${name}${pseudo} { ${this.#maskPasswords(css)} }\n`;
+      this.#counterRules += `.${name}${pseudo} { ${css} }\n`;
     }
   }
 

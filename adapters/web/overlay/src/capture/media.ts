@@ -65,6 +65,6 @@ export async function fetchImage(url: string): Promise<Still> {
     await new Promise((resolve) => (reader.onloadend = resolve));
     return { src: reader.result as string };
   } catch {
-    return { src: HATCHED, gap: `the image ${url}: hatched, as it could not be fetched, most likely for being of another origin` };
+    return { src: HATCHED, gap: `an image: hatched, as it is of another origin or could not be fetched: ${url}` };
   }
 }

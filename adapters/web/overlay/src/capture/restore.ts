@@ -13,6 +13,7 @@ export function restoreState(original: Element, copy: HTMLElement) {
   const { localName, scrollLeft, scrollTop } = original;
   if (localName === "input") copy.toggleAttribute("checked", (original as HTMLInputElement).checked);
   if (localName === "option") copy.toggleAttribute("selected", (original as HTMLOptionElement).selected);
+  if (localName === "use") restoreVariables(original, copy);
   if (localName === "iframe") {
     Object.assign(copy.style, { display: copy.style.display === "block" ? "block" : "inline-block", overflow: "hidden" });
   }
@@ -22,6 +23,14 @@ export function restoreState(original: Element, copy: HTMLElement) {
   if (original === document.scrollingElement || !(scrollLeft || scrollTop)) return;
   if (localName === "input") copy.style.textIndent = `${-Math.abs(scrollLeft)}px`;
   else restoreScroll(original as HTMLElement, copy);
+}
+
+/** The library copies a shape's definition as it is written, so that may still need variables. */
+function restoreVariables(use: Element, copy: HTMLElement) {
+  const style = getComputedStyle(use);
+  for (const name of style) {
+    if (name.startsWith("--")) copy.style.setProperty(name, style.getPropertyValue(name));
+  }
 }
 
 /** The window's background is the root's, or else the body's. */

@@ -58,13 +58,18 @@ async function draw({ secrets, host }: Overlay, plan: Plan, stills: Map<Element,
     fetch: { requestInit: { cache: "force-cache", [OWN_REQUEST]: true } as RequestInit },
     fetchFn: async (url) => use(await fetchImage(url)),
     font: document.fonts.size > 0 && allowsInlineStyles(host.root) ? {} : false,
+    // A design system has hundreds of variables, and the values that use them are worked out already.
+    includeStyleProperties: [...getComputedStyle(document.documentElement)].filter((name) => !name.startsWith("--")),
     features: { copyScrollbar: false },
     filter: (node) => copier.begin(node),
     onCloneEachNode(copy) {
       copier.finish(copy);
       return pacer?.pause();
     },
-    onCloneNode: () => context.svgStyleElement!.append(copier.rules),
+    onCloneNode() {
+      const sheet = context.svgStyleElement!;
+      sheet.textContent = copier.finishRules(sheet.textContent);
+    },
     onEmbedNode: () => missingFonts(context).forEach((family) => gaps.add(`the font ${family}: its text is in another font`)),
     onCreateForeignObjectSvg() {
       context.timeout = 0; // only the drawing is left, which would come out blank if it were cut short

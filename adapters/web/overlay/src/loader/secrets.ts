@@ -23,9 +23,12 @@ export class Secrets {
     return this.#typed.has(element) || /passw|pwd|secret|cc-number|cc-csc|one-time-code/i.test([type, name, id, element.getAttribute("autocomplete")].join(" "));
   }
 
-  /** Returns a function that masks what password fields hold or have held, as it is, in JSON and in a URL. */
-  passwordMasker(): (text: string) => string {
-    const filled = [...document.querySelectorAll("input")].filter((field) => this.isField(field)).map((field) => field.value);
+  /**
+   * Returns a function that masks what password fields hold or have held, as it is, in JSON and in a URL.
+   * It finds the document's own fields. Those of a shadow root count once they are typed in, or if they are among `others`.
+   */
+  passwordMasker(others: Iterable<Element> = []): (text: string) => string {
+    const filled = [...document.querySelectorAll("input"), ...others].filter((field) => this.isField(field)).map((field) => field.value);
     const passwords = [...filled, ...this.#typed.values()].filter((password) => password.length >= SHORTEST_MASKED);
     const spellings = passwords.flatMap((password) => {
       const inForm = new URLSearchParams({ "": password }).toString().slice(1);
