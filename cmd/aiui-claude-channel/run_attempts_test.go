@@ -143,3 +143,23 @@ func TestOnlyACommandWithATimeoutHasItsOwnGroup(t *testing.T) {
 	<-gone
 	c.send("the first to arrive")
 }
+
+func TestRunAttemptsWorkInEveryModeAndEndWithAKilledServer(t *testing.T) {
+	u := newUser(t).withTools()
+	for _, mode := range []string{"--private", "--no-history", "--inbox"} {
+		c := u.start(mode)
+		running := u.spawn(runScript("exit 3", "--attempts", "5")...)
+		messages := running.messages()
+		id := strings.Fields(messages.until("written to"))[1]
+		if mode == "--inbox" {
+			check.Mentions(t, c.tool("inbox", "{}"), id, "attempt 1 of 5")
+		}
+		c.answer(id, "Try now.")
+		messages.until("Try now.")
+		messages.until("written to")
+		check.OK(t, c.Process.Kill())
+		messages.until("no answer came")
+		check.Same(t, running.exitCode(), 3)
+		c.exitCode()
+	}
+}

@@ -51,6 +51,7 @@ func TestAPrivateKeyIsMaskedAmongOtherText(t *testing.T) {
 	for _, text := range []string{
 		"web | -----BEGIN EC PRIVATE KEY-----\nweb | FULL\ndb  | took 5 ms\nweb | LAST\nweb | -----END EC PRIVATE KEY-----\nweb | done",
 		"  '-----BEGIN PRIVATE KEY-----\\n' +\n  'FULL\\n' +\n  'LAST\\n' +\n  '-----END PRIVATE KEY-----'",
+		"-----BEGIN PRIVATE KEY-----  \nFULL  \nLAST  \n-----END PRIVATE KEY-----",
 		"-----BEGIN PGP PRIVATE KEY BLOCK-----\nVersion: 2\n\nFULL\n-----END PGP PRIVATE KEY BLOCK-----",
 		"-----BEGIN CERTIFICATE-----\n" + strings.Repeat("Y2Vy", 16) + "\n-----END CERTIFICATE-----",
 	} {
@@ -74,6 +75,16 @@ func FuzzText(f *testing.F) {
 	})
 }
 
-func TestAnEscapeDoesNotHideAToken(t *testing.T) {
-	check.Same(t, New(nil).Line(`"cloning\nghp_`+strings.Repeat("a1B2c3", 6)+`\tdone"`), `"cloning\n•••\tdone"`)
+func TestWhereAValueBeginsAndEnds(t *testing.T) {
+	for text, want := range map[string]string{
+		`"cloning\nghp_` + strings.Repeat("a1B2c3", 6) + `\tdone"`: `"cloning\n•••\tdone"`,
+		"DB_PASSWORD=te&a,4;two PORT=1":                            "DB_PASSWORD=••• PORT=1",
+		"user=ann&password=hunter22&next=/":                        "user=ann&password=•••&next=/",
+		"/cart?access_token=abc&verbose":                           "/cart?access_token=•••&verbose",
+		`Invalid password: "must be 8 characters"`:                 `Invalid password: "must be 8 characters"`,
+		strings.Repeat("token:", 100000):                           "token:•••:",
+		"def connect(self, password=None):":                        "def connect(self, password=None):",
+	} {
+		check.Same(t, New(nil).Line(text), want)
+	}
 }

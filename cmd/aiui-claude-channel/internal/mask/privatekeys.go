@@ -60,7 +60,9 @@ func (k *PrivateKeys) hideBase64(edit *editor, within span) {
 }
 
 // endsKeyLine tells the end of a key's line, or of the string that quotes it, from the rest of a sentence.
-func endsKeyLine(rest string) bool { return rest == "" || strings.IndexByte(`\"'`, rest[0]) >= 0 }
+func endsKeyLine(rest string) bool {
+	return spanOf(rest, isSpace) == len(rest) || strings.IndexByte(`\"'`, rest[0]) >= 0
+}
 
 // armour finds a private key's first or last line, such as -----BEGIN RSA PRIVATE KEY-----.
 func armour(text, opening string) span {

@@ -10,8 +10,6 @@ const (
 	shortestValue = 6
 	// shortestGuess is the least that is masked where only its look shows a value to be a secret.
 	shortestGuess = 8
-	// valueStops end a value that has no quotes.
-	valueStops = " \t,;&\"'`"
 )
 
 var (
@@ -164,10 +162,12 @@ func (p pair) cookies() span {
 
 // parameterValue finds the secret that begins rest, which follows "?name=".
 func parameterValue(name, rest string) span {
-	value := firstWord(rest)
-	value = value[:lengthUntil(value, "#")]
-	secret := namesSecret(name) || maybeNamesSecret(name) && len(value) >= shortestGuess && looksRandom(value)
-	if !secret || isNoSecret(value) {
+	certain := namesSecret(name)
+	if !certain && !maybeNamesSecret(name) {
+		return span{}
+	}
+	value := firstWord(rest[:lengthUntil(rest, "&# ")])
+	if isNoSecret(value) || !certain && (len(value) < shortestGuess || !looksRandom(value)) {
 		return span{}
 	}
 	return span{0, len(value)}
@@ -186,11 +186,31 @@ func bearerToken(rest string) span {
 
 // firstWord returns the value that begins text, less the brackets and escapes that close around it.
 func firstWord(text string) string {
-	word := text[:lengthUntil(text, valueStops)]
+	end := 0
+	for end < len(text) && !endsValue(text[end:]) {
+		end++
+	}
+	word := text[:end]
 	if slices.Contains(absences, word) {
 		return word
 	}
-	return strings.TrimRight(word, `)]}\`)
+	return strings.TrimRight(word, `)]}:\`)
+}
+
+// endsValue reports whether a value with no quotes ends before rest.
+func endsValue(rest string) bool {
+	switch rest[0] {
+	case ' ', '\t', '"', '\'', '`':
+		return true
+	case ',', ';', '&': // it is part of a password, unless the value ends there anyway or a field follows
+		name := spanOf(rest[1:], isWordByte)
+		next := rest[1+name:]
+		if name == 0 {
+			return next == "" || strings.IndexByte(" \t\"'`", next[0]) >= 0
+		}
+		return strings.HasPrefix(next, "=") || strings.HasPrefix(next, ":")
+	}
+	return false
 }
 
 // isNoSecret reports whether a value is absent, or stands for one as $TOKEN does.
@@ -209,4 +229,8 @@ func isCode(name, value string) bool {
 	return path > 0 && (value[path] == '(' || value[path] == '[') && !has(value, isDigit)
 }
 
-func looksRandom(value string) bool { return has(value, isDigit) && has(value, isLetter) }
+// looksRandom takes any very long word too, so that no line is read again for each name in it.
+func looksRandom(value string) bool {
+	const longestWord = 100
+	return !strings.Contains(value, " ") && (len(value) > longestWord || has(value, isDigit) && has(value, isLetter))
+}
