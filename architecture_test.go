@@ -26,9 +26,9 @@ func mayImport(file, path string) bool {
 		return layer == "app"
 	case own == "internal/units":
 		return true
-	case under(file, "app/internal") && (under(path, "net/http") || under(own, "internal/route", "adapters")):
+	case under(file, "app/internal") && (under(path, "net/http") || under(own, "adapters")):
 		return false
-	case under(own, "internal/access", "internal/route", "internal/mcptool", "internal/bearer", "internal/origin"):
+	case under(own, "internal/route", "internal/mcptool", "internal/bearer", "internal/origin"):
 		return layer != "domain" && layer != "ports"
 	case path == "os/signal":
 		return layer == "cmd"
@@ -50,6 +50,8 @@ func mayUse(file, name string) bool {
 	case "encoding/json.Marshal", "encoding/json.Unmarshal", "encoding/json.NewEncoder", "encoding/json.NewDecoder", "encoding/json.Valid":
 		// These handle values that are written for encoding/json: the MCP SDK's, and an embedder's.
 		return slices.Contains([]string{"adapters/mcp/results.go", "adapters/client/encode.go", "app/tool.go"}, file)
+	case module + "internal/route.Route":
+		return !under(file, "app/internal")
 	case "os.Stdout", "os.Exit", "fmt.Print", "fmt.Printf", "fmt.Println":
 		return under(file, "cmd")
 	case "go", "time.Now", "time.Since", "time.Until", "time.Sleep", "time.After", "time.AfterFunc", "time.NewTimer":

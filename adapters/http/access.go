@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/access"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/origin"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
@@ -15,14 +14,14 @@ import (
 // Keys knows the server's keys, and the tokens of paired pages.
 type Keys interface {
 	// Identify returns the caller as its secret shows it to be. host is the request's Host.
-	Identify(caller access.Caller, secret, host string) access.Caller
+	Identify(caller route.Caller, secret, host string) route.Caller
 	// Proofs shows that the server on this port holds each of its keys.
 	Proofs(nonce string, port int) []string
 }
 
 // identify says who made a request that has passed the guard. Nothing else decides that.
-func (s *Server) identify(r *http.Request) access.Caller {
-	var caller access.Caller
+func (s *Server) identify(r *http.Request) route.Caller {
+	var caller route.Caller
 	if given := r.Header.Get("Origin"); given != "" {
 		caller.Origin, _ = origin.Canonical(given) // the guard has refused any other
 		caller.Console = s.guard.isOwnOrigin(given, r.Host)
@@ -42,15 +41,15 @@ func (s *Server) checkAccess(w http.ResponseWriter, r *http.Request, rules route
 	site := r.Header.Get("Sec-Fetch-Site")
 	otherPage := caller.IsPage() || site == "cross-site" || site == "same-site"
 	switch {
-	case s.options.Private && !rules.Open && caller.Right == access.NoRight:
+	case s.options.Private && !rules.Open && caller.Right == route.NoRight:
 		return unauthorized(w, r, "this server is private", "send")
 	case rules.Access == route.ConsoleOnly && otherPage:
 		return withStatus(http.StatusForbidden, errors.New("only this server's own console may use this route"))
 	case rules.Access == route.NoPage && caller.Origin != "":
 		return withStatus(http.StatusForbidden, errors.New("only a program may use this route, and no page"))
-	case rules.Approving && caller.Right == access.NoRight:
+	case rules.Approving && caller.Right == route.NoRight:
 		return unauthorized(w, r, "this route needs the approving key", "approve")
-	case rules.Approving && caller.Right != access.MayApprove:
+	case rules.Approving && caller.Right != route.MayApprove:
 		return withStatus(http.StatusForbidden, errors.New("this route needs the approving key, and the one given can only send"))
 	}
 	return nil
@@ -83,7 +82,7 @@ func (s *Server) getHealth(w http.ResponseWriter, r *http.Request) error {
 	case s.options.Keys != nil && nonce != "":
 		// The port is the listener's, and not the Host's, which the caller chooses.
 		bare.Proofs = s.options.Keys.Proofs(nonce, r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr).Port)
-	case !s.options.Private || route.CallerOf(r.Context()).Right != access.NoRight:
+	case !s.options.Private || route.CallerOf(r.Context()).Right != route.NoRight:
 		return writeJSON(w, http.StatusOK, health)
 	}
 	return writeJSON(w, http.StatusOK, bare)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/access"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
@@ -15,7 +14,7 @@ const maxPairingBytes = 4 << 10
 // pairer is what the routes that pair pages call.
 type pairer interface {
 	NewCode(origin string, console bool) (string, error)
-	Redeem(code string, by domain.Sender) (access.Pairing, error)
+	Redeem(code string, by domain.Sender) (route.Pairing, error)
 }
 
 // PairingRoutes trade the approving key for a code, and a code for a token.
@@ -57,6 +56,6 @@ func (h pairingHandlers) redeem(w http.ResponseWriter, r *http.Request) error {
 	}
 	return writeJSON(w, http.StatusOK, struct {
 		OK bool `json:"ok"`
-		access.Pairing
+		route.Pairing
 	}{true, pairing})
 }

@@ -1,4 +1,5 @@
-// Package route is what the HTTP adapter and the wiring that gives it routes have in common.
+// Package route is what the HTTP adapter and the wiring that gives it routes have in common:
+// a route, and who is calling it.
 package route
 
 import (
@@ -8,8 +9,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/access"
 )
 
 // Route is one method and path, served behind the guard.
@@ -48,13 +47,13 @@ const (
 type callerKey struct{}
 
 // WithCaller returns a context that names the caller.
-func WithCaller(ctx context.Context, caller access.Caller) context.Context {
+func WithCaller(ctx context.Context, caller Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, caller)
 }
 
 // CallerOf returns the caller of the request whose context this is.
-func CallerOf(ctx context.Context) access.Caller {
-	caller, _ := ctx.Value(callerKey{}).(access.Caller)
+func CallerOf(ctx context.Context) Caller {
+	caller, _ := ctx.Value(callerKey{}).(Caller)
 	return caller
 }
 

@@ -10,9 +10,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/access"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/origin"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
 // digest stands in for a secret wherever one is compared or looked up, so that no timing tells of the secret.
@@ -40,7 +40,7 @@ type Keyring struct {
 }
 
 // Identify returns the caller as its secret shows it to be. host is the request's Host.
-func (k *Keyring) Identify(caller access.Caller, secret, host string) access.Caller {
+func (k *Keyring) Identify(caller route.Caller, secret, host string) route.Caller {
 	given := digestOf(secret)
 	matches := func(key string) bool {
 		want := digestOf(key)
@@ -49,16 +49,16 @@ func (k *Keyring) Identify(caller access.Caller, secret, host string) access.Cal
 	sends, approves := matches(k.send), matches(k.approve)
 	switch {
 	case approves:
-		caller.Right = access.MayApprove
+		caller.Right = route.MayApprove
 	case sends:
-		caller.Right = access.MaySend
+		caller.Right = route.MaySend
 	default:
 		return k.identifyPage(caller, given, host)
 	}
 	return caller
 }
 
-func (k *Keyring) identifyPage(caller access.Caller, token digest, host string) access.Caller {
+func (k *Keyring) identifyPage(caller route.Caller, token digest, host string) route.Caller {
 	k.mu.Lock()
 	paired, found := k.tokens[token]
 	k.mu.Unlock()
@@ -67,9 +67,9 @@ func (k *Keyring) identifyPage(caller access.Caller, token digest, host string) 
 	switch {
 	case !found || caller.Origin != "" && caller.Origin != paired.origin:
 	case paired.console && atHome && origin.Names(paired.origin, host):
-		return access.Caller{Sender: domain.Sender{Origin: paired.origin, Console: true}, Right: access.MayApprove}
+		return route.Caller{Sender: domain.Sender{Origin: paired.origin, Console: true}, Right: route.MayApprove}
 	case caller.Origin != "":
-		return access.Caller{Sender: domain.Sender{Origin: caller.Origin}, Right: access.MaySend}
+		return route.Caller{Sender: domain.Sender{Origin: caller.Origin}, Right: route.MaySend}
 	}
 	return caller
 }

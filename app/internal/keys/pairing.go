@@ -10,8 +10,8 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/access"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/origin"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
 const codeLifetime = time.Minute
@@ -32,19 +32,19 @@ func (k *Keyring) NewCode(pageOrigin string, console bool) (string, error) {
 }
 
 // Redeem uses a code up, whether or not it then buys a token.
-func (k *Keyring) Redeem(code string, by domain.Sender) (access.Pairing, error) {
+func (k *Keyring) Redeem(code string, by domain.Sender) (route.Pairing, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	offer, found := k.codes[digestOf(code)]
 	delete(k.codes, digestOf(code))
 	switch {
 	case !found || time.Now().After(offer.expires):
-		return access.Pairing{}, errors.New("the pairing code was used already, is over a minute old, or is from before a restart")
+		return route.Pairing{}, errors.New("the pairing code was used already, is over a minute old, or is from before a restart")
 	case by.Origin != offer.origin:
-		return access.Pairing{}, fmt.Errorf("the pairing code was made for %s, and not for this page", offer.origin)
+		return route.Pairing{}, fmt.Errorf("the pairing code was made for %s, and not for this page", offer.origin)
 	}
 	token := rand.Text()
 	k.tokens[digestOf(token)] = offer
 	k.log.Info("page paired", zap.String("origin", offer.origin), zap.Bool("console", offer.console))
-	return access.Pairing{Token: token, Instance: k.instance, Approves: offer.console}, nil
+	return route.Pairing{Token: token, Instance: k.instance, Approves: offer.console}, nil
 }

@@ -1,6 +1,4 @@
-// Package access says who made a request, and what its key lets it do. The
-// HTTP adapter and the keyring have it in common.
-package access
+package route
 
 import "github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 
