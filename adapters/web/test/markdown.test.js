@@ -40,6 +40,7 @@ browserTest("right-to-left text starts at the right, and code and English at the
     "- אחד\n\n- שניים\n\n  ```\n  run();\n  ```",
     "> ציטוט",
     "| The name in Hebrew |\n|-|\n| שם |",
+    "| המחיר בשקלים |\n|-|\n| 11 |",
   );
   const sides = await answer.locator("h2, p, pre code, td").evaluateAll((blocks) => blocks.map((block) => {
     const range = new Range();
@@ -47,7 +48,7 @@ browserTest("right-to-left text starts at the right, and code and English at the
     const [text, box] = [range.getBoundingClientRect(), block.getBoundingClientRect()];
     return text.left - box.left < box.right - text.right ? "left" : "right";
   }));
-  assert.deepEqual(sides, ["right", "right", "left", "right", "right", "left", "right", "right"]);
+  assert.deepEqual(sides, ["right", "right", "left", "right", "right", "left", "right", "right", "right"]);
   const style = (css, name) => answer.locator(css).evaluate((element, name) => getComputedStyle(element)[name], name);
   assert.deepEqual([await style("ul", "paddingLeft"), await style("blockquote", "borderRightWidth")], ["0px", "3px"]);
 });

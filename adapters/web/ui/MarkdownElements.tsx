@@ -100,8 +100,11 @@ function withBreaks(tokens: Tokens.Generic[]): Token[] {
 }
 
 function Table({ table }: { table: Tokens.Table }) {
-  const cell = ({ header, align, tokens }: Tokens.TableCell) =>
-    h(header ? "th" : "td", { class: align ?? undefined }, draw(withBreaks(tokens)));
+  function cell({ header, align, text, tokens }: Tokens.TableCell) {
+    // The headings give the table its direction, and a number follows that.
+    const dir = !header && /\p{L}/u.test(text) ? "auto" : undefined;
+    return h(header ? "th" : "td", { class: align ?? undefined, dir }, draw(withBreaks(tokens)));
+  }
   return (
     <div class="table" dir="auto" tabIndex={0}>
       <table>
