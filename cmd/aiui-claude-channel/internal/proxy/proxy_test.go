@@ -217,13 +217,13 @@ func TestStreamsArriveBeforeTheyEnd(t *testing.T) {
 func TestWebsocketsPass(t *testing.T) {
 	b := beforeApp(t, func(w http.ResponseWriter, r *http.Request) {
 		conn := check.Must(websocket.Accept(w, r, nil))
-		defer conn.CloseNow()
+		defer func() { _ = conn.CloseNow() }()
 		kind, message, _ := conn.Read(context.Background())
 		_ = conn.Write(context.Background(), kind, append([]byte("got "), message...))
 	})
 	conn, _, err := websocket.Dial(t.Context(), "ws://"+b.host+"/hmr", nil) //nolint:bodyclose // Dial closes it
 	check.OK(t, err)
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 	check.OK(t, conn.Write(t.Context(), websocket.MessageText, []byte("edit")))
 	_, message, err := conn.Read(t.Context())
 	check.OK(t, err)
@@ -304,14 +304,14 @@ func TestSettingsAreTextInTheTag(t *testing.T) {
 func TestTargets(t *testing.T) {
 	for text, want := range map[string]string{
 		"8000":                             "http://localhost:8000 http://localhost:1",
-		" :8000\n":                         "http://localhost:8000 http://localhost:1",
+		":8000":                            "http://localhost:8000 http://localhost:1",
 		"127.0.0.1:8000":                   "http://127.0.0.1:8000 http://localhost:1",
 		"[::1]:8000":                       "http://[::1]:8000 http://localhost:1",
 		"localhost":                        "http://localhost http://localhost:1",
 		"HTTP://127.0.0.1:8000/admin/?q=1": "http://127.0.0.1:8000 http://localhost:1/admin/?q=1",
 		"https://shop.localhost":           "https://shop.localhost http://shop.localhost:1",
 	} {
-		target := check.Must(ParseTarget(text))
+		target := check.Must(ParseTarget(" " + text + "\n"))
 		check.Same(t, target.String()+" "+target.Through(1), want)
 	}
 	for _, text := range []string{"", "0", "70000", "localhost:x", "ftp://localhost", "http://user@localhost:8000"} {
