@@ -3,6 +3,7 @@ package app_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -69,3 +70,13 @@ func play(b *testing.B, frames int, text string) {
 func BenchmarkTextFrame(b *testing.B) { play(b, 1000, strings.Repeat("y", 64)) }
 
 func BenchmarkLargePrompt(b *testing.B) { play(b, 1, strings.Repeat("FAIL café line\n", 30_000)) }
+
+// BenchmarkStart builds, starts and closes a server as mcp does. A real start also pays for touching the program's pages.
+func BenchmarkStart(b *testing.B) {
+	dir := b.TempDir()
+	for b.Loop() {
+		stdin, host := io.Pipe()
+		server := check.Must(app.Start(b.Context(), app.Config{Dir: dir, Stdio: &app.Stdio{In: stdin, Out: io.Discard}}))
+		check.OK(b, errors.Join(host.Close(), server.Close()))
+	}
+}

@@ -56,8 +56,8 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 }
 
 // newLifetime adds the hook that stops last.
-func newLifetime(lifecycle fx.Lifecycle, s *settings) *wiring.Lifetime {
-	life := wiring.NewLifetime(lifecycle)
+func newLifetime(s *settings) *wiring.Lifetime {
+	life := wiring.NewLifetime()
 	life.Hook(nil, func(context.Context) error {
 		s.Logger.Info("stopped")
 		return nil

@@ -62,7 +62,14 @@ type serverParts struct {
 	Hosted      hosted
 }
 
-func newServer(parts serverParts) *Server { return parts.Core.Server }
+func newServer(lifecycle fx.Lifecycle, parts serverParts) *Server {
+	life := parts.Core.life
+	lifecycle.Append(fx.Hook{
+		OnStart: func(context.Context) error { return life.Start() },
+		OnStop:  func(context.Context) error { return life.Stop() },
+	})
+	return parts.Core.Server
+}
 
 // ownApplication makes Close stop the fx application, which exists only for this server.
 func (s *Server) ownApplication(application *fx.App) {

@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"go.uber.org/fx"
-
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
@@ -17,22 +15,21 @@ import (
 const stopTimeout = 150 * time.Millisecond
 
 // Lifetime is a context that ends every wait in the server when the server
-// stops. It also keeps the server's lifecycle hooks, so that the server can be
-// closed while an embedder's fx application carries on.
+// stops. It also keeps the server's own hooks, so that the server can be closed while an
+// embedder's fx application carries on, and since fx walks the stack for each hook of its own.
 type Lifetime struct {
 	context.Context
-	end       context.CancelCauseFunc
-	lifecycle fx.Lifecycle
-	stops     []func() error
+	end           context.CancelCauseFunc
+	starts, stops []func() error
 	// deadline is fixed when the first stop hook runs.
 	deadline func() time.Time
 }
 
-// NewLifetime returns the lifetime of a server in the application that lifecycle belongs to.
-func NewLifetime(lifecycle fx.Lifecycle) *Lifetime {
+// NewLifetime returns the lifetime of a server that has not started.
+func NewLifetime() *Lifetime {
 	ctx, end := context.WithCancelCause(context.Background())
 	deadline := sync.OnceValue(func() time.Time { return time.Now().Add(stopTimeout) })
-	return &Lifetime{Context: ctx, end: end, lifecycle: lifecycle, deadline: deadline}
+	return &Lifetime{Context: ctx, end: end, deadline: deadline}
 }
 
 // Hook adds a lifecycle hook, from a constructor. start may be nil. stop runs at
@@ -44,11 +41,20 @@ func (l *Lifetime) Hook(start func() error, stop func(context.Context) error) {
 		return stop(ctx)
 	})
 	l.stops = append(l.stops, stopOnce)
-	hook := fx.Hook{OnStop: func(context.Context) error { return stopOnce() }}
 	if start != nil {
-		hook.OnStart = func(context.Context) error { return start() }
+		l.starts = append(l.starts, start)
 	}
-	l.lifecycle.Append(hook)
+}
+
+// Start runs the server's start hooks, in order. If one fails, it stops the server.
+func (l *Lifetime) Start() error {
+	for _, start := range l.starts {
+		if err := start(); err != nil {
+			_ = l.Stop() // the start's error is the one that matters
+			return err
+		}
+	}
+	return nil
 }
 
 // End ends the context.
@@ -67,7 +73,7 @@ func (l *Lifetime) Bound(ctx context.Context) (bounded context.Context, release 
 	}
 }
 
-// Stop runs the server's stop hooks, last first, as fx would.
+// Stop runs the server's stop hooks, last first.
 func (l *Lifetime) Stop() (err error) {
 	for _, stop := range slices.Backward(l.stops) {
 		err = errors.Join(err, stop())
