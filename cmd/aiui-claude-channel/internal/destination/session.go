@@ -1,6 +1,7 @@
 package destination
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,8 @@ const (
 	TextTimeout = 10 * time.Second
 	// uploadTimeout is longer, since the server may first have a huge image to scale.
 	uploadTimeout = time.Minute
+	// longestRecordingWait is just over the most that a server takes for a prompt's recordings.
+	longestRecordingWait = 11 * time.Minute
 )
 
 // Session is a server that was running a moment ago.
@@ -29,6 +32,8 @@ type Session struct {
 	Port int
 
 	meta map[string]string
+	// uploadTimeout, if set, replaces the usual one.
+	uploadTimeout time.Duration
 }
 
 // Send delivers a prompt with the destination's meta, and gives up on a server
@@ -59,13 +64,26 @@ func Pending(err error) (promptID string, pending bool) {
 func (s *Session) sendWithTimeout(ctx context.Context, prompt client.Prompt, send func(context.Context, client.Prompt) (string, error)) (string, error) {
 	timeout := TextTimeout
 	if len(prompt.Files) > 0 {
-		timeout = uploadTimeout
+		timeout = cmp.Or(s.uploadTimeout, uploadTimeout)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	errSilent := fmt.Errorf("the server did not respond for %v", timeout)
-	timer := time.AfterFunc(timeout, func() { cancel(errSilent) })
+	timer := time.NewTimer(timeout)
 	defer timer.Stop()
+	go func() {
+		for waited := timeout; ; waited += timeout {
+			select {
+			case <-ctx.Done():
+				return
+			case <-timer.C:
+			}
+			if len(prompt.Files) == 0 || waited >= longestRecordingWait || !s.mayBeTranscribing(ctx) {
+				cancel(errSilent)
+			}
+			timer.Reset(timeout)
+		}
+	}()
 	prompt.Files = slices.Clone(prompt.Files)
 	for i, file := range prompt.Files {
 		prompt.Files[i].Content = untimedReader{file.Content, timer, timeout}
@@ -79,6 +97,13 @@ func (s *Session) sendWithTimeout(ctx context.Context, prompt client.Prompt, sen
 		return id, fmt.Errorf("sending to %s: %w", s.Name, err)
 	}
 	return id, nil
+}
+
+func (s *Session) mayBeTranscribing(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, TextTimeout)
+	defer cancel()
+	health, err := s.Client.Health(ctx)
+	return err == nil && health.Transcribe
 }
 
 // untimedReader stops a timer for each read and then restarts it, since a slow pipe is not the server's silence.
