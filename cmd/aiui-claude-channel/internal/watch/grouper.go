@@ -40,8 +40,8 @@ func (g *grouper) add(line string) bool {
 	g.lines++
 	source, text := splitLabel(line)
 	e := g.lookalikeOf(source, line)
-	if e == nil && text == "" {
-		return false
+	if e == nil && text == "" && g.indexOf(source) >= 0 {
+		return false // a blank line behind its label
 	}
 	if e == nil {
 		e = g.continuedBy(source, text)
@@ -73,7 +73,7 @@ func (g *grouper) continuedBy(source, text string) *event {
 		e.unlabelled = true
 		return e
 	}
-	at := slices.IndexFunc(g.open, func(e *event) bool { return e.source == source })
+	at := g.indexOf(source)
 	if at < 0 {
 		return nil
 	}
@@ -84,12 +84,18 @@ func (g *grouper) continuedBy(source, text string) *event {
 	return nil
 }
 
+// indexOf returns the place of a source's open event, or -1.
+func (g *grouper) indexOf(source string) int {
+	return slices.IndexFunc(g.open, func(e *event) bool { return e.source == source })
+}
+
 func (g *grouper) begin(source, text string) *event {
 	if len(g.open) == maxOpenEvents {
 		g.close(0)
 	}
 	e := g.spare
-	if g.spare = nil; e == nil {
+	g.spare = nil
+	if e == nil {
 		e = new(event)
 	}
 	*e = event{head: e.head[:0], source: source, unlabelled: source == "", trace: newTrace(text), number: g.lines, before: g.leadUp.text()}

@@ -14,7 +14,8 @@ import (
 // sample returns a log from testdata, and the lines from the one that has first to the one that has last, as they are sent.
 func sample(name, first, last string) (log, trace string) {
 	log = strings.ReplaceAll(string(check.Must(os.ReadFile("testdata/"+name+".log"))), "\r\n", "\n")
-	start := strings.LastIndexByte(log[:strings.Index(log, first)], '\n') + 1
+	above, _, _ := strings.Cut(log, first)
+	start := strings.LastIndexByte(above, '\n') + 1
 	end := start + strings.Index(log[start:], last)
 	end += strings.IndexByte(log[end:], '\n') + 1
 	return log, regexp.MustCompile(`(?m)\s+$`).ReplaceAllString(strings.TrimSpace(log[start:end]), "") + "\n"
@@ -89,8 +90,9 @@ func TestTracesThatCrossKeepTheirOrder(t *testing.T) {
 
 func TestWhatOnlyLooksLikeALabel(t *testing.T) {
 	for log, want := range map[string]string{
-		"[ERROR] failed\n** (exit) gone\n    a.ex:1\n[INFO] fine\n    a detail\n":                    "[ERROR] failed\n** (exit) gone\n    a.ex:1\n",
-		"ERROR failed\n[INFO] fine\n    a detail\n":                                                  "ERROR failed\n",
+		"[ERROR] failed\n** (exit) gone\n    a.ex:1\n[INFO] fine\n    a detail\n": "[ERROR] failed\n** (exit) gone\n    a.ex:1\n",
+		"fine\n[ERROR]\n  no cart\n":                "[ERROR]\n  no cart\n",
+		"ERROR failed\n[INFO] fine\n    a detail\n": "ERROR failed\n",
 		"a | 2026-03-04T10:31:07.123456Z ERROR failed\na | 2026-03-04T10:31:07.123457Z  INFO fine\n": "a | 2026-03-04T10:31:07.123456Z ERROR failed\n",
 	} {
 		check.Same(t, collect("ERROR", log, 99).text(), want)
