@@ -24,8 +24,8 @@ func mayImport(file, path string) bool {
 	switch layer, rest, _ := strings.Cut(file, "/"); {
 	case under(path, "go.uber.org/fx", "go.uber.org/dig"):
 		return layer == "app"
-	case own == "internal/units":
-		return true
+	case layer == "internal" && local:
+		return under(own, "domain", "internal")
 	case under(file, "app/internal") && (under(path, "net/http") || under(own, "adapters")):
 		return false
 	case under(own, "internal/route", "internal/mcptool", "internal/bearer", "internal/origin"):
@@ -95,7 +95,7 @@ func violations(t *testing.T, file string, source any) (found []string) {
 }
 
 func TestDependencyRule(t *testing.T) {
-	for _, layer := range []string{"domain", "ports", "adapters", "app", "cmd"} {
+	for _, layer := range []string{"domain", "ports", "internal", "adapters", "app", "cmd"} {
 		err := filepath.WalkDir(layer, func(path string, _ fs.DirEntry, err error) error {
 			if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
 				for _, use := range violations(t, filepath.ToSlash(path), nil) {
@@ -115,6 +115,7 @@ func TestDependencyRuleCatchesBreaches(t *testing.T) {
 		"domain/a.go":         `import "os"`,
 		"domain/b.go":         `func f() { go f() }`,
 		"domain/c.go":         `var now = time.Now()`,
+		"domain/d.go":         `import "` + module + `internal/origin"`,
 		"ports/a.go":          `import "` + module + `app"`,
 		"adapters/ws/a.go":    `import "` + module + `adapters/http"`,
 		"cmd/a.go":            `import "go.uber.org/fx"`,

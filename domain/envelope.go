@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/turns"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 // ErrStopping marks a wait that ended because the server is stopping.

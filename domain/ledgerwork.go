@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/turns"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"maps"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 // pageContext is what a page says about itself, as prompt meta. Whatever has

@@ -8,7 +8,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/schema"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 // PageTool is a tool as its page declared it.

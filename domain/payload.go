@@ -6,7 +6,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 const (

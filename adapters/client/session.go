@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 // maxSlotNameBytes keeps a slot's name near the start of its message. Only then does

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 

@@ -7,8 +7,8 @@ import (
 	"net/http"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 // readJSON decodes a short body, of up to most bytes.

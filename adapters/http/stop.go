@@ -5,8 +5,8 @@ import (
 	"net/http"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 // maxIDBytes keeps a made-up id from filling the log.

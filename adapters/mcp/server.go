@@ -17,7 +17,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 // event has the fields of all the events that matter here.

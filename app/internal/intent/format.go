@@ -14,7 +14,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 const (

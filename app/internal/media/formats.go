@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 // Screenshots returns the format in which a thread is one image, in one frame or many.

@@ -11,7 +11,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/closecode"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 

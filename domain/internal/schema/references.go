@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 // maxExpansion bounds how many subschemas may apply to one value once references are followed.

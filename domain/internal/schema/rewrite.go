@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 // Generators such as zod, TypeBox and pydantic write some schemas in forms that the host

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/output"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 // A long trace keeps this much of its start, and of its end, where Python and Java put the cause.

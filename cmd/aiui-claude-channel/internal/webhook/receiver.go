@@ -15,8 +15,8 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
 )
 
 // rememberedIDs is how many written deliveries are known again without asking the

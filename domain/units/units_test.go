@@ -3,7 +3,7 @@ package units_test
 import (
 	"fmt"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 func ExampleBytes() {

@@ -1,5 +1,5 @@
 // Package units holds text to a limit, and spells a limit out for the message
-// about it. It is pure, and every layer may import it.
+// about it. The domain and the layers around it share it.
 package units
 
 import (
