@@ -54,7 +54,8 @@ for (const [slot, addition] of kept) session.set(slot, addition);
 session.onState((state) => show("#state", state));
 for (const [tea, price] of Object.entries(PRICES)) {
   const onclick = () => add(tea, 1).then(() => show("#refusal", ""), (error) => show("#refusal", error.message));
-  find("#products").append(Object.assign(document.createElement("button"), { textContent: `${tea} €${price}`, onclick }));
+  const textContent = `${tea} €${price}`;
+  find("#products").append(Object.assign(document.createElement("button"), { textContent, onclick }));
 }
 
 // The model sees these as shop__add_to_cart and shop__report.
@@ -108,7 +109,7 @@ find("form").onsubmit = (event) => {
   void showAnswer((options) => ask(question.value, { ...options, onSent }));
 };
 
-// Claude's own edit may reload the page. The question and its answer stay, and one that is still due is followed by its id.
+// Claude's own edit may reload the page. The question and answer stay, and an answer that is due is followed by id.
 question.value = sessionStorage.getItem("question") ?? question.value;
 question.oninput = () => sessionStorage.setItem("question", question.value);
 button.disabled = false;

@@ -29,7 +29,7 @@ browserTest("a screenshot and a question get an answer", async (t) => {
   const screenshot = await page.screenshot();
   const asked = page.evaluate(async (bytes) => {
     getSelection().selectAllChildren(document.querySelector("#total"));
-    const progress = [];
+    const progress = (window.progress = []);
     const files = [new File([new Uint8Array(bytes)], 'é "1".png', { type: "image/png" })];
     const answer = await aiui.ask("Why is this misaligned?", { files, onProgress: ({ status, text }) => progress.push(text ?? status) });
     return { answer, progress };
@@ -38,6 +38,7 @@ browserTest("a screenshot and a question get an answer", async (t) => {
   const { page_url, page_title, selection, file_name, reply } = prompt.meta;
   assert.deepEqual([prompt.content, page_url, page_title, selection, file_name, reply], ["Why is this misaligned?", page.url(), "Cart", "Total due", 'é "1".png', "expected"]);
   assert.deepEqual(readFileSync(prompt.meta.file_path), screenshot);
+  await page.waitForFunction(() => window.progress.length > 0); // or the updates may begin at a later status
   await host.reply(prompt, "looking", false);
   await host.reply(prompt, "A stray margin.");
   assert.deepEqual(await asked, { answer: "A stray margin.", progress: ["written", "seen", "looking", "answered"] });

@@ -26,7 +26,7 @@ speechTest("dictated words go to the caret, and are not sent until they have bee
   assert.deepEqual([content, meta.file_path], ["Make the button blue", undefined]);
 });
 
-speechTest("dictation takes the selection's place, leaves the caret after it, and can be undone", "echo button", async (t, host) => {
+speechTest("dictation replaces the selection, moves the caret, and can be undone", "echo button", async (t, host) => {
   const page = await openConsole(t, host);
   await page.keyboard.type("Make the thing blue");
   await field(page).evaluate((element) => element.setSelectionRange(9, 14));
@@ -39,7 +39,7 @@ speechTest("dictation takes the selection's place, leaves the caret after it, an
   assert.deepEqual(await state(), ["Make the thing blue", 9]);
 });
 
-speechTest("a slow transcription shows that it works, is not cut short, and can be cancelled", "exec /bin/sleep 100", async (t, host) => {
+speechTest("a slow transcription shows its time, and goes on until cancelled", "exec /bin/sleep 100", async (t, host) => {
   const page = await openConsole(t, host, { viewport: PHONE });
   await page.clock.install();
   await speak(page);
@@ -57,10 +57,12 @@ speechTest("a slow transcription shows that it works, is not cut short, and can 
 speechTest("a prompt whose recording takes minutes to read is waited for", "exec /bin/sleep 100", async (t, host) => {
   const page = await visit(t, await site(t, "<title>App</title>"));
   await page.clock.install();
-  const finishing = page.waitForEvent("websocket").then((socket) => socket.waitForEvent("framesent", ({ payload }) => payload.includes('"fin":true')));
+  const finishing = page.waitForEvent("websocket")
+    .then((socket) => socket.waitForEvent("framesent", ({ payload }) => payload.includes('"fin":true')));
   await page.evaluate(async (url) => {
     const recorder = new MediaRecorder(await navigator.mediaDevices.getUserMedia({ audio: true }));
-    (await import(`${url}/client.js`)).ask("Listen", { files: [recorder] }).catch((error) => Object.assign(window, { error }));
+    const { ask } = await import(`${url}/client.js`);
+    ask("Listen", { files: [recorder] }).catch((error) => Object.assign(window, { error }));
     setTimeout(() => recorder.stop(), 2500);
   }, host.url);
   await finishing;

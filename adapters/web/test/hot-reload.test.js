@@ -5,7 +5,8 @@ import { develop } from "./vite.js";
 
 /* global session */
 
-const peersOf = async (host) => (await (await fetch(`${host.url}/session/peers`)).json()).peers.map(({ label }) => label);
+const peersOf = async (host) =>
+  (await (await fetch(`${host.url}/session/peers`)).json()).peers.map(({ label }) => label);
 
 browserTest("under StrictMode, what React's effects have set up outlives a hot update", async (t) => {
   const { app, host, url } = await develop(t, "react", { files: {
@@ -23,7 +24,8 @@ browserTest("under StrictMode, what React's effects have set up outlives a hot u
       export default function App() {
         const [cart, setCart] = useState(0);
         useEffect(() => session.on("cart", setCart), []);
-        useEffect(() => toolkit.registerTool({ name: "fill", description: "Fill", run: ({ n }) => session.set("cart", n) }), []);
+        const run = ({ n }) => session.set("cart", n);
+        useEffect(() => toolkit.registerTool({ name: "fill", description: "Fill", run }), []);
         return <p>Before: {cart}</p>;
       }`,
   } });
@@ -39,7 +41,7 @@ browserTest("under StrictMode, what React's effects have set up outlives a hot u
   assert.deepEqual(await peersOf(host), ["shop"]);
 });
 
-browserTest("a hot update keeps the slots through an outage, and a helper's connection is not left behind", async (t) => {
+browserTest("a hot update keeps the slots through an outage, and leaks no helper's connection", async (t) => {
   const { app, host, url } = await develop(t, "plain", { files: {
     "channel.js": `
       import { connectSession } from "aiui-claude-channel-client";

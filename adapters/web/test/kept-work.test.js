@@ -2,9 +2,11 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { browserTest } from "./browser.js";
-import { attach, button, connected, draftFiles, exchange, field, openConsole, PUT_BACK, safeToLeave, send, textFile } from "./console.js";
-import { startHost, startUsualHost } from "./host.js";
+import { browserTest, visit } from "./browser.js";
+import {
+  attach, button, connected, draftFiles, exchange, field, openConsole, PUT_BACK, safeToLeave, send, textFile,
+} from "./console.js";
+import { PNG, startHost, startUsualHost } from "./host.js";
 import * as overlay from "./overlay.js";
 
 const draftOf = async (page) => [await field(page).inputValue(), await draftFiles(page)];
@@ -63,7 +65,7 @@ browserTest("a closed tab's draft and unsent prompt come up in the next new tab,
   assert.deepEqual(await sendDraft(next, host), ["half a thought", "the notes"]);
 });
 
-browserTest("a closed tab's picks and picture come up in the next tab's overlay, and a reloaded tab's do not", async (t) => {
+browserTest("a closed tab's picks and picture come up in the next tab, and a reloaded tab's do not", async (t) => {
   const { host, page } = await overlay.overlaid(t, "<p>Total</p>");
   const [context, url] = [page.context(), page.url()];
   await overlay.pick(page, page.getByText("Total"));
@@ -81,6 +83,19 @@ browserTest("a closed tab's picks and picture come up in the next tab's overlay,
   await overlay.pictureChip(next).waitFor();
   const { content, picks, meta } = await overlay.send(next, host);
   assert.deepEqual([content.split("\n")[0], picks[0].text, meta.file_name], ["Make it bold.", '"Total"', "page.png"]);
+});
+
+browserTest("the overlay keeps the place in a long answer through a reload", async (t) => {
+  const { host, page } = await overlay.overlaid(t, "");
+  await overlay.justType(page);
+  const answer = Array.from({ length: 80 }, (_, n) => `## Part ${n}.`).join("\n");
+  await host.reply(await overlay.send(page, host, "Explain"), answer);
+  const part = page.getByRole("heading", { name: "Part 70." });
+  await part.scrollIntoViewIfNeeded();
+  const { y } = await part.boundingBox();
+  await page.reload();
+  await part.waitFor();
+  assert.ok(Math.abs((await part.boundingBox()).y - y) < 2);
 });
 
 browserTest("a duplicated tab has files of its own", async (t) => {
@@ -122,20 +137,48 @@ browserTest("where files cannot be stored, the browser asks before a file or a p
   assert.equal(await wouldAsk(consolePage), true);
 });
 
-browserTest("a draft and an unsent prompt that release 1.1.0 stored open whole", async (t) => {
-  const host = await startHost(t);
-  const page = await newTab((await openConsole(t, host)).context(), `${host.url}/client.js`);
-  await page.evaluate(async () => {
-    const done = (target, event) => new Promise((resolve) => target.addEventListener(event, () => resolve(target.result)));
+/** Fills a tab's storage as release 1.1.0 left it. Each file is [id, name, type, bytes]. */
+function storeAsReleased(page, lists, files) {
+  return page.evaluate(async ([lists, files]) => {
+    const done = (task, type) => new Promise((resolve) => task.addEventListener(type, () => resolve(task.result)));
     const opening = indexedDB.open("aiui-drafts");
     opening.onupgradeneeded = () => opening.result.createObjectStore("files");
     const writing = (await done(opening, "success")).transaction("files", "readwrite");
-    for (const id of ["a", "b"]) writing.objectStore("files").put({ file: new File([`in ${id}`], `${id}.txt`), savedAt: Date.now() }, id);
+    for (const [id, name, type, bytes] of files) {
+      const file = new File([new Uint8Array(bytes)], name, { type });
+      writing.objectStore("files").put({ file, savedAt: Date.now() }, id);
+    }
     await done(writing, "complete");
-    sessionStorage["aiui-console-draft"] = '[{"text":"a draft","files":[{"id":"a","name":"a.txt"}]}]';
-    sessionStorage["aiui-console-outbox"] = `[{"key":"0f","text":"unsent","files":[{"id":"b","name":"b.txt"}],"at":1700000000000,
-      "state":"not-sent","began":{"at":1700000000000},"error":"the server is not running"}]`;
-  });
+    for (const [key, list] of Object.entries(lists)) sessionStorage.setItem(key, JSON.stringify(list));
+  }, [lists, files]);
+}
+
+browserTest("the overlay's words, pick and picture that release 1.1.0 stored open whole", async (t) => {
+  const { host, page } = await overlay.overlaid(t, "<p>Total</p>");
+  const box = { x: 8, y: 16, width: 984, height: 18 };
+  const pick = { id: "p1", path: "/", element: { tag: "p", selector: "p", text: "Total", box } };
+  await storeAsReleased(page, {
+    "aiui-overlay-draft": [{ text: "Make it bold.", files: [] }],
+    "aiui-overlay-picks": [{ picks: [pick], omitted: [], files: [] }],
+    "aiui-overlay-pictures": [
+      { id: "s1", files: [{ id: "f1", name: "page.png" }], windowWidth: 1000, boxes: { p1: box } },
+    ],
+  }, [["f1", "page.png", "image/png", [...PNG]]]);
+  await page.reload();
+  await overlay.launcher(page).click();
+  await overlay.pictureChip(page).waitFor();
+  const { content, picks, meta } = await overlay.send(page, host);
+  assert.deepEqual([content.split("\n")[0], picks[0].text, meta.file_name], ["Make it bold.", '"Total"', "page.png"]);
+});
+
+browserTest("a draft and an unsent prompt that release 1.1.0 stored open whole", async (t) => {
+  const host = await startHost(t);
+  const page = await visit(t, `${host.url}/client.js`);
+  const failure = { at: 1.7e12, state: "not-sent", began: { at: 1.7e12 }, error: "the server is not running" };
+  await storeAsReleased(page, {
+    "aiui-console-draft": [{ text: "a draft", files: [{ id: "a", name: "a.txt" }] }],
+    "aiui-console-outbox": [{ key: "0f", text: "unsent", files: [{ id: "b", name: "b.txt" }], ...failure }],
+  }, ["a", "b"].map((id) => [id, `${id}.txt`, "text/plain", [...Buffer.from(`in ${id}`)]]));
   await page.goto(host.url);
   await fileShown(page, "a.txt");
   await safeToLeave(page);
@@ -173,7 +216,7 @@ browserTest("a history that is cleared takes this tab's sent prompts with it", a
   assert.doesNotMatch(await page.evaluate(() => JSON.stringify(sessionStorage)), /A secret/);
 });
 
-browserTest("with the server away, the sending tab puts files back at once, and another at a second click", async (t) => {
+browserTest("with the server away, the sender puts files back at once, and another tab at a second click", async (t) => {
   const host = await startHost(t);
   const [page, other] = [await openConsole(t, host), await openConsole(t, host)];
   await attach(page, textFile("trace.txt", "the trace"));
@@ -197,7 +240,7 @@ browserTest("with the server away, the sending tab puts files back at once, and 
 browserTest("a picture that the server scaled is put back as the original, in any tab", async (t) => {
   const host = await startHost(t);
   const [page, other] = [await openConsole(t, host), await openConsole(t, host)];
-  const wide = await page.evaluate(() => Object.assign(document.createElement("canvas"), { width: 9000, height: 9 }).toDataURL());
+  const wide = await page.evaluate(() => Object.assign(document.createElement("canvas"), { width: 9000 }).toDataURL());
   const buffer = Buffer.from(wide.split(",")[1], "base64");
   await attach(page, { name: "wide.png", mimeType: "image/png", buffer });
   await send(page, "Look");

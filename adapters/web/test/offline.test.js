@@ -44,11 +44,11 @@ browserTest("the browser's own refusal is not blamed on --allow-origin", async (
 browserTest("on an https page, Safari is named as the likely cause", async (t) => {
   const host = await startHost(t);
   const page = await visit(t, "about:blank");
-  await page.route("https://localhost/", (route) => route.fulfill({ contentType: "text/html", body: "<title>App</title>" }));
+  await page.route("https://localhost/", (route) => route.fulfill({ contentType: "text/html", body: "App" }));
   await page.addInitScript(() => Object.defineProperty(navigator, "vendor", { value: "Apple Computer, Inc." }));
   await page.goto("https://localhost/");
   await host.stop(); // to a page, Safari's refusal looks the same
-  assert.match(await warningOf(page, host.url), /Safari probably keeps this https page .*, or else the server is not running$/);
+  assert.match(await warningOf(page, host.url), /Safari probably keeps this https page .*, or else .* not running$/);
 });
 
 browserTest("our requests pass neither the app's wrappers of fetch nor its mocks", async (t) => {
@@ -63,7 +63,9 @@ browserTest("our requests pass neither the app's wrappers of fetch nor its mocks
         return original(url, { ...init, headers: { ...init?.headers, "sentry-trace": "1" } });
       },
     });
-    window.WebSocket = new Proxy(WebSocket, { construct: (original, args) => (wrapped.push(args[0]), new original(...args)) });
+    window.WebSocket = new Proxy(WebSocket, {
+      construct: (original, args) => (wrapped.push(args[0]), new original(...args)),
+    });
   </script>`));
   const requested = page.waitForRequest(/updates/);
   const answer = await page.evaluate(async ([url, id]) => {

@@ -46,6 +46,17 @@ browserTest("after an API error the overlay's button says that there is no answe
   await buttonSays(page, "No answer");
 });
 
+browserTest("the overlay's button tells of a prompt that was queued after the panel had closed", async (t) => {
+  const { host, page } = await overlay.overlaid(t, "<p>Total</p>");
+  await overlay.pick(page, page.getByText("Total"));
+  await overlay.composer(page).fill("Fix it.");
+  await overlay.composer(page).evaluate((field) => {
+    for (const key of ["Enter", "Escape"]) field.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  });
+  await host.reply(await host.prompt(), "Done.");
+  await buttonSays(page, "Claude has finished");
+});
+
 browserTest("a killed server's seen prompt has no answer, before any restart", async (t) => {
   const host = await startHost(t);
   const page = await openConsole(t, host);
@@ -96,7 +107,8 @@ browserTest("a pairing that comes just as a failed attempt ends is not missed", 
     const { json } = Response.prototype;
     let reads = 0;
     Response.prototype.json = async function () {
-      if (++reads === 4) await new Promise((onhashchange) => Object.assign(window, { onhashchange }).location.assign(hash));
+      const follow = (onhashchange) => Object.assign(window, { onhashchange }).location.assign(hash);
+      if (++reads === 4) await new Promise(follow);
       return json.call(this);
     };
     aiui.agentToolkit("app").registerTool({ name: "look", description: "Look", run() {} });
@@ -110,7 +122,8 @@ browserTest("ask says at once that the page is not paired", async (t) => {
     // No long timer fires, so only the diagnosis can end the wait.
     const { setTimeout } = window;
     window.setTimeout = (run, ms) => (ms >= 5000 ? 0 : setTimeout(run, ms));
-    return aiui.ask("Why?", { signal: AbortSignal.timeout(20_000) }).catch(({ outcome, message }) => [outcome, message]);
+    const signal = AbortSignal.timeout(20_000);
+    return aiui.ask("Why?", { signal }).catch(({ outcome, message }) => [outcome, message]);
   });
   assert.match(failure.join(), /^not-sent,.*this page is not paired/);
 });

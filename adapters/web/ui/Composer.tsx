@@ -24,7 +24,8 @@ type ComposerProps = {
 const IME_KEY_CODE = 229;
 
 /** Edits a draft. It takes the focus whenever draft.focus() is called, before it is drawn too. */
-export function Composer({ draft, onSend, server, placeholder = "Ask Claude…", ready, fileTarget, children }: ComposerProps) {
+export function Composer(props: ComposerProps) {
+  const { draft, onSend, server, placeholder = "Ask Claude…", ready, fileTarget, children } = props;
   const { text, files, problem, recording, focusRequests } = useStore(draft);
   const form = useRef<HTMLFormElement>(null);
   const field = useRef<HTMLTextAreaElement>(null);

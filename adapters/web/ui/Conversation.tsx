@@ -105,7 +105,8 @@ function useNews(history: History, outbox: Outbox, scroller: Scroller): string {
       outbox.subscribe(({ items }) => {
         for (const item of items.filter((other) => !known.includes(other))) {
           if (item.state === "queued") scroller.showEnd();
-          if (hasFailed(item)) announce(`${item.state === "not-sent" ? "Sending failed" : STANDINGS[standingOf(item)]}: ${item.error}`);
+          const what = item.state === "not-sent" ? "Sending failed" : STANDINGS[standingOf(item)];
+          if (hasFailed(item)) announce(`${what}: ${item.error}`);
         }
         known = items;
       }),

@@ -25,7 +25,9 @@ export function OutgoingExchange({ item, onPutBack, onDiscard, onShowLog }: Outg
       {item.files.length > 0 && <ul class="files">{item.files.map((file) => <OutgoingFile file={file} />)}</ul>}
       <PromptText text={item.text} />
       {hasFailed(item) ? (
-        <Problem severity={state === "not-sent" ? "error" : "warning"} title={title} cause={sentence(error)}>{waysOut}</Problem>
+        <Problem severity={state === "not-sent" ? "error" : "warning"} title={title} cause={sentence(error)}>
+          {waysOut}
+        </Problem>
       ) : <p class="receipt"><span class="status">{progress(item)}</span></p>}
     </article>
   );

@@ -12,8 +12,9 @@ export function dictate(draft: Draft, server: ServerOptions, field: HTMLTextArea
   return record(draft, "dictation", async (body, signal) => {
     try {
       // The server limits the time, by the recording's length.
-      const heard = body.size > 0 && (await awaitJSON<{ text: string }>(server, "/transcribe", { method: "POST", body, signal }));
-      if (heard && heard.text) type(heard.text, field, draft);
+      const transcribe = () => awaitJSON<{ text: string }>(server, "/transcribe", { method: "POST", body, signal });
+      const words = body.size > 0 && (await transcribe()).text;
+      if (words) type(words, field, draft);
       else draft.showProblem("No speech was heard.");
     } catch (error) {
       await draft.attach([body]);

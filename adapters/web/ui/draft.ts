@@ -22,7 +22,7 @@ type DraftSnapshot = Prompt & {
   focusRequests: number;
 };
 
-/** The prompt that is being written. It outlives a reload and its tab, and where it cannot, the browser asks before leaving. */
+/** The prompt that is being written. It outlives a reload and its tab, or else the browser asks before leaving. */
 export class Draft extends Store<DraftSnapshot> {
   #storage: PromptStorage<Prompt>;
   #restored = false;
@@ -69,7 +69,7 @@ export class Draft extends Store<DraftSnapshot> {
   putBack(key: string, { text, files }: Prompt, problem = "") {
     const again = key === this.#putBackKey;
     const { text: written, files: attached } = this.snapshot;
-    const isThere = (file: File) => again && attached.some(({ name, size }) => name === file.name && size === file.size);
+    const isThere = ({ name, size }: File) => again && attached.some((file) => file.name === name && file.size === size);
     this.#change({
       text: again && written.includes(text) ? written : [text, written].filter(Boolean).join("\n"),
       files: [...new Set([...files.filter((file) => !isThere(file)), ...attached])],

@@ -10,7 +10,7 @@ import { notKept, quotedList } from "./words";
 export type StoredFiles = {
   /** Draws one, as an item of a list. */
   View: ComponentType<{ promptId: string; index: number; file: StoredFile }>;
-  /** Resolves with the file as it was sent, or with nothing if it is no longer stored. It rejects with no connection. */
+  /** Resolves with the file as it was sent, or with nothing if it is gone. It rejects if there is no connection. */
   fetch(promptId: string, index: number): Promise<Blob | undefined>;
 };
 

@@ -156,7 +156,8 @@ function hasContent(entry: Entry, { text, files }: Prompt): boolean {
 
 function afterReload({ prompt, lostFiles }: Restored<Outgoing>): Outgoing {
   const item = { ...prompt };
-  if (item.state === "queued") Object.assign(item, { state: "not-sent", error: "the page was left before its turn came" });
-  if (item.state === "sending") Object.assign(item, { state: "unknown", error: "the page was left while it was being sent" });
+  const left = (state: Outgoing["state"], when: string) => Object.assign(item, { state, error: `the page ${when}` });
+  if (item.state === "queued") left("not-sent", "was left before its turn came");
+  if (item.state === "sending") left("unknown", "was left while it was being sent");
   return lostFiles.length > 0 ? { ...item, lostFiles: [...(item.lostFiles ?? []), ...lostFiles] } : item;
 }

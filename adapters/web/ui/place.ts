@@ -1,6 +1,7 @@
 // Where the conversation opens: where the user left it before a reload, or else at the last answer.
 
 import { useLayoutEffect, useState } from "preact/hooks";
+import type { Entry } from "../client/src/entries";
 import type { History } from "../client/src/history";
 import { answerCount } from "./entry";
 import { Markdown } from "./Markdown";
@@ -47,15 +48,19 @@ async function loadAsFarAs(history: History, left: Left | undefined) {
     const stop = history.subscribe(check);
     function check() {
       const { entries, loaded, hasOlder, current, error } = history.snapshot;
-      const missing = left?.place && entries.length < left.depth * 2 && !entries.some(({ id }) => id === left.place?.key);
       if (!loaded && !error) return;
-      if (missing && hasOlder && current && !error) return void history.loadOlder();
+      if (left && liesFurtherBack(left, entries) && hasOlder && current && !error) return void history.loadOlder();
       stop();
       resolve();
     }
     check();
   });
   if (history.snapshot.entries.length > 0) await Markdown.load();
+}
+
+/** The search is bounded, since the row may have gone. Twice the depth leaves room for prompts that have come since. */
+function liesFurtherBack({ place, depth }: Left, entries: readonly Entry[]): boolean {
+  return place !== undefined && entries.length < depth * 2 && !entries.some(({ id }) => id === place.key);
 }
 
 function recall(): Left | undefined {

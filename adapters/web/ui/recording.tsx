@@ -59,13 +59,19 @@ export function RecorderButton({ draft, purpose, start }: RecorderProps) {
     draft.focus();
   });
   if (!cancel) {
-    return <button type="button" class="tool recording" onClick={thenFocus(finish)}><Icon name="stop" /><span>Stop <Elapsed /></span></button>;
+    return (
+      <button type="button" class="tool recording" onClick={thenFocus(finish)}>
+        <Icon name="stop" /><span>Stop <Elapsed /></span>
+      </button>
+    );
   }
   return (
     <p class="tool busy">
       <span class="dot" /><span role="status">{busy}</span><Elapsed />
       {purpose === "dictation" && (
-        <button type="button" aria-label="Cancel the transcription" title="Cancel" onClick={thenFocus(cancel)}><Icon name="close" /></button>
+        <button type="button" aria-label="Cancel the transcription" title="Cancel" onClick={thenFocus(cancel)}>
+          <Icon name="close" />
+        </button>
       )}
     </p>
   );

@@ -30,8 +30,8 @@ export class PromptStorage<Prompt extends { files: readonly File[] }> {
   #textStored = true;
 
   constructor(private key: string, private isUnsent: (prompt: Omit<Prompt, "files">) => boolean = () => true) {
-    const isStored = ({ files }: Listed<Prompt>) => this.#textStored && !files.some(({ id }) => this.#unstoredIds.has(id));
-    warnBeforeLeaving(() => !this.#unsent.every(isStored));
+    const isUnstored = ({ id }: FileRef) => this.#unstoredIds.has(id);
+    warnBeforeLeaving(() => this.#unsent.some(({ files }) => !this.#textStored || files.some(isUnstored)));
   }
 
   /** Call this once, and let it finish before the first save. */

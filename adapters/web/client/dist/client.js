@@ -345,8 +345,8 @@ function howToAllow() {
   if (location.protocol === "file:") {
     return 'the server takes no page from a file; run "python3 -m http.server -b 127.0.0.1" in its folder, and open it at http://localhost:8000';
   }
-  if (origin === "null") return "the server takes no sandboxed frame; open this page in a tab of its own";
-  return `the server refuses this page; start it with --allow-origin ${origin}`;
+  if (self.origin === "null") return "the server takes no sandboxed frame; open this page in a tab of its own";
+  return `the server refuses this page; start it with --allow-origin ${location.origin}`;
 }
 async function whyKeptOut(found) {
   const server = address(found, "", "http");
@@ -362,12 +362,12 @@ async function whyKeptOut(found) {
   return howToPair(server);
 }
 function howToPair(server) {
-  const { origin: origin2, hostname } = location;
-  const argument = origin2 !== server ? ` ${origin2}` : hostname === "127.0.0.1" ? "" : ` --host ${origin2}`;
+  const { origin, hostname } = location;
+  const argument = origin !== server ? ` ${origin}` : hostname === "127.0.0.1" ? "" : ` --host ${origin}`;
   const refusal = refusalOfCode(server)?.split(";")[0];
   const wasPaired = tokenFor(server) || hasLapsed(server);
-  const cause = refusal ?? (wasPaired ? "the server has restarted since this page was paired" : "this page is not paired");
-  return `${cause}; to pair it, run "aiui-claude-channel open${argument}" in the project's folder`;
+  const cause = wasPaired ? "the server has restarted since this page was paired" : "this page is not paired";
+  return `${refusal ?? cause}; to pair it, run "aiui-claude-channel open${argument}" in the project's folder`;
 }
 async function probe(url, mode) {
   const done = new AbortController();
@@ -398,7 +398,8 @@ async function orBrowserBlock(outage, url) {
   const state = await navigator.permissions.query({ name }).then(({ state: state2 }) => state2, () => void 0);
   if (state === "prompt") return orElse("the browser has not yet been told to allow this site local network access");
   if (state !== "denied") return outage;
-  return refused("the browser denies this site access to your machine; allow local network access in the site's settings");
+  const advice = "allow local network access in the site's settings";
+  return refused(`the browser denies this site access to your machine; ${advice}`);
 }
 
 // client/src/listeners.ts
@@ -1147,7 +1148,9 @@ function joinBus(options) {
   }
   const methods = {
     set(slot, value, writeOptions) {
-      if (typeof slot !== "string" || !slot || slot.length > MAX_SLOT_NAME) throw new TypeError(`a slot's name is a string of 1 to ${MAX_SLOT_NAME} characters`);
+      if (typeof slot !== "string" || !slot || slot.length > MAX_SLOT_NAME) {
+        throw new TypeError(`a slot's name is a string of 1 to ${MAX_SLOT_NAME} characters`);
+      }
       const json = JSON.stringify(value) ?? "null";
       const joined = clientId !== void 0;
       if (joined) sendWrite({ slot, json });

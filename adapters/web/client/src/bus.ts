@@ -104,7 +104,9 @@ export function joinBus(options: SessionOptions): Bus {
 
   const methods: SessionMethods = {
     set(slot, value, writeOptions) {
-      if (typeof slot !== "string" || !slot || slot.length > MAX_SLOT_NAME) throw new TypeError(`a slot's name is a string of 1 to ${MAX_SLOT_NAME} characters`);
+      if (typeof slot !== "string" || !slot || slot.length > MAX_SLOT_NAME) {
+        throw new TypeError(`a slot's name is a string of 1 to ${MAX_SLOT_NAME} characters`);
+      }
       const json = JSON.stringify(value) ?? "null";
       const joined = clientId !== undefined;
       if (joined) sendWrite({ slot, json });

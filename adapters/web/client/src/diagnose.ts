@@ -48,8 +48,8 @@ function howToAllow(): string {
     return 'the server takes no page from a file; run "python3 -m http.server -b 127.0.0.1" in its folder, ' +
       "and open it at http://localhost:8000";
   }
-  if (origin === "null") return "the server takes no sandboxed frame; open this page in a tab of its own";
-  return `the server refuses this page; start it with --allow-origin ${origin}`;
+  if (self.origin === "null") return "the server takes no sandboxed frame; open this page in a tab of its own";
+  return `the server refuses this page; start it with --allow-origin ${location.origin}`;
 }
 
 /** Says how to get in, if the server is private and does not know the caller. A browser hides a socket's 401, so /health is asked. */
@@ -73,8 +73,8 @@ export function howToPair(server: string): string {
   const argument = origin !== server ? ` ${origin}` : hostname === "127.0.0.1" ? "" : ` --host ${origin}`;
   const refusal = refusalOfCode(server)?.split(";")[0]; // the rest is advice, which knows less than ours
   const wasPaired = tokenFor(server) || hasLapsed(server);
-  const cause = refusal ?? (wasPaired ? "the server has restarted since this page was paired" : "this page is not paired");
-  return `${cause}; to pair it, run "aiui-claude-channel open${argument}" in the project's folder`;
+  const cause = wasPaired ? "the server has restarted since this page was paired" : "this page is not paired";
+  return `${refusal ?? cause}; to pair it, run "aiui-claude-channel open${argument}" in the project's folder`;
 }
 
 async function probe(url: string, mode: RequestMode): Promise<Probe> {
@@ -109,5 +109,6 @@ async function orBrowserBlock(outage: Outage, url: string): Promise<Outage> {
   const state = await navigator.permissions.query({ name }).then(({ state }) => state, () => undefined);
   if (state === "prompt") return orElse("the browser has not yet been told to allow this site local network access");
   if (state !== "denied") return outage;
-  return refused("the browser denies this site access to your machine; allow local network access in the site's settings");
+  const advice = "allow local network access in the site's settings";
+  return refused(`the browser denies this site access to your machine; ${advice}`);
 }

@@ -9,7 +9,7 @@ type Kind = "session" | "stream" | "tool" | "listener";
 /** What the newest run of a module has begun, for each kind and place of call. */
 const runs = new Map<string, { version: number; ends: Set<() => void> }>();
 
-/** React may skip an effect at a hot update, and calls its cleanup if it does not. So what one begins is not ours to end. */
+/** At a hot update React either skips an effect or calls its cleanup. So what one begins is not ours to end. */
 const IN_REACT_EFFECT = /commitHookEffect/;
 const DEEPEST_STACK = 50;
 

@@ -67,7 +67,7 @@ export class View extends Store<Snapshot> {
     this.#showOnButton();
   }
 
-  /** With any value, the next page loads the panel. It must for unsent work, which would else pass for a closed tab's. */
+  /** With any value the next page loads the panel, without which unsent work would pass for a closed tab's. */
   #remember() {
     const { open, awaiting } = this.snapshot;
     if (open || awaiting) remember("view", open ? "open" : "awaiting");
