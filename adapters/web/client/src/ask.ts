@@ -71,7 +71,8 @@ async function askUntil(done: AbortSignal, text: string, options: ServerOptions 
     socketWait.resolve(closeCode === GOING_AWAY ? progress.failure("unanswered", "the server stopped before the answer came") : undefined);
   };
   const meta = promptContext(options);
-  const stream = new Stream({ ...options, format: "attachments", replies: true, activity: true, meta, onPush }, onLost);
+  const news = { replies: true, activity: true, work: options.onStep && true };
+  const stream = new Stream({ ...options, ...news, format: "attachments", meta, onPush }, onLost);
 
   async function sendAndWait(): Promise<string> {
     progress.promptId = await deliver(stream, { text, files, onFinishing, pushedId: () => progress.promptId });

@@ -16,7 +16,19 @@ type Init = Pick<RequestInit, "method" | "body" | "signal">;
 const PATIENCE_MS = 1500;
 
 /** As {@link awaitJSON}, for a route that is quick. It gives up at the time limit, and sooner on a suspended server. */
-export async function callJSON<Body>(options: ServerOptions, path: string, timeoutMs: number, init?: Init): Promise<Body> {
+export function callJSON<Body>(options: ServerOptions, path: string, timeoutMs: number, init?: Init): Promise<Body> {
+  return quickly(options, timeoutMs, (signal) => awaitJSON(options, path, { ...init, signal }));
+}
+
+/** As {@link callJSON}, for a route that gives plain text. */
+export function callText(options: ServerOptions, path: string, timeoutMs: number): Promise<string> {
+  return quickly(options, timeoutMs, async (signal) => {
+    const response = await reach(options, path, { signal });
+    return response.ok ? response.text() : bodyOf(response);
+  });
+}
+
+async function quickly<Body>(options: ServerOptions, timeoutMs: number, run: (signal: AbortSignal) => Promise<Body>) {
   const waiting = new AbortController();
   const timers = [
     setTimeout(() => waiting.abort(new Error("the server did not answer in time")), timeoutMs),
@@ -25,7 +37,7 @@ export async function callJSON<Body>(options: ServerOptions, path: string, timeo
     }, PATIENCE_MS),
   ];
   try {
-    return await awaitJSON(options, path, { ...init, signal: waiting.signal });
+    return await run(waiting.signal);
   } finally {
     timers.forEach(clearTimeout);
   }
@@ -33,10 +45,17 @@ export async function callJSON<Body>(options: ServerOptions, path: string, timeo
 
 /** Resolves with the body of a route that says `ok`. It rejects with a {@link Refusal}, or with why no answer came. */
 export async function awaitJSON<Body>(options: ServerOptions, path: string, init: Init): Promise<Body> {
-  const response = await call(options, path, init).catch(async () => {
+  return bodyOf(await reach(options, path, init));
+}
+
+function reach(options: ServerOptions, path: string, init: Init): Promise<Response> {
+  return call(options, path, init).catch(async () => {
     init.signal?.throwIfAborted();
     throw new Error(await diagnose(options));
   });
+}
+
+async function bodyOf(response: Response) {
   const body = await response.json().catch(() => ({}));
   if (!body.ok) throw new Refusal(body.error ?? `the server answered with status ${response.status}`, response.status);
   return body;

@@ -1,6 +1,7 @@
 // The history's entries, and how a list of them, oldest first, takes in changes.
 
 import type { Status } from "./errors";
+import type { Step, Work } from "./work";
 
 /** The transcript is the start of what is said in a recording. */
 export type StoredFile = { name: string; type: string; path: string; transcript?: string };
@@ -27,12 +28,15 @@ export type Entry = {
   pageUrl?: string;
   /** The run of the server that took it. */
   instance?: string;
+  work?: Work;
 };
 
 export const STOPPED_FIRST = "the server stopped before an answer came";
 
 /** Returns an entry as it is once its server has ended. A killed one cannot say so, and only its next run lists it so. */
-export function orphaned(entry: Entry): Entry {
+export function orphaned(known: Entry): Entry {
+  const ended = (step: Step): Step => (step.state === "running" ? { ...step, state: "failed" } : step);
+  const entry = known.work ? { ...known, work: { ...known.work, steps: known.work.steps.map(ended) } } : known;
   if (entry.unanswered || entry.status === "answered") return entry;
   if (entry.status !== "pending") return entry.expectsReply ? { ...entry, unanswered: STOPPED_FIRST } : entry;
   return { ...entry, unanswered: "the server stopped while it wrote this to Claude Code, so it may not have arrived" };

@@ -8,6 +8,7 @@ import { jsonLines } from "./lines";
 import { CONNECT_TIMEOUT_MS } from "./link";
 import { Progress, type Ending, type FollowOptions } from "./progress";
 import { call, credentialOf, type ServerOptions } from "./server";
+import { pathOf } from "./work";
 
 export const DEFAULT_TIMEOUT_MS = 600_000;
 const LONGEST_SERVER_WAIT_MS = 86_400_000;
@@ -18,7 +19,6 @@ const RETRY_MS = 200;
  * It first reports the progress so far. It rejects with a {@link ChannelError}, or the signal's reason.
  */
 export async function follow(promptId: string, options: ServerOptions & FollowOptions = {}): Promise<string> {
-  if (typeof promptId !== "string" || !promptId) throw new TypeError("a prompt's id must be a string, as onSent gave it");
   const progress = new Progress(options, promptId);
   const ending = await awaitEnding(progress, options, Date.now()).catch((error) => {
     throw options.signal?.aborted ? abortError(error, progress.failure("unanswered", "")) : error;
@@ -30,14 +30,15 @@ export async function follow(promptId: string, options: ServerOptions & FollowOp
 /** Waits for what is left of the caller's time, which began at startedAt. It rejects only if the signal is aborted. */
 export async function awaitEnding(progress: Progress, options: ServerOptions & FollowOptions, startedAt: number): Promise<Ending> {
   const { signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-  const path = `/prompts/${encodeURIComponent(progress.promptId ?? "")}/updates`;
+  const path = `${pathOf(progress.promptId)}/updates`;
+  const wanted = options.onStep ? "activity=true&work=true" : "activity=true";
   for (;;) {
     const server = await discover(options).catch(() => undefined);
     const leftMs = Math.min(Math.max(startedAt + timeoutMs - Date.now(), 1), LONGEST_SERVER_WAIT_MS);
     const overdue = AbortSignal.timeout(Math.ceil(leftMs) + CONNECT_TIMEOUT_MS);
     if (server) credentialOf(server); // it throws at a bad address or key, which no waiting would mend
     const limit = { signal: signal ? AbortSignal.any([signal, overdue]) : overdue };
-    const response = server && (await call(server, `${path}?activity=true&timeoutMs=${leftMs}`, limit).catch(() => undefined));
+    const response = server && (await call(server, `${path}?${wanted}&timeoutMs=${leftMs}`, limit).catch(() => undefined));
     const ending = response && (await readEnding(response, progress));
     signal?.throwIfAborted();
     if (ending instanceof ChannelError) return progress.failure(ending.outcome, withWholeWait(ending.message, timeoutMs));

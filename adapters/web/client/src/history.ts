@@ -39,15 +39,13 @@ export class History {
   snapshot: HistorySnapshot = {
     connection: "connecting", activity: UNKNOWN, entries: [], loaded: false, current: false, hasOlder: false,
   };
-  #options: ServerOptions;
   #link: Link;
   #listeners = new Set<(snapshot: HistorySnapshot) => void>();
   /** The fetch that is under way, with what the feed has said since it began. The feed's word is the later one. */
   #fetching: { abort: AbortController; changes: Map<string, Entry> } | undefined;
 
-  constructor(options: ServerOptions) {
-    this.#options = options;
-    this.#link = connectFeed(options, {
+  constructor(readonly server: ServerOptions) {
+    this.#link = connectFeed(server, {
       connected: (instance, activity) => {
         this.#update({ instance, activity });
         void this.#catchUp();
@@ -129,7 +127,7 @@ export class History {
   /** Resolves with entries oldest first. */
   async #fetchPage(limit: number, before: string | undefined, signal: AbortSignal): Promise<Entry[]> {
     const query = new URLSearchParams({ limit: String(limit), ...(before && { before }) });
-    const response = await call(this.#options, `/prompts?${query}`, { signal: AbortSignal.any([signal, AbortSignal.timeout(FETCH_TIMEOUT_MS)]) });
+    const response = await call(this.server, `/prompts?${query}`, { signal: AbortSignal.any([signal, AbortSignal.timeout(FETCH_TIMEOUT_MS)]) });
     const { ok, prompts, error } = await response.json();
     if (!ok) throw new Error(error);
     return prompts.reverse();

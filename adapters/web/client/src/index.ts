@@ -20,6 +20,7 @@ export type { StreamOptions } from "./stream";
 export type { Chunk, Reply, Thread } from "./thread";
 export { agentToolkit, type Toolkit, type ToolkitMethods } from "./toolkit";
 export type { Tool } from "./tools";
+export { diff, receipt, stop, type ChangedFile, type Receipt, type Step, type StopState, type Work } from "./work";
 
 // A pairing code lasts a minute, and a page may make its first call much later. With no default server, the code waits for that call.
 if (watchForCode()) discover({}).then((found) => pair(address(found, "", "http"))).catch(() => {});

@@ -1,6 +1,7 @@
 import type { Activity } from "./activity";
 import { ChannelError, type Status } from "./errors";
 import { notify } from "./listeners";
+import type { Step } from "./work";
 
 export type FollowOptions = {
   /**
@@ -10,7 +11,9 @@ export type FollowOptions = {
   onProgress?: (progress: { promptId: string; status: Status; text?: string; provisional?: true }) => void;
   /** Gets what Claude is doing, from when that is first known until the answer. */
   onActivity?: (activity: Activity) => void;
-  /** Ends the wait. It cannot recall a prompt that has gone out. */
+  /** Gets each use of a tool for this prompt, as it starts and as it ends. */
+  onStep?: (step: Step) => void;
+  /** Ends the wait. A prompt that has gone out still stands, until `stop` is called. */
   signal?: AbortSignal;
   /** How long to wait for the answer. By default 10 minutes. */
   timeoutMs?: number;
@@ -26,6 +29,7 @@ export class Progress {
   status: Status | undefined;
   #notesTold = 0;
   #notesToSkip = 0;
+  #stepsTold = new Map<number, Step["state"]>();
   #options: FollowOptions;
 
   constructor(options: FollowOptions, public promptId?: string) {
@@ -41,6 +45,7 @@ export class Progress {
   apply(update: { kind: string; [field: string]: any }): Ending | undefined {
     this.promptId ??= update.promptId;
     if (update.kind === "activity") notify([this.#options.onActivity], update.activity);
+    else if (update.kind === "step") this.#step(update.step);
     else if (update.kind === "status") this.#advance(update.status);
     else if (update.kind === "unanswered") return this.failure(update.status === "not-sent" ? "not-sent" : "unanswered", update.error);
     else if (update.kind === "reply") return this.#reply(update.text, update.final, update.provisional);
@@ -55,6 +60,12 @@ export class Progress {
     if (STATUS_ORDER.indexOf(status) <= STATUS_ORDER.indexOf(this.status)) return;
     this.status = status;
     this.#tell({});
+  }
+
+  #step(step: Step) {
+    if (this.#stepsTold.get(step.index) === step.state) return;
+    this.#stepsTold.set(step.index, step.state);
+    notify([this.#options.onStep], step);
   }
 
   #reply(text: string, final: boolean, provisional?: true): string | undefined {

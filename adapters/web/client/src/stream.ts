@@ -19,6 +19,8 @@ export type StreamOptions<Payload> = {
   meta?: object;
   /** Ask the model to answer each prompt, through onPush. */
   replies?: boolean;
+  /** With `replies`, onPush also gets each step of the work, as it starts and as it ends. */
+  work?: boolean;
   onPush?: (push: { kind: string; [field: string]: any }) => void;
 };
 
@@ -41,11 +43,11 @@ export class Stream {
 
   /** With `activity`, the pushes also tell what Claude is doing. */
   constructor(options: ServerOptions & StreamOptions<any> & { activity?: boolean }, onLost?: (closeCode?: number) => void) {
-    const { format = "text-concat", meta, replies, activity, onPush } = options;
+    const { format = "text-concat", meta, replies, activity, work, onPush } = options;
     this.#server = options;
     this.codec = options.codec ?? (format === "screenshots" || format === "attachments" ? rawCodec : jsonCodec);
     this.link = new Link(options, "/ws", {
-      opened: () => this.#greet({ format, meta, replies, activity }),
+      opened: () => this.#greet({ format, meta, replies, activity, work }),
       received: (message) => {
         if ("kind" in message) return notify([onPush], message);
         this.#awaitingReply.shift()?.(message);
