@@ -4,6 +4,7 @@ import { browserTest, visit } from "./browser.js";
 import { assertAccessible, assertFitsWindow, button, connected, field, hasFocus, inSight, openConsole, PHONE } from "./console.js";
 import { startHost } from "./host.js";
 import { pairingLink, redirectFile } from "./pairing.js";
+import { endTurn } from "./work.js";
 
 const card = (page) => page.getByRole("region", { name: "Request from Claude" });
 const steady = (page) => page.locator('.allow[aria-disabled="false"]').waitFor();
@@ -16,13 +17,12 @@ async function pairedConsole(t, options, flags = ["--approvals"]) {
 }
 
 /** Opens a dialog as Claude Code does. It resolves with the decision, or with nothing if the request ends without one. */
-async function request(host, tool, input) {
-  const { result } = await host.hook("PermissionRequest", { tool_name: tool, tool_input: JSON.stringify(input) });
+async function request(host, tool, input, suggestions = []) {
+  const fields = { tool_name: tool, tool_input: JSON.stringify(input), permission_suggestions: JSON.stringify(suggestions) };
+  const { result } = await host.hook("PermissionRequest", fields);
   const output = result.content?.[0]?.text;
   return output ? JSON.parse(output).hookSpecificOutput.decision : undefined;
 }
-
-const endTurn = (host) => host.hook("Stop", { last_assistant_message: "Done." });
 
 browserTest("a paired console allows a command, and denies an edit with a reason", async (t) => {
   const { host, page } = await pairedConsole(t, {}, ["--approvals", "--private"]);
@@ -43,6 +43,67 @@ browserTest("a paired console allows a command, and denies an edit with a reason
   assert.deepEqual(await edit, { behavior: "deny", message: "Keep the word" });
   await card(page).waitFor({ state: "detached" });
   assert.ok(await hasFocus(field(page)));
+});
+
+browserTest("a change of line ends alone shows in a card's diff", async (t) => {
+  const { host, page } = await pairedConsole(t);
+  const REMARK = "\\No line break at the end";
+  const cases = [
+    ["a\r\nb", "a\nb", ["-aU+000D", "+a", " b"]],
+    ["a\nb", "a\nb\n", [" a", "-b", REMARK, "+b"]],
+    ["a\n", "a", ["-a", "+a", REMARK]],
+    ["a\n", "", ["-a"]],
+  ];
+  const edits = cases.map(([before, after]) => ({ old_string: before, new_string: after }));
+  const decision = request(host, "MultiEdit", { edits });
+  await card(page).waitFor();
+  const lines = await card(page).locator(".diff").evaluateAll((diffs) => diffs.map((diff) => [...diff.children].map((line) => line.textContent)));
+  assert.deepEqual(lines, cases.map(([, , expected]) => expected));
+  await endTurn(host);
+  await decision;
+});
+
+browserTest("Allow for this session shows the rules, and is offered only where there are some", async (t) => {
+  const { host, page } = await pairedConsole(t, { viewport: PHONE });
+  const rules = [{ toolName: "Bash", ruleContent: "npm test:*\u200b" }, { toolName: "WebSearch" }];
+  const mode = { type: "setMode", mode: "acceptEdits", destination: "session" };
+  const suggestions = [{ type: "addRules", rules, behavior: "allow", destination: "localSettings" }, mode];
+  const remembered = request(host, "Bash", { command: "npm test" }, suggestions);
+  await steady(page);
+  assert.deepEqual(await card(page).locator(".rule").allTextContents(), ["Bash(npm test:*U+200B)", "every use of WebSearch"]);
+  await assertAccessible(page, "rules");
+  await button(page, "Allow for this session").click();
+  const updatedPermissions = [{ type: "addRules", rules, behavior: "allow", destination: "session" }];
+  assert.deepEqual(await remembered, { behavior: "allow", updatedPermissions });
+
+  const once = request(host, "Bash", { command: "npm test -- cart" }, suggestions);
+  await card(page).getByText("npm test -- cart").waitFor();
+  await button(page, "Allow once").click();
+  assert.deepEqual(await once, { behavior: "allow" });
+
+  const touch = request(host, "Bash", { command: "touch a" }, [mode]);
+  await card(page).getByText("touch a").waitFor();
+  assert.equal(await button(page, "Allow for this session").count(), 0);
+  await endTurn(host);
+  await touch;
+});
+
+browserTest("a plan is drawn as Markdown, with its source a click away, and can be allowed", async (t) => {
+  const { host, page } = await pairedConsole(t);
+  const plan = "# Fix the cart\n\n1. Parse **prices**\n2. <b>Test</b>\n\n[unseen]: https://example.com\u200b";
+  const input = { plan, planFilePath: "/plans/cart.md" };
+  const decision = request(host, "ExitPlanMode", input);
+  await card(page).getByRole("heading", { name: "Claude has a plan" }).waitFor();
+  await card(page).getByRole("heading", { name: "Fix the cart" }).waitFor();
+  assert.deepEqual(await card(page).getByRole("listitem").allTextContents(), ["Parse prices", "<b>Test</b>"]);
+  await card(page).getByText("with invisible characters").waitFor();
+  await steady(page);
+  await assertAccessible(page, "a plan");
+  await button(page, "Show the source").click();
+  assert.deepEqual(await card(page).locator("pre").allTextContents(), [plan.replace("\u200b", "U+200B"), "/plans/cart.md"]);
+  await button(page, "Allow the plan").click();
+  const { behavior, updatedInput } = await decision;
+  assert.deepEqual([behavior, updatedInput], ["allow", input]);
 });
 
 browserTest("a question is answered with its choices, or in other words", async (t) => {

@@ -2,6 +2,7 @@ import { render, type ComponentChildren } from "preact";
 import base from "./base.css";
 import composer from "./composer.css";
 import conversation from "./conversation.css";
+import diff from "./diff.css";
 import markdown from "./markdown.css";
 
 /**
@@ -11,7 +12,7 @@ import markdown from "./markdown.css";
 export function mount(root: Element | ShadowRoot, view: ComponentChildren, ...ownCss: string[]): () => void {
   // A content security policy that forbids inline styles allows a constructed sheet.
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync([base, conversation, markdown, composer, ...ownCss].join("\n"));
+  sheet.replaceSync([base, conversation, markdown, diff, composer, ...ownCss].join("\n"));
   const scope = root.getRootNode() as Document | ShadowRoot;
   scope.adoptedStyleSheets = [...scope.adoptedStyleSheets, sheet];
   render(<div class="aiui">{view}</div>, root);

@@ -2,18 +2,20 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../../client/src/errors";
 import { Icon, sentence } from "../../../ui";
+import { Visible } from "../../../ui/Visible";
+import { Plan, planIn } from "./Plan";
 import { answersTo, Questions, questionsIn, type Choices } from "./Questions";
-import type { Request, Verdict } from "./requests";
+import type { Request, Rule, Verdict } from "./requests";
 import { useSteady } from "./steady";
 import { ToolInput } from "./ToolInput";
-import { Visible } from "./Visible";
 
 type CardProps = { request: Request; /** How many wait, this one included. */ count: number; onVerdict: (verdict: Verdict) => Promise<void> };
 
 /** One request. It never takes the focus, so no key meant for the composer reaches it. */
 export function Card({ request, count, onVerdict }: CardProps) {
-  const { tool, input, subagent } = request;
+  const { tool, input, subagent, remember } = request;
   const questions = questionsIn(request);
+  const plan = planIn(request);
   const [choices, setChoices] = useState<Choices>({});
   const [reason, setReason] = useState("");
   const [problem, setProblem] = useState("");
@@ -32,32 +34,57 @@ export function Card({ request, count, onVerdict }: CardProps) {
     if (questions && !answers) setProblem("Give each question an answer.");
     else void send({ behavior: "allow", answers });
   }
+  const allowForSession = () => void send({ behavior: "allow", remember: true });
   const deny = () => void send({ behavior: "deny", message: reason.trim() || undefined });
 
   const asker = subagent ? "A subagent" : "Claude";
+  const { wish, yes, shownApart } =
+    questions ? { wish: "has a question", yes: "Answer", shownApart: ["questions"] }
+    : plan ? { wish: "has a plan", yes: "Allow the plan", shownApart: ["plan"] }
+    : { wish: <>asks to use <Visible text={tool} /></>, yes: "Allow once", shownApart: [] };
+  const rules = questions ? [] : (remember ?? []);
   return (
     <section class="approval" aria-label="Request from Claude">
       <div class="title" role="alert">
         <Icon name="warning" />
-        <h2>{questions ? `${asker} has a question` : <>{asker} asks to use <Visible text={tool} /></>}</h2>
+        <h2>{asker} {wish}</h2>
         {count > 1 && <span class="detail">1 of {count}</span>}
       </div>
-      <Scrolling>
+      <Scrolling what="request">
         {questions && <Questions questions={questions} choices={choices} onChange={setChoices} />}
-        <ToolInput input={input} shownApart={questions ? ["questions"] : []} />
+        {plan && <Plan text={plan} />}
+        <ToolInput input={input} shownApart={shownApart} />
       </Scrolling>
+      {rules.length > 0 && <Scrolling what="rule"><Rules rules={rules} /></Scrolling>}
       {problem && <p class="problem error" role="alert">{problem}</p>}
       <form ref={buttons} class="verdicts" onSubmit={(event) => event.preventDefault()}>
         <input aria-label="Reason to deny" placeholder="Reason to deny (optional)" value={reason} onInput={(event) => setReason(event.currentTarget.value)} />
         <button aria-disabled={!steady} onClick={guard(deny)}>Deny</button>
-        <button type="button" class="allow" aria-disabled={!steady} onClick={guard(allow)}>{questions ? "Answer" : "Allow once"}</button>
+        {rules.length > 0 && (
+          <button type="button" aria-disabled={!steady} onClick={guard(allowForSession)}>Allow for this session</button>
+        )}
+        <button type="button" class="allow" aria-disabled={!steady} onClick={guard(allow)}>{yes}</button>
       </form>
     </section>
   );
 }
 
+/** Writes each rule as Claude Code's settings do. */
+function Rules({ rules }: { rules: Rule[] }) {
+  return (
+    <div class="field">
+      <p class="detail">If you allow it for this session, Claude Code stops asking about</p>
+      {rules.map(({ toolName, ruleContent }) => (
+        <pre class="rule">
+          <Visible text={ruleContent ? `${toolName}(${ruleContent})` : `every use of ${toolName}`} />
+        </pre>
+      ))}
+    </div>
+  );
+}
+
 /** A box that says so while some of its content is out of view, since a scroll bar may be hidden. */
-function Scrolling({ children }: { children: ComponentChildren }) {
+function Scrolling({ what, children }: { what: "request" | "rule"; children: ComponentChildren }) {
   const view = useRef<HTMLDivElement>(null);
   const [cut, setCut] = useState(false);
   useLayoutEffect(() => {
@@ -69,8 +96,10 @@ function Scrolling({ children }: { children: ComponentChildren }) {
   }, []);
   return (
     <>
-      <div ref={view} class="input" tabIndex={0} role="group" aria-label="The whole request"><div>{children}</div></div>
-      {cut && <p class="cut"><Icon name="down" />Not all of it fits here. Scroll to read the whole request.</p>}
+      <div ref={view} class="input" data-shows={what} tabIndex={0} role="group" aria-label={`The whole ${what}`}>
+        <div>{children}</div>
+      </div>
+      {cut && <p class="cut"><Icon name="down" />Not all of it fits here. Scroll to read the whole {what}.</p>}
     </>
   );
 }

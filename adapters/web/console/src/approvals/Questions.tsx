@@ -1,8 +1,8 @@
 // The input of the tool AskUserQuestion.
 
+import { Visible } from "../../../ui/Visible";
 import type { Request } from "./requests";
 import { ToolInput } from "./ToolInput";
-import { Visible } from "./Visible";
 
 type Option = { label: string; description?: string };
 type Question = { question: string; header?: string; multiSelect?: boolean; options: Option[] };

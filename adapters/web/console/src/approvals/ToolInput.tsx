@@ -1,6 +1,7 @@
 import { diffLines } from "diff";
 import { useMemo } from "preact/hooks";
-import { DRAWN_LENGTH, Visible } from "./Visible";
+import { DiffLines, type DiffLine } from "../../../ui/DiffLines";
+import { DRAWN_LENGTH, Visible } from "../../../ui/Visible";
 
 type Input = Record<string, unknown>;
 type Edit = Input & { old_string: string; new_string: string };
@@ -38,11 +39,18 @@ function Field({ name, value }: { name: string; value: unknown }) {
 }
 
 function Diff({ before, after }: { before: string; after: string }) {
-  const lines = useMemo(() => {
-    const changes = diffLines(before, after, { maxEditLength: MAX_EDIT_LINES }) ?? [{ value: before, removed: true, added: false }, { value: after, removed: false, added: true }];
-    return changes.flatMap(({ value, added, removed }) => value.replace(/\n$/, "").split("\n").map((line) => (
-      <div class={added ? "added" : removed ? "removed" : undefined}><span class="sign">{added ? "+" : removed ? "-" : " "}</span><span><Visible text={line} /></span></div>
-    )));
-  }, [before, after]);
-  return <div class="diff">{lines}</div>;
+  return <DiffLines lines={useMemo(() => compare(before, after), [before, after])} />;
+}
+
+function compare(before: string, after: string): DiffLine[] {
+  const replaced = [{ value: before, removed: true, added: false }, { value: after, removed: false, added: true }];
+  const changes = diffLines(before, after, { maxEditLength: MAX_EDIT_LINES }) ?? replaced;
+  // An edit mostly ends within a line, which is worth a word only if its other side does not.
+  const endsDiffer = before.endsWith("\n") !== after.endsWith("\n");
+  return changes.flatMap(({ value, added, removed }): DiffLine[] => {
+    const kind = added ? "added" : removed ? "removed" : "same";
+    const lines = value.replace(/\n$/, "").split("\n").map((text): DiffLine => ({ kind, text }));
+    if (endsDiffer && !value.endsWith("\n")) lines.push({ kind: "remark", text: "No line break at the end" });
+    return lines;
+  });
 }

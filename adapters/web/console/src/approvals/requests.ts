@@ -7,8 +7,12 @@ import { howToPair } from "../../../client/src/diagnose";
 import { pair, setToken, tokenFor } from "../../../client/src/pairing";
 import { server } from "../routes";
 
-export type Request = { id: string; tool: string; input: Record<string, unknown>; subagent?: true };
-export type Verdict = { behavior: "allow"; answers?: Record<string, string> } | { behavior: "deny"; message?: string };
+/** One of Claude Code's permission rules. With no content it covers every use of the tool. */
+export type Rule = { toolName: string; ruleContent?: string };
+export type Request = { id: string; tool: string; input: Record<string, unknown>; subagent?: true; remember?: Rule[] };
+export type Verdict =
+  | { behavior: "allow"; answers?: Record<string, string>; remember?: true }
+  | { behavior: "deny"; message?: string };
 
 /** `unpaired` says how to get the right to answer. */
 type Waiting = { requests: Request[]; unpaired?: string };

@@ -7,6 +7,8 @@ export const DRAWN_LENGTH = 100_000;
 
 const nameOf = (character: string) => `U+${character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0")}`;
 
+export const hasUnseen = (text: string) => UNSEEN.test(text);
+
 /** Shows text with nothing hidden in it. */
 export function Visible({ text }: { text: string }) {
   const [whole, setWhole] = useState(false);
