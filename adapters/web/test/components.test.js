@@ -9,7 +9,8 @@ import { PNG, startHost } from "./host.js";
 async function mountInShadow(t, host, view) {
   const contents = `
     import { History } from "../client/src/history";
-    import { Composer, Conversation, Draft, Markdown, mount, Outbox } from "../ui";
+    import { Composer, Draft, Markdown, mount, Outbox } from "../ui";
+    import Conversation from "../ui/Conversation";
     const server = { url: "${host.url}" };
     const history = new History(server);
     const outbox = new Outbox(history, server, "outbox");

@@ -17,6 +17,7 @@ import { Scroller } from "./scroller";
 import { standingOf, STANDINGS } from "./status";
 import { useStore } from "./store";
 import { notKept, sentence } from "./words";
+import { Work } from "./work/Work";
 
 /** Names a prompt in the server's log. One that was refused has only its thread. */
 export type LogSubject = { prompt: string } | { thread: string };
@@ -38,7 +39,7 @@ type Sources = {
 const ANNOUNCED_LENGTH = 300;
 
 /** The history and the outbox as one list that scrolls. Give it a height. The children are shown while there is no prompt. */
-export function Conversation({ children, ...sources }: Sources & { children?: ComponentChildren }) {
+export default function Conversation({ children, ...sources }: Sources & { children?: ComponentChildren }) {
   const { history, outbox } = sources;
   const { entries, activity, loaded, hasOlder, error, connection } = useStore(history);
   const { items } = useStore(outbox);
@@ -122,7 +123,7 @@ function RowView({ row, busy, sources }: { row: Row; busy: boolean; sources: Sou
   return useMemo(() => <li data-key={keyOf(row)}>{drawRow(row, excused, sources)}</li>, [row, excused]);
 }
 
-function drawRow(row: Row, busy: boolean, { outbox, draft, self, stored, onShowLog, actions }: Sources) {
+function drawRow(row: Row, busy: boolean, { history, outbox, draft, self, stored, onShowLog, actions }: Sources) {
   const showLog = (subject: LogSubject) => onShowLog && (() => onShowLog(subject));
   if (isOutgoing(row)) {
     const putBack = () => {
@@ -139,8 +140,10 @@ function drawRow(row: Row, busy: boolean, { outbox, draft, self, stored, onShowL
     const { prompt, problem } = await rebuildPrompt(row, own, stored);
     draft.putBack(row.id, prompt, problem);
   };
+  const work = <Work entry={row} history={history} draft={draft} />;
   return (
-    <Exchange entry={row} self={self} busy={busy} stored={stored} onPutBack={putBack} onShowLog={showLog({ prompt: row.id })}>
+    <Exchange entry={row} self={self} busy={busy} stored={stored} work={work}
+      onPutBack={putBack} onShowLog={showLog({ prompt: row.id })}>
       {row.status === "answered" && actions?.(row)}
     </Exchange>
   );

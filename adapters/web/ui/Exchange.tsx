@@ -17,6 +17,8 @@ export type ExchangeProps = {
   /** Claude is known to be in a turn, which explains why it has not seen the prompt. */
   busy?: boolean;
   stored?: StoredFiles;
+  /** What Claude does for the prompt, or did. */
+  work?: ComponentChildren;
   onPutBack?: () => void;
   onShowLog?: () => void;
   /** Buttons, for under the last answer. */
@@ -34,7 +36,7 @@ const SILENCE = "No sign yet that Claude saw this. If it is idle, run `aiui-clau
 const PENDING = "It has part of this prompt, and gets the rest when it reads again. Do not send it anew.";
 
 /** A prompt from the history, with its status, notes and answers. */
-export function Exchange({ entry, self, busy, stored, onPutBack, onShowLog, children }: ExchangeProps) {
+export function Exchange({ entry, self, busy, stored, work, onPutBack, onShowLog, children }: ExchangeProps) {
   const { id, status, unanswered } = entry;
   // Beside "No answer", a receipt would read as if the prompt were still in hand.
   const receipt = status === "pending" || status === "not-sent" || unanswered ? undefined : RECEIPTS[status];
@@ -60,11 +62,12 @@ export function Exchange({ entry, self, busy, stored, onPutBack, onShowLog, chil
         </p>
       )}
       {entry.replies.map(({ text, final }, index) => (final ? <Answer text={text} isUpdate={index > firstAnswer} /> : <Note text={text} />))}
-      {children && <div class="actions">{children}</div>}
       {overdue && !busy && <Note text={SILENCE} />}
       {standing === "stalled" && <Problem severity="warning" title={title} cause={PENDING}>{showLog}</Problem>}
       {standing === "not-sent" && <Problem severity="error" title={title} cause={cause}>{waysOut}</Problem>}
       {standing === "unanswered" && <Problem severity="warning" title={title} cause={cause}>{waysOut}</Problem>}
+      {work}
+      {children && <div class="actions">{children}</div>}
     </article>
   );
 }

@@ -1,5 +1,7 @@
 // The parts that the console and the overlay share. They are Preact components, which know no URL and no element outside their root.
 //
+// Conversation is imported from its own file, so that the overlay can load it by need.
+//
 //   const history = new History({ url });
 //   const outbox = new Outbox(history, { url }, "aiui-outbox");
 //   const draft = new Draft("aiui-draft");
@@ -13,10 +15,9 @@ export { ActivityLine, asksQuestion } from "./ActivityLine";
 export { watchEndings } from "./answers";
 export { Action, actOnce } from "./buttons";
 export { Composer } from "./Composer";
-export { Conversation, type LogSubject } from "./Conversation";
+export type { LogSubject } from "./Conversation";
 export { Draft, type Prompt } from "./draft";
 export type { StoredFiles } from "./entry";
-export { Exchange } from "./Exchange";
 export { isPicture, isPlayable, SentFile } from "./files";
 export { Icon } from "./Icon";
 export { Markdown } from "./Markdown";

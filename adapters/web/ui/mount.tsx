@@ -4,6 +4,7 @@ import composer from "./composer.css";
 import conversation from "./conversation.css";
 import diff from "./diff.css";
 import markdown from "./markdown.css";
+import work from "./work/work.css";
 
 /**
  * Draws a view in an element or a shadow root, with the components' styles and then the caller's own.
@@ -12,7 +13,7 @@ import markdown from "./markdown.css";
 export function mount(root: Element | ShadowRoot, view: ComponentChildren, ...ownCss: string[]): () => void {
   // A content security policy that forbids inline styles allows a constructed sheet.
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync([base, conversation, markdown, diff, composer, ...ownCss].join("\n"));
+  sheet.replaceSync([base, conversation, markdown, diff, work, composer, ...ownCss].join("\n"));
   const scope = root.getRootNode() as Document | ShadowRoot;
   scope.adoptedStyleSheets = [...scope.adoptedStyleSheets, sheet];
   render(<div class="aiui">{view}</div>, root);

@@ -48,7 +48,7 @@ export function standingOf(row: Row): Standing {
   return state in OF_STATE ? OF_STATE[state as keyof typeof OF_STATE] : (state as Standing);
 }
 
-const isUnderWay = (standing: Standing) => ["sending", "stalled", "sent", "seen"].includes(standing);
+export const isUnderWay = (standing: Standing) => ["sending", "stalled", "sent", "seen"].includes(standing);
 
 /** The newest prompt that asked for an answer. */
 function latestQuestion(history: History, outbox: Outbox): Standing | undefined {

@@ -6,6 +6,9 @@ export function sentence(message: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1) + (/[.!?]$/.test(text) ? "" : ".");
 }
 
+export const counted = (count: number, noun: string) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
 export const quotedList = (names: string[]) => new Intl.ListFormat("en").format(names.map((name) => `"${name}"`));
 
 /** Names the files that a reload has cost a prompt, or returns "". */

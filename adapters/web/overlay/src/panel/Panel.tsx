@@ -1,12 +1,16 @@
 import { useMemo } from "preact/hooks";
 import type { Entry } from "../../../client/src/entries";
-import { Action, ActivityLine, Composer, Conversation, Icon, sentence, useStore } from "../../../ui";
+import { Action, ActivityLine, Composer, Icon, sentence, useStore } from "../../../ui";
+import { byNeed } from "../../../ui/byNeed";
 import { hasNotes } from "../capture/picks";
 import type { PagePrompt } from "./draft";
 import { EvidenceList } from "./EvidenceList";
 import { isComposing } from "./keys";
 import type { Model } from "./model";
 import { reread } from "./reread";
+
+/** It loads with the first prompt. */
+export const Conversation = byNeed(() => import("../../../ui/Conversation"));
 
 /** It stays in the document while it is not shown, and so keeps its scroll position and any recording. */
 export function Panel({ model, shown }: { model: Model; shown: boolean }) {
@@ -38,7 +42,7 @@ export function Panel({ model, shown }: { model: Model; shown: boolean }) {
         <button type="button" class="tool side" aria-label="Move to the other side" title="Move to the other side" onClick={() => view.switchSide()}><Icon name="sides" /></button>
         <button type="button" class="tool" aria-label="Close" title="Close (Esc)" onClick={() => view.close()}><Icon name="close" /></button>
       </div>
-      {conversation}
+      {hasPrompts && conversation}
       <div class="dock">
         {problem && <p class="problem warning" role="alert"><Icon name="warning" />{sentence(problem)}</p>}
         {busy && <ActivityLine activity={activity}><a href={consoleUrl} target="_blank" rel="noopener">Open the console</a></ActivityLine>}

@@ -10,6 +10,7 @@ import evidenceCss from "./evidence.css";
 import { guardKeys } from "./keys";
 import { holdMenus } from "./menus";
 import { createModel } from "./model";
+import { Conversation } from "./Panel";
 import panelCss from "./panel.css";
 import pickerCss from "./picker.css";
 
@@ -31,7 +32,7 @@ export async function picture(overlay: Overlay) {
 
 export async function mountPanel(overlay: Overlay): Promise<Panel> {
   // A conversation that comes back after a reload must have its true height at once, to be scrolled to its place.
-  if (recall("view") === "open") await Markdown.load();
+  if (recall("view") === "open") await Promise.all([Conversation.load(), Markdown.load()]);
   const model = createModel(overlay);
   const { view, draft, evidence } = model;
   holdMenus(model);

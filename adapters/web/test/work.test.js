@@ -1,0 +1,249 @@
+// The steps, the changed files and Stop, in the console and the overlay.
+import assert from "node:assert/strict";
+import { browserTest, visit } from "./browser.js";
+import { assertAccessible, button, connected, exchange, field, hasFocus, openConsole, PHONE, send } from "./console.js";
+import { startHost } from "./host.js";
+import * as overlay from "./overlay.js";
+import { redirectFile } from "./pairing.js";
+import { begin, beginCommand, create, edit, endTurn, read, takeUp } from "./work.js";
+
+const changes = (page) => page.getByRole("group", { name: "Changed files" });
+const file = (page, path) => changes(page).getByRole("button", { name: path });
+const stepsIn = (locator) => locator.locator(".step").evaluateAll((steps) => steps.map((step) => `${step.dataset.state}: ${step.textContent}`));
+const showsNow = (page, state, text) => page.locator(`.now .step[data-state=${state}]`, { hasText: text }).waitFor();
+
+async function diffLines(page) {
+  await page.locator(".diff").waitFor();
+  return page.locator(".diff > div").evaluateAll((lines) => lines.map((line) => `${line.dataset.number ?? ""}${line.textContent}`));
+}
+
+/** Opens a console whose prompt has begun its turn. */
+async function working(t, { flags, text = "Make it blue", ...options } = {}) {
+  const host = await startHost(t, undefined, flags);
+  const page = await visit(t, flags?.includes("--private") ? await redirectFile(t, host) : host.url, options);
+  await connected(page);
+  await send(page, text);
+  return { host, page, prompt: await takeUp(host) };
+}
+
+browserTest("the current step shows with the time so far, and the earlier ones are folded", async (t) => {
+  const { host, page } = await working(t);
+  await read(host, "cart.css");
+  await (await beginCommand(host, "Lint <b>it</b>")).fail();
+  const tests = await beginCommand(host, "Run the tests");
+  await showsNow(page, "running", "Bash Run the tests");
+  assert.deepEqual(await stepsIn(page), ["running: Bash Run the tests"]);
+  await button(page, "2 earlier steps, 1 failed").click();
+  assert.deepEqual(await stepsIn(page), ["done: Read cart.css", "failed: Bash Lint <b>it</b>", "running: Bash Run the tests"]);
+  await assertAccessible(page, "steps");
+
+  const { prompts: [{ at }] } = await (await fetch(`${host.url}/prompts`)).json();
+  for (const [seconds, words] of [[7, "7 s"], [72, "1 min 12 s"], [3725, "1 h 2 min"]]) {
+    await page.evaluate((now) => void (Date.now = () => now), Date.parse(at) + seconds * 1000 + 500);
+    await page.getByRole("timer").getByText(words, { exact: true }).waitFor();
+  }
+
+  await tests.end();
+  await endTurn(host);
+  await button(page, "3 steps, 1 failed").waitFor();
+  await page.getByText("Commands may have changed files.").waitFor();
+  assert.deepEqual([await page.getByRole("timer").count(), await button(page, "Stop").count(), await changes(page).count()], [0, 0, 0]);
+});
+
+for (const flags of [[], ["--private"], ["--no-history"]]) {
+  browserTest(`each changed file opens its own diff, on a phone too ${flags}`, async (t) => {
+    const { host, page } = await working(t, { flags, viewport: PHONE });
+    const long = `+${"wide ".repeat(40)}<img src=x>`;
+    await edit(host, "src/a & b#1.sql", [9, " select 1;", "--- old", "+++ new", "+# @@ -1 +1 @@"], [40, "-a", long]);
+    await create(host, "new.css", "a {}\r\nb\u202e {}\r\n");
+    await edit(host, ".env.local", [1, "-KEY=walnut", "+KEY=hazel"]);
+    await (await beginCommand(host, "Format")).end();
+    await endTurn(host);
+    await changes(page).getByText("Commands may have changed other files.").waitFor();
+    await changes(page).getByText("3 files changed").waitFor();
+    assert.deepEqual((await changes(page).locator(".file").allTextContents()).slice(0, 2), ["src/a & b#1.sql +3 −2", "new.css +2 −0"]);
+
+    await file(page, "a & b").click();
+    assert.deepEqual(await diffLines(page), ["9 select 1;", "10--- old", "10+++ new", "11+# @@ -1 +1 @@", "", "40-a", `40${long}`]);
+    assert.ok(await page.locator(".diff").evaluate((diff) => diff.scrollWidth <= diff.clientWidth));
+    await assertAccessible(page, "a diff");
+    await file(page, "a & b").click();
+    await file(page, "new.css").click();
+    assert.deepEqual(await diffLines(page), ["1+a {}", "2+bU+202E {}"]);
+    await file(page, ".env.local").click();
+    await page.getByText("Its content is not kept").waitFor();
+  });
+}
+
+browserTest("an open diff follows further edits, and one that failed to load is tried again", async (t) => {
+  const { host, page } = await working(t);
+  await edit(host, "cart.css", [1, "-red", "+blue"]);
+  await page.route("**/diff?*", (route) => route.fulfill({ status: 500, json: { ok: false, error: "the disk failed" } }), { times: 1 });
+  await file(page, "cart.css").click();
+  await page.getByText("The diff could not be loaded: the disk failed.").waitFor();
+  await button(page, "Try again").click();
+  assert.deepEqual(await diffLines(page), ["1-red", "1+blue"]);
+  await edit(host, "cart.css", [5, "+bold"]);
+  await page.locator(".diff").getByText("bold").waitFor();
+  assert.deepEqual(await diffLines(page), ["1-red", "1+blue", "", "5+bold"]);
+});
+
+browserTest("what was left out is said: steps, and the rest of a diff", async (t) => {
+  const host = await startHost(t);
+  await host.beginTurn(await host.post("Do a lot"));
+  await create(host, "big.txt", `${"x".repeat(99)}\n`.repeat(15_000));
+  for (let n = 1; n <= 7; n++) await edit(host, `${n}.css`, [1, "+a"]);
+  for (let n = 1; n <= 195; n++) await read(host, "cart.css");
+  await endTurn(host);
+  const page = await openConsole(t, host);
+  await button(page, "203 steps").click();
+  await page.getByText("Left out of this list: 3 steps.").waitFor();
+  assert.equal(await changes(page).locator(".file").count(), 6);
+  await button(page, "Show 2 more").click();
+  assert.equal(await changes(page).locator(".file").count(), 8);
+  await file(page, "big.txt").click();
+  assert.equal((await diffLines(page)).length, 400);
+  await changes(page).getByText(/\bcut\b/).waitFor();
+  await page.getByRole("button", { name: "Show more of the" }).click();
+  assert.equal((await diffLines(page)).length, 800);
+});
+
+browserTest("Ask to undo names the prompt and its files in the composer, once, and sends nothing", async (t) => {
+  const { host, page, prompt } = await working(t, { text: 'Make it\n"blue"' });
+  await edit(host, "src/cart.css", [1, "-red", "+blue"]);
+  await create(host, "new.css", "a {}\n");
+  await (await beginCommand(host, "Format")).end();
+  await endTurn(host);
+  await field(page).fill("And then rest.");
+  await page.getByText("Commands may have changed other files.").waitFor();
+  await button(page, "Ask to undo").click();
+  await button(page, "Ask to undo").click();
+  assert.deepEqual((await field(page).inputValue()).split("\n"), [
+    `Undo the changes that you made for the prompt "Make it \\"blue\\"" (${prompt.meta.prompt_id}), and keep all others. They are in:`,
+    "- src/cart.css",
+    "- new.css",
+    "Commands that you ran for it may have changed other files.",
+    "And then rest.",
+  ]);
+  assert.ok(await hasFocus(field(page)));
+  assert.deepEqual(await host.remainingPrompts(), []);
+});
+
+browserTest("Stop says that a turn has stopped only once it has, and is remembered through a reload", async (t) => {
+  const { host, page } = await working(t);
+  await edit(host, "cart.css", [1, "-red", "+blue"]);
+  const tests = await beginCommand(host, "Run the tests");
+  await showsNow(page, "running", "Run the tests");
+  await button(page, "Stop").click();
+  await page.getByText("a tool that is running finishes first").waitFor();
+  await page.reload();
+  await button(page, "Stopping…").waitFor();
+  assert.equal(await page.getByText("No answer").count(), 0);
+  await tests.end();
+  await page.locator(".problem", { hasText: /stopped/i }).waitFor();
+  assert.deepEqual([await page.getByText("Asked to stop").count(), await page.locator(".now").count()], [0, 0]);
+  await button(page, "Ask to undo").waitFor();
+});
+
+browserTest("an answer that comes before the stop stands", async (t) => {
+  const { host, page } = await working(t);
+  await page.getByText("Seen", { exact: true }).waitFor();
+  await button(page, "Stop").click();
+  await page.getByText("Asked to stop").waitFor();
+  await endTurn(host, "It is blue.");
+  await page.getByText("The answer came before the stop could take effect.").waitFor();
+  await page.locator(".answer").getByText("It is blue.").waitFor();
+});
+
+browserTest("Stop in a shared turn says that the turn goes on", async (t) => {
+  const { host, page } = await working(t);
+  await host.hook("UserPromptSubmit", { prompt: "then deploy" });
+  await button(page, "Stop").click();
+  await page.getByText("so it goes on").waitFor();
+  assert.notEqual((await beginCommand(host, "Deploy")).output.continue, false);
+  await page.locator(".problem", { hasText: /withdr|stopped/i }).waitFor();
+});
+
+browserTest("Stop takes a prompt out of the inbox", async (t) => {
+  const host = await startHost(t, undefined, ["--inbox"]);
+  const page = await openConsole(t, host);
+  await send(page, "Never mind");
+  await button(page, "Stop").click();
+  await page.locator(".problem", { hasText: /withdr|stopped/i }).waitFor();
+  assert.deepEqual((await host.tool("inbox")).json(), []);
+});
+
+browserTest("a suspended server stops nothing, and a dead one runs no step", async (t) => {
+  const { host, page } = await working(t);
+  await beginCommand(host, "Run the tests");
+  await showsNow(page, "running", "Run the tests");
+  host.process.kill("SIGSTOP");
+  await button(page, "Stop").click();
+  await page.getByText("Stop got no answer: the server is not responding").waitFor();
+  await page.getByRole("timer").waitFor({ state: "hidden" });
+  await host.stop("SIGKILL");
+  await button(page, "1 step, 1 failed").waitFor();
+  assert.equal(await page.locator(".now").count(), 0);
+});
+
+browserTest("a step after the answer shows, with nothing left to stop", async (t) => {
+  const { host, page, prompt } = await working(t);
+  await host.reply(prompt, "It is blue.");
+  await begin(host, "WebSearch", { query: "blue" });
+  await showsNow(page, "running", "WebSearch");
+  assert.equal(await button(page, "Stop").count(), 0);
+});
+
+browserTest("the console stops a script's prompt, and offers no Stop for a notice", async (t) => {
+  const host = await startHost(t);
+  const page = await openConsole(t, host);
+  await fetch(`${host.url}/prompt`, { method: "POST", body: "The build passed" });
+  await host.prompt();
+  const prompt = await host.post("Deploy");
+  await button(exchange(page, "Deploy"), "Stop").click();
+  assert.equal(await exchange(page, "The build passed").locator(".work").count(), 0);
+  await page.getByText("is to hold it back").waitFor();
+  await host.beginTurn(prompt);
+  await page.locator(".problem", { hasText: /stopped/i }).waitFor();
+});
+
+browserTest("the overlay shows steps, stops a turn, loads a diff by need, and asks to undo", async (t) => {
+  const { host, page } = await overlay.overlaid(t, "<h1>Cart</h1>", { viewport: PHONE });
+  const scripts = [];
+  page.on("request", (request) => scripts.push(request.url()));
+  await overlay.pick(page, page.locator("h1"));
+  const prompt = await overlay.send(page, host, "Make it blue");
+  await host.beginTurn(prompt);
+  await edit(host, "cart.css", [3, "-red", "+blue"]);
+  await showsNow(page, "done", "Edit cart.css");
+  await button(page, "Stop").click();
+  await page.getByText("Asked to stop").waitFor();
+  assert.equal((await beginCommand(host, "Deploy")).output.continue, false);
+  await page.locator(".problem", { hasText: /stopped/i }).waitFor();
+
+  assert.ok(!scripts.some((url) => url.includes("FileDiff")));
+  await file(page, "cart.css").click();
+  assert.deepEqual(await diffLines(page), ["3-red", "3+blue"]);
+  assert.ok(scripts.some((url) => url.includes("FileDiff")));
+  await button(page, "Ask to undo").click();
+  const undo = `Undo the changes that you made for the prompt "Make it blue" (${prompt.meta.prompt_id}), and keep all others. They are in:\n- cart.css`;
+  assert.equal(await overlay.composer(page).inputValue(), undo);
+  assert.ok((await overlay.send(page, host)).content.startsWith(undo));
+});
+
+// Under a short prompt the panel can still grow, and under a long one it scrolls already.
+for (const lines of [1, 10]) {
+  browserTest(`a long diff opens at its start, under a prompt of ${lines} lines`, async (t) => {
+    const { host, page } = await overlay.overlaid(t, "<h1>Cart</h1>");
+    await overlay.justType(page);
+    await host.beginTurn(await overlay.send(page, host, "line\n".repeat(lines)));
+    await create(host, "new.css", "a {}\n".repeat(60));
+    await endTurn(host);
+    await page.locator(".answer").waitFor();
+    await file(page, "new.css").click();
+    await page.waitForFunction((diff) => {
+      const view = diff.closest(".scroller").getBoundingClientRect();
+      return Math.abs(diff.closest("li").getBoundingClientRect().top - view.top) < 3;
+    }, await page.locator(".diff").elementHandle());
+  });
+}
