@@ -9,6 +9,7 @@ import { Approvals } from "./approvals/Approvals";
 import { CaptureButton } from "./capture";
 import { Banner, ConnectionStatus, usePairingEnded } from "./connection";
 import { LogPanel } from "./LogPanel";
+import { NotifyButton } from "./notifications";
 import { PagesPanel } from "./PagesPanel";
 import { fetchHealth, server, type Health } from "./routes";
 import { storedFiles } from "./stored";
@@ -70,6 +71,7 @@ export function App({ history, outbox, draft, session }: AppProps) {
         <img src="/console/icon.svg" alt="" width="26" height="26" />
         <h1 title={health?.cwd}>{project ?? "aiui console"}</h1>
         <ConnectionStatus status={status} />
+        <NotifyButton history={history} project={project} visible={visible} draft={draft} />
         {panelButton("Pages", "page")}
         {panelButton("Log", "log")}
       </header>
