@@ -32,6 +32,71 @@ export declare class ChannelError extends Error {
 		status?: Status;
 	});
 }
+export type ServerOptions = {
+	/** The server. By default, this project's session under the Vite plugin, and otherwise the one that served this module. */
+	url?: string | URL;
+	/** For a server under --private: a key, or a token. Leave it out in a page, which `aiui-claude-channel open` pairs. */
+	key?: string;
+	/** For a Node that has no global WebSocket. */
+	WebSocket?: new (url: string, protocols?: string[]) => any;
+};
+/** One use of a tool. */
+export type Step = {
+	index: number;
+	tool: string;
+	/** A file's path, or what a command is for. It is never a command line. */
+	summary?: string;
+	state: "running" | "done" | "failed";
+};
+export type ChangedFile = {
+	/** From the project's folder, if it lies within that. */
+	path: string;
+	/** Counts of lines, which are unset if Claude Code reported no patch. */
+	added?: number;
+	removed?: number;
+	/** It lies outside the project, or is named like a secret, so none of its content is kept. */
+	hidden?: true;
+};
+export type Work = {
+	steps: Step[];
+	/** In the order of their first change. */
+	files: ChangedFile[];
+	/** Commands ran, and may have changed files that are not listed. */
+	ranCommands?: true;
+	/** How many steps are left out, and how many changes of files that are not listed. */
+	omittedSteps?: number;
+	omittedFiles?: number;
+	/** Only the start of the diff is kept. */
+	diffCut?: true;
+};
+export type Receipt = {
+	id: string;
+	status: Status | "not-sent";
+	replies: {
+		text: string;
+		final: boolean;
+	}[];
+	/** Why no answer is coming. */
+	unanswered?: string;
+	/** It is unset until there is a step. */
+	work?: Work;
+};
+/**
+ * "withdrawn": the prompt never arrives. "stopping": its turn is to end at the next step. "telling": the turn is not
+ * the prompt's alone, so it goes on, and the model is to be told.
+ */
+export type StopState = "withdrawn" | "stopping" | "telling";
+/** Resolves with what has come of a prompt so far, without waiting for more. */
+export declare function receipt(promptId: string, options?: ServerOptions): Promise<Receipt>;
+/** Resolves with a prompt's changes, or those to one of its files, as a unified diff. It is for reading only. */
+export declare function diff(promptId: string, options?: ServerOptions & {
+	file?: string;
+}): Promise<string>;
+/**
+ * Asks that a prompt be stopped. It has stopped only once its wait ends as unanswered: an answer that comes first
+ * stands. A refusal has the `status` 403 for another sender's prompt, 404 for an unknown one, and 409 if it is over.
+ */
+declare function stop$1(promptId: string, options?: ServerOptions): Promise<StopState>;
 export type FollowOptions = {
 	/**
 	 * Gets each status, and the text of each progress note. A last call with `provisional` means that the time ran out
@@ -45,18 +110,12 @@ export type FollowOptions = {
 	}) => void;
 	/** Gets what Claude is doing, from when that is first known until the answer. */
 	onActivity?: (activity: Activity) => void;
-	/** Ends the wait. It cannot recall a prompt that has gone out. */
+	/** Gets each use of a tool for this prompt, as it starts and as it ends. */
+	onStep?: (step: Step) => void;
+	/** Ends the wait. A prompt that has gone out still stands, until `stop` is called. */
 	signal?: AbortSignal;
 	/** How long to wait for the answer. By default 10 minutes. */
 	timeoutMs?: number;
-};
-export type ServerOptions = {
-	/** The server. By default, this project's session under the Vite plugin, and otherwise the one that served this module. */
-	url?: string | URL;
-	/** For a server under --private: a key, or a token. Leave it out in a page, which `aiui-claude-channel open` pairs. */
-	key?: string;
-	/** For a Node that has no global WebSocket. */
-	WebSocket?: new (url: string, protocols?: string[]) => any;
 };
 export type AskOptions = FollowOptions & {
 	/**
@@ -145,6 +204,8 @@ export type StreamOptions<Payload> = {
 	meta?: object;
 	/** Ask the model to answer each prompt, through onPush. */
 	replies?: boolean;
+	/** With `replies`, onPush also gets each step of the work, as it starts and as it ends. */
+	work?: boolean;
 	onPush?: (push: {
 		kind: string;
 		[field: string]: any;
@@ -238,5 +299,9 @@ type ToolkitOptions = ServerOptions & OfflineOptions & {
  * When a hot update runs a module again, the tools and reporters of the run before are withdrawn.
  */
 export declare function agentToolkit(ns: string, options?: ToolkitOptions): Toolkit;
+
+export {
+	stop$1 as stop,
+};
 
 export {};

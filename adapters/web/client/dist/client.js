@@ -628,9 +628,9 @@ var Link = class {
   expose(api) {
     const common = {
       onState: (listener) => {
-        const stop = untilReload("listener", () => listen(this.#listeners, listener));
+        const stop2 = untilReload("listener", () => listen(this.#listeners, listener));
         notify([listener], this.state);
-        return stop;
+        return stop2;
       },
       close: () => this.close()
     };
@@ -744,6 +744,7 @@ var Progress = class {
   status;
   #notesTold = 0;
   #notesToSkip = 0;
+  #stepsTold = /* @__PURE__ */ new Map();
   #options;
   /** Call this before the server repeats the prompt's updates from the first. */
   expectReplay() {
@@ -753,6 +754,7 @@ var Progress = class {
   apply(update) {
     this.promptId ??= update.promptId;
     if (update.kind === "activity") notify([this.#options.onActivity], update.activity);
+    else if (update.kind === "step") this.#step(update.step);
     else if (update.kind === "status") this.#advance(update.status);
     else if (update.kind === "unanswered") return this.failure(update.status === "not-sent" ? "not-sent" : "unanswered", update.error);
     else if (update.kind === "reply") return this.#reply(update.text, update.final, update.provisional);
@@ -765,6 +767,11 @@ var Progress = class {
     if (STATUS_ORDER.indexOf(status) <= STATUS_ORDER.indexOf(this.status)) return;
     this.status = status;
     this.#tell({});
+  }
+  #step(step) {
+    if (this.#stepsTold.get(step.index) === step.state) return;
+    this.#stepsTold.set(step.index, step.state);
+    notify([this.#options.onStep], step);
   }
   #reply(text, final, provisional) {
     if (provisional) this.#tell({ provisional });
@@ -783,12 +790,86 @@ var Progress = class {
   }
 };
 
+// client/src/silence.ts
+var SILENCE_MS = 2e3;
+async function isSilent(options) {
+  const signal = AbortSignal.timeout(SILENCE_MS);
+  return call(options, "/health", { signal }).then(() => false, (error) => signal.aborted || error.kind === "suspended");
+}
+
+// client/src/call.ts
+var Refusal = class extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+  status;
+};
+var PATIENCE_MS = 1500;
+function callJSON(options, path, timeoutMs, init) {
+  return quickly(options, timeoutMs, (signal) => awaitJSON(options, path, { ...init, signal }));
+}
+function callText(options, path, timeoutMs) {
+  return quickly(options, timeoutMs, async (signal) => {
+    const response = await reach(options, path, { signal });
+    return response.ok ? response.text() : bodyOf(response);
+  });
+}
+async function quickly(options, timeoutMs, run) {
+  const waiting = new AbortController();
+  const timers = [
+    setTimeout(() => waiting.abort(new Error("the server did not answer in time")), timeoutMs),
+    setTimeout(async () => {
+      if (await isSilent(options)) waiting.abort(new Error(SUSPENDED.cause));
+    }, PATIENCE_MS)
+  ];
+  try {
+    return await run(waiting.signal);
+  } finally {
+    timers.forEach(clearTimeout);
+  }
+}
+async function awaitJSON(options, path, init) {
+  return bodyOf(await reach(options, path, init));
+}
+function reach(options, path, init) {
+  return call(options, path, init).catch(async () => {
+    init.signal?.throwIfAborted();
+    throw new Error(await diagnose(options));
+  });
+}
+async function bodyOf(response) {
+  const body = await response.json().catch(() => ({}));
+  if (!body.ok) throw new Refusal(body.error ?? `the server answered with status ${response.status}`, response.status);
+  return body;
+}
+
+// client/src/work.ts
+var TIMEOUT_MS = 1e4;
+function pathOf(promptId) {
+  if (typeof promptId !== "string" || !promptId) {
+    throw new TypeError("a prompt's id must be a string, as onSent gave it");
+  }
+  return `/prompts/${encodeURIComponent(promptId)}`;
+}
+async function receipt(promptId, options = {}) {
+  const { id, status, replies, unanswered, work } = await callJSON(options, pathOf(promptId), TIMEOUT_MS);
+  return { id, status, replies, unanswered, work };
+}
+async function diff(promptId, options = {}) {
+  const query = options.file === void 0 ? "" : `?${new URLSearchParams({ file: options.file })}`;
+  return callText(options, `${pathOf(promptId)}/diff${query}`, TIMEOUT_MS);
+}
+async function stop(promptId, options = {}) {
+  const path = `${pathOf(promptId)}/stop`;
+  return (await callJSON(options, path, TIMEOUT_MS, { method: "POST" })).state;
+}
+
 // client/src/follow.ts
 var DEFAULT_TIMEOUT_MS = 6e5;
 var LONGEST_SERVER_WAIT_MS = 864e5;
 var RETRY_MS = 200;
 async function follow(promptId, options = {}) {
-  if (typeof promptId !== "string" || !promptId) throw new TypeError("a prompt's id must be a string, as onSent gave it");
   const progress = new Progress(options, promptId);
   const ending = await awaitEnding(progress, options, Date.now()).catch((error) => {
     throw options.signal?.aborted ? abortError(error, progress.failure("unanswered", "")) : error;
@@ -798,14 +879,15 @@ async function follow(promptId, options = {}) {
 }
 async function awaitEnding(progress, options, startedAt) {
   const { signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
-  const path = `/prompts/${encodeURIComponent(progress.promptId ?? "")}/updates`;
+  const path = `${pathOf(progress.promptId)}/updates`;
+  const wanted = options.onStep ? "activity=true&work=true" : "activity=true";
   for (; ; ) {
     const server = await discover(options).catch(() => void 0);
     const leftMs = Math.min(Math.max(startedAt + timeoutMs - Date.now(), 1), LONGEST_SERVER_WAIT_MS);
     const overdue = AbortSignal.timeout(Math.ceil(leftMs) + CONNECT_TIMEOUT_MS);
     if (server) credentialOf(server);
     const limit = { signal: signal ? AbortSignal.any([signal, overdue]) : overdue };
-    const response = server && await call(server, `${path}?activity=true&timeoutMs=${leftMs}`, limit).catch(() => void 0);
+    const response = server && await call(server, `${path}?${wanted}&timeoutMs=${leftMs}`, limit).catch(() => void 0);
     const ending = response && await readEnding(response, progress);
     signal?.throwIfAborted();
     if (ending instanceof ChannelError) return progress.failure(ending.outcome, withWholeWait(ending.message, timeoutMs));
@@ -856,13 +938,6 @@ var rawCodec = {
   decode: (bytes) => bytes
 };
 
-// client/src/silence.ts
-var SILENCE_MS = 2e3;
-async function isSilent(options) {
-  const signal = AbortSignal.timeout(SILENCE_MS);
-  return call(options, "/health", { signal }).then(() => false, (error) => signal.aborted || error.kind === "suspended");
-}
-
 // client/src/stream.ts
 var REPLY_CHECK_MS = 6e4;
 var MOST_REPLY_CHECKS = 11;
@@ -878,11 +953,11 @@ var Stream = class {
   #server;
   /** With `activity`, the pushes also tell what Claude is doing. */
   constructor(options, onLost) {
-    const { format = "text-concat", meta, replies, activity, onPush } = options;
+    const { format = "text-concat", meta, replies, activity, work, onPush } = options;
     this.#server = options;
     this.codec = options.codec ?? (format === "screenshots" || format === "attachments" ? rawCodec : jsonCodec);
     this.link = new Link(options, "/ws", {
-      opened: () => this.#greet({ format, meta, replies, activity }),
+      opened: () => this.#greet({ format, meta, replies, activity, work }),
       received: (message) => {
         if ("kind" in message) return notify([onPush], message);
         this.#awaitingReply.shift()?.(message);
@@ -974,7 +1049,8 @@ async function askUntil(done, text, options) {
     socketWait.resolve(closeCode === GOING_AWAY ? progress.failure("unanswered", "the server stopped before the answer came") : void 0);
   };
   const meta = promptContext(options);
-  const stream = new Stream({ ...options, format: "attachments", replies: true, activity: true, meta, onPush }, onLost);
+  const news = { replies: true, activity: true, work: options.onStep && true };
+  const stream = new Stream({ ...options, ...news, format: "attachments", meta, onPush }, onLost);
   async function sendAndWait() {
     progress.promptId = await deliver(stream, { text, files, onFinishing, pushedId: () => progress.promptId });
     announce();
@@ -1430,7 +1506,10 @@ export {
   ask,
   connectChannelClient,
   connectSession,
+  diff,
   follow,
   jsonCodec,
-  rawCodec
+  rawCodec,
+  receipt,
+  stop
 };
