@@ -12,26 +12,40 @@ const RUNS = 3;
 const MOST_RATIO = 3;
 
 const many = (count, make) => Array.from({ length: count }, (_, n) => make(n)).join("");
-const STYLE = `<style>body { font: 14px sans-serif } table { border-collapse: collapse; width: 100% } td, th, li, article { padding: 8px; border: 1px solid #ccc }
+const STYLE = `<style>body { font: 14px sans-serif } table { border-collapse: collapse; width: 100% }
+  td, th, li, article { padding: 8px; border: 1px solid #ccc }
   main { display: grid; grid-template-columns: repeat(4, 1fr); gap: 8px }</style>`;
 const PAGES = {
-  table: (count) => `<table><thead><tr><th>Order<th>Name<th>Email<th>Status<th>Total</thead>${many(count, (n) => (
-    `<tr><td>${n}<td>Customer ${n}<td>customer${n}@example.com<td>Paid<td>${n * 7}.00`
-  ))}</table>`,
-  list: (count) => `<ol>${many(count, (n) => `<li><b>Order ${n}</b> <a href="#${n}">Customer ${n}</a> <i>Paid</i>`)}</ol>`,
-  grid: (count) => `<main>${many(count, (n) => `<article><h3>Tea ${n}</h3><p>${n * 7}.00</p><button>Add</button></article>`)}</main>`,
+  table: (count) =>
+    `<table><thead><tr><th>Order<th>Name<th>Email<th>Status<th>Total</thead>${many(
+      count,
+      (n) => `<tr><td>${n}<td>Customer ${n}<td>customer${n}@example.com<td>Paid<td>${n * 7}.00`,
+    )}</table>`,
+  list: (count) =>
+    `<ol>${many(count, (n) => `<li><b>Order ${n}</b> <a href="#${n}">Customer ${n}</a> <i>Paid</i>`)}</ol>`,
+  grid: (count) =>
+    `<main>${many(count, (n) => `<article><h3>Tea ${n}</h3><p>${n * 7}.00</p><button>Add</button></article>`)}</main>`,
 };
 
-/** Runs in the page. It notes when the composer first has a key, when the picture is there, and the longest wait for a timer. */
+/**
+ * Runs in the page. It notes when the composer first has a key, when the picture is there, and the longest wait for a
+ * timer.
+ */
 function watch() {
   const { shadowRoot } = document.querySelector("aiui-overlay");
   const times = (window.times = { freeze: 0 });
   let clickedAt;
   let tickAt;
   const note = (name) => (times[name] ??= performance.now() - clickedAt);
-  shadowRoot.addEventListener("pointerup", ({ timeStamp }) => (clickedAt = tickAt = timeStamp), { capture: true, once: true });
+  shadowRoot.addEventListener("pointerup", ({ timeStamp }) => (clickedAt = tickAt = timeStamp), {
+    capture: true,
+    once: true,
+  });
   shadowRoot.addEventListener("input", () => note("typing"), true);
-  new MutationObserver(() => shadowRoot.querySelector(".part img") && note("picture")).observe(shadowRoot, { subtree: true, childList: true });
+  new MutationObserver(() => shadowRoot.querySelector(".part img") && note("picture")).observe(shadowRoot, {
+    subtree: true,
+    childList: true,
+  });
   setInterval(() => {
     if (!clickedAt) return;
     times.freeze = Math.max(times.freeze, performance.now() - tickAt);
@@ -45,12 +59,17 @@ async function measure(host, page) {
   await page.waitForFunction(() => document.querySelector("aiui-overlay").shadowRoot.querySelector(".sheet"));
   await page.mouse.move(20, 18);
   await page.evaluate(watch);
-  const processor = await (await pageClock(page))(async () => {
+  const processor = await (
+    await pageClock(page)
+  )(async () => {
     await page.mouse.down();
     await page.mouse.up();
     await page.keyboard.type("Why?\n");
     const { content, meta } = await host.prompt();
-    assert.deepEqual([content.split("\n")[0], /text: (.*)/.exec(content)[1], meta.file_name], ["Why?", '"Export"', "page.png"]);
+    assert.deepEqual(
+      [content.split("\n")[0], /text: (.*)/.exec(content)[1], meta.file_name],
+      ["Why?", '"Export"', "page.png"],
+    );
   });
   return { processor, ...(await page.evaluate(() => window.times)) };
 }
@@ -65,15 +84,21 @@ for (const [name, make] of Object.entries(PAGES)) {
     for (const length of LENGTHS) {
       const runs = [];
       for (let run = 0; run < RUNS; run++) {
-        const { host, page } = await overlaid(t, `${STYLE}<button>Export</button>${make(length)}`, { viewport: { width: 1280, height: 720 } });
+        const { host, page } = await overlaid(t, `${STYLE}<button>Export</button>${make(length)}`, {
+          viewport: { width: 1280, height: 720 },
+        });
         runs.push(await measure(host, page));
         await page.close();
       }
-      const figures = ["processor", "typing", "picture", "freeze"].map((figure) => median(runs.map((run) => run[figure])));
+      const figures = ["processor", "typing", "picture", "freeze"].map((figure) =>
+        median(runs.map((run) => run[figure])),
+      );
       costs.push(figures[0]);
       printRow(length, ...figures.map((ms) => `${Math.round(ms)} ms`));
     }
     const ratio = costs.at(-1) / costs[0];
-    console.log(`${LENGTHS.at(-1)} take ${ratio.toFixed(1)} times what ${LENGTHS[0]} take, and may take ${MOST_RATIO} times\n`);
+    console.log(
+      `${LENGTHS.at(-1)} take ${ratio.toFixed(1)} times what ${LENGTHS[0]} take, and may take ${MOST_RATIO} times\n`,
+    );
   });
 }

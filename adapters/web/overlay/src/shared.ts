@@ -1,4 +1,5 @@
-// The overlay is two bundles: a loader that comes with the page, and a panel that is loaded on first use. This is what they share.
+// The overlay is two bundles: a loader that comes with the page, and a panel that is loaded on first use.
+// This is what they share.
 
 import type { Host } from "./loader/host";
 import type { Launcher } from "./loader/launcher";
@@ -19,7 +20,10 @@ export type Overlay = {
   isOffline(): boolean;
 };
 
-/** Marks the options of a fetch that a library makes for the overlay, so that its failure is not counted among the page's. */
+/**
+ * Marks the options of a fetch that a library makes for the overlay, so that its failure is not counted among the
+ * page's.
+ */
 export const OWN_REQUEST = Symbol.for("aiui.ownRequest");
 
 /** What a tab keeps across a reload. While "view" is set, the loader brings the panel back. */

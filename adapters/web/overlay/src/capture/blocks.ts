@@ -25,10 +25,14 @@ export function pinBlocks(stack: Element, children: Element[], style: CSSStyleDe
   return true;
 }
 
-/** Something inline that is out of sight and left out moves nothing, so only the window's own lines rule a stack out. */
+/**
+ * Something inline that is out of sight and left out moves nothing, so only the window's own lines rule a stack out.
+ */
 function standsAlone(child: Element): boolean {
   const style = getComputedStyle(child);
   const { top, bottom } = child.getBoundingClientRect();
   if (bottom < 0 || top > innerHeight) return true;
-  return !inFlow(style) || (/^(block|flow-root|flex|grid|table|list-item)$/.test(style.display) && style.float === "none");
+  return (
+    !inFlow(style) || (/^(block|flow-root|flex|grid|table|list-item)$/.test(style.display) && style.float === "none")
+  );
 }

@@ -21,7 +21,11 @@ export class Copier {
   #counters: Map<Element, Counted[]>;
   #maskPasswords: (text: string) => string;
 
-  constructor(private plan: Plan, private stills: Map<Element, string>, private secrets: Secrets) {
+  constructor(
+    private plan: Plan,
+    private stills: Map<Element, string>,
+    private secrets: Secrets,
+  ) {
     this.#counters = countCounters(document.documentElement, plan.shown);
     this.#maskPasswords = secrets.passwordMasker(plan.shown);
     this.#enter(document.documentElement);
@@ -41,7 +45,8 @@ export class Copier {
     else this.#enter(element);
     parent.children++;
     // A frame's content is copied as a root of its own, which the library does not announce.
-    if (!standIn && element.localName === "iframe") this.#enter((element as HTMLIFrameElement).contentDocument!.documentElement);
+    if (!standIn && element.localName === "iframe")
+      this.#enter((element as HTMLIFrameElement).contentDocument!.documentElement);
     return !standIn;
   }
 
@@ -93,7 +98,8 @@ export class Copier {
 
   #applyPlan(original: Element, copy: HTMLElement) {
     Object.assign(copy.style ?? {}, this.plan.styles.get(original));
-    for (const [name, value] of Object.entries(this.plan.attributes.get(original) ?? {})) copy.setAttribute(name, value);
+    for (const [name, value] of Object.entries(this.plan.attributes.get(original) ?? {}))
+      copy.setAttribute(name, value);
     for (const { pseudo, css } of this.#counters.get(original) ?? []) {
       const name = `aiui-${this.#counterRules.length}`;
       copy.classList.add(name);

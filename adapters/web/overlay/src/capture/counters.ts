@@ -13,7 +13,8 @@ const STRING_OR_CALL = /"(?:\\.|[^"\\])*"|counters?\(([^\s,)]+)(?:, ("(?:\\.|[^"
 
 /** It reads the styles of all the page up to the last such element, and only if one of those shown has a counter. */
 export function countCounters(page: Element, shown: Set<Element>): Map<Element, Counted[]> {
-  const hasCounter = (element: Element) => PSEUDOS.some((pseudo) => /counters?\(/.test(getComputedStyle(element, pseudo).content));
+  const hasCounter = (element: Element) =>
+    PSEUDOS.some((pseudo) => /counters?\(/.test(getComputedStyle(element, pseudo).content));
   const waiting = new Set([...shown].filter(hasCounter));
   const found = new Map([...waiting].map((element) => [element, [] as Counted[]]));
   let counters: Counter[] = [];
@@ -65,9 +66,12 @@ function listCounting(element: Element, { display }: CSSStyleDeclaration) {
   } as CSSStyleDeclaration;
 }
 
-const pairsOf = (list = "") => [...list.matchAll(/(\S+) (-?\d+)/g)].map(([, name, value]) => [name, Number(value)] as const);
+const pairsOf = (list = "") =>
+  [...list.matchAll(/(\S+) (-?\d+)/g)].map(([, name, value]) => [name, Number(value)] as const);
 
-/** Each value becomes a counter of the pseudo-element's own, so that the browser still writes it, in whatever numerals. */
+/**
+ * Each value becomes a counter of the pseudo-element's own, so that the browser still writes it, in whatever numerals.
+ */
 function fixCounters(content: string, counters: Counter[]): string {
   const resets: string[] = [];
   const fixed = content.replace(STRING_OR_CALL, (all, name, separator, numerals = "") => {

@@ -38,7 +38,8 @@ function pageStatus(): number | undefined {
 export async function serverErrors(problems: Problem[], secrets: Secrets): Promise<ServerError[]> {
   const status = pageStatus() ?? 0;
   const errors: ServerError[] = [];
-  if (status >= FIRST_ERROR_STATUS) errors.push({ kind: "page", where: `status ${status}`, text: squeeze(document.body?.innerText ?? "") });
+  if (status >= FIRST_ERROR_STATUS)
+    errors.push({ kind: "page", where: `status ${status}`, text: squeeze(document.body?.innerText ?? "") });
   for (const { text, reply } of problems.filter(({ reply }) => reply?.text.trim()).slice(-MOST_OF_EACH_SOURCE)) {
     errors.push({ kind: "reply", where: text.replace(location.origin, ""), text: textOfReply(reply!) });
   }
@@ -50,7 +51,9 @@ async function standingFaults(): Promise<Fault[]> {
   const late = new Promise<Fault[]>((resolve) => setTimeout(resolve, SOURCE_TIMEOUT_MS, []));
   const answers = await Promise.allSettled(faultSources().map(async (source) => Promise.race([source(), late])));
   const faults = answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
-  return [...new Map(faults.map((fault) => [`${fault.site} ${fault.text}`, fault])).values()].slice(-MOST_OF_EACH_SOURCE);
+  return [...new Map(faults.map((fault) => [`${fault.site} ${fault.text}`, fault])).values()].slice(
+    -MOST_OF_EACH_SOURCE,
+  );
 }
 
 function fit(error: ServerError, secrets: Secrets): ServerError {
@@ -59,7 +62,13 @@ function fit(error: ServerError, secrets: Secrets): ServerError {
   // The prompt indents each line, which counts too.
   const whole = `${where}\n${mask(error.text.trim())}`.replaceAll("\n", "\n    ");
   const { read } = new TextEncoder().encodeInto(whole, new Uint8Array(MOST_BYTES));
-  return { ...error, where, text: clip(whole, read).replaceAll("\n    ", "\n").slice(where.length + 1) };
+  return {
+    ...error,
+    where,
+    text: clip(whole, read)
+      .replaceAll("\n    ", "\n")
+      .slice(where.length + 1),
+  };
 }
 
 function textOfReply({ text, isHTML }: Reply): string {
@@ -79,9 +88,14 @@ const squeeze = (text: string) => text.replace(/\s+/g, (space) => (space.include
 
 /** Returns the result of the page tool `errors`. The user does not see it first, so it has no response's text. */
 export async function listErrors({ problems, secrets }: Overlay) {
-  const listOf = (kind: Problem["kind"]) => problems.list.filter((problem) => problem.kind === kind).map((problem) => (
-    { text: maskedText(problem), count: problem.count, secondsAgo: Math.round((Date.now() - problem.lastAt) / 1000) }
-  ));
+  const listOf = (kind: Problem["kind"]) =>
+    problems.list
+      .filter((problem) => problem.kind === kind)
+      .map((problem) => ({
+        text: maskedText(problem),
+        count: problem.count,
+        secondsAgo: Math.round((Date.now() - problem.lastAt) / 1000),
+      }));
   const compileErrors = (await serverErrors([], secrets)).filter(({ kind }) => kind === "compile");
   return {
     pageStatus: pageStatus(),

@@ -14,8 +14,10 @@ export function pinItems(container: Element, children: Element[], style: CSSStyl
   const hasItems = /flex|grid/.test(style.display);
   const unseen = children.filter((child) => !plan.shown.has(child));
   // A subgrid's own container may be about to lose its tracks.
-  const wanted = unseen.length >= WORTH_PINNING || `${style.gridTemplateColumns} ${style.gridTemplateRows}`.includes("subgrid");
-  if (!wanted || !(hasItems || /^(block|flow-root)$/.test(style.display)) || !holdsOnlyElements(container, style)) return false;
+  const wanted =
+    unseen.length >= WORTH_PINNING || `${style.gridTemplateColumns} ${style.gridTemplateRows}`.includes("subgrid");
+  if (!wanted || !(hasItems || /^(block|flow-root)$/.test(style.display)) || !holdsOnlyElements(container, style))
+    return false;
   const items = shownItems(children, plan).filter((item) => inFlow(getComputedStyle(item)));
   if (!hasItems && !items.every(isAtomic)) return false;
 
@@ -38,7 +40,8 @@ const ONE_CELL = { gridTemplate: "100% / 100%", placeContent: "normal", gap: "0"
 /** An element with no box of its own lends its children. */
 function shownItems(children: Element[], plan: Plan): Element[] {
   return children.flatMap((child) => {
-    if (getComputedStyle(child).display === "contents") return plan.shown.has(child) ? shownItems(childrenOf(child), plan) : [];
+    if (getComputedStyle(child).display === "contents")
+      return plan.shown.has(child) ? shownItems(childrenOf(child), plan) : [];
     return plan.shown.has(child) ? [child] : [];
   });
 }

@@ -18,7 +18,10 @@ export function planCopy(page: Element): Plan {
       for (const option of element.querySelectorAll("option:not(:checked)")) plan.omitted.add(option);
       continue;
     }
-    const planned = spaceRows(children, style, plan) || pinBlocks(element, children, style, plan) || pinItems(element, children, style, plan);
+    const planned =
+      spaceRows(children, style, plan) ||
+      pinBlocks(element, children, style, plan) ||
+      pinItems(element, children, style, plan);
     if (!planned) hollowUnseen(children, style, plan);
   }
   return plan;
@@ -50,8 +53,14 @@ function numberItems(list: Element, children: Element[], plan: Plan) {
 }
 
 /** Where each child may move the others, all stay, but for those that have no box, or follow the last line in sight. */
-function hollowUnseen(children: Element[], { display, writingMode, columnCount, columnWidth }: CSSStyleDeclaration, plan: Plan) {
-  const inLines = /^(block|flow-root|list-item)$/.test(display) && `${writingMode} ${columnCount} ${columnWidth}` === "horizontal-tb auto auto";
+function hollowUnseen(
+  children: Element[],
+  { display, writingMode, columnCount, columnWidth }: CSSStyleDeclaration,
+  plan: Plan,
+) {
+  const inLines =
+    /^(block|flow-root|list-item)$/.test(display) &&
+    `${writingMode} ${columnCount} ${columnWidth}` === "horizontal-tb auto auto";
   const last = children.findLastIndex((child) => plan.shown.has(child));
   children.forEach((child, index) => {
     if (plan.shown.has(child)) return;

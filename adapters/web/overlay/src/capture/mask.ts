@@ -9,22 +9,32 @@ const SHORTEST_GUESS = 8;
 
 const anyOf = (words: string) => `(?:${words.trim().split(/\s+/).join("|")})`;
 
-const SECRET_ENDING = new RegExp(`${anyOf(`pass(word|wd|phrase) passwordconfirmation secret token credentials?
-  (api|access|account|secret|private|signing|encryption|master)key secretkeybase`)}$`, "i");
+const SECRET_ENDING = new RegExp(
+  `${anyOf(`pass(word|wd|phrase) passwordconfirmation secret token credentials?
+  (api|access|account|secret|private|signing|encryption|master)key secretkeybase`)}$`,
+  "i",
+);
 const SECRET_WORD = /_(PASS(WORD|WD)?|PWD|SECRET|TOKEN|(API)?KEY)_/;
 /** These show that a variable is public, or only tells of a secret, as TOKEN_URL does. */
-const FACT_WORD = new RegExp(`_${anyOf(`PUBLIC PUBLISHABLE CACHE IDEMPOTENCY PRIMARY FOREIGN SORT PARTITION FILE PATH
+const FACT_WORD = new RegExp(
+  `_${anyOf(`PUBLIC PUBLISHABLE CACHE IDEMPOTENCY PRIMARY FOREIGN SORT PARTITION FILE PATH
   DIR UR[LI] ENDPOINT HOST NAME ID TYPE HEADER PREFIX ALGORITHM TTL TIMEOUT EXPIR(Y|ES|ATION|ED) LENGTH LIMIT ENABLED
-  REQUIRED ERROR INVALID MISSING CONFIG`)}_`);
+  REQUIRED ERROR INVALID MISSING CONFIG`)}_`,
+);
 const MAYBE_SECRET_PARAMETER = /^(key|code|sig|auth|jwt|pass|pwd|session)$|signature$/i;
 /** What programs print for a secret that they lack, which is often the very fault, or in its place. */
-const NO_SECRET = /^(undefined|null|nil|None|true|false|missing|required|\[(FILTERED|REDACTED)]?|<nil>|•••|\$[A-Z_]*|\$\{.*)$/;
+const NO_SECRET =
+  /^(undefined|null|nil|None|true|false|missing|required|\[(FILTERED|REDACTED)]?|<nil>|•••|\$[A-Z_]*|\$\{.*)$/;
 
-/** A name, and the sign and any quote that lead to its value. */
-const NAMED = /(?<![\w-])([\w-]{3,})(?:\\?["'])?(?:( *(?:=>|:=|(?<= )=(?!=)|:(?!:)) *|=(?!=))|(?<=--[\w-]+) +)(\\"|["'])?/g;
-const KNOWN_TOKEN = new RegExp(String.raw`(?<![\w-])${anyOf(`gh[pousr]_ github_pat_ gl(?:pat|rt|dt)- xox[bpars]- xapp-
+const SIGN = / *(?:=>|:=|(?<= )=(?!=)|:(?!:)) *|=(?!=)/.source;
+/** A name, and the sign and any quote that lead to its value. A flag needs no sign. */
+const NAMED = new RegExp(String.raw`(?<![\w-])([\w-]{3,})(?:\\?["'])?(?:(${SIGN})|(?<=--[\w-]+) +)(\\"|["'])?`, "g");
+const KNOWN_TOKEN = new RegExp(
+  String.raw`(?<![\w-])${anyOf(`gh[pousr]_ github_pat_ gl(?:pat|rt|dt)- xox[bpars]- xapp-
   [sr]k_(?:live|test)_ whsec_ sk- AKIA ASIA AIza GOCSPX- npm_ pypi- hf_ dckr_pat_ sntry[su]_ lin_api_ shpat_
-  dop_v1_`)}([\w-]{16,})`, "g");
+  dop_v1_`)}([\w-]{16,})`,
+  "g",
+);
 const WEB_TOKEN = /(?<![\w-])eyJ[\w-]{13,}(\.[\w-]+){1,2}/g;
 const URL_PASSWORD = /(:\/\/[^\s/:@]*:)[^\s/?#]+@/g;
 const PRIVATE_KEY = /(-BEGIN [A-Z ]*PRIVATE KEY-+)((?:\r?\n[\w+/=]+$)+|(?:\\[rn]|[\w+/=])+)/gm;
@@ -114,4 +124,5 @@ const looksRandom = (value: string) => /\d/.test(value) && /[a-z]/i.test(value);
 const isGuessed = (value: string) => value.length >= SHORTEST_GUESS && looksRandom(value);
 const isBearerToken = (word: string) => looksRandom(word) || (word.length > 15 && !isCode("", word));
 /** Tells random text from words, such as those of npm_config_user_agent. */
-const isTokenBody = (body: string) => /[^_-]{16}/.test(body) || [/\d/, /[a-z]/, /[A-Z]/].every((kind) => kind.test(body));
+const isTokenBody = (body: string) =>
+  /[^_-]{16}/.test(body) || [/\d/, /[a-z]/, /[A-Z]/].every((kind) => kind.test(body));

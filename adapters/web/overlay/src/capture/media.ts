@@ -16,15 +16,23 @@ const LONGEST_SIDE = 2000;
 
 /** Reports whether an element is drawn from a still. A frame of this origin is copied as the rest of the page is. */
 export function needsStill(element: Element): boolean {
-  return element.matches("canvas, video, embed, object") || (element.localName === "iframe" && !(element as HTMLIFrameElement).contentDocument);
+  return (
+    element.matches("canvas, video, embed, object") ||
+    (element.localName === "iframe" && !(element as HTMLIFrameElement).contentDocument)
+  );
 }
 
 export async function stillOf(element: Element): Promise<Still> {
-  const lacking = (what: string, src = HATCHED) => ({ src, gap: `<${element.localName}> ${wordBox(boxOf(element))}: ${what}` });
+  const lacking = (what: string, src = HATCHED) => ({
+    src,
+    gap: `<${element.localName}> ${wordBox(boxOf(element))}: ${what}`,
+  });
   try {
     if (element instanceof HTMLVideoElement) {
       const showsPoster = element.poster && element.played.length === 0;
-      return { src: showsPoster ? element.poster : (readPixels(element, element.videoWidth, element.videoHeight) ?? BLANK) };
+      return {
+        src: showsPoster ? element.poster : (readPixels(element, element.videoWidth, element.videoHeight) ?? BLANK),
+      };
     }
     if (!(element instanceof HTMLCanvasElement)) return lacking("hatched, as its content cannot be read");
     // WebGL's pixels can be read only within the frame in which the page has drawn them.
@@ -34,17 +42,24 @@ export async function stillOf(element: Element): Promise<Still> {
       src = readPixels(element, element.width, element.height);
     }
     // It is not hatched, as an empty canvas often lies over a whole page.
-    return src ? { src } : lacking("left blank; it is empty, or it is WebGL, which can be read only while it animates", BLANK);
+    return src
+      ? { src }
+      : lacking("left blank; it is empty, or it is WebGL, which can be read only while it animates", BLANK);
   } catch {
     return lacking("hatched, as it has pixels of another origin");
   }
 }
 
-/** Returns nothing if all is clear or black, as WebGL's buffer is between frames. It throws for another origin's pixels. */
+/**
+ * Returns nothing if all is clear or black, as WebGL's buffer is between frames. It throws for another origin's pixels.
+ */
 function readPixels(source: CanvasImageSource, width: number, height: number): string | undefined {
   if (width * height === 0) return BLANK;
   const scale = Math.min(1, LONGEST_SIDE / Math.max(width, height));
-  const canvas = Object.assign(document.createElement("canvas"), { width: Math.ceil(width * scale), height: Math.ceil(height * scale) });
+  const canvas = Object.assign(document.createElement("canvas"), {
+    width: Math.ceil(width * scale),
+    height: Math.ceil(height * scale),
+  });
   const pen = canvas.getContext("2d", { willReadFrequently: true })!;
   pen.drawImage(source, 0, 0, canvas.width, canvas.height);
   const pixels = new Uint32Array(pen.getImageData(0, 0, canvas.width, canvas.height).data.buffer);
@@ -58,7 +73,9 @@ export async function fetchImage(url: string): Promise<Still> {
   const get = (cache: RequestCache) => request(url, { cache, signal: AbortSignal.timeout(RESOURCE_TIMEOUT_MS) });
   try {
     // The cache may have another origin's answer to the page, which lacks the header that lets a script read it.
-    const response = await get("force-cache").catch((error) => (error instanceof TypeError ? get("reload") : Promise.reject(error)));
+    const response = await get("force-cache").catch((error) =>
+      error instanceof TypeError ? get("reload") : Promise.reject(error),
+    );
     if (!response.ok) return { src: BLANK };
     const reader = new FileReader();
     reader.readAsDataURL(await response.blob());

@@ -41,8 +41,13 @@ export async function makePick(target: Element | Box, earlier: Pick[], secrets: 
   elements.set(pick.id, new WeakRef(anchor));
   if (target instanceof Element) return pick;
   const { x, y } = pick.element.box;
-  const within = elementsOfRegion(target).within.slice(0, MOST_IN_REGION).map((inner) => describe(inner, secrets));
-  return { ...pick, region: { offset: { ...target, x: target.x - x, y: target.y - y }, within: await Promise.all(within) } };
+  const within = elementsOfRegion(target)
+    .within.slice(0, MOST_IN_REGION)
+    .map((inner) => describe(inner, secrets));
+  return {
+    ...pick,
+    region: { offset: { ...target, x: target.x - x, y: target.y - y }, within: await Promise.all(within) },
+  };
 }
 
 export const hasNotes = (picks: Pick[]) => picks.some(({ note }) => note?.trim());
@@ -62,7 +67,10 @@ export function currentBox(pick: Pick): Box | undefined {
   return element && boxFrom(pick, boxOf(element));
 }
 
-/** Ties a pick to the element that has taken the place of its own, as after a reload. It reports whether there is a new one. */
+/**
+ * Ties a pick to the element that has taken the place of its own, as after a reload. It reports whether there is a new
+ * one.
+ */
 export function reattach(pick: Pick, secrets: Secrets): boolean {
   if (elementOf(pick) || pick.path !== location.pathname) return false;
   const element = findAgain(pick.element, secrets, pick.alike);
@@ -72,7 +80,8 @@ export function reattach(pick: Pick, secrets: Secrets): boolean {
 
 /**
  * An element is known by its selector and its text. With only the text, it has moved among its like. With only the
- * selector it has been reworded, unless there are fewer of its like: then it may be gone, and its neighbour in its place.
+ * selector it has been reworded, unless there are fewer of its like: then it may be gone, and its neighbour
+ * in its place.
  */
 function findAgain({ selector, text }: Description, secrets: Secrets, alikeBefore = 0): Element | undefined {
   const only = (found: Element[]) => (found.length === 1 ? found[0] : undefined);
@@ -86,7 +95,12 @@ export async function refreshPick(pick: Pick, secrets: Secrets): Promise<Pick> {
   reattach(pick, secrets);
   const element = elementOf(pick);
   const fresh = element ? await describe(element, secrets) : withoutLines(pick.element);
-  const refreshed = { ...pick, element: fresh, gone: !element, alike: element ? findAlike(fresh.selector).length : pick.alike };
+  const refreshed = {
+    ...pick,
+    element: fresh,
+    gone: !element,
+    alike: element ? findAlike(fresh.selector).length : pick.alike,
+  };
   const pickedText = pick.earlierText ?? pick.element.text;
   if (!pick.region) return { ...refreshed, earlierText: fresh.text === pickedText ? undefined : pickedText };
   const within = pick.region.within.map((inner) => {
@@ -98,5 +112,10 @@ export async function refreshPick(pick: Pick, secrets: Secrets): Promise<Pick> {
 
 function withoutLines(description: Description): Description {
   const fileOf = (site: string | undefined) => site?.replace(/:\d+(:.*)?$/, "");
-  return { ...description, source: fileOf(description.source), usedAt: fileOf(description.usedAt), inside: fileOf(description.inside) };
+  return {
+    ...description,
+    source: fileOf(description.source),
+    usedAt: fileOf(description.usedAt),
+    inside: fileOf(description.inside),
+  };
 }

@@ -28,7 +28,8 @@ export class Plan {
   hollow(element: Element) {
     if (element instanceof SVGElement && (element.ownerSVGElement || definesShapes(element))) return;
     this.unseen.add(element);
-    const sizedByContent = element instanceof HTMLElement && /^(inline|contents|table-row.*)$/.test(getComputedStyle(element).display);
+    const sizedByContent =
+      element instanceof HTMLElement && /^(inline|contents|table-row.*)$/.test(getComputedStyle(element).display);
     for (const child of childrenOf(element)) {
       if (sizedByContent) this.hollow(child);
       else this.omit(child);
@@ -36,9 +37,11 @@ export class Plan {
   }
 }
 
-const definesShapes = (element: Element) => element.firstElementChild !== null && element.querySelector("symbol, defs") !== null;
+const definesShapes = (element: Element) =>
+  element.firstElementChild !== null && element.querySelector("symbol, defs") !== null;
 
-export const inFlow = ({ display, position }: CSSStyleDeclaration) => display !== "none" && position !== "absolute" && position !== "fixed";
+export const inFlow = ({ display, position }: CSSStyleDeclaration) =>
+  display !== "none" && position !== "absolute" && position !== "fixed";
 
 /** Reports whether all that an element lays out is its child elements, at their true size and from top to bottom. */
 export function holdsOnlyElements(element: Element, style: CSSStyleDeclaration): element is HTMLElement {
@@ -46,7 +49,8 @@ export function holdsOnlyElements(element: Element, style: CSSStyleDeclaration):
   const plain = style.columnCount === "auto" && style.columnWidth === "auto" && style.writingMode === "horizontal-tb";
   const scaled = Math.abs(element.getBoundingClientRect().height / zoomOf(element) - element.offsetHeight) > 1;
   const hasText = [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim());
-  const generates = ["::before", "::after"].map((pseudo) => getComputedStyle(element, pseudo))
+  const generates = ["::before", "::after"]
+    .map((pseudo) => getComputedStyle(element, pseudo))
     .some((pseudo) => pseudo.content !== "none" && inFlow(pseudo) && pseudo.clear === "none");
   return plain && !scaled && !hasText && !generates;
 }
@@ -68,7 +72,10 @@ export function ownBox(element: Element): Box {
   return { x: x / zoom, y: y / zoom, width: width / zoom, height: height / zoom };
 }
 
-/** Returns an element's place in the flow. The copy shifts it from there as the page does. A sticky one is put where it sticks. */
+/**
+ * Returns an element's place in the flow. The copy shifts it from there as the page does. A sticky one is put where it
+ * sticks.
+ */
 export function flowBox(element: Element, style: CSSStyleDeclaration): Box {
   const drawn = ownBox(element);
   const moved = `${style.transform}${style.translate}${style.scale}${style.rotate}` !== "nonenonenonenone";
@@ -77,9 +84,9 @@ export function flowBox(element: Element, style: CSSStyleDeclaration): Box {
   // A transform is taken to be about the centre, as it mostly is.
   const { offsetWidth: width = drawn.width, offsetHeight: height = drawn.height } = element as HTMLElement;
   const { e, f } = new DOMMatrix(style.transform);
-  const [across, down] = [...style.translate.split(" "), "0"].map((length, axis) => (
-    (parseFloat(length) || 0) * (length.endsWith("%") ? [width, height][axis] / 100 : 1)
-  ));
+  const [across, down] = [...style.translate.split(" "), "0"].map(
+    (length, axis) => (parseFloat(length) || 0) * (length.endsWith("%") ? [width, height][axis] / 100 : 1),
+  );
   return {
     x: drawn.x + (drawn.width - width) / 2 - e - across - shift(style.left),
     y: drawn.y + (drawn.height - height) / 2 - f - down - shift(style.top),

@@ -2,11 +2,11 @@
 
 import { zoomOf } from "./elements";
 
-const LAYOUT = [
-  "display", "flex-flow", "grid-template-columns", "grid-template-rows", "grid-template-areas", "grid-auto-flow", "gap",
-  "place-items", "place-content", "padding",
-];
-const BACKGROUND = ["image", "position", "size", "repeat", "attachment", "blend-mode"].map((part) => `background-${part}`);
+const GRID = ["grid-template-columns", "grid-template-rows", "grid-template-areas", "grid-auto-flow"];
+const LAYOUT = ["display", "flex-flow", ...GRID, "gap", "place-items", "place-content", "padding"];
+const BACKGROUND = ["image", "position", "size", "repeat", "attachment", "blend-mode"].map(
+  (part) => `background-${part}`,
+);
 const CLEAR = "rgba(0, 0, 0, 0)";
 
 export function restoreState(original: Element, copy: HTMLElement) {
@@ -15,7 +15,10 @@ export function restoreState(original: Element, copy: HTMLElement) {
   if (localName === "option") copy.toggleAttribute("selected", (original as HTMLOptionElement).selected);
   if (localName === "use") restoreVariables(original, copy);
   if (localName === "iframe") {
-    Object.assign(copy.style, { display: copy.style.display === "block" ? "block" : "inline-block", overflow: "hidden" });
+    Object.assign(copy.style, {
+      display: copy.style.display === "block" ? "block" : "inline-block",
+      overflow: "hidden",
+    });
   }
   if (original.matches(":modal, :popover-open")) raise(original, copy);
   if (original === document.body) restoreBody(copy);
@@ -43,7 +46,8 @@ function backgroundOwner(): Element {
 export function canvasColour(): string {
   const meta = document.querySelector('meta[name="color-scheme"]');
   const scheme = getComputedStyle(document.documentElement).colorScheme + (meta?.getAttribute("content") ?? "");
-  const dark = scheme.includes("dark") && (!scheme.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
+  const dark =
+    scheme.includes("dark") && (!scheme.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
   return dark ? "#121212" : "#ffffff";
 }
 
@@ -65,7 +69,8 @@ function restorePage(copy: HTMLElement) {
   const px = (length: number) => `${length / zoom}px`;
   const background = document.createElement("div");
   const style = getComputedStyle(backgroundOwner());
-  for (const name of ["background-color", ...BACKGROUND]) background.style.setProperty(name, style.getPropertyValue(name));
+  for (const name of ["background-color", ...BACKGROUND])
+    background.style.setProperty(name, style.getPropertyValue(name));
   Object.assign(background.style, {
     position: "fixed",
     zIndex: -(2 ** 31),
@@ -98,7 +103,8 @@ function restoreScroll(original: HTMLElement, copy: HTMLElement) {
 function scrollContent(original: Element, copy: HTMLElement, left: number, top: number, zoom: number): HTMLElement {
   const style = getComputedStyle(original);
   const content = document.createElement("div");
-  for (const name of LAYOUT) content.style.setProperty(name, copy.style.getPropertyValue(name) || style.getPropertyValue(name));
+  for (const name of LAYOUT)
+    content.style.setProperty(name, copy.style.getPropertyValue(name) || style.getPropertyValue(name));
   const isBlock = /^(block|inline-block|flow-root)$/.test(content.style.display);
   Object.assign(content.style, {
     display: isBlock ? "flow-root" : content.style.display.replace("inline-", ""),

@@ -6,7 +6,8 @@ import { ownBox, type Plan } from "./plan";
 export function spaceRows(children: Element[], { display }: CSSStyleDeclaration, plan: Plan): boolean {
   if (display === "table-row") pinCells(children, plan);
   const isRow = (child: Element) => /^table-row(-group)?$/.test(getComputedStyle(child).display);
-  if (!children.some((child) => plan.shown.has(child) && isRow(child)) && !/^(inline-)?table$/.test(display)) return false;
+  if (!children.some((child) => plan.shown.has(child) && isRow(child)) && !/^(inline-)?table$/.test(display))
+    return false;
   const rows = children.filter(isRow);
   const listed = new Set(rows);
   for (const other of children.filter((child) => !listed.has(child) && !plan.shown.has(child))) {
@@ -30,7 +31,9 @@ export function spaceRows(children: Element[], { display }: CSSStyleDeclaration,
   return true;
 }
 
-/** A cell that spans into a kept row pushes that row's cells aside, so its own row is kept too. It returns such cells. */
+/**
+ * A cell that spans into a kept row pushes that row's cells aside, so its own row is kept too. It returns such cells.
+ */
 function keepSpans(rows: Element[], kept: boolean[]) {
   const spans: { cell: Element; start: number; end: number }[] = [];
   if (!rows[0]?.parentElement?.querySelector(":scope > tr > [rowspan]")) return spans;
@@ -57,6 +60,13 @@ function spacer(first: Element, last: Element): HTMLElement {
 function pinCells(cells: Element[], plan: Plan) {
   for (const cell of cells) {
     const width = `${ownBox(cell).width}px`;
-    plan.restyle(cell, { boxSizing: "border-box", width, inlineSize: width, minInlineSize: width, height: "auto", blockSize: "auto" });
+    plan.restyle(cell, {
+      boxSizing: "border-box",
+      width,
+      inlineSize: width,
+      minInlineSize: width,
+      height: "auto",
+      blockSize: "auto",
+    });
   }
 }

@@ -1,4 +1,5 @@
-// Draws what the window shows, from a copy of the DOM. That needs no permission, and cannot see into a frame of another origin.
+// Draws what the window shows, from a copy of the DOM. That needs no permission, and cannot see into a frame
+// of another origin.
 
 import { createContext, destroyContext, domToCanvas, type Context } from "modern-screenshot";
 import { clip, OWN_REQUEST, type Overlay } from "../shared";
@@ -30,7 +31,9 @@ export async function screenshot(overlay: Overlay, measure = () => {}): Promise<
   const pacer = new Pacer();
   try {
     const first = plan();
-    await Promise.all([...first.shown].filter(needsStill).map(async (element) => stills.set(element, await stillOf(element))));
+    await Promise.all(
+      [...first.shown].filter(needsStill).map(async (element) => stills.set(element, await stillOf(element))),
+    );
     return await draw(overlay, first, stills, pacer);
   } catch (error) {
     if (!(error instanceof PageChanged)) throw error;
@@ -41,14 +44,20 @@ export async function screenshot(overlay: Overlay, measure = () => {}): Promise<
 }
 
 /** With no pacer, the page is copied in one go. */
-async function draw({ secrets, host }: Overlay, plan: Plan, stills: Map<Element, Still>, pacer?: Pacer): Promise<Screenshot> {
+async function draw(
+  { secrets, host }: Overlay,
+  plan: Plan,
+  stills: Map<Element, Still>,
+  pacer?: Pacer,
+): Promise<Screenshot> {
   const gaps = new Set<string>();
   const use = ({ src, gap }: Still) => {
     if (gap) gaps.add(clip(maskSecrets(secrets.passwordMasker()(gap)), LONGEST_GAP));
     return src;
   };
   const copier = new Copier(plan, new Map([...stills].map(([element, still]) => [element, use(still)])), secrets);
-  // The library waits for every image in the node that it is given, seen or not, so it is given the page only afterwards.
+  // The library waits for every image in the node that it is given, seen or not, so it is given the page only
+  // afterwards.
   const context: Context<HTMLElement> = await createContext(document.createElement("div"), {
     width: innerWidth,
     height: innerHeight,
@@ -70,13 +79,15 @@ async function draw({ secrets, host }: Overlay, plan: Plan, stills: Map<Element,
       const sheet = context.svgStyleElement!;
       sheet.textContent = copier.finishRules(sheet.textContent);
     },
-    onEmbedNode: () => missingFonts(context).forEach((family) => gaps.add(`the font ${family}: its text is in another font`)),
+    onEmbedNode: () =>
+      missingFonts(context).forEach((family) => gaps.add(`the font ${family}: its text is in another font`)),
     onCreateForeignObjectSvg() {
       context.timeout = 0; // only the drawing is left, which would come out blank if it were cut short
     },
   });
   context.node = document.documentElement;
-  // The library reads default styles in a frame. Its own would be added to the page's body, in a way that Trusted Types forbid.
+  // The library reads default styles in a frame. Its own would be added to the page's body, in a way that
+  // Trusted Types forbid.
   context.sandbox = host.root.appendChild(document.createElement("iframe"));
   context.sandbox.style.cssText = "position: fixed; width: 0; height: 0; visibility: hidden";
   try {
@@ -86,12 +97,18 @@ async function draw({ secrets, host }: Overlay, plan: Plan, stills: Map<Element,
   }
 }
 
-/** The copy is drawn as an image from a data: URL. Where that is forbidden, the library gives a blank picture and no error. */
+/**
+ * The copy is drawn as an image from a data: URL. Where that is forbidden, the library gives a blank picture and no
+ * error.
+ */
 async function checkPolicy() {
-  const image = Object.assign(new Image(), { src: 'data:image/svg+xml,<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>' });
+  const image = Object.assign(new Image(), {
+    src: 'data:image/svg+xml,<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>',
+  });
   await new Promise((resolve, reject) => {
     image.onload = resolve;
-    image.onerror = () => reject(new Error("this page's content security policy forbids it; add data: and blob: to img-src"));
+    image.onerror = () =>
+      reject(new Error("this page's content security policy forbids it; add data: and blob: to img-src"));
   });
 }
 
@@ -107,6 +124,8 @@ function allowsInlineStyles(root: ShadowRoot): boolean {
 function missingFonts({ fontFamilies, svgStyleElement }: Context): string[] {
   const faces = svgStyleElement!.textContent.toLowerCase().match(/@font-face[^}]*/g) ?? [];
   const isEmbedded = (family: string) => faces.some((face) => face.includes(family) && /data:|local\(/.test(face));
-  const loaded = [...document.fonts].filter(({ status }) => status === "loaded").map(({ family }) => family.replaceAll('"', ""));
+  const loaded = [...document.fonts]
+    .filter(({ status }) => status === "loaded")
+    .map(({ family }) => family.replaceAll('"', ""));
   return loaded.filter((family) => fontFamilies.has(family.toLowerCase()) && !isEmbedded(family.toLowerCase()));
 }

@@ -31,7 +31,8 @@ function start(script: HTMLScriptElement) {
   const { key = DEFAULT_SHORTCUT, side, root: sourceRoot, discovery } = script.dataset;
   const shortcut = parseShortcut(key);
   const folder = new URL(".", script.src).href;
-  if (discovery) (globalThis as any)[Symbol.for(DISCOVERY_KEY)] = new URL(discovery, folder).href; // whatever <base> says
+  // A page's <base> must not move it.
+  if (discovery) (globalThis as any)[Symbol.for(DISCOVERY_KEY)] = new URL(discovery, folder).href;
   const url = discovery ? undefined : folder;
 
   keepAstroStamps();
@@ -52,7 +53,16 @@ function start(script: HTMLScriptElement) {
     if (state === "open") offline = false;
     launcher.showConnected(state === "open");
   });
-  const overlay: Overlay = { host, url, sourceRoot, shortcut: key, problems, secrets, launcher, isOffline: () => offline };
+  const overlay: Overlay = {
+    host,
+    url,
+    sourceRoot,
+    shortcut: key,
+    problems,
+    secrets,
+    launcher,
+    isOffline: () => offline,
+  };
 
   let loading: Promise<typeof PanelModule> | undefined;
   let attempts = 0;
@@ -60,7 +70,9 @@ function start(script: HTMLScriptElement) {
     // A browser remembers that a module's URL has failed, so each attempt has its own.
     loading ??= import(`${folder}overlay-panel.js?attempt=${++attempts}`).catch(async (error) => {
       loading = undefined;
-      throw new Error(toolkit.state !== "open" ? await diagnose({ url }) : `the overlay could not be loaded: ${messageOf(error)}`);
+      throw new Error(
+        toolkit.state !== "open" ? await diagnose({ url }) : `the overlay could not be loaded: ${messageOf(error)}`,
+      );
     });
     return loading!;
   }
@@ -88,7 +100,8 @@ function start(script: HTMLScriptElement) {
     if ((await (await panel)?.readyToReload()) === false) throw new Error(WOULD_LOSE);
   });
   addEventListener("keydown", onKey, true);
-  root.addEventListener("keydown", onKey as EventListener, true); // the overlay's own keys do not reach the window's listeners
+  // The overlay's own keys do not reach the window's listeners.
+  root.addEventListener("keydown", onKey as EventListener, true);
   function onKey(event: KeyboardEvent) {
     if (!isPressed(shortcut, event)) return;
     event.preventDefault();
@@ -97,7 +110,8 @@ function start(script: HTMLScriptElement) {
   }
   /** Keys that are typed while the panel loads are not meant for the page. */
   function holdKeys(loaded: Promise<void>) {
-    const guard = (event: Event) => event instanceof KeyboardEvent && !event.key?.match(/^(Alt|Control|Meta|Shift)$/) && swallow(event);
+    const guard = (event: Event) =>
+      event instanceof KeyboardEvent && !event.key?.match(/^(Alt|Control|Meta|Shift)$/) && swallow(event);
     const end = () => host.guards.delete(guard);
     host.guards.add(guard);
     void loaded.then(end);
@@ -110,7 +124,8 @@ function start(script: HTMLScriptElement) {
 
 // A module has no currentScript, and a classic script has no import.meta. A stack names the file in both.
 const ownUrl = stackFrames(new Error())[0]?.url;
-const script = (document.currentScript as HTMLScriptElement | null) ?? [...document.scripts].find(({ src }) => src === ownUrl);
+const script =
+  (document.currentScript as HTMLScriptElement | null) ?? [...document.scripts].find(({ src }) => src === ownUrl);
 const LOADER = Symbol.for(HOST_TAG);
 if (script && !(LOADER in globalThis)) {
   Object.assign(globalThis, { [LOADER]: lent });

@@ -10,8 +10,12 @@ const DROPPED = [
 /** A copy of these would lose its data or slow the page's scrolling, so they are stopped on their way up. */
 const CONTAINED = ["wheel", "input", "beforeinput", "paste", "copy", "cut", "dragenter", "dragover", "dragleave", "drop"];
 export const POINTER_LEFT = ["mouseout", "mouseleave", "pointerout", "pointerleave"];
+const GUARDED = [...POINTER_LEFT, "pointerdown", "focus", "focusin", "keydown", "keyup"];
+const KEY_FIELDS = ["key", "code", "keyCode", "repeat", "isComposing", "altKey", "ctrlKey", "metaKey", "shiftKey"];
 
-/** A guard sees the pointer leave or press, the focus arrive, and each key, before the page does. It may stop the event. */
+/**
+ * A guard sees the pointer leave or press, the focus arrive, and each key, before the page does. It may stop the event.
+ */
 export type Guard = (event: Event) => void;
 
 export function isolateEvents(root: ShadowRoot, guards: Set<Guard>) {
@@ -20,7 +24,7 @@ export function isolateEvents(root: ShadowRoot, guards: Set<Guard>) {
   const isOurs = (event: Event) => event.composedPath().includes(host);
   const comesToUs = (event: Event) => (event as FocusEvent).relatedTarget === host;
 
-  onWindow([...POINTER_LEFT, "pointerdown", "focus", "focusin", "keydown", "keyup"], (event) => guards.forEach((guard) => guard(event)));
+  onWindow(GUARDED, (event) => guards.forEach((guard) => guard(event)));
   onWindow(COPIED, (event) => {
     if (!isOurs(event)) return;
     event.stopImmediatePropagation();
@@ -49,10 +53,13 @@ export function deliverCopy(event: Event, target: EventTarget) {
   if (!proceed || event.type === "click") event.preventDefault();
 }
 
-/** A copy is not composed, so it stays inside its shadow root. Firefox makes every KeyboardEvent composed, so a key's copy is a plain event. */
+/**
+ * A copy is not composed, so it stays inside its shadow root. Firefox makes every KeyboardEvent composed, so a key's
+ * copy is a plain event.
+ */
 function copyOf(event: Event): Event {
   const fields = new Proxy(event, { get: (original, name) => name !== "composed" && original[name as keyof Event] });
   if (!(event instanceof KeyboardEvent)) return new (event.constructor as typeof Event)(event.type, fields);
-  const { key, code, keyCode, repeat, isComposing, altKey, ctrlKey, metaKey, shiftKey } = event;
-  return Object.assign(new Event(event.type, fields), { key, code, keyCode, repeat, isComposing, altKey, ctrlKey, metaKey, shiftKey });
+  const keyFields = KEY_FIELDS.map((name) => [name, event[name as keyof KeyboardEvent]]);
+  return Object.assign(new Event(event.type, fields), Object.fromEntries(keyFields));
 }

@@ -9,11 +9,14 @@ const PRIVATE_FIELD = /^(_?(body|data)|headers|config|options|request|(response|
 
 /** Fills in the console's %s and its kind, which React's warnings use. */
 export function formatLog([first, ...rest]: unknown[]): string {
-  const start = typeof first !== "string" ? show(first) : first.replace(/%[sdifoOc]/g, (mark) => {
-    if (rest.length === 0) return mark;
-    const value = rest.shift();
-    return mark === "%c" ? "" : show(value);
-  });
+  const start =
+    typeof first !== "string"
+      ? show(first)
+      : first.replace(/%[sdifoOc]/g, (mark) => {
+          if (rest.length === 0) return mark;
+          const value = rest.shift();
+          return mark === "%c" ? "" : show(value);
+        });
   return [start, ...rest.map((value) => show(value))].join(" ");
 }
 
@@ -32,7 +35,9 @@ export function show(value: unknown, depth = 0): string {
 }
 
 function showError(error: Error, depth: number): string {
-  const frames = (error.stack ?? "").split("\n").filter((line) => /:\d+:\d+\)?$/.test(line) && !line.includes("/overlay.js"));
+  const frames = (error.stack ?? "")
+    .split("\n")
+    .filter((line) => /:\d+:\d+\)?$/.test(line) && !line.includes("/overlay.js"));
   const causes = error instanceof AggregateError ? error.errors.slice(0, DEEPEST) : [];
   if (error.cause !== undefined) causes.push(error.cause);
   return [

@@ -66,5 +66,7 @@ function watchErrors(problems: Problems) {
   addEventListener("error", (event) => {
     if (event instanceof ErrorEvent) problems.add("error", () => `Uncaught ${show(event.error ?? event.message)}`);
   });
-  addEventListener("unhandledrejection", (event) => problems.add("error", () => `Unhandled rejection: ${show(event.reason)}`));
+  addEventListener("unhandledrejection", (event) =>
+    problems.add("error", () => `Unhandled rejection: ${show(event.reason)}`),
+  );
 }

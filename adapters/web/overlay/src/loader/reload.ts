@@ -8,10 +8,11 @@ import { recall, remember } from "../shared";
 /** A page whose load event is this late has come back as far as it will. */
 const LOAD_TIMEOUT_MS = 10_000;
 
-export const reloadAndAnswerLater = () => new Handover((callId) => {
-  remember("reload", callId);
-  location.reload();
-});
+export const reloadAndAnswerLater = () =>
+  new Handover((callId) => {
+    remember("reload", callId);
+    location.reload();
+  });
 
 /** If the last load handed a call over, this answers it once the page has loaded and its tools can be called. */
 export async function answerReload(toolkit: Toolkit, url: string | undefined, describePage: () => Promise<object>) {

@@ -28,16 +28,25 @@ function watchFetch(failed: OnFailure) {
     if ((options as any)?.[OWN_REQUEST]) return fetching;
     const request = input instanceof Request ? input : { method: "GET", url: String(input) };
     const method = String(options?.method ?? request.method);
-    return fetching.then((response) => {
-      const { status, url, headers } = response;
-      if (status >= FIRST_ERROR_STATUS) {
-        failed(method, request.url, status, readReply(status, url, headers.get("content-type"), () => response.clone()));
-      }
-      return response;
-    }, (error) => {
-      if (error instanceof TypeError) failed(method, request.url, NO_RESPONSE); // anything else is the page's own abort
-      throw error;
-    });
+    return fetching.then(
+      (response) => {
+        const { status, url, headers } = response;
+        if (status >= FIRST_ERROR_STATUS) {
+          failed(
+            method,
+            request.url,
+            status,
+            readReply(status, url, headers.get("content-type"), () => response.clone()),
+          );
+        }
+        return response;
+      },
+      (error) => {
+        // Anything else is the page's own abort.
+        if (error instanceof TypeError) failed(method, request.url, NO_RESPONSE);
+        throw error;
+      },
+    );
   };
 }
 
@@ -52,12 +61,21 @@ function watchXHR(failed: OnFailure) {
     watches.get(this)?.abort();
     watches.set(this, watch);
     for (const type of ["load", "error", "timeout"]) {
-      this.addEventListener(type, () => {
-        const { status, responseURL, responseType } = this;
-        if (type === "load" && status < FIRST_ERROR_STATUS) return;
-        const copy = () => new Response(responseType === "json" ? JSON.stringify(this.response) : this.response);
-        failed(method, url, status || NO_RESPONSE, readReply(status, responseURL, this.getResponseHeader("content-type"), copy));
-      }, { signal: watch.signal });
+      this.addEventListener(
+        type,
+        () => {
+          const { status, responseURL, responseType } = this;
+          if (type === "load" && status < FIRST_ERROR_STATUS) return;
+          const copy = () => new Response(responseType === "json" ? JSON.stringify(this.response) : this.response);
+          failed(
+            method,
+            url,
+            status || NO_RESPONSE,
+            readReply(status, responseURL, this.getResponseHeader("content-type"), copy),
+          );
+        },
+        { signal: watch.signal },
+      );
     }
   };
 }
@@ -65,18 +83,31 @@ function watchXHR(failed: OnFailure) {
 /** Covers images, scripts and styles, and what failed before the overlay was loaded. */
 function watchResources(failed: OnFailure) {
   for (const entry of performance.getEntriesByType("resource") as PerformanceResourceTiming[]) {
-    const method = /^(fetch|xmlhttprequest|beacon)$/.test(entry.initiatorType) ? "request" : "GET"; // the browser keeps no method
+    // The browser keeps no method.
+    const method = /^(fetch|xmlhttprequest|beacon)$/.test(entry.initiatorType) ? "request" : "GET";
     if (entry.responseStatus >= FIRST_ERROR_STATUS) failed(method, entry.name, entry.responseStatus);
   }
-  addEventListener("error", ({ target }) => {
-    const { currentSrc, src, href } = target as HTMLImageElement & HTMLLinkElement;
-    const url = currentSrc || src || href;
-    if (typeof url === "string" && /^https?:/.test(url)) failed("GET", url, "did not load");
-  }, true);
+  addEventListener(
+    "error",
+    ({ target }) => {
+      const { currentSrc, src, href } = target as HTMLImageElement & HTMLLinkElement;
+      const url = currentSrc || src || href;
+      if (typeof url === "string" && /^https?:/.test(url)) failed("GET", url, "did not load");
+    },
+    true,
+  );
 }
 
-/** Resolves with nothing for any other status or origin, and for what is not text. The page's own reading is not affected. */
-async function readReply(status: number, url: string, type: string | null, copy: () => Response): Promise<Reply | undefined> {
+/**
+ * Resolves with nothing for any other status or origin, and for what is not text. The page's own reading is not
+ * affected.
+ */
+async function readReply(
+  status: number,
+  url: string,
+  type: string | null,
+  copy: () => Response,
+): Promise<Reply | undefined> {
   const wanted = status >= FIRST_SERVER_ERROR_STATUS && url.startsWith(`${location.origin}/`);
   if (!wanted || !/text|json|xml/.test(type ?? "text")) return undefined;
   let text = "";

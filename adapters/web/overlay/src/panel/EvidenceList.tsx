@@ -54,7 +54,8 @@ export function EvidenceList({ evidence, overlay, onEdited }: { evidence: Eviden
       />
     </li>
   );
-  const shotChip = (shot: Shot) => chip(shot.id, "the picture", <><MarkedPicture shot={shot} picks={picks} /> <b>Picture</b></>);
+  const shotChip = (shot: Shot) =>
+    chip(shot.id, "the picture", <><MarkedPicture shot={shot} picks={picks} /> <b>Picture</b></>);
 
   return (
     <div class="evidence">

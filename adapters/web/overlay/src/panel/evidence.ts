@@ -49,7 +49,16 @@ export class Evidence extends Store<Snapshot> {
 
   constructor(overlay: Overlay) {
     const problems = overlay.problems.list;
-    super({ picks: [], picksUnderWay: 0, shots: [], omitted: [], problems, serverErrors: [], takingPicture: false, failure: "" });
+    super({
+      picks: [],
+      picksUnderWay: 0,
+      shots: [],
+      omitted: [],
+      problems,
+      serverErrors: [],
+      takingPicture: false,
+      failure: "",
+    });
     this.#overlay = overlay;
     overlay.problems.onChange(() => this.#readProblems());
     addEventListener(FAULTS_KEY, () => void this.#readServer());
@@ -99,13 +108,21 @@ export class Evidence extends Store<Snapshot> {
     this.#change({ omitted: [] });
   }
 
-  /** Reads the picks and the server's errors again, as an edit may have changed them. It resolves once no picture is under way. */
+  /**
+   * Reads the picks and the server's errors again, as an edit may have changed them. It resolves once no picture is
+   * under way.
+   */
   refresh(): Promise<void> {
     return this.#enqueue(async () => {
       const { secrets } = this.#overlay;
-      const [fresh] = await Promise.all([Promise.all(this.snapshot.picks.map((pick) => refreshPick(pick, secrets))), this.#readServer()]);
+      const [fresh] = await Promise.all([
+        Promise.all(this.snapshot.picks.map((pick) => refreshPick(pick, secrets))),
+        this.#readServer(),
+      ]);
       // Meanwhile the user may have removed a pick, or written its note.
-      this.#change({ picks: this.snapshot.picks.map(({ id, note }) => ({ ...fresh.find((pick) => pick.id === id)!, note })) });
+      this.#change({
+        picks: this.snapshot.picks.map(({ id, note }) => ({ ...fresh.find((pick) => pick.id === id)!, note })),
+      });
     });
   }
 
@@ -144,7 +161,8 @@ export class Evidence extends Store<Snapshot> {
 
   async #addPicks(picks: Pick[]): Promise<Pick[]> {
     const found = await Promise.all(picks.map((pick) => refreshPick(pick, this.#overlay.secrets)));
-    const isSame = (a: Pick, b: Pick) => a.id === b.id || (!a.region && !b.region && !a.gone && elementOf(a) === elementOf(b));
+    const isSame = (a: Pick, b: Pick) =>
+      a.id === b.id || (!a.region && !b.region && !a.gone && elementOf(a) === elementOf(b));
     const added = found.filter((pick) => !this.snapshot.picks.some((other) => isSame(pick, other)));
     this.#change({ picks: [...this.snapshot.picks, ...added] });
     return added;

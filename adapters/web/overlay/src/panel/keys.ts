@@ -31,7 +31,8 @@ function keepFocus(model: Model) {
   }
   view.subscribe(follow);
   evidence.subscribe(follow);
-  const isWriting = () => view.snapshot.open && (draft.snapshot.text !== "" || performance.now() < letGoAt + MENU_CLOSING_MS);
+  const isWriting = () =>
+    view.snapshot.open && (draft.snapshot.text !== "" || performance.now() < letGoAt + MENU_CLOSING_MS);
 
   function takeBack() {
     if (!owner) return;
@@ -47,7 +48,8 @@ function keepFocus(model: Model) {
   guards.add((event) => {
     const { type, key } = event as KeyboardEvent;
     if (event.composedPath().includes(root.host)) {
-      if (type === "keydown") owner = key === "Tab" && !view.snapshot.picking ? undefined : (root.activeElement as HTMLElement);
+      if (type === "keydown")
+        owner = key === "Tab" && !view.snapshot.picking ? undefined : (root.activeElement as HTMLElement);
       return;
     }
     if (event.target === window || !/^(pointerdown|focus|focusin|keydown)$/.test(type)) return;

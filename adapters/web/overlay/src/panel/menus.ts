@@ -20,8 +20,10 @@ export function holdMenus(model: Model) {
   /** It ends early if the user presses on the page, and so goes on using it. */
   let holding = false;
 
-  const isWithin = (inner: Element | undefined, outer: Element) => closest(inner, (element) => element === outer) !== undefined;
-  const isHeld = (element: Element) => withheld.has(element) || evidence.snapshot.picks.some((pick) => isWithin(elementOf(pick), element));
+  const isWithin = (inner: Element | undefined, outer: Element) =>
+    closest(inner, (element) => element === outer) !== undefined;
+  const isHeld = (element: Element) =>
+    withheld.has(element) || evidence.snapshot.picks.some((pick) => isWithin(elementOf(pick), element));
 
   function withhold(event: MouseEvent) {
     const from = event.composedPath()[0];

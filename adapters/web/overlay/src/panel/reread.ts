@@ -48,7 +48,11 @@ function readPick(tag: string | undefined, lines: string, sentFrom: string): Omi
     const element = { ...readSummary(field("in")!), box: { ...NO_BOX, x: box.x - offset.x, y: box.y - offset.y } };
     return { path, element, region: { offset, within: all("has").map(readSummary) } };
   }
-  const origin = { component: field("component"), usedAt: field("component used at"), inside: field("inside an element from") };
+  const origin = {
+    component: field("component"),
+    usedAt: field("component used at"),
+    inside: field("inside an element from"),
+  };
   const element = { ...origin, tag, source: readSource(field("source")), selector: field("selector")!, box };
   return { path, element: { ...element, text: JSON.parse(field("text") ?? '""') } };
 }

@@ -20,9 +20,10 @@ export class SentEvidence {
   }
 
   keep(tag: string, { picks, shots, omitted }: { picks: Pick[]; shots: Shot[]; omitted: string[] }) {
-    const boxesOf = ({ boxes }: Shot) => Object.fromEntries(
-      picks.flatMap(({ id }, index) => (id in boxes ? [[rereadId(tag, index + 1), boxes[id]]] : [])),
-    );
+    const boxesOf = ({ boxes }: Shot) =>
+      Object.fromEntries(
+        picks.flatMap(({ id }, index) => (id in boxes ? [[rereadId(tag, index + 1), boxes[id]]] : [])),
+      );
     const described = shots.map((shot) => ({ ...shot, files: undefined, boxes: boxesOf(shot) }));
     const sent = { tag, omitted, shots: described, files: shots.flatMap(({ files }) => files) };
     this.#list = [...this.#list, sent].slice(-KEPT_PROMPTS);

@@ -8,7 +8,13 @@ import { screenshot } from "../capture/screenshot";
 import type { Overlay } from "../shared";
 
 /** A picture of the window, where it has each pick, and what it lacks. */
-export type Shot = { id: string; files: readonly [File]; windowWidth: number; boxes: Record<string, Box>; gaps?: string[] };
+export type Shot = {
+  id: string;
+  files: readonly [File];
+  windowWidth: number;
+  boxes: Record<string, Box>;
+  gaps?: string[];
+};
 
 export const SHOT_NAME = "page.png";
 
@@ -16,7 +22,9 @@ export async function takeShot(picks: Pick[], overlay: Overlay): Promise<Shot> {
   let [windowWidth, boxes] = [0, {}];
   const { png, gaps } = await screenshot(overlay, () => {
     windowWidth = innerWidth;
-    boxes = Object.fromEntries(picks.map((pick) => [pick.id, currentBox(pick)] as const).filter(([, box]) => box && inWindow(box)));
+    boxes = Object.fromEntries(
+      picks.map((pick) => [pick.id, currentBox(pick)] as const).filter(([, box]) => box && inWindow(box)),
+    );
   });
   return { id: randomId(), files: [new File([png], SHOT_NAME, { type: png.type })], windowWidth, boxes, gaps };
 }
@@ -31,7 +39,9 @@ export function withShot(shots: Shot[], shot: Shot, picks: Pick[]): Shot[] {
 }
 
 export async function markedPicture(shot: Shot, picks: Pick[]): Promise<File> {
-  const marks = picks.flatMap(({ id }, index) => (id in shot.boxes ? [{ number: index + 1, box: shot.boxes[id] }] : []));
+  const marks = picks.flatMap(({ id }, index) =>
+    id in shot.boxes ? [{ number: index + 1, box: shot.boxes[id] }] : [],
+  );
   const [image] = shot.files;
   return new File([await drawMarks(image, shot.windowWidth, marks)], image.name, { type: image.type });
 }
