@@ -1,7 +1,9 @@
 // The picture beside the browser's own, and what is said of the parts that cannot be drawn.
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { browserTest, site } from "./browser.js";
-import { PNG } from "./host.js";
+import { PNG, root } from "./host.js";
 import { chips, coloursAt, hover, overlaid, partOf, pick, pictureOf, send, served, startPicking } from "./overlay.js";
 
 const many = (count, make) => Array.from({ length: count }, (_, index) => make(index)).join("");
@@ -119,6 +121,21 @@ browserTest("what can be read is drawn, and the model is told of the rest", asyn
   for (const hatched of colours.slice(3)) assert.match(hatched, /^#([b-d].)\1\1$/);
   const [image, note] = (await host.tool("overlay__screenshot")).content;
   assert.deepEqual([image.type, note.text.split("\n").slice(1, 4).sort()], ["image", gaps.sort()]);
+});
+
+browserTest("a web font that cannot be had is named", async (t) => {
+  const folder = join(root, "node_modules", "playwright-core"); // any font will do, and this package has one
+  const font = readFileSync(join(folder, readdirSync(folder, { recursive: true }).find((name) => name.endsWith(".ttf"))));
+  const { host, page } = await served(t, {
+    "/font.ttf": (response) => response.writeHead(200, { "access-control-allow-origin": "*" }).end(font),
+    "/far.css": [200, "text/css", "@font-face { font-family: Far; src: url(/font.ttf) }"],
+    "/": [200, "text/html", `<overlay><style>@font-face { font-family: "Near by"; src: url(/font.ttf) }</style>
+      <script>document.write('<link rel="stylesheet" href="http://127.0.0.1:' + location.port + '/far.css">')</script>
+      <p style="font-family: 'Near by'">One</p><p style="font-family: Far">Two</p>`],
+  });
+  await page.evaluate(() => document.fonts.ready);
+  await pick(page, page.getByText("One"));
+  assert.deepEqual(partOf(await send(page, host, "Why?"), "Not drawn").slice(1), ["the font Far: its text is in another font"]);
 });
 
 browserTest("no copy of a password can be read in the picture", async (t) => {

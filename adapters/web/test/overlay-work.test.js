@@ -135,6 +135,11 @@ browserTest("overlay__reload returns once the page is back, and the draft is who
   assert.equal((await host.tool("overlay__element", { selector: "#total" })).json().elements[0].text, "Total 8");
   const prompt = await send(page, host);
   assert.deepEqual([wordsOf(prompt), prompt.picks[0].text, prompt.meta.file_name], ["Still wrong", '"Total 8"', "page.png"]);
+
+  // At once after a prompt, it waits for the page to hear that the prompt has arrived.
+  routes["/"] = html("<p>Total 9</p>");
+  await send(page, host, "Again.");
+  assert.equal((await host.tool("overlay__reload")).json().reloaded, true);
 });
 
 browserTest("overlay__reload refuses where it would lose a file, or the overlay", async (t) => {
@@ -142,7 +147,7 @@ browserTest("overlay__reload refuses where it would lose a file, or the overlay"
   await justType(page);
   await panel(page).locator("input[type=file]").setInputFiles({ name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("Notes") });
   await panel(page).getByText("notes.txt").waitFor();
-  assert.match((await host.tool("overlay__reload")).text, /not reloaded: the user is recording, or has files/);
+  assert.match((await host.tool("overlay__reload")).text, /not reloaded: the user is recording, or has work/);
 
   const other = await startHost(t);
   await visit(t, await site(t, `<script src="${other.url}/overlay.js" data-open></script>`));

@@ -35,7 +35,11 @@ function addScript(folder2, attributes2) {
 
 // overlay/src/faults.ts
 var FAULTS_KEY = "aiui.faults";
-var faultSources = () => globalThis[Symbol.for(FAULTS_KEY)] ??= [];
+function faultSources() {
+  const key = Symbol.for(FAULTS_KEY);
+  globalThis[key] ??= [];
+  return globalThis[key];
+}
 
 // next/page.ts
 var { folder, attributes } = JSON.parse(process.env.AIUI_PAGE);

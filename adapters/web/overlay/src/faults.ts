@@ -15,4 +15,8 @@ export type FaultSource = () => Fault[] | Promise<Fault[]>;
 /** Names the global symbol of the list of sources, and the window's event after which they are asked again. */
 export const FAULTS_KEY = "aiui.faults";
 
-export const faultSources = (): FaultSource[] => ((globalThis as any)[Symbol.for(FAULTS_KEY)] ??= []);
+export function faultSources(): FaultSource[] {
+  const key = Symbol.for(FAULTS_KEY);
+  (globalThis as any)[key] ??= [];
+  return (globalThis as any)[key];
+}

@@ -38,7 +38,10 @@ export async function stillOf(element: Element): Promise<Still> {
     // WebGL's pixels can be read only within the frame in which the page has drawn them.
     let src = readPixels(element, element.width, element.height);
     for (let tried = 0; !src && tried < FRAMES_TRIED; tried++) {
-      await new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, FRAME_TIMEOUT_MS)));
+      await new Promise((resolve) => {
+        requestAnimationFrame(resolve);
+        setTimeout(resolve, FRAME_TIMEOUT_MS);
+      });
       src = readPixels(element, element.width, element.height);
     }
     // It is not hatched, as an empty canvas often lies over a whole page.
@@ -79,7 +82,7 @@ export async function fetchImage(url: string): Promise<Still> {
     if (!response.ok) return { src: BLANK };
     const reader = new FileReader();
     reader.readAsDataURL(await response.blob());
-    await new Promise((resolve) => (reader.onloadend = resolve));
+    await new Promise((resolve) => reader.addEventListener("loadend", resolve));
     return { src: reader.result as string };
   } catch {
     return { src: HATCHED, gap: `an image: hatched, as it is of another origin or could not be fetched: ${url}` };

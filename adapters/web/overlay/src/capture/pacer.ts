@@ -8,7 +8,9 @@ export class PageChanged extends Error {}
 export class Pacer {
   #changed = false;
   #sliceEnds = 0;
-  #noteChange = () => (this.#changed = true);
+  #noteChange = () => {
+    this.#changed = true;
+  };
   #observer = new MutationObserver((changes) => {
     const nodes = changes.flatMap(({ addedNodes, removedNodes }) => [...addedNodes, ...removedNodes]);
     if (nodes.some((node) => node.nodeType === Node.ELEMENT_NODE)) this.#noteChange();

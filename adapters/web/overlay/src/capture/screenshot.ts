@@ -123,9 +123,11 @@ function allowsInlineStyles(root: ShadowRoot): boolean {
 /** Returns the web fonts that the copy uses and does not have, such as those of another origin's style sheet. */
 function missingFonts({ fontFamilies, svgStyleElement }: Context): string[] {
   const faces = svgStyleElement!.textContent.toLowerCase().match(/@font-face[^}]*/g) ?? [];
-  const isEmbedded = (family: string) => faces.some((face) => face.includes(family) && /data:|local\(/.test(face));
+  const embedded = faces
+    .filter((face) => /data:|local\(/.test(face))
+    .map((face) => /font-family: "?([^";]*)/.exec(face)?.[1]);
   const loaded = [...document.fonts]
     .filter(({ status }) => status === "loaded")
     .map(({ family }) => family.replaceAll('"', ""));
-  return loaded.filter((family) => fontFamilies.has(family.toLowerCase()) && !isEmbedded(family.toLowerCase()));
+  return loaded.filter((family) => fontFamilies.has(family.toLowerCase()) && !embedded.includes(family.toLowerCase()));
 }

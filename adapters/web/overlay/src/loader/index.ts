@@ -25,7 +25,7 @@ const OPEN_EVENT = "aiui-open";
 const SLOW_LOAD_MS = 1500;
 const LONGEST_HOLD_MS = 3000;
 const FROM_BOOKMARKLET = "not reloaded: the overlay came from a bookmarklet, and would be gone. Ask the user to reload";
-const WOULD_LOSE = "not reloaded: the user is recording, or has files that a reload would lose. Try again later";
+const WOULD_LOSE = "not reloaded: the user is recording, or has work that a reload would lose. Try again later";
 
 function start(script: HTMLScriptElement) {
   const { key = DEFAULT_SHORTCUT, side, root: sourceRoot, discovery } = script.dataset;

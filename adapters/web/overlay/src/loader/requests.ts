@@ -115,7 +115,11 @@ async function readReply(
     const reader = copy().body!.pipeThrough(new TextDecoderStream()).getReader();
     const stop = () => void reader.cancel().catch(() => {});
     setTimeout(stop, REPLY_TIMEOUT_MS);
-    for (let read; text.length < LONGEST_REPLY && !(read = await reader.read()).done;) text += read.value;
+    while (text.length < LONGEST_REPLY) {
+      const { done, value } = await reader.read();
+      if (done) break;
+      text += value;
+    }
     stop();
   } catch {
     // It has no body, or the page has aborted it. What has come is kept.

@@ -1,6 +1,6 @@
 // The part of the overlay that is loaded on first use. The loader calls what this exports.
 
-import { Markdown, mount } from "../../../ui";
+import { Markdown, mount, type Outbox } from "../../../ui";
 import { readyToReload } from "../../../ui/leaving";
 import { GAPS_HEADING } from "../capture/gaps";
 import { screenshot } from "../capture/screenshot";
@@ -25,6 +25,8 @@ export type Panel = {
   readyToReload(): Promise<boolean>;
 };
 
+const LONGEST_SEND_MS = 5000;
+
 export async function picture(overlay: Overlay) {
   const { png, gaps } = await screenshot(overlay);
   return { png, note: gaps.length > 0 ? [`${GAPS_HEADING}:`, ...gaps].join("\n") : "" };
@@ -46,6 +48,24 @@ export async function mountPanel(overlay: Overlay): Promise<Panel> {
       else view.startPicking();
     },
     togglePicking: () => (view.snapshot.picking ? view.stopPicking() : view.startPicking()),
-    readyToReload: () => evidence.refresh().then(readyToReload),
+    async readyToReload() {
+      await evidence.refresh();
+      await sendingEnds(model.outbox);
+      return readyToReload();
+    },
   };
+}
+
+/** A quick model may ask for a reload before this page has heard that its prompt arrived. */
+function sendingEnds(outbox: Outbox): Promise<void> {
+  return new Promise((resolve) => {
+    const check = () => {
+      if (outbox.snapshot.items.some(({ state }) => state === "queued" || state === "sending")) return;
+      stop();
+      resolve();
+    };
+    const stop = outbox.subscribe(check);
+    setTimeout(resolve, LONGEST_SEND_MS);
+    check();
+  });
 }
