@@ -104,7 +104,7 @@ func TestHowAStopIsCarried(t *testing.T) {
 		}, fate{cause: "stopped"}, fate{cause: "stopped"}},
 		"by the inbox, only the main agent is told": {play: func(s scene) {
 			s.typed("t1", "check it")
-			s.fetch("t1", "a")
+			s.fetch("a")
 			s.stop("telling")
 			s.begin("t1", "foreground", "one")
 			s.gets(none)
@@ -113,7 +113,7 @@ func TestHowAStopIsCarried(t *testing.T) {
 		}, a: fate{cause: "withdrawn"}},
 		"only background work is left": {play: func(s scene) {
 			s.push("t1", "a")
-			s.launch("t1", "agent")
+			s.launch()
 			s.background("t1", "build")
 			s.host.stop("t1", "Started", "agent", "build")
 			s.stop("stopping")

@@ -25,16 +25,16 @@ func (h *host) step(turn, name string) {
 	h.end(turn, "", name)
 }
 
-func (h *host) launch(turn, agent string) {
-	h.tool(turn, "Agent", `"status":"async_launched","agentId":"`+agent+`"`)
-}
+// launch has the first turn begin a background subagent, named agent.
+func (h *host) launch() { h.tool("t1", "Agent", `"status":"async_launched","agentId":"agent"`) }
 
-func (h *host) fetch(turn string, ids ...string) {
-	h.event("PreToolUse", turn, `"tool_name":"mcp__aiui__inbox"`)
+// fetch is a call of the inbox in the first turn.
+func (h *host) fetch(ids ...string) {
+	h.event("PreToolUse", "t1", `"tool_name":"mcp__aiui__inbox"`)
 	for _, id := range ids {
 		h.Fetched(id, h.now)
 	}
-	h.tool(turn, "mcp__aiui__inbox", "")
+	h.tool("t1", "mcp__aiui__inbox", "")
 }
 
 // steps names a prompt's steps, with "…" after one that runs and "!" after one that has failed.
@@ -95,7 +95,7 @@ func TestWhoseStepItIs(t *testing.T) {
 			h.push("t1", "a")
 			h.begin("t1", "foreground", "one")
 			h.end("t1", "foreground", "one")
-			h.launch("t1", "agent")
+			h.launch()
 			h.begin("t1", "agent", "two")
 			h.stop("t1", "Asked", "agent")
 			h.push("t2", "b")
@@ -106,7 +106,7 @@ func TestWhoseStepItIs(t *testing.T) {
 		}, a: "one two three!", b: "four"},
 		"not the user's subagent's": {play: func(h *host) {
 			h.typed("t1", "private")
-			h.launch("t1", "agent")
+			h.launch()
 			h.stop("t1", "Asked", "agent")
 			h.push("t2", "a")
 			h.begin("t1", "agent", "one")
@@ -114,7 +114,7 @@ func TestWhoseStepItIs(t *testing.T) {
 		}},
 		"not a subagent's once the user has typed into its turn": {play: func(h *host) {
 			h.push("t1", "a")
-			h.launch("t1", "agent")
+			h.launch()
 			h.typed("t1", "private")
 			h.begin("t1", "agent", "one")
 			h.stop("t1", "Asked", "agent")
@@ -123,16 +123,16 @@ func TestWhoseStepItIs(t *testing.T) {
 		"the inbox, from one hand-over to the next": {play: func(h *host) {
 			h.typed("t1", "watch it")
 			h.step("t1", "before")
-			h.fetch("t1", "a", "a2")
+			h.fetch("a", "a2")
 			h.step("t1", "one")
-			h.fetch("t1")
+			h.fetch()
 			h.step("t1", "between")
-			h.fetch("t1", "b")
+			h.fetch("b")
 			h.step("t1", "two")
 			h.typed("t1", "private")
 			h.step("t1", "after")
 		}, a2: "one", b: "two"},
-		"not a hand-over of two senders": {play: func(h *host) { h.typed("t1", "check it"); h.fetch("t1", "a", "b"); h.step("t1", "one") }},
+		"not a hand-over of two senders": {play: func(h *host) { h.typed("t1", "check it"); h.fetch("a", "b"); h.step("t1", "one") }},
 		"not a hand-over along with typed words": {play: func(h *host) {
 			h.typed("t1", "watch it")
 			h.event("PreToolUse", "t1", `"tool_name":"mcp__aiui__inbox"`)
