@@ -94,7 +94,7 @@ func realConn(t *testing.T) connSide {
 	var sockets ws.Server
 	accepted := make(chan ports.Conn)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_ = sockets.Upgrade(w, r, func(conn ports.Conn) {
+		_ = sockets.Detach(w, r, func(conn ports.Conn) {
 			accepted <- conn
 			<-t.Context().Done()
 		})
