@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// DefaultModel knows many languages, and needs no GPU. docs/media.md compares it with others.
+// DefaultModel knows many languages, and needs no GPU. docs/reference/media.md compares it with others.
 const DefaultModel = "base-q8_0"
 
 // Choice is what the user asked for. An empty field keeps the stored setting, or takes the default.
