@@ -33,7 +33,8 @@ function pagesOf({ path, headers }: FailedRequest): string[] {
 
 /** An error's stack points at chunks. Next has `inspect` map it to the sources, and add an excerpt. */
 function describe(error: unknown, root: string): { text: string; site?: string; file?: string } {
-  const text = stripVTControlCharacters(inspect(error, { depth: 1 }));
+  // Deeper down, an HTTP library's errors hold headers and bodies.
+  const text = stripVTControlCharacters(inspect(error, { depth: 0 }));
   for (const [, path, line] of text.matchAll(/^ +at (?:async )?(?:.*? \()?(.+):(\d+):\d+\)?(?: \{)?$/gm)) {
     const file = resolve(root, path);
     if (/node_modules|\.next/.test(path) || editedAt(file) === undefined) continue;

@@ -21,21 +21,22 @@ const UNSEEN = /^(html|head|title|meta|link|base|script|style)$/;
 
 /** The tags of these renderers are no HTML, and an attribute that they do not know is an error. */
 const OTHER_RENDERER = /["'](@react-three\/|three["'/]|@pixi\/react)/;
-/** Some of three.js's tags, for a file that imports nothing of it. */
-const THREE_TAG = /^(mesh|group|primitive|points|sprite|color|fog|scene|bone)$|^(?!fe|(linear|radial)Gradient|clipPath|textPath|foreignObject).*[A-Z]/;
+/** A file may use three.js's tags and import nothing of it. Most are in camel case, as only a few of SVG's are. */
+const THREE_TAG = /^(mesh|group|primitive|points|sprite|color|fog|scene|bone)$|[A-Z]/;
 
 export default function stampSites(this: Loader, source: string, earlierMap?: unknown) {
   const { resourcePath } = this;
   const file = relative(this.getOptions().root, resourcePath).replaceAll("\\", "/");
   const edited = new MagicString(source);
-  const isHtml = (tag: string) => !OTHER_RENDERER.test(source) && !THREE_TAG.test(tag);
+  const rendersHtml = !OTHER_RENDERER.test(source);
+  const takesStamp = (tag: string) => rendersHtml && !THREE_TAG.test(tag) && !UNSEEN.test(tag);
   let records = false;
   for (const [element, parent] of elementsOf(treeOf(source, resourcePath))) {
     const { name, typeArguments, typeParameters } = element.openingElement;
     const site = JSON.stringify(`${file}:${element.loc.start.line}`);
     if (name.type === "JSXIdentifier" && /^[a-z]/.test(name.name)) {
       const afterName = (typeArguments ?? typeParameters ?? name).end;
-      if (isHtml(name.name) && !UNSEEN.test(name.name)) edited.appendLeft(afterName, ` data-source-loc={${site}}`);
+      if (takesStamp(name.name)) edited.appendLeft(afterName, ` data-source-loc={${site}}`);
       continue;
     }
     const inJsx = /^JSX(Element|Fragment|Attribute)$/.test(parent.type);
@@ -55,7 +56,7 @@ function treeOf(source: string, path: string): Node | undefined {
   try {
     if (withoutMark(source) !== withoutMark(readFileSync(path, "utf8"))) return undefined;
     const types = path.endsWith(".tsx") ? (["typescript"] as const) : [];
-    return parse(source, { sourceType: "module", attachComment: false, plugins: ["jsx", "decorators-legacy", ...types] });
+    return parse(source, { sourceType: "module", plugins: ["jsx", "decorators-legacy", ...types] });
   } catch {
     return undefined;
   }

@@ -9,8 +9,8 @@ import { serveOverlay } from "../dev/files";
 import { sessionHandler } from "../dev/session";
 import { recordExceptions } from "./exceptions";
 
-/** Below the ports that systems hand out, and apart from the channel's own. */
-const FIRST_PORT = 30_000;
+/** Below the ports that systems hand out, and apart from those of sessions and proxies. */
+const FIRST_PORT = 18_000;
 const PORTS = 2000;
 
 /** Returns the URL of the server's folder. Next reads its config twice, and may load this module anew each time. */
@@ -24,7 +24,8 @@ export function startServer(root: string, tag: string | undefined, allowedDevOri
 async function listen(root: string, handle: ReturnType<typeof handler>): Promise<string> {
   const server = createServer(handle).unref();
   const listenOn = (port: number) => once(server.listen(port, "127.0.0.1"), "listening");
-  await listenOn(FIRST_PORT + (createHash("sha256").update(root).digest().readUInt32BE() % PORTS)).catch(() => listenOn(0));
+  const ownPort = FIRST_PORT + (createHash("sha256").update(root).digest().readUInt32BE() % PORTS);
+  await listenOn(ownPort).catch(() => listenOn(0));
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}/@aiui/`;
 }
 
@@ -38,13 +39,15 @@ function handler(root: string, tag: string | undefined, allowedDevOrigins: strin
     }
     if (origin) response.setHeader("Access-Control-Allow-Origin", origin).setHeader("Vary", "Origin");
     // An app's tracing may add headers to our requests.
-    if (request.method === "OPTIONS") return void response.writeHead(204, { "Access-Control-Allow-Headers": "*" }).end();
+    response.setHeader("Access-Control-Allow-Headers", "*");
+    if (request.method === "OPTIONS") return void response.writeHead(204).end();
     const [, name = "", query] = /^\/@aiui\/([^?]*)(.*)/.exec(request.url ?? "") ?? [];
     if (name === "session") return void serveSession(request, response);
     if (name !== "exceptions") return void serveOverlay(__dirname, name, response);
     const asked = new URLSearchParams(query);
-    const faults = origin ? exceptionsOf(new URL(origin).host, asked.get("path") ?? "", Number(asked.get("since"))) : [];
-    response.writeHead(200, { "Content-Type": "application/json", "Cache-Control": "no-store" }).end(JSON.stringify(faults));
+    const [path, since] = [asked.get("path") ?? "", Number(asked.get("since"))];
+    response.writeHead(200, { "Content-Type": "application/json", "Cache-Control": "no-store" });
+    response.end(JSON.stringify(origin ? exceptionsOf(new URL(origin).host, path, since) : []));
   };
 }
 
@@ -53,7 +56,7 @@ function isAllowed(origin: string, allowedDevOrigins: string[]): boolean {
   if (!URL.canParse(origin)) return false;
   const { hostname } = new URL(origin);
   return ["localhost", "**.localhost", "127.0.0.1", "[::1]", ...allowedDevOrigins].some((pattern) => {
-    const labels = pattern.split(".").map((label) => ({ "*": "[^.]+", "**": ".+" })[label] ?? label.replace(/\W/g, "\\$&"));
-    return new RegExp(`^${labels.join("\\.")}$`, "i").test(hostname);
+    const source = pattern.replace(/\*+|\W/g, (part) => ({ "*": "[^.]+", "**": ".+" })[part] ?? `\\${part}`);
+    return new RegExp(`^${source}$`, "i").test(hostname);
   });
 }

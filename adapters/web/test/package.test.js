@@ -30,12 +30,14 @@ test("it installs from a git URL with no build and no dependency, and has types"
     import type { UserConfig } from "vite";
     import { ask } from "aiui-claude-channel-client";
     import aiui from "aiui-claude-channel-client/vite";
+    import wrap from "aiui-claude-channel-client/next";
+    const next: { basePath: string } = await wrap(async () => ({ basePath: "/shop" }), { tag: "web" })("phase-production-build");
     const config: UserConfig = { plugins: [aiui({ key: "F2" })] };
     // @ts-expect-error there is no such side
     aiui({ side: "top" });
     // @ts-expect-error an answer is a string
     const wrong = (): Promise<number> => ask("Why?");
-    console.log(typeof ask, config.plugins?.length);`);
+    console.log(typeof ask, config.plugins?.length, JSON.stringify(next));`);
   run(app, process.execPath, join(root, "node_modules/typescript/bin/tsc"), "--strict", "--skipLibCheck", "--target", "es2022", "--module", "nodenext", "use.ts");
-  assert.equal(run(app, process.execPath, "use.js"), "function 1\n");
+  assert.equal(run(app, process.execPath, "use.js"), 'function 1 {"basePath":"/shop"}\n');
 });

@@ -2,13 +2,13 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { stripVTControlCharacters } from "node:util";
 import { root, startHost } from "./host.js";
+import { freePort } from "./proxy.js";
 
 const apps = join(root, "adapters/web/test/apps");
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "aiui-vite-")));
@@ -84,15 +84,6 @@ export async function startServer(t, app, args, { node = process.execPath, cwd =
 }
 
 export const startVite = (t, app) => startServer(t, app, [app.vite]);
-
-/** Vite 5 takes port 0 for its default. */
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 /** Starts a session that is in the registry which the app's development server reads. */
 export const startSession = (t, app, dir = app.dir, flags = []) => startHost(t, dir, flags, { AIUI_CACHE: app.cache });

@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { resolveConfig } from "vite";
 import aiui from "../client/dist/vite.js";
 import { browserTest, site, visit } from "./browser.js";
-import { composer, launcher, panel, pick, send } from "./overlay.js";
+import { composer, justType, launcher, panel, pick, send } from "./overlay.js";
 import { pairingLink } from "./pairing.js";
 import { project, startServer, startSession, startVite } from "./vite.js";
 
@@ -139,6 +139,22 @@ for (const versions of ["current", "older"]) {
     const page = await visit(t, await startServer(t, app, ["server.js"]));
     await pick(page, page.getByText("Cart", { exact: true }));
     assert.equal((await send(page, host, "Here?")).picks[0].source, "src/Card.jsx:4");
+  });
+
+  browserTest(`${versions} Vite: a prompt has a compile error with its line, until it is mended`, async (t) => {
+    const app = project("react", { versions });
+    const host = await startSession(t, app);
+    const page = await visit(t, await startVite(t, app));
+    await page.getByText("Cart", { exact: true }).waitFor();
+    app.edit("src/Card.jsx", "<h2>", "<h2 =>");
+    await page.locator("vite-error-overlay").waitFor({ state: "attached" });
+    await justType(page);
+    assert.match((await send(page, host, "It is broken.")).content, /^Compile error: src\/Card.jsx:4\n[^]*<h2 =>/m);
+    const standing = () => page.evaluate(() => globalThis[Symbol.for("aiui.faults")].flatMap((source) => source()).length);
+    assert.equal(await standing(), 1);
+    app.edit("src/Card.jsx", "<h2 =>", "<h2>Your ");
+    await page.getByText("Your Cart").waitFor();
+    assert.equal(await standing(), 0);
   });
 
   test(`${versions} Vite: the plugin's routes keep to allowedHosts`, async (t) => {

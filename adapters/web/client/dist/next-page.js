@@ -45,27 +45,27 @@ function faultSources() {
 var { folder, attributes } = JSON.parse(process.env.AIUI_PAGE);
 globalThis[Symbol.for(DISCOVERY_KEY)] = `${folder}session`;
 if (attributes) {
-  faultSources().push(compileErrors, exceptions);
+  faultSources().push(watchCompileErrors(), exceptions);
   addScript(folder, attributes);
 }
 async function exceptions() {
   const query = new URLSearchParams({ path: location.pathname, since: String(Math.floor(performance.timeOrigin)) });
   return (await request(`${folder}exceptions?${query}`)).json();
 }
-function compileErrors() {
+function watchCompileErrors() {
+  let faults = [];
   const script = document.querySelector('script[src*="/_next/"]');
-  const socket = new WebSocket(script.src.replace(/^http(.*?\/_next\/).*/, "ws$1hmr"));
-  return new Promise((resolve) => {
-    socket.addEventListener("close", () => resolve([]));
-    socket.addEventListener("message", ({ data }) => {
-      const message = typeof data === "string" ? JSON.parse(data) : {};
-      if (message.type !== "sync") return;
-      resolve(message.errors.map(compileFault));
-      socket.close();
-    });
+  const socket = script && new WebSocket(script.src.replace(/^http(.*?\/_next\/).*/, "ws$1hmr"));
+  socket?.addEventListener("message", ({ data }) => {
+    const message = typeof data === "string" ? JSON.parse(data) : {};
+    if (message.type !== "sync" && message.type !== "built") return;
+    faults = message.errors.map(compileFault);
+    dispatchEvent(new Event(FAULTS_KEY));
   });
+  return () => faults;
 }
 function compileFault({ message }) {
-  const text = message.replace(/\x1b\[[\d;]*m/g, "").trim();
+  const plain = message.replace(/\x1b\[[\d;]*m/g, "");
+  const text = plain.split(/^Generated code of loaders \[[^\]]*next-loader\.cjs\]/m)[0].trim();
   return { kind: "compile", site: /^(?:\.\/)?(.+?:\d+):\d+$/m.exec(text)?.[1], text };
 }

@@ -221,7 +221,7 @@ function pagesOf({ path, headers }) {
   return [path.split("?")[0], ...made ? [new URL(referer).pathname] : []];
 }
 function describe(error, root) {
-  const text = (0, import_node_util.stripVTControlCharacters)((0, import_node_util.inspect)(error, { depth: 1 }));
+  const text = (0, import_node_util.stripVTControlCharacters)((0, import_node_util.inspect)(error, { depth: 0 }));
   for (const [, path, line] of text.matchAll(/^ +at (?:async )?(?:.*? \()?(.+):(\d+):\d+\)?(?: \{)?$/gm)) {
     const file = (0, import_node_path5.resolve)(root, path);
     if (/node_modules|\.next/.test(path) || editedAt(file) === void 0) continue;
@@ -239,7 +239,7 @@ function editedAt(file) {
 }
 
 // next/server.ts
-var FIRST_PORT = 3e4;
+var FIRST_PORT = 18e3;
 var PORTS = 2e3;
 function startServer(root, tag, allowedDevOrigins) {
   const started = globalThis[/* @__PURE__ */ Symbol.for("aiui.nextServers")] ??= {};
@@ -249,7 +249,8 @@ function startServer(root, tag, allowedDevOrigins) {
 async function listen(root, handle) {
   const server = (0, import_node_http.createServer)(handle).unref();
   const listenOn = (port) => (0, import_node_events.once)(server.listen(port, "127.0.0.1"), "listening");
-  await listenOn(FIRST_PORT + (0, import_node_crypto2.createHash)("sha256").update(root).digest().readUInt32BE() % PORTS).catch(() => listenOn(0));
+  const ownPort = FIRST_PORT + (0, import_node_crypto2.createHash)("sha256").update(root).digest().readUInt32BE() % PORTS;
+  await listenOn(ownPort).catch(() => listenOn(0));
   return `http://127.0.0.1:${server.address().port}/@aiui/`;
 }
 function handler(root, tag, allowedDevOrigins) {
@@ -261,21 +262,23 @@ function handler(root, tag, allowedDevOrigins) {
       return void response.writeHead(403).end("this page is not on localhost, nor in allowedDevOrigins");
     }
     if (origin) response.setHeader("Access-Control-Allow-Origin", origin).setHeader("Vary", "Origin");
-    if (request.method === "OPTIONS") return void response.writeHead(204, { "Access-Control-Allow-Headers": "*" }).end();
+    response.setHeader("Access-Control-Allow-Headers", "*");
+    if (request.method === "OPTIONS") return void response.writeHead(204).end();
     const [, name = "", query] = /^\/@aiui\/([^?]*)(.*)/.exec(request.url ?? "") ?? [];
     if (name === "session") return void serveSession(request, response);
     if (name !== "exceptions") return void serveOverlay(__dirname, name, response);
     const asked = new URLSearchParams(query);
-    const faults = origin ? exceptionsOf(new URL(origin).host, asked.get("path") ?? "", Number(asked.get("since"))) : [];
-    response.writeHead(200, { "Content-Type": "application/json", "Cache-Control": "no-store" }).end(JSON.stringify(faults));
+    const [path, since] = [asked.get("path") ?? "", Number(asked.get("since"))];
+    response.writeHead(200, { "Content-Type": "application/json", "Cache-Control": "no-store" });
+    response.end(JSON.stringify(origin ? exceptionsOf(new URL(origin).host, path, since) : []));
   };
 }
 function isAllowed(origin, allowedDevOrigins) {
   if (!URL.canParse(origin)) return false;
   const { hostname } = new URL(origin);
   return ["localhost", "**.localhost", "127.0.0.1", "[::1]", ...allowedDevOrigins].some((pattern) => {
-    const labels = pattern.split(".").map((label) => ({ "*": "[^.]+", "**": ".+" })[label] ?? label.replace(/\W/g, "\\$&"));
-    return new RegExp(`^${labels.join("\\.")}$`, "i").test(hostname);
+    const source = pattern.replace(/\*+|\W/g, (part) => ({ "*": "[^.]+", "**": ".+" })[part] ?? `\\${part}`);
+    return new RegExp(`^${source}$`, "i").test(hostname);
   });
 }
 

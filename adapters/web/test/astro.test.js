@@ -1,0 +1,42 @@
+// From a pick or an error in a real Astro app to the prompt at the host.
+import assert from "node:assert/strict";
+import { browserTest, visit } from "./browser.js";
+import { justType, pick, send } from "./overlay.js";
+import { sitesOf } from "./sites.js";
+import { project, startServer, startSession } from "./vite.js";
+
+const node = process.env.ASTRO_NODE;
+const canRun = node || process.env.CI || process.versions.node.localeCompare("22.23", "en", { numeric: true }) > 0;
+const astroTest = (name, run) => browserTest(name, (t) => (canRun ? run(t) : t.skip("Astro needs Node 22.23: name one in ASTRO_NODE")));
+
+const astroApp = () => project("astro", { versions: "astro" });
+const startAstro = (t, app) => startServer(t, app, ["node_modules/astro/bin/astro.mjs", "dev"], { node });
+const text = (page, words) => page.locator("#app").getByText(words, { exact: true });
+
+async function checkPicks(page, app, host) {
+  await page.locator("[data-astro-source-file]").first().waitFor({ state: "detached" }); // the toolbar removes the stamps
+  await pick(page, ...["Cart", "Oolong", "Pay"].map((words) => text(page, words)));
+  assert.deepEqual(sitesOf(await send(page, host, "Align these.")), [
+    ["Card", app.lineOf("src/components/Card.astro", "<h2"), undefined],
+    ["index", app.lineOf("src/pages/index.astro", "<li"), undefined],
+    ["index", app.lineOf("src/pages/index.astro", "<button"), undefined],
+  ]);
+}
+
+astroTest("each pick has its line, before and after an edit, and an error page has its exception", async (t) => {
+  const app = astroApp();
+  const host = await startSession(t, app);
+  const url = await startAstro(t, app);
+  const page = await visit(t, url);
+  await checkPicks(page, app, host);
+  app.edit("src/pages/index.astro", "<h1>Tea shop", "\n\n<h1>Tea house");
+  await text(page, "Tea house").waitFor();
+  await checkPicks(page, app, host);
+  await page.keyboard.press("Escape");
+
+  assert.equal((await page.goto(`${url}boom`)).status(), 500);
+  await page.locator("vite-error-overlay").waitFor({ state: "attached" });
+  await justType(page);
+  const { content } = await send(page, host, "It is broken.");
+  assert.match(content, new RegExp(`Server exception: ${app.lineOf("src/pages/boom.astro", "throw")}\n.*the orders table is missing`));
+});
