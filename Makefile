@@ -9,7 +9,7 @@ TEST_PYTHON := adapters/web/test/apps/python/.venv
 FUZZTIME ?= 2m
 BUN     ?= $(CURDIR)/bench/node_modules/.bin/bun
 
-.PHONY: build test race limits lint web test-browser picture fuzz soak bench bench-console bench-overlay bench-proxy speech bench-go dist
+.PHONY: build test race limits lint web reference test-browser picture fuzz soak bench bench-console bench-overlay bench-proxy speech bench-go dist
 
 build:
 	$(BUILD) -o $(BINARY) ./cmd/$(PROGRAM)
@@ -35,6 +35,10 @@ lint: node_modules
 # Rebuilds the dist folders under adapters/web, which are committed.
 web: node_modules
 	npm run bundle
+
+# Rewrites docs/reference/commands.md, which a test holds to the program.
+reference:
+	go test ./cmd/$(PROGRAM)/internal/cli -update
 
 test-browser: web $(TEST_APPS) $(TEST_PYTHON)
 	$(MAKE) build

@@ -14,10 +14,10 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
-// withDocumentedHook makes the user's folder a repository, with the hook of docs/reference/scripts.md.
+// withDocumentedHook makes the user's folder a repository, with the hook of docs/tests-logs-webhooks.md.
 func (u user) withDocumentedHook() user {
 	u = u.with("PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH"))
-	page := string(check.Must(os.ReadFile("../../docs/reference/scripts.md")))
+	page := string(check.Must(os.ReadFile("../../docs/tests-logs-webhooks.md")))
 	u.install("pre-commit", regexp.MustCompile("(?s)## A git hook.*?#!/bin/sh\n(.*?)```").FindStringSubmatch(page)[1])
 	check.Same(u.t, (<-u.git("init", "--template=")).code, 0)
 	check.Same(u.t, (<-u.git("config", "core.hooksPath", filepath.Join(u.home, "bin"))).code, 0)

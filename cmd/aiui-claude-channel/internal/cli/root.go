@@ -26,9 +26,7 @@ type exitCode int
 
 func (code exitCode) Error() string { return fmt.Sprintf("exit code %d", int(code)) }
 
-// Run executes a command line and returns the exit code: 0 for success, 1 for
-// failure, 2 for bad usage, or a command's own [exitCode].
-func Run(version string, args []string) int {
+func newRoot(version string) *cobra.Command {
 	root := &cobra.Command{
 		Use:     name,
 		Short:   "Send prompts, media and page tools into a running Claude Code session,\nand get answers back",
@@ -64,6 +62,13 @@ func Run(version string, args []string) int {
 	if err == nil {
 		completion.Example = "  source <(aiui-claude-channel completion bash)"
 	}
+	return root
+}
+
+// Run executes a command line and returns the exit code: 0 for success, 1 for
+// failure, 2 for bad usage, or a command's own [exitCode].
+func Run(version string, args []string) int {
+	root := newRoot(version)
 	// An error from before a command starts is cobra's, about its flags or arguments.
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
