@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { browserTest, visit } from "../adapters/web/test/browser.js";
 import { button, field, fillHistory, openConsole } from "../adapters/web/test/console.js";
 import { startHost } from "../adapters/web/test/host.js";
+import { pageClock } from "./clock.mjs";
 
 /* global document, requestAnimationFrame */
 
@@ -21,18 +22,6 @@ function spread(times) {
   const sorted = times.toSorted((a, b) => a - b);
   const at = (share) => sorted[Math.floor(share * (sorted.length - 1))].toFixed(1);
   return `median ${at(0.5)} ms, 99th percentile ${at(0.99)} ms, of ${sorted.length}`;
-}
-
-/** Returns a function that runs some work, and gives the processor time that the page's main thread took meanwhile, in milliseconds. */
-async function pageClock(page) {
-  const devtools = await page.context().newCDPSession(page);
-  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
-  const now = async () => 1000 * (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration").value;
-  return async (work) => {
-    const before = await now();
-    await work();
-    return (await now()) - before;
-  };
 }
 
 function serverMs(host) {

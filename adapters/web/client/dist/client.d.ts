@@ -152,75 +152,6 @@ type OfflineOptions = {
 	/** Gets the cause of an outage, and again if that changes. By default it goes to console.warn. */
 	onOffline?: (reason: string) => void;
 };
-export type Codec<Payload> = {
-	encode: (payload: Payload) => Uint8Array | Promise<Uint8Array>;
-	decode: (bytes: Uint8Array) => Payload;
-};
-/** Payloads as JSON. No value is an empty payload. */
-export declare const jsonCodec: Codec<any>;
-/** Payloads as they are. A string goes as UTF-8. */
-export declare const rawCodec: Codec<ArrayBufferView | ArrayBuffer | Blob | string>;
-export type Reply = {
-	ok: boolean;
-	threadId?: string;
-	closed?: boolean;
-	/** Set if a prompt went out, or is pending. */
-	promptId?: string;
-	/** The thread closed with nothing to send. */
-	sent?: false;
-	error?: string;
-	fatal?: boolean;
-	/** The server has kept the thread whole: call finish again. */
-	retry?: boolean;
-	/** The prompt is partly written, and arrives when the host reads again. */
-	pending?: boolean;
-	/** The connection ended before the reply: the prompt may have been delivered. */
-	unknown?: boolean;
-};
-export type Chunk = {
-	kind: "attachment";
-	id: string;
-	mime?: string;
-	name?: string;
-} | Record<string, unknown>;
-/** Frames go out in the order of the calls, which need not be awaited. Neither method rejects. */
-export type Thread<Payload> = {
-	threadId: string;
-	send: (payload: Payload, options?: {
-		chunk?: Chunk;
-	}) => Promise<Reply>;
-	/** Waits until the earlier frames are accepted, and sends nothing if one was not. */
-	finish: (payload?: Payload, options?: {
-		chunk?: Chunk;
-		idempotencyKey?: string;
-	}) => Promise<Reply>;
-};
-export type StreamOptions<Payload> = {
-	/** By default text-concat. */
-	format?: string;
-	/** By default rawCodec for screenshots and attachments, and otherwise jsonCodec. */
-	codec?: Codec<Payload>;
-	/** The hello's meta: `{tab?: {url, title}, source?: {root}}`. */
-	meta?: object;
-	/** Ask the model to answer each prompt, through onPush. */
-	replies?: boolean;
-	/** With `replies`, onPush also gets each step of the work, as it starts and as it ends. */
-	work?: boolean;
-	onPush?: (push: {
-		kind: string;
-		[field: string]: any;
-	}) => void;
-};
-export type ChannelClient<Payload> = Connected & {
-	openThread(id?: string): Thread<Payload>;
-};
-/** Opens a /ws connection, which reconnects whenever it drops. It rejects if the first attempt fails. */
-export declare function connectChannelClient<Payload = any>(options?: ServerOptions & StreamOptions<Payload>): Promise<ChannelClient<Payload>>;
-/**
- * Resolves with the answer to a prompt that was sent earlier: before a reload, by another process, or to an earlier run of the server.
- * It first reports the progress so far. It rejects with a {@link ChannelError}, or the signal's reason.
- */
-export declare function follow(promptId: string, options?: ServerOptions & FollowOptions): Promise<string>;
 export type Peer = {
 	clientId: string;
 	role?: string;
@@ -254,13 +185,82 @@ export type SessionMethods = {
 	/** This view's id among the peers. */
 	clientId: () => string | undefined;
 };
-export type Session = Connected & SessionMethods;
 type SessionOptions = ServerOptions & OfflineOptions & {
 	role?: string;
 	label?: string;
 	/** Gets the server's refusals, which by default go to console.warn. A refused write is undone. */
 	onError?: (message: string) => void;
 };
+export type Codec<Payload> = {
+	encode: (payload: Payload) => Uint8Array | Promise<Uint8Array>;
+	decode: (bytes: Uint8Array) => Payload;
+};
+/** Payloads as JSON. No value is an empty payload. */
+export declare const jsonCodec: Codec<any>;
+/** Payloads as they are. A string goes as UTF-8. */
+export declare const rawCodec: Codec<ArrayBufferView | ArrayBuffer | Blob | string>;
+export type Reply = {
+	ok: boolean;
+	threadId?: string;
+	closed?: boolean;
+	/** Set if a prompt went out, or is pending. */
+	promptId?: string;
+	/** The thread closed with nothing to send. */
+	sent?: false;
+	error?: string;
+	fatal?: boolean;
+	/** The server has kept the thread whole: call finish again. */
+	retry?: boolean;
+	/** The prompt is partly written, and arrives when the host reads again. */
+	pending?: boolean;
+	/** The connection ended before the reply: the prompt may have been delivered. */
+	unknown?: boolean;
+};
+export type StreamOptions<Payload> = {
+	/** By default text-concat. */
+	format?: string;
+	/** By default rawCodec for screenshots and attachments, and otherwise jsonCodec. */
+	codec?: Codec<Payload>;
+	/** The hello's meta: `{tab?: {url, title}, source?: {root}}`. */
+	meta?: object;
+	/** Ask the model to answer each prompt, through onPush. */
+	replies?: boolean;
+	/** With `replies`, onPush also gets each step of the work, as it starts and as it ends. */
+	work?: boolean;
+	onPush?: (push: {
+		kind: string;
+		[field: string]: any;
+	}) => void;
+};
+export type Chunk = {
+	kind: "attachment";
+	id: string;
+	mime?: string;
+	name?: string;
+} | Record<string, unknown>;
+/** Frames go out in the order of the calls, which need not be awaited. Neither method rejects. */
+export type Thread<Payload> = {
+	threadId: string;
+	send: (payload: Payload, options?: {
+		chunk?: Chunk;
+	}) => Promise<Reply>;
+	/** Waits until the earlier frames are accepted, and sends nothing if one was not. */
+	finish: (payload?: Payload, options?: {
+		chunk?: Chunk;
+		idempotencyKey?: string;
+	}) => Promise<Reply>;
+};
+export type ChannelClient<Payload> = Connected & {
+	openThread(id?: string): Thread<Payload>;
+};
+/** Opens a /ws connection, which reconnects whenever it drops. It rejects if the first attempt fails. */
+export declare function connectChannelClient<Payload = any>(options?: ServerOptions & StreamOptions<Payload>): Promise<ChannelClient<Payload>>;
+/**
+ * Resolves with the answer to a prompt that was sent earlier: before a reload, by another process, or to an earlier run of the server.
+ * It first reports the progress so far. It rejects with a {@link ChannelError}, or the signal's reason.
+ */
+export declare function follow(promptId: string, options?: ServerOptions & FollowOptions): Promise<string>;
+export type Session = Connected & SessionMethods;
 /**
  * Joins the bus. Views that write a slot at once all end with the hub's value. Each call gives a session of its own.
  * But when a hot update runs a module again, its calls take over the connections of the run before, with their slots,

@@ -1,12 +1,43 @@
 // One connection to /session.
 
 import { warnInConsole } from "./errors";
-import { Link, reportOutage } from "./link";
+import { Link, reportOutage, type OfflineOptions } from "./link";
 import { listen, notify } from "./listeners";
 import { thisTab } from "./page";
 import { untilReload } from "./reload";
-import type { Peer, SessionMethods, SessionOptions } from "./session";
+import type { ServerOptions } from "./server";
 import { Slots, type SlotWrite } from "./slots";
+
+export type Peer = { clientId: string; role?: string; label?: string; url?: string; tab?: { url?: string; title?: string } };
+
+/** Each `on…` method returns a function that removes its listener. */
+export type SessionMethods = {
+  /**
+   * Takes effect here at once, and elsewhere when connected. `onSettled` is called once the hub has taken the
+   * write, or with the reason once it has refused it. With no connection, that is after the next one has opened.
+   */
+  set: (slot: string, value: unknown, options?: { onSettled?: (refusal?: string) => void }) => void;
+  get: (slot: string) => any;
+  /** Called whenever `get(slot)` changes, whoever changed it. */
+  on: (slot: string, listener: (value: any) => void) => () => void;
+  slots: () => Record<string, any>;
+  onSlots: (listener: (slots: Record<string, any>) => void) => () => void;
+  /** Sends to the other views. Resolves with false if there was no connection to send on. */
+  publish: (topic: string, payload?: unknown) => Promise<boolean>;
+  onPublish: (topic: string, listener: (payload: any, from: string) => void) => () => void;
+  /** Every view, this one included. */
+  peers: () => Peer[];
+  onPeers: (listener: (peers: Peer[]) => void) => () => void;
+  /** This view's id among the peers. */
+  clientId: () => string | undefined;
+};
+
+export type SessionOptions = ServerOptions & OfflineOptions & {
+  role?: string;
+  label?: string;
+  /** Gets the server's refusals, which by default go to console.warn. A refused write is undone. */
+  onError?: (message: string) => void;
+};
 
 export type Bus = {
   link: Link;

@@ -1,8 +1,8 @@
 import { readPiece, type Attachment } from "./attachments";
 import { ChannelError } from "./errors";
 import { randomId } from "./ids";
-import type { Stream } from "./stream";
-import { openThread, type Reply } from "./thread";
+import type { Reply, Stream } from "./stream";
+import { openThread } from "./thread";
 
 export type Delivery = {
   text: string;

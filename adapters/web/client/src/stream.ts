@@ -8,7 +8,24 @@ import { notify } from "./listeners";
 import { describeOutage } from "./outage";
 import type { ServerOptions } from "./server";
 import { isSilent } from "./silence";
-import type { Reply } from "./thread";
+
+export type Reply = {
+  ok: boolean;
+  threadId?: string;
+  closed?: boolean;
+  /** Set if a prompt went out, or is pending. */
+  promptId?: string;
+  /** The thread closed with nothing to send. */
+  sent?: false;
+  error?: string;
+  fatal?: boolean;
+  /** The server has kept the thread whole: call finish again. */
+  retry?: boolean;
+  /** The prompt is partly written, and arrives when the host reads again. */
+  pending?: boolean;
+  /** The connection ended before the reply: the prompt may have been delivered. */
+  unknown?: boolean;
+};
 
 export type StreamOptions<Payload> = {
   /** By default text-concat. */

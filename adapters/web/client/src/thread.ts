@@ -2,25 +2,7 @@ import { messageOf } from "./errors";
 import { encodeFrame, type Frame } from "./frames";
 import { randomId } from "./ids";
 import { isOpen } from "./link";
-import type { Stream } from "./stream";
-
-export type Reply = {
-  ok: boolean;
-  threadId?: string;
-  closed?: boolean;
-  /** Set if a prompt went out, or is pending. */
-  promptId?: string;
-  /** The thread closed with nothing to send. */
-  sent?: false;
-  error?: string;
-  fatal?: boolean;
-  /** The server has kept the thread whole: call finish again. */
-  retry?: boolean;
-  /** The prompt is partly written, and arrives when the host reads again. */
-  pending?: boolean;
-  /** The connection ended before the reply: the prompt may have been delivered. */
-  unknown?: boolean;
-};
+import type { Reply, Stream } from "./stream";
 
 export type Chunk = { kind: "attachment"; id: string; mime?: string; name?: string } | Record<string, unknown>;
 

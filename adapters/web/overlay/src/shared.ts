@@ -20,12 +20,6 @@ export type Overlay = {
   isOffline(): boolean;
 };
 
-/**
- * Marks the options of a fetch that a library makes for the overlay, so that its failure is not counted among the
- * page's.
- */
-export const OWN_REQUEST = Symbol.for("aiui.ownRequest");
-
 /** What a tab keeps across a reload. While "view" is set, the loader brings the panel back. */
 type Remembered = "view" | "side" | "focused" | "reload";
 

@@ -1,7 +1,8 @@
 // Describes the page's elements.
 
 import { MASK, type Secrets } from "../loader/secrets";
-import { locate, type Origin } from "../locate";
+import { locate } from "../locate";
+import type { Origin } from "../locate/origin";
 import { forgetScripts } from "../locate/scripts";
 import { clip } from "../shared";
 import { selectorOf } from "./selectors";

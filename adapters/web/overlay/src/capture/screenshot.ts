@@ -2,7 +2,8 @@
 // of another origin.
 
 import { createContext, destroyContext, domToCanvas, type Context } from "modern-screenshot";
-import { clip, OWN_REQUEST, type Overlay } from "../shared";
+import { OWN_REQUEST } from "../ownrequest";
+import { clip, type Overlay } from "../shared";
 import { Copier } from "./copier";
 import { listGaps } from "./gaps";
 import { planCopy } from "./layout";

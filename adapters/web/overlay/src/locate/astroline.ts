@@ -1,5 +1,5 @@
 import type { AstroStamp } from "./astro";
-import type { Origin } from "./index";
+import type { Origin } from "./origin";
 import { componentNameOf, fromRoot, isLibrary } from "./paths";
 import { fetchText, readOnce, scriptsThatMayHold } from "./scripts";
 

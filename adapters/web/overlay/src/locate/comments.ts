@@ -1,6 +1,6 @@
 // Rails and Phoenix put comments around what each template gives, in development.
 
-import type { Origin } from "./index";
+import type { Origin } from "./origin";
 
 /** A template that has begun and not ended. Its end has the same name. */
 type Template = { name: string; file: string; line?: string; app?: string; caller?: string };

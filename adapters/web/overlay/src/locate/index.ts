@@ -2,16 +2,7 @@
 
 import { parentOf } from "../tree";
 import { astroStamp } from "./astro";
-
-export type Origin = {
-  component?: string;
-  /** `file:line`, or the file alone. */
-  source?: string;
-  /** Where the component is used. For a library's element, this is the nearest line of the app's own. */
-  usedAt?: string;
-  /** With neither of those, the source of the nearest element around it that has one. */
-  inside?: string;
-};
+import type { Origin } from "./origin";
 
 /** Attributes in which build tools stamp `file:line:column`. */
 const STAMPS = ["data-source-loc", "data-v-inspector", "data-insp-path"];

@@ -1,9 +1,6 @@
-import type { Origin } from "./index";
+import type { Origin } from "./origin";
 import { recordedSite } from "./jsxsites";
-import { siteFromDebugInfo, type Site } from "./reactdebug";
-
-/** React's private record of an element or a component. */
-export type Fiber = any;
+import { siteFromDebugInfo, type Fiber, type Site } from "./reactdebug";
 
 export async function reactOrigin(elementFiber: Fiber): Promise<Origin> {
   const fiber = committed(elementFiber);

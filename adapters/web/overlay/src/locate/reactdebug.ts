@@ -2,9 +2,11 @@
 
 import { stackFrames } from "../../../client/src/stack";
 import { isLibrary, sameFile } from "./paths";
-import type { Fiber } from "./react";
 import { scriptsThatMayHold } from "./scripts";
 import { originalOf, readScripts, readServerScript, type Original, type Script } from "./sourcemaps";
+
+/** React's private record of an element or a component. */
+export type Fiber = any;
 
 /** `file:line` or the file alone, and the tag as it is written there, if that is known. */
 export type Site = { site: string; tag?: string };

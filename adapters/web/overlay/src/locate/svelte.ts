@@ -1,4 +1,4 @@
-import type { Origin } from "./index";
+import type { Origin } from "./origin";
 import { componentNameOf, isLibrary } from "./paths";
 import { scriptsThatMayHold } from "./scripts";
 import { readScripts, sourceText } from "./sourcemaps";

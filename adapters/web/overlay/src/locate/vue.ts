@@ -1,4 +1,4 @@
-import type { Origin } from "./index";
+import type { Origin } from "./origin";
 import { componentNameOf, isLibrary } from "./paths";
 
 /** Vue itself keeps a component's file, and no lines. The Vite plugin stamps those: see vite/vue.ts. */

@@ -4,7 +4,8 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ignoreFollowingClicks } from "../../../ui/buttons";
 import { boxOf, type Box } from "../capture/elements";
 import { elementAt, moveByKey, scrollUnder } from "../capture/targets";
-import { locate, type Origin } from "../locate";
+import { locate } from "../locate";
+import type { Origin } from "../locate/origin";
 import { shortSite } from "./parts";
 import { useEachFrame } from "./useEachFrame";
 
