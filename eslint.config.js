@@ -19,5 +19,8 @@ export default [
     },
   },
   { files: ["adapters/web/**/*.js", "examples/**/*.js"], languageOptions: { globals: globals.browser } },
-  { files: ["adapters/web/{build,test}/**/*.js", "bench/**/*.mjs", "*.js"], languageOptions: { globals: globals.node } },
+  {
+    files: ["adapters/web/{build,test}/**/*.js", "bench/**/*.mjs", "*.js"],
+    languageOptions: { globals: globals.node },
+  },
 ];

@@ -1,4 +1,5 @@
-// Measures the console against the built binary: with 5,000 prompts, and at rest among 10,000 log files. It needs Linux.
+// Measures the console against the built binary: with 5,000 prompts, and at rest among 10,000 log files. It needs
+// Linux.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -15,7 +16,8 @@ const REST_MS = 10_000;
 const SCROLL_PX_PER_FRAME = 400;
 const MS_PER_TICK = 10;
 
-const answer = (n) => `Answer ${n} has **bold text** and \`code\`.\n\n- one\n- two\n\n\`\`\`js\nconst n = ${n};\nconsole.log(n);\n\`\`\``;
+const answer = (n) =>
+  `Answer ${n} has **bold text** and \`code\`.\n\n- one\n- two\n\n\`\`\`js\nconst n = ${n};\nconsole.log(n);\n\`\`\``;
 const report = (name, value) => console.log(`${name.padEnd(44)}${value}`);
 
 function spread(times) {
@@ -65,7 +67,10 @@ browserTest(`${PROMPTS} prompts`, async (t) => {
   const arriving = await clock(async () => {
     for (let n = 1; n <= 20; n++) {
       await host.reply(await host.post("one more"), `Later ${n}.`);
-      await page.waitForFunction((text) => document.querySelector(".rows").lastElementChild.textContent.endsWith(text), `Later ${n}.`);
+      await page.waitForFunction(
+        (text) => document.querySelector(".rows").lastElementChild.textContent.endsWith(text),
+        `Later ${n}.`,
+      );
     }
   });
   report("processor time for a prompt and its answer", `${(arriving / 20).toFixed(1)} ms`);
@@ -76,7 +81,8 @@ browserTest(`${LOG_FILES} log files`, async (t) => {
   await fillHistory(host, 1);
   const page = await openConsole(t, host);
   const header = `${JSON.stringify({ msg: "log opened", cwd: host.dir })}\n`;
-  for (let pid = 1; pid <= LOG_FILES; pid++) writeFileSync(join(host.cache, "logs", `20200101T000000000-${pid}.1.jsonl`), header);
+  for (let pid = 1; pid <= LOG_FILES; pid++)
+    writeFileSync(join(host.cache, "logs", `20200101T000000000-${pid}.1.jsonl`), header);
   const clock = await pageClock(page);
   async function rest(name) {
     const before = serverMs(host);

@@ -28,9 +28,15 @@ const additions = () => Object.entries(session.slots()).filter(([slot]) => slot.
  */
 function add(tea, count) {
   const id = crypto.getRandomValues(new Uint32Array(4)).join("-"); // an http page has no randomUUID, but on localhost
-  return new Promise((resolve, reject) => session.set(ADDITION + id, { tea, count }, {
-    onSettled: (refusal) => (refusal ? reject(new Error(`Not added: ${refusal}`)) : resolve()),
-  }));
+  return new Promise((resolve, reject) =>
+    session.set(
+      ADDITION + id,
+      { tea, count },
+      {
+        onSettled: (refusal) => (refusal ? reject(new Error(`Not added: ${refusal}`)) : resolve()),
+      },
+    ),
+  );
 }
 
 function cart() {
@@ -46,14 +52,20 @@ const total = () => Object.entries(cart()).reduce((sum, [tea, count]) => sum + P
 const kept = JSON.parse(sessionStorage.getItem("cart") ?? "[]");
 session.onSlots(() => {
   sessionStorage.setItem("cart", JSON.stringify(additions()));
-  const items = Object.entries(cart()).sort().map(([tea, count]) => `${count} × ${tea}`);
+  const items = Object.entries(cart())
+    .sort()
+    .map(([tea, count]) => `${count} × ${tea}`);
   show("#cart", items.length > 0 ? `${items.join(", ")}: €${total()}` : "Empty");
 });
 for (const [slot, addition] of kept) session.set(slot, addition);
 
 session.onState((state) => show("#state", state));
 for (const [tea, price] of Object.entries(PRICES)) {
-  const onclick = () => add(tea, 1).then(() => show("#refusal", ""), (error) => show("#refusal", error.message));
+  const onclick = () =>
+    add(tea, 1).then(
+      () => show("#refusal", ""),
+      (error) => show("#refusal", error.message),
+    );
   const textContent = `${tea} €${price}`;
   find("#products").append(Object.assign(document.createElement("button"), { textContent, onclick }));
 }

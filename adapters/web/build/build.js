@@ -66,7 +66,9 @@ function declare() {
 /** @returns {Output[]} */
 function declareOwn() {
   return Object.entries(ownDeclarations).map(([path, source]) => {
-    const { outputText } = typescript.transpileDeclaration(readFileSync(join(web, source), "utf8"), { compilerOptions: { newLine: typescript.NewLineKind.LineFeed } });
+    const { outputText } = typescript.transpileDeclaration(readFileSync(join(web, source), "utf8"), {
+      compilerOptions: { newLine: typescript.NewLineKind.LineFeed },
+    });
     return [join(web, path), `// ${HEADER}\n${outputText}`];
   });
 }
@@ -81,7 +83,9 @@ function copy() {
  * @param {Map<string, string>} outputs
  */
 function leftovers(outputs) {
-  const folders = new Set([...outputs.keys()].map((path) => join(web, relative(web, path).replace(/(?<=\bdist)[\\/].*/, ""))));
+  const folders = new Set(
+    [...outputs.keys()].map((path) => join(web, relative(web, path).replace(/(?<=\bdist)[\\/].*/, ""))),
+  );
   return [...folders]
     .filter((folder) => existsSync(folder))
     .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))

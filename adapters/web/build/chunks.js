@@ -20,12 +20,14 @@ import { basename } from "node:path";
  * @param {(path: string) => number} sizeOf
  */
 export function heaviestLoad({ outputs, always, oneOf }, graph, sizeOf) {
-  const comesFrom = (/** @type {string} */ path, /** @type {RegExp=} */ sources) => sources?.test(graph[path].entryPoint ?? "");
+  const comesFrom = (/** @type {string} */ path, /** @type {RegExp=} */ sources) =>
+    sources?.test(graph[path].entryPoint ?? "");
   const importsOf = (/** @type {string} */ path) => graph[path].imports.filter(({ external }) => !external);
 
   const base = new Set(outputs);
   for (const output of base) {
-    for (const { path, kind } of importsOf(output)) if (kind !== "dynamic-import" || comesFrom(path, always)) base.add(path);
+    for (const { path, kind } of importsOf(output))
+      if (kind !== "dynamic-import" || comesFrom(path, always)) base.add(path);
   }
   const choices = [...base].flatMap(importsOf).filter(({ path }) => !base.has(path) && comesFrom(path, oneOf));
   const loads = choices.map((choice) => {
@@ -46,7 +48,8 @@ export function heaviestLoad({ outputs, always, oneOf }, graph, sizeOf) {
 export function retryImports(code, imports) {
   const chunks = imports.filter(({ kind, external }) => kind === "dynamic-import" && !external);
   if (chunks.length === 0) return code;
-  for (const { path } of chunks) code = code.replaceAll(`import("./${basename(path)}")`, `importChunk("./${basename(path)}")`);
+  for (const { path } of chunks)
+    code = code.replaceAll(`import("./${basename(path)}")`, `importChunk("./${basename(path)}")`);
   return code + IMPORT_CHUNK;
 }
 

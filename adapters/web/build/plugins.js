@@ -5,7 +5,8 @@ import { transform } from "esbuild";
 import typescript from "typescript";
 
 /**
- * Imports a style sheet as minified text. A component's styles go with its script, so that it can add them to a shadow root.
+ * Imports a style sheet as minified text. A component's styles go with its script, so that it can add them to a shadow
+ * root.
  * @type {import("esbuild").Plugin}
  */
 export const stylesAsText = {
@@ -19,7 +20,8 @@ export const stylesAsText = {
 };
 
 /**
- * Ends marked's module after its tokenizer and lexer. The HTML renderer that follows is never used, but has side effects that would keep it in a bundle.
+ * Ends marked's module after its tokenizer and lexer. The HTML renderer that follows is never used, but has side
+ * effects that would keep it in a bundle.
  * @type {import("esbuild").Plugin}
  */
 export const markedLexerOnly = {
@@ -27,10 +29,16 @@ export const markedLexerOnly = {
   setup(build) {
     build.onLoad({ filter: /marked\.esm\.js$/ }, async ({ path }) => {
       const code = await readFile(path, "utf8");
-      const [name, tokenizer] = [/([\w$]+) as Lexer\b/, /([\w$]+) as Tokenizer\b/].map((named) => named.exec(code)?.[1]);
+      const [name, tokenizer] = [/([\w$]+) as Lexer\b/, /([\w$]+) as Tokenizer\b/].map(
+        (named) => named.exec(code)?.[1],
+      );
       const { statements } = typescript.createSourceFile(path, code, typescript.ScriptTarget.Latest);
-      const declarations = statements.filter(typescript.isVariableStatement).flatMap(({ declarationList }) => declarationList.declarations);
-      const lexer = declarations.find((declaration) => typescript.isIdentifier(declaration.name) && declaration.name.text === name);
+      const declarations = statements
+        .filter(typescript.isVariableStatement)
+        .flatMap(({ declarationList }) => declarationList.declarations);
+      const lexer = declarations.find(
+        (declaration) => typescript.isIdentifier(declaration.name) && declaration.name.text === name,
+      );
       if (!lexer) throw new Error("marked no longer declares its lexer as a variable");
       return { contents: `${code.slice(0, lexer.end)};export { ${name} as Lexer, ${tokenizer} as Tokenizer };` };
     });
@@ -45,8 +53,10 @@ export const borrowFromLoader = {
   name: "borrow from the loader",
   async setup(build) {
     const list = new URL("../overlay/src/loader/lent.ts", import.meta.url);
-    const exports = [...(await readFile(list, "utf8")).matchAll(/^export (\{.*\}) from "(.*)";$/gm)];
-    const namesByPath = new Map(exports.map(([, names, module]) => [fileURLToPath(new URL(`${module}.ts`, list)), names]));
+    const exports = [...(await readFile(list, "utf8")).matchAll(/^export (\{[^}]*\}) from "(.*)";$/gm)];
+    const namesByPath = new Map(
+      exports.map(([, names, module]) => [fileURLToPath(new URL(`${module}.ts`, list)), names]),
+    );
     build.onLoad({ filter: /\.ts$/ }, ({ path }) => {
       const names = namesByPath.get(path);
       return names ? { contents: `export const ${names} = globalThis[Symbol.for("aiui-overlay")];` } : undefined;

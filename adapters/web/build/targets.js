@@ -24,8 +24,14 @@ export const bundles = [
     minify: false,
   },
   // The loader may be a classic script, which has no import.meta.
-  { entryPoints: ["overlay/src/loader/index.ts"], outfile: "client/dist/overlay.js", format: "iife", define: { "import.meta.url": '""' } },
-  // With splitting, each import() makes a chunk. The hash keeps a page that is open during an upgrade from mixing two builds.
+  {
+    entryPoints: ["overlay/src/loader/index.ts"],
+    outfile: "client/dist/overlay.js",
+    format: "iife",
+    define: { "import.meta.url": '""' },
+  },
+  // With splitting, each import() makes a chunk. The hash keeps a page that is open during an upgrade from mixing two
+  // builds.
   {
     entryPoints: { "overlay-panel": "overlay/src/panel/index.tsx" },
     outdir: "client/dist",
@@ -55,7 +61,9 @@ export const declarations = {
   "client/dist/client.d.ts": "client/src/index.ts",
 };
 
-/** The same, for a module whose exported types are all its own or a package's. The bundler of types cannot read Vite's. */
+/**
+ * The same, for a module whose exported types are all its own or a package's. The bundler of types cannot read Vite's.
+ */
 export const ownDeclarations = {
   "client/dist/vite.d.ts": "vite/index.ts",
   "client/dist/next.d.ts": "next/index.ts",

@@ -1,4 +1,5 @@
-// Which sessions a folder or a tag means. The command has the same rules, and testdata/choosing.json holds both to them.
+// Which sessions a folder or a tag means. The command has the same rules, and testdata/choosing.json holds both to
+// them.
 
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";

@@ -14,7 +14,12 @@ export function sessionHandler(root: string, tag: string | undefined) {
   async function discover(): Promise<Discovered> {
     const entries = (await readEntries()).filter(({ cwd }) => covers(cwd, root));
     const states = await Promise.all(entries.map(stateOf));
-    const thatAre = (state: State) => candidates(entries.filter((_, index) => states[index] === state), root, tag);
+    const thatAre = (state: State) =>
+      candidates(
+        entries.filter((_, index) => states[index] === state),
+        root,
+        tag,
+      );
     const [running, silent] = [thatAre("running"), thatAre("silent")];
     const isChosen = ({ pid }: Entry) => pid === chosen?.pid;
     // Suspending a session must not move its pages to another.
@@ -24,7 +29,8 @@ export function sessionHandler(root: string, tag: string | undefined) {
     }
     const kept = running.find(isChosen);
     const tags = [...new Set(running.map((entry) => entry.tag))].sort();
-    if (!kept && tag && tags.length > 1) return { error: `several sessions match the tag "${tag}": ${tags.join(", ")}` };
+    if (!kept && tag && tags.length > 1)
+      return { error: `several sessions match the tag "${tag}": ${tags.join(", ")}` };
     // A page cannot be asked which one it means, as the command's user is.
     const best = kept ?? candidates(running, root).sort(newestFirst)[0];
     if (best) {

@@ -16,7 +16,9 @@ const SOURCES = "*.{tsx,jsx,mjs,js}";
 export async function developmentConfig(config: NextConfig, { root, tag, attributes }: Settings): Promise<NextConfig> {
   const version = nextVersion(root);
   if (!isAtLeast(version, "16.3")) {
-    console.warn(`aiui needs Next 16.3 or later, and this is ${version}. Use "aiui-claude-channel proxy PORT" instead.`);
+    console.warn(
+      `aiui needs Next 16.3 or later, and this is ${version}. Use "aiui-claude-channel proxy PORT" instead.`,
+    );
     return config;
   }
   const page: PageSettings = { folder: await startServer(root, tag, config.allowedDevOrigins ?? []), attributes };

@@ -19,9 +19,12 @@ export function recordExceptions(root: string): (host: string, path: string, sin
     const record = { fault, file, at: Date.now(), host: String(request.headers.host), paths: pagesOf(request) };
     recorded = [...recorded, record].slice(-KEPT);
   };
-  return (host, path, since) => recorded
-    .filter((record) => record.host === host && record.paths.includes(path) && record.at >= since && !isEdited(record))
-    .map(({ fault }) => fault);
+  return (host, path, since) =>
+    recorded
+      .filter(
+        (record) => record.host === host && record.paths.includes(path) && record.at >= since && !isEdited(record),
+      )
+      .map(({ fault }) => fault);
 }
 
 /** A page causes its own request, and those that it makes. A link that is followed is another page's request. */

@@ -15,7 +15,9 @@ const PORTS = 2000;
 
 /** Returns the URL of the server's folder. Next reads its config twice, and may load this module anew each time. */
 export function startServer(root: string, tag: string | undefined, allowedDevOrigins: string[]): Promise<string> {
-  const started: Record<string, Promise<string>> = ((globalThis as any)[Symbol.for("aiui.nextServers")] ??= {});
+  const key = Symbol.for("aiui.nextServers");
+  (globalThis as any)[key] ??= {};
+  const started: Record<string, Promise<string>> = (globalThis as any)[key];
   started[root] ??= listen(root, handler(root, tag, allowedDevOrigins));
   return started[root];
 }

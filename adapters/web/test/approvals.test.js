@@ -1,7 +1,17 @@
 // Answering Claude Code's permission dialogs from the console.
 import assert from "node:assert/strict";
 import { browserTest, visit } from "./browser.js";
-import { assertAccessible, assertFitsWindow, button, connected, field, hasFocus, inSight, openConsole, PHONE } from "./console.js";
+import {
+  assertAccessible,
+  assertFitsWindow,
+  button,
+  connected,
+  field,
+  hasFocus,
+  inSight,
+  openConsole,
+  PHONE,
+} from "./console.js";
 import { startHost } from "./host.js";
 import { pairingLink, redirectFile } from "./pairing.js";
 import { endTurn } from "./work.js";
@@ -16,9 +26,15 @@ async function pairedConsole(t, options, flags = ["--approvals"]) {
   return { host, page };
 }
 
-/** Opens a dialog as Claude Code does. It resolves with the decision, or with nothing if the request ends without one. */
+/**
+ * Opens a dialog as Claude Code does. It resolves with the decision, or with nothing if the request ends without one.
+ */
 async function request(host, tool, input, suggestions = []) {
-  const fields = { tool_name: tool, tool_input: JSON.stringify(input), permission_suggestions: JSON.stringify(suggestions) };
+  const fields = {
+    tool_name: tool,
+    tool_input: JSON.stringify(input),
+    permission_suggestions: JSON.stringify(suggestions),
+  };
   const { result } = await host.hook("PermissionRequest", fields);
   const output = result.content?.[0]?.text;
   return output ? JSON.parse(output).hookSpecificOutput.decision : undefined;
@@ -32,7 +48,12 @@ browserTest("a paired console allows a command, and denies an edit with a reason
   await button(page, "Allow once").click();
   assert.deepEqual(await command, { behavior: "allow" });
 
-  const edit = request(host, "Edit", { file_path: "cart.ts", old_string: "one\ntwo\nthree", new_string: "one\n2\nthree", replace_all: true });
+  const edit = request(host, "Edit", {
+    file_path: "cart.ts",
+    old_string: "one\ntwo\nthree",
+    new_string: "one\n2\nthree",
+    replace_all: true,
+  });
   await card(page).getByText("cart.ts").waitFor();
   assert.deepEqual(await card(page).locator(".diff > div").allTextContents(), [" one", "-two", "+2", " three"]);
   await card(page).getByText("replace_all").waitFor();
@@ -57,8 +78,13 @@ browserTest("a change of line ends alone shows in a card's diff", async (t) => {
   const edits = cases.map(([before, after]) => ({ old_string: before, new_string: after }));
   const decision = request(host, "MultiEdit", { edits });
   await card(page).waitFor();
-  const lines = await card(page).locator(".diff").evaluateAll((diffs) => diffs.map((diff) => [...diff.children].map((line) => line.textContent)));
-  assert.deepEqual(lines, cases.map(([, , expected]) => expected));
+  const lines = await card(page)
+    .locator(".diff")
+    .evaluateAll((diffs) => diffs.map((diff) => [...diff.children].map((line) => line.textContent)));
+  assert.deepEqual(
+    lines,
+    cases.map(([, , expected]) => expected),
+  );
   await endTurn(host);
   await decision;
 });
@@ -70,7 +96,10 @@ browserTest("Allow for this session shows the rules, and is offered only where t
   const suggestions = [{ type: "addRules", rules, behavior: "allow", destination: "localSettings" }, mode];
   const remembered = request(host, "Bash", { command: "npm test" }, suggestions);
   await steady(page);
-  assert.deepEqual(await card(page).locator(".rule").allTextContents(), ["Bash(npm test:*U+200B)", "every use of WebSearch"]);
+  assert.deepEqual(await card(page).locator(".rule").allTextContents(), [
+    "Bash(npm test:*U+200B)",
+    "every use of WebSearch",
+  ]);
   await assertAccessible(page, "rules");
   await button(page, "Allow for this session").click();
   const updatedPermissions = [{ type: "addRules", rules, behavior: "allow", destination: "session" }];
@@ -100,7 +129,10 @@ browserTest("a plan is drawn as Markdown, with its source a click away, and can 
   await steady(page);
   await assertAccessible(page, "a plan");
   await button(page, "Show the source").click();
-  assert.deepEqual(await card(page).locator("pre").allTextContents(), [plan.replace("\u200b", "U+200B"), "/plans/cart.md"]);
+  assert.deepEqual(await card(page).locator("pre").allTextContents(), [
+    plan.replace("\u200b", "U+200B"),
+    "/plans/cart.md",
+  ]);
   await button(page, "Allow the plan").click();
   const { behavior, updatedInput } = await decision;
   assert.deepEqual([behavior, updatedInput], ["allow", input]);
@@ -123,7 +155,11 @@ browserTest("a question is answered with its choices, or in other words", async 
   await steady(page);
   await assertAccessible(page, "a question");
   await button(page, "Answer").click();
-  assert.deepEqual((await decision).updatedInput.answers, { "Which store?": "Postgres", "Which checks?": "Lint, Race", "Which name?": "trolley" });
+  assert.deepEqual((await decision).updatedInput.answers, {
+    "Which store?": "Postgres",
+    "Which checks?": "Lint, Race",
+    "Which name?": "trolley",
+  });
 });
 
 browserTest("nothing in a request is hidden, even on a phone, and its card goes with the turn", async (t) => {
@@ -183,29 +219,35 @@ browserTest("a click or a key that was meant for something else decides nothing"
   assert.deepEqual(await second, { behavior: "deny" });
 });
 
-browserTest("a card goes when the terminal answers, and a verdict that comes second is said to be unused", async (t) => {
-  const { host, page } = await pairedConsole(t);
-  const allowInTerminal = (input) => host.hook("PostToolUse", { tool_name: "Bash", tool_input: JSON.stringify(input) });
-  const first = request(host, "Bash", { command: "first" });
-  await card(page).waitFor();
-  await allowInTerminal({ command: "first" });
-  await card(page).waitFor({ state: "detached" });
+browserTest(
+  "a card goes when the terminal answers, and a verdict that comes second is said to be unused",
+  async (t) => {
+    const { host, page } = await pairedConsole(t);
+    const allowInTerminal = (input) =>
+      host.hook("PostToolUse", { tool_name: "Bash", tool_input: JSON.stringify(input) });
+    const first = request(host, "Bash", { command: "first" });
+    await card(page).waitFor();
+    await allowInTerminal({ command: "first" });
+    await card(page).waitFor({ state: "detached" });
 
-  const second = request(host, "Bash", { command: "second" });
-  await page.route("**/approvals/*", async (route) => {
-    await allowInTerminal({ command: "second" });
-    await route.continue();
-  });
-  await button(page, "Deny").click();
-  await page.getByText("Your answer about Bash was not used").waitFor();
-  assert.deepEqual([await first, await second], [undefined, undefined]);
-});
+    const second = request(host, "Bash", { command: "second" });
+    await page.route("**/approvals/*", async (route) => {
+      await allowInTerminal({ command: "second" });
+      await route.continue();
+    });
+    await button(page, "Deny").click();
+    await page.getByText("Your answer about Bash was not used").waitFor();
+    assert.deepEqual([await first, await second], [undefined, undefined]);
+  },
+);
 
 browserTest("a console that is not paired shows no request, and says how to answer there", async (t) => {
   const host = await startHost(t, undefined, ["--approvals"]);
   const page = await openConsole(t, host);
   const decision = request(host, "Bash", { command: "a secret" });
-  await page.getByText('You cannot answer here, since this page is not paired; to pair it, run "aiui-claude-channel open"').waitFor();
+  await page
+    .getByText('You cannot answer here, since this page is not paired; to pair it, run "aiui-claude-channel open"')
+    .waitFor();
   assert.equal(await page.getByText("a secret").count(), 0);
   await page.goto(await pairingLink(host));
   await button(page, "Allow once").click();

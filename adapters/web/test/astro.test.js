@@ -7,7 +7,8 @@ import { project, startServer, startSession } from "./vite.js";
 
 const node = process.env.ASTRO_NODE;
 const canRun = node || process.env.CI || process.versions.node.localeCompare("22.23", "en", { numeric: true }) > 0;
-const astroTest = (name, run) => browserTest(name, (t) => (canRun ? run(t) : t.skip("Astro needs Node 22.23: name one in ASTRO_NODE")));
+const astroTest = (name, run) =>
+  browserTest(name, (t) => (canRun ? run(t) : t.skip("Astro needs Node 22.23: name one in ASTRO_NODE")));
 
 const astroApp = () => project("astro", { versions: "astro" });
 const startAstro = (t, app) => startServer(t, app, ["node_modules/astro/bin/astro.mjs", "dev"], { node });
@@ -38,5 +39,8 @@ astroTest("each pick has its line, before and after an edit, and an error page h
   await page.locator("vite-error-overlay").waitFor({ state: "attached" });
   await justType(page);
   const { content } = await send(page, host, "It is broken.");
-  assert.match(content, new RegExp(`Server exception: ${app.lineOf("src/pages/boom.astro", "throw")}\n.*the orders table is missing`));
+  assert.match(
+    content,
+    new RegExp(`Server exception: ${app.lineOf("src/pages/boom.astro", "throw")}\n.*the orders table is missing`),
+  );
 });

@@ -19,7 +19,12 @@ test("the rules are the command's", async (t) => {
   for (const [path, target] of Object.entries(links)) symlinkSync(join(top, target), join(top, path), "junction");
   for (const { name, servers, dir, tag, want } of cases) {
     const sessions = servers.map((server) => ({ ...server, cwd: join(top, server.cwd) }));
-    await t.test(name, () => assert.deepEqual(candidates(sessions, join(top, dir), tag).map(({ tag }) => tag), want));
+    await t.test(name, () =>
+      assert.deepEqual(
+        candidates(sessions, join(top, dir), tag).map(({ tag }) => tag),
+        want,
+      ),
+    );
   }
 });
 
@@ -29,9 +34,10 @@ function project(t) {
   process.env.AIUI_CACHE = cache;
   const asker = (tag, remoteAddress = "127.0.0.1") => {
     const handle = sessionHandler(dir, tag);
-    return () => new Promise((resolve) => {
-      handle({ socket: { remoteAddress } }, { writeHead: () => ({ end: (body) => resolve(JSON.parse(body)) }) });
-    });
+    return () =>
+      new Promise((resolve) => {
+        handle({ socket: { remoteAddress } }, { writeHead: () => ({ end: (body) => resolve(JSON.parse(body)) }) });
+      });
   };
   return { dir, cache, asker, start: (...flags) => startHost(t, dir, flags, { AIUI_CACHE: cache }) };
 }
@@ -44,7 +50,9 @@ test("a tag's start chooses, and does not guess between two", async (t) => {
   const second = await start("--tag", "review-two");
   assert.deepEqual(await early(), { url: first.url });
   assert.deepEqual(await asker("review-t")(), { url: second.url });
-  assert.deepEqual(await asker("review…")(), { error: 'several sessions match the tag "review…": review-one, review-two' });
+  assert.deepEqual(await asker("review…")(), {
+    error: 'several sessions match the tag "review…": review-one, review-two',
+  });
 });
 
 test("a suspended session is not responding, and a killed one is not running", async (t) => {

@@ -20,7 +20,10 @@ async function loadedBy(page) {
 test("a budget counts what loads at once, what always follows, and the heaviest choice with all that it may load", () => {
   const output = (entryPoint, atOnce = [], byNeed = []) => ({
     entryPoint,
-    imports: [...atOnce.map((path) => ({ path, kind: "import-statement" })), ...byNeed.map((path) => ({ path, kind: "dynamic-import" }))],
+    imports: [
+      ...atOnce.map((path) => ({ path, kind: "import-statement" })),
+      ...byNeed.map((path) => ({ path, kind: "dynamic-import" })),
+    ],
   });
   const graph = {
     panel: output("panel.ts", ["shared"], ["picture", "react", "vue", "diff"]),
@@ -33,7 +36,10 @@ test("a budget counts what loads at once, what always follows, and the heaviest 
   };
   const sizes = { panel: 1, shared: 2, picture: 4, react: 8, maps: 32, vue: 16, diff: 64 };
   const budget = { outputs: ["panel"], always: /^capture/, oneOf: /^locate/ };
-  assert.deepEqual(heaviestLoad(budget, graph, (path) => sizes[path]), { paths: ["panel", "shared", "picture", "react", "maps"], size: 47 });
+  assert.deepEqual(
+    heaviestLoad(budget, graph, (path) => sizes[path]),
+    { paths: ["panel", "shared", "picture", "react", "maps"], size: 47 },
+  );
 });
 
 browserTest("a page loads the loader alone, and under 80 kB by the end of a first pick", async (t) => {
@@ -44,7 +50,10 @@ browserTest("a page loads the loader alone, and under 80 kB by the end of a firs
   const names = await loadedBy(page);
   const size = names.reduce((sum, name) => sum + gzipped(name), 0);
   assert.ok(names.includes("overlay-panel.js") && size < 80_000, `${size} bytes in ${names}`);
-  assert.deepEqual(names.filter((name) => name.includes("Markdown")), []);
+  assert.deepEqual(
+    names.filter((name) => name.includes("Markdown")),
+    [],
+  );
 });
 
 browserTest("an answer shows as plain text while its parser cannot be loaded, and is drawn once it can", async (t) => {

@@ -9,34 +9,49 @@ import { PNG, startHost } from "./host.js";
 browserTest("text in chunks, and a screenshot, arrive", async (t) => {
   const host = await startHost(t);
   const page = await app(t, host);
-  const replies = await page.evaluate(async (png) => {
-    const client = await aiui.connectChannelClient({ format: "text-concat" });
-    const t = client.openThread();
-    await t.send({ text: "Summarize " });
-    const text = await t.finish({ text: "this repo." });
-    const media = await aiui.connectChannelClient({ format: "screenshots", codec: aiui.rawCodec });
-    return [text, await media.openThread().finish(new Uint8Array(png))];
-  }, [...PNG]);
+  const replies = await page.evaluate(
+    async (png) => {
+      const client = await aiui.connectChannelClient({ format: "text-concat" });
+      const t = client.openThread();
+      await t.send({ text: "Summarize " });
+      const text = await t.finish({ text: "this repo." });
+      const media = await aiui.connectChannelClient({ format: "screenshots", codec: aiui.rawCodec });
+      return [text, await media.openThread().finish(new Uint8Array(png))];
+    },
+    [...PNG],
+  );
   const [text, shot] = [await host.prompt(), await host.prompt()];
   assert.equal(text.content, "Summarize this repo.");
   assert.deepEqual(readFileSync(shot.meta.file_path), PNG);
-  assert.deepEqual(replies.map((reply) => reply.promptId), [text.meta.prompt_id, shot.meta.prompt_id]);
+  assert.deepEqual(
+    replies.map((reply) => reply.promptId),
+    [text.meta.prompt_id, shot.meta.prompt_id],
+  );
 });
 
 browserTest("a screenshot and a question get an answer", async (t) => {
   const host = await startHost(t);
   const page = await app(t, host);
   const screenshot = await page.screenshot();
-  const asked = page.evaluate(async (bytes) => {
-    getSelection().selectAllChildren(document.querySelector("#total"));
-    const progress = (window.progress = []);
-    const files = [new File([new Uint8Array(bytes)], 'é "1".png', { type: "image/png" })];
-    const answer = await aiui.ask("Why is this misaligned?", { files, onProgress: ({ status, text }) => progress.push(text ?? status) });
-    return { answer, progress };
-  }, [...screenshot]);
+  const asked = page.evaluate(
+    async (bytes) => {
+      getSelection().selectAllChildren(document.querySelector("#total"));
+      const progress = (window.progress = []);
+      const files = [new File([new Uint8Array(bytes)], 'é "1".png', { type: "image/png" })];
+      const answer = await aiui.ask("Why is this misaligned?", {
+        files,
+        onProgress: ({ status, text }) => progress.push(text ?? status),
+      });
+      return { answer, progress };
+    },
+    [...screenshot],
+  );
   const prompt = await host.prompt();
   const { page_url, page_title, selection, file_name, reply } = prompt.meta;
-  assert.deepEqual([prompt.content, page_url, page_title, selection, file_name, reply], ["Why is this misaligned?", page.url(), "Cart", "Total due", 'é "1".png', "expected"]);
+  assert.deepEqual(
+    [prompt.content, page_url, page_title, selection, file_name, reply],
+    ["Why is this misaligned?", page.url(), "Cart", "Total due", 'é "1".png', "expected"],
+  );
   assert.deepEqual(readFileSync(prompt.meta.file_path), screenshot);
   await page.waitForFunction(() => window.progress.length > 0); // or the updates may begin at a later status
   await host.reply(prompt, "looking", false);
@@ -63,10 +78,14 @@ browserTest("a recorder is streamed as it records", async (t) => {
 
 browserTest("a tool call rides out a reload", async (t) => {
   const host = await startHost(t);
-  const page = await app(t, host, `
+  const page = await app(
+    t,
+    host,
+    `
     const loads = Number(sessionStorage.loads = Number(sessionStorage.loads ?? 0) + 1);
     window.register = () => aiui.agentToolkit("shop").registerTool({ name: "loads", description: "Count loads", run: () => loads });
-    if (loads === 1) register();`);
+    if (loads === 1) register();`,
+  );
   await host.listed("shop__loads");
   await page.reload();
   while ((await host.tool("page_tools_list")).json().length > 0);
@@ -77,7 +96,10 @@ browserTest("a tool call rides out a reload", async (t) => {
 
 browserTest("tools are replaced, withdrawn and cancelled, and report and show images", async (t) => {
   const host = await startHost(t);
-  const page = await app(t, host, `
+  const page = await app(
+    t,
+    host,
+    `
     window.toolkit = aiui.agentToolkit("app");
     const stale = toolkit.registerTool({ name: "version", description: "", run: () => 1 });
     window.withdraw = aiui.agentToolkit("app").registerTool({ name: "version", description: "", run: () => 2 });
@@ -88,13 +110,16 @@ browserTest("tools are replaced, withdrawn and cancelled, and report and show im
     toolkit.registerReporter("items", () => 3);
     toolkit.registerReporter("broken", () => { throw new Error("no data"); });
     toolkit.registerReporter("big", () => 1n);
-    toolkit.registerReporter("huge", () => "x".repeat(9 << 20));`);
+    toolkit.registerReporter("huge", () => "x".repeat(9 << 20));`,
+  );
   await host.listed("app__report");
   assert.equal((await host.tool("app__version")).json(), 2);
   const { big, ...report } = (await host.tool("app__report")).json();
   assert.deepEqual(report, { items: 3, broken: { error: "no data" }, huge: { error: "its value is over 8 MiB" } });
   assert.match(big.error, /BigInt/);
-  assert.deepEqual((await host.tool("app__shot")).content, [{ type: "image", data: PNG.toString("base64"), mimeType: "image/png" }]);
+  assert.deepEqual((await host.tool("app__shot")).content, [
+    { type: "image", data: PNG.toString("base64"), mimeType: "image/png" },
+  ]);
   assert.match((await host.tool("app__fail")).text, /"cart":7,"name":"RangeError","message":"locked"/);
   assert.ok((await host.tool("page_tools_call", { name: "slow", timeoutMs: 50 })).isError);
   await page.waitForFunction(() => window.aborted);
@@ -104,7 +129,8 @@ browserTest("tools are replaced, withdrawn and cancelled, and report and show im
 
 browserTest("the tab that was last in focus takes the call", async (t) => {
   const host = await startHost(t);
-  const script = (name) => `window.toolkit = aiui.agentToolkit("app"); toolkit.registerTool({ name: "who", description: "", run: () => "${name}" });`;
+  const script = (name) =>
+    `window.toolkit = aiui.agentToolkit("app"); toolkit.registerTool({ name: "who", description: "", run: () => "${name}" });`;
   const pages = { first: await app(t, host, script("first")), second: await app(t, host, script("second")) };
   for (const [name, page] of [...Object.entries(pages), ["first", pages.first]]) {
     await page.waitForFunction(() => toolkit.state === "open");
@@ -148,14 +174,30 @@ browserTest("WebMCP tools are bridged", async (t) => {
   const host = await startHost(t);
   const page = await app(t, host);
   const bridged = await page.evaluate(() => aiui.agentToolkit("web").bridgeWebMCP());
-  if (!(await page.evaluate(() => "modelContext" in document))) return assert.equal(bridged, false), t.diagnostic("this Chromium has no WebMCP");
+  if (!(await page.evaluate(() => "modelContext" in document)))
+    return (assert.equal(bridged, false), t.diagnostic("this Chromium has no WebMCP"));
   await page.evaluate(async () => {
     const inputSchema = { type: "object", properties: { n: { type: "number" } }, required: ["n"] };
     window.registration = new AbortController();
-    await document.modelContext.registerTool({ name: "double", description: "Double", inputSchema, execute: ({ n }) => ({ n: 2 * n }) }, window.registration);
-    await document.modelContext.registerTool({ name: "order", description: "Order", execute: () => "12345678901234567890" });
-    await document.modelContext.registerTool({ name: "post", description: "Post", execute: () => ({ content: ["a", "b"], id: 7 }) });
-    await document.modelContext.registerTool({ name: "greet", description: "Greet", execute: () => ({ content: [{ type: "text", text: "hello" }] }) });
+    await document.modelContext.registerTool(
+      { name: "double", description: "Double", inputSchema, execute: ({ n }) => ({ n: 2 * n }) },
+      window.registration,
+    );
+    await document.modelContext.registerTool({
+      name: "order",
+      description: "Order",
+      execute: () => "12345678901234567890",
+    });
+    await document.modelContext.registerTool({
+      name: "post",
+      description: "Post",
+      execute: () => ({ content: ["a", "b"], id: 7 }),
+    });
+    await document.modelContext.registerTool({
+      name: "greet",
+      description: "Greet",
+      execute: () => ({ content: [{ type: "text", text: "hello" }] }),
+    });
   });
   await host.listed("web__greet");
   assert.deepEqual((await host.tool("web__double", { n: 21 })).json(), { n: 42 });
@@ -169,14 +211,23 @@ browserTest("WebMCP tools are bridged", async (t) => {
 
 browserTest("two tabs converge, and a late third agrees", async (t) => {
   const host = await startHost(t);
-  const join = (role) => app(t, host, `window.session = aiui.connectSession({ role: "${role}" }); session.onPublish("done", (who) => (window.heard = who));`);
+  const join = (role) =>
+    app(
+      t,
+      host,
+      `window.session = aiui.connectSession({ role: "${role}" }); session.onPublish("done", (who) => (window.heard = who));`,
+    );
   const tabs = [await join("a"), await join("b")];
   for (const tab of tabs) await tab.waitForFunction(() => session.peers().length === 2);
-  await Promise.all(tabs.map((tab, n) => tab.evaluate(async (n) => {
-    for (let i = 0; i < 200; i++) session.set("slot", `${n}:${i}`);
-    session.set(`finished${n}`, true);
-    await session.publish("done", n);
-  }, n)));
+  await Promise.all(
+    tabs.map((tab, n) =>
+      tab.evaluate(async (n) => {
+        for (let i = 0; i < 200; i++) session.set("slot", `${n}:${i}`);
+        session.set(`finished${n}`, true);
+        await session.publish("done", n);
+      }, n),
+    ),
+  );
   const late = await join("c");
   for (const [n, tab] of tabs.entries()) await tab.waitForFunction((other) => window.heard === other, 1 - n);
   await late.waitForFunction(() => session.get("finished0") && session.get("finished1"));
@@ -188,7 +239,10 @@ browserTest("two tabs converge, and a late third agrees", async (t) => {
 
 browserTest("pages outlive a restart of the server", async (t) => {
   const host = await startHost(t);
-  const page = await app(t, host, `
+  const page = await app(
+    t,
+    host,
+    `
     window.states = [];
     window.session = aiui.connectSession({ role: "app" });
     session.onState((state) => states.push(state));
@@ -196,7 +250,8 @@ browserTest("pages outlive a restart of the server", async (t) => {
     aiui.agentToolkit("app").registerTool({ name: "ping", description: "", run: () => "pong" });
     window.client = await aiui.connectChannelClient();
     window.half = client.openThread();
-    window.sent = await half.send({ text: "do NOT " });`);
+    window.sent = await half.send({ text: "do NOT " });`,
+  );
   await page.waitForFunction(() => window.sent && session.state === "open");
   const asked = page.evaluate(() => aiui.ask("Still there?").catch(({ outcome, status }) => ({ outcome, status })));
   await host.prompt();
@@ -210,8 +265,14 @@ browserTest("pages outlive a restart of the server", async (t) => {
   const late = await app(t, host, "window.session = aiui.connectSession();");
   await late.waitForFunction(() => session.get("kept")?.n === 1 && session.get("offline"));
   assert.deepEqual(await page.evaluate(() => window.states), ["connecting", "open", "reconnecting", "open"]);
-  const replies = await page.evaluate(async () => [await client.openThread().finish({ text: "fresh" }), await window.half.finish({ text: "delete" })]);
-  assert.deepEqual(replies.map((reply) => reply.ok), [true, false]);
+  const replies = await page.evaluate(async () => [
+    await client.openThread().finish({ text: "fresh" }),
+    await window.half.finish({ text: "delete" }),
+  ]);
+  assert.deepEqual(
+    replies.map((reply) => reply.ok),
+    [true, false],
+  );
   assert.deepEqual(await host.remainingPrompts(), ["fresh"]);
 });
 
@@ -248,16 +309,35 @@ browserTest("context adds to the page's own, meta replaces it, and an unknown ke
     return [page_title, selection, selection_source, source_root];
   };
   await page.evaluate(() => getSelection().selectAllChildren(document.querySelector("#total")));
-  assert.deepEqual(await metaOf({ context: { selection: { sourceLoc: "Cart.tsx:9" }, source: { root: "/app" } } }), ["Cart", "Total due", "Cart.tsx:9", "/app"]);
-  assert.deepEqual(await metaOf({ meta: { selection: { sourceLoc: "Cart.tsx:9" } } }), [undefined, undefined, "Cart.tsx:9", undefined]);
+  assert.deepEqual(await metaOf({ context: { selection: { sourceLoc: "Cart.tsx:9" }, source: { root: "/app" } } }), [
+    "Cart",
+    "Total due",
+    "Cart.tsx:9",
+    "/app",
+  ]);
+  assert.deepEqual(await metaOf({ meta: { selection: { sourceLoc: "Cart.tsx:9" } } }), [
+    undefined,
+    undefined,
+    "Cart.tsx:9",
+    undefined,
+  ]);
   const warned = page.waitForEvent("console", (message) => message.type() === "warning");
-  assert.deepEqual(await metaOf({ meta: { source: { root: "/app" }, ticket: 7 } }), [undefined, undefined, undefined, "/app"]);
+  assert.deepEqual(await metaOf({ meta: { source: { root: "/app" }, ticket: 7 } }), [
+    undefined,
+    undefined,
+    undefined,
+    "/app",
+  ]);
   assert.match((await warned).text(), /will not get ticket/);
 });
 
 browserTest("the tool list follows pushState", async (t) => {
   const host = await startHost(t);
-  const page = await app(t, host, `window.toolkit = aiui.agentToolkit("app"); toolkit.registerTool({ name: "ping", description: "", run: () => "pong" });`);
+  const page = await app(
+    t,
+    host,
+    `window.toolkit = aiui.agentToolkit("app"); toolkit.registerTool({ name: "ping", description: "", run: () => "pong" });`,
+  );
   await host.listed("app__ping");
   await page.evaluate(() => history.pushState(null, "", "/checkout"));
   await host.tool("app__ping"); // its result follows the declaration on one socket

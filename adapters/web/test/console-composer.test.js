@@ -3,7 +3,20 @@ import assert from "node:assert/strict";
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { browserTest } from "./browser.js";
-import { assertFitsWindow, attach, button, draftFiles, field, fillHistory, hasFocus, inSight, openConsole, PHONE, safeToLeave, textFile } from "./console.js";
+import {
+  assertFitsWindow,
+  attach,
+  button,
+  draftFiles,
+  field,
+  fillHistory,
+  hasFocus,
+  inSight,
+  openConsole,
+  PHONE,
+  safeToLeave,
+  textFile,
+} from "./console.js";
 import { folder, PNG, startHost } from "./host.js";
 
 const problem = (page) => page.locator(".composer").getByRole("alert");
@@ -17,7 +30,8 @@ async function startRecording(page) {
 async function drop(page, files) {
   const devtools = await page.context().newCDPSession(page);
   const data = { items: [], files, dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"]) await devtools.send("Input.dispatchDragEvent", { type, x: 200, y: 200, data });
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await devtools.send("Input.dispatchDragEvent", { type, x: 200, y: 200, data });
 }
 
 browserTest("files are picked, pasted, dropped, captured and recorded", async (t) => {
@@ -39,9 +53,15 @@ browserTest("files are picked, pasted, dropped, captured and recorded", async (t
   await startRecording(page);
   await button(page, "Send").click();
   const { meta } = await host.prompt();
-  assert.deepEqual(["", "_2", "_3", "_4"].map((n) => meta[`file_name${n}`]), ["picked.png", "pasted.txt", "dropped.txt", "screen.png"]);
+  assert.deepEqual(
+    ["", "_2", "_3", "_4"].map((n) => meta[`file_name${n}`]),
+    ["picked.png", "pasted.txt", "dropped.txt", "screen.png"],
+  );
   assert.match(meta.file_name_5, /^recording\./);
-  assert.deepEqual([readFileSync(meta.file_path), readFileSync(meta.file_path_3, "utf8"), meta.file_type_4], [PNG, "dropped", "image/png"]);
+  assert.deepEqual(
+    [readFileSync(meta.file_path), readFileSync(meta.file_path_3, "utf8"), meta.file_type_4],
+    [PNG, "dropped", "image/png"],
+  );
 });
 
 browserTest("text, files and a recording outlive a reload, and a running recording warns first", async (t) => {
@@ -98,7 +118,8 @@ browserTest("with nine files and a long text, the composer is usable on a phone"
   await field(page).fill("line\n".repeat(40));
   await page.getByText("9 files").waitFor();
   const newest = page.getByRole("button", { name: /^Remove .*8\.txt/ });
-  for (const part of [field(page), button(page, "Attach"), button(page, "Send"), newest, page.getByText("answer 5")]) await inSight(part);
+  for (const part of [field(page), button(page, "Attach"), button(page, "Send"), newest, page.getByText("answer 5")])
+    await inSight(part);
   await assertFitsWindow(page);
   await page.getByRole("button", { name: /^Remove .*0\.txt/ }).click();
   await button(page, "Send").click();
@@ -128,7 +149,10 @@ browserTest("a denied microphone or screen is explained, and the focus stays", a
     const deny = () => Promise.reject(new DOMException("Permission denied", "NotAllowedError"));
     Object.assign(navigator.mediaDevices, { getUserMedia: deny, getDisplayMedia: deny });
   });
-  for (const [name, failure] of [["Record", "Nothing was recorded"], ["Capture", "The screen was not captured"]]) {
+  for (const [name, failure] of [
+    ["Record", "Nothing was recorded"],
+    ["Capture", "The screen was not captured"],
+  ]) {
     await button(page, name).press("Enter");
     await problem(page).getByText(`${failure}: permission was not given`).waitFor();
     assert.ok(await hasFocus(button(page, name)));

@@ -3,7 +3,20 @@ import assert from "node:assert/strict";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { browserTest } from "./browser.js";
-import { attach, button, connected, draftFiles, exchange, field, fillHistory, openConsole, PUT_BACK, safeToLeave, send, textFile } from "./console.js";
+import {
+  attach,
+  button,
+  connected,
+  draftFiles,
+  exchange,
+  field,
+  fillHistory,
+  openConsole,
+  PUT_BACK,
+  safeToLeave,
+  send,
+  textFile,
+} from "./console.js";
 import { folder, startHost } from "./host.js";
 
 const logLines = (page) => page.getByRole("group", { name: "Log lines" });
@@ -15,13 +28,15 @@ browserTest("Show log finds a prompt from before a restart, behind 1,000 newer l
   await send(page, "hung");
   const { meta } = await host.prompt();
   // Reading the log and the history makes the server write them out.
-  for (const path of [`/console/log/search?prompt=${meta.prompt_id}`, "/prompts"]) await (await fetch(host.url + path)).text();
+  for (const path of [`/console/log/search?prompt=${meta.prompt_id}`, "/prompts"])
+    await (await fetch(host.url + path)).text();
   await host.stop("SIGKILL");
   await host.start();
   await exchange(page, "hung").getByText("The server stopped before an answer came").waitFor();
   await fillHistory(host, 260); // at four lines each
   await page.getByText("answer 260", { exact: true }).waitFor();
-  while ((await exchange(page, "hung").count()) === 0) await page.locator(".scroller").evaluate((view) => view.scrollTo({ top: 0 }));
+  while ((await exchange(page, "hung").count()) === 0)
+    await page.locator(".scroller").evaluate((view) => view.scrollTo({ top: 0 }));
 
   await button(exchange(page, "hung"), "Show log").click();
   await logLines(page).getByText("prompt written").waitFor();
@@ -81,7 +96,9 @@ browserTest("a suspended server and a stopped one are named, and what was not se
   const page = await openConsole(t, host);
   host.process.kill("SIGSTOP");
   await send(page, "while suspended");
-  await exchange(page, "while suspended").getByText("The server is not responding, as when Claude Code is suspended").waitFor();
+  await exchange(page, "while suspended")
+    .getByText("The server is not responding, as when Claude Code is suspended")
+    .waitFor();
   assert.equal(await page.locator(".connection").textContent(), "Not responding");
   host.process.kill("SIGCONT");
   await connected(page);

@@ -1,7 +1,19 @@
 // Reading in the console: Markdown, scrolling, and the accessibility check.
 import assert from "node:assert/strict";
 import { browserTest } from "./browser.js";
-import { assertAccessible, assertFitsWindow, attach, button, exchange, fillHistory, inSight, openConsole, PHONE, send, textFile } from "./console.js";
+import {
+  assertAccessible,
+  assertFitsWindow,
+  attach,
+  button,
+  exchange,
+  fillHistory,
+  inSight,
+  openConsole,
+  PHONE,
+  send,
+  textFile,
+} from "./console.js";
 import { startHost } from "./host.js";
 import { playScene } from "./scene.js";
 
@@ -15,16 +27,28 @@ browserTest("an answer is Markdown, with code to copy, and loads nothing from el
   const requested = [];
   page.on("request", (request) => requested.push(request.url()));
   const code = `if (a < b && c) {\n\treturn "${"wide ".repeat(40)}";\n}`;
-  await host.reply(await host.post("x".repeat(300)), [
-    `\`\`\`js\n${code}\n\`\`\``, `| Name | ${"Wide".repeat(30)} |\n|---|--:|\n| tea | 8 |`, "[docs](https://example.com/docs)", `![chart](${host.url}/chart.png)`,
-  ].join("\n\n"));
+  await host.reply(
+    await host.post("x".repeat(300)),
+    [
+      `\`\`\`js\n${code}\n\`\`\``,
+      `| Name | ${"Wide".repeat(30)} |\n|---|--:|\n| tea | 8 |`,
+      "[docs](https://example.com/docs)",
+      `![chart](${host.url}/chart.png)`,
+    ].join("\n\n"),
+  );
   await button(page, "Copy code").click();
   await button(page, "Copied").waitFor();
   assert.equal(await page.evaluate(() => navigator.clipboard.readText()), code);
-  assert.match(await page.locator("pre code").evaluate((element) => getComputedStyle(element).fontFamily), /monospace$/);
+  assert.match(
+    await page.locator("pre code").evaluate((element) => getComputedStyle(element).fontFamily),
+    /monospace$/,
+  );
   assert.deepEqual(await page.getByRole("cell").allTextContents(), ["tea", "8"]);
   assert.equal(await page.getByRole("link", { name: "docs" }).getAttribute("target"), "_blank");
-  assert.deepEqual(requested.filter((url) => url.includes("chart.png")), []);
+  assert.deepEqual(
+    requested.filter((url) => url.includes("chart.png")),
+    [],
+  );
   await assertFitsWindow(page);
 });
 
@@ -96,7 +120,10 @@ browserTest("older prompts come on scrolling up, in order, and only some are dra
     await shown(page, `question ${numbers[0] - 1}`).waitFor({ state: "attached" });
     await inSight(shown(page, `question ${numbers[0]}`)); // what was at the top has stayed there
     numbers = await drawn();
-    assert.deepEqual(numbers, numbers.map((_, index) => numbers[0] + index));
+    assert.deepEqual(
+      numbers,
+      numbers.map((_, index) => numbers[0] + index),
+    );
     assert.ok(numbers.length < 100);
   }
   await send(page, "new");
@@ -121,7 +148,10 @@ for (const viewport of [{ width: 1280, height: 1100 }, PHONE]) {
     await host.hook("PermissionRequest", { tool_name: "Bash" });
     await attach(page, textFile("notes.txt"));
     await assertAccessible(page, "the conversation");
-    for (const [panel, text] of [["Pages", "add_to_cart"], ["Log", "prompt written"]]) {
+    for (const [panel, text] of [
+      ["Pages", "add_to_cart"],
+      ["Log", "prompt written"],
+    ]) {
       await button(page, panel).click();
       await page.getByText(text).first().waitFor();
       await assertAccessible(page, panel);

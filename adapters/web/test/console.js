@@ -24,7 +24,10 @@ export async function openConsole(t, host, options) {
 export async function attach(page, ...files) {
   const before = (await draftFiles(page)).length;
   await page.locator("input[type=file]").setInputFiles(files);
-  await page.locator(".composer .name").nth(before + files.length - 1).waitFor();
+  await page
+    .locator(".composer .name")
+    .nth(before + files.length - 1)
+    .waitFor();
 }
 
 export async function send(page, text) {
@@ -34,20 +37,27 @@ export async function send(page, text) {
 }
 
 /** Waits until the page would let itself be left without asking. */
-export const safeToLeave = (page) => page.waitForFunction(() => dispatchEvent(new Event("beforeunload", { cancelable: true })));
+export const safeToLeave = (page) =>
+  page.waitForFunction(() => dispatchEvent(new Event("beforeunload", { cancelable: true })));
 
 /** Waits until the top of an element is what the user sees at its place: not scrolled away, and not covered. */
 export async function inSight(locator) {
-  await locator.page().waitForFunction((element) => {
-    const { left, top, width, height } = element.getBoundingClientRect();
-    return element.contains(document.elementFromPoint(left + width / 2, top + Math.min(height / 2, 8)));
-  }, await locator.elementHandle());
+  await locator.page().waitForFunction(
+    (element) => {
+      const { left, top, width, height } = element.getBoundingClientRect();
+      return element.contains(document.elementFromPoint(left + width / 2, top + Math.min(height / 2, 8)));
+    },
+    await locator.elementHandle(),
+  );
 }
 
 export async function assertFitsWindow(page) {
   const overflowing = await page.evaluate(() => {
     const boxes = [document.documentElement, document.querySelector(".scroller")];
-    return boxes.filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth).length > 0 || document.documentElement.scrollHeight > innerHeight;
+    return (
+      boxes.filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth).length > 0 ||
+      document.documentElement.scrollHeight > innerHeight
+    );
   });
   assert.ok(!overflowing, "the page is larger than its window");
 }
@@ -59,7 +69,11 @@ export async function assertAccessible(page, state) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     const { violations, passes } = await page.evaluate(() => window.axe.run());
     const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    assert.deepEqual(serious.map(({ id, nodes }) => [id, nodes.map(({ html }) => html)]), [], `${state}, ${colorScheme}`);
+    assert.deepEqual(
+      serious.map(({ id, nodes }) => [id, nodes.map(({ html }) => html)]),
+      [],
+      `${state}, ${colorScheme}`,
+    );
     assert.ok(passes.some(({ id }) => id === "color-contrast"));
   }
   await assertFitsWindow(page);

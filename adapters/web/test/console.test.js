@@ -7,11 +7,13 @@ import { PNG, startHost } from "./host.js";
 const pictureLoaded = (page) => page.waitForFunction(() => document.querySelector(".exchange img")?.naturalWidth > 0);
 
 /** A headless browser never hides a tab. */
-const setHidden = (page, hidden) => page.evaluate((value) => {
-  Object.defineProperty(document, "hidden", { value, configurable: true });
-  document.dispatchEvent(new Event("visibilitychange"));
-}, hidden);
-const titled = (page, pattern) => page.waitForFunction((source) => new RegExp(source).test(document.title), pattern.source);
+const setHidden = (page, hidden) =>
+  page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  }, hidden);
+const titled = (page, pattern) =>
+  page.waitForFunction((source) => new RegExp(source).test(document.title), pattern.source);
 
 browserTest("a prompt typed with the keyboard moves through its statuses, and its log is one click away", async (t) => {
   const host = await startHost(t);
@@ -46,7 +48,11 @@ browserTest("scripts' and pages' prompts appear as they come, with their sender 
   const host = await startHost(t);
   const page = await openConsole(t, host);
   await host.post("from a script");
-  const shop = await app(t, host, `aiui.ask("from a page", { files: [new File([Uint8Array.of(${[...PNG]})], "shot.png", { type: "image/png" })] }).catch(() => {})`);
+  const shop = await app(
+    t,
+    host,
+    `aiui.ask("from a page", { files: [new File([Uint8Array.of(${[...PNG]})], "shot.png", { type: "image/png" })] }).catch(() => {})`,
+  );
   await host.prompt();
   await send(page, "from here");
   await exchange(page, "from here").getByText("Sent", { exact: true }).waitFor();
@@ -67,7 +73,12 @@ browserTest("after a reload, and after a restart, the prompt is there and gets i
   await host.reply(prompt, "Because.");
   const whole = async () => {
     await page.locator(".answer").waitFor();
-    assert.deepEqual(await page.locator(".prompt, .markdown").allTextContents(), ["Why?", "first note", "second note", "Because."]);
+    assert.deepEqual(await page.locator(".prompt, .markdown").allTextContents(), [
+      "Why?",
+      "first note",
+      "second note",
+      "Because.",
+    ]);
   };
   await whole();
   await host.stop();
@@ -119,12 +130,16 @@ browserTest("it says what Claude is doing, and a hidden tab's title says what wa
 browserTest("the panels are closed at first, show what pages offer as text, and give the focus back", async (t) => {
   const host = await startHost(t);
   const markup = (where) => `<img src=x onerror=alert(1)><b>${where}</b>`;
-  await app(t, host, `
+  await app(
+    t,
+    host,
+    `
     document.title = "${markup("title")}";
     aiui.agentToolkit("app").registerTool({ name: "${markup("tool")}", description: "${markup("description")}", run() {} });
     aiui.connectSession({ label: "${markup("tab")}" }).set("${markup("slot")}", "${markup("value")}");
     (await aiui.connectChannelClient()).openThread("${markup("thread")}").finish();
-    aiui.ask("${markup("prompt")}").catch(() => {});`);
+    aiui.ask("${markup("prompt")}").catch(() => {});`,
+  );
   const prompt = await host.prompt();
   await host.reply(prompt, markup("note"), false);
   await host.reply(prompt, markup("reply"));
@@ -147,17 +162,24 @@ browserTest("a stored file is never active, and no other page can load it", asyn
   const host = await startHost(t);
   const page = await openConsole(t, host);
   const active = (name, mimeType, content) => ({ name, mimeType, buffer: Buffer.from(content) });
-  await attach(page,
+  await attach(
+    page,
     { name: "shot.png", mimeType: "image/png", buffer: PNG },
     active("page.html", "text/html", "<!doctype html><script>alert(1)</script>"),
-    active("drawing.svg", "image/svg+xml", '<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>'));
+    active("drawing.svg", "image/svg+xml", '<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>'),
+  );
   await send(page, "Look");
   await page.getByText("Sent", { exact: true }).waitFor();
-  const [picture, ...others] = await page.locator(".exchange .files a").evaluateAll((links) => links.map(({ href }) => href));
+  const [picture, ...others] = await page
+    .locator(".exchange .files a")
+    .evaluateAll((links) => links.map(({ href }) => href));
   assert.equal(others.length, 2);
   for (const url of others) {
     const { headers } = await fetch(url);
-    assert.deepEqual([headers.get("content-type"), headers.get("content-disposition").split(";")[0]], ["application/octet-stream", "attachment"]);
+    assert.deepEqual(
+      [headers.get("content-type"), headers.get("content-disposition").split(";")[0]],
+      ["application/octet-stream", "attachment"],
+    );
     assert.match(headers.get("content-security-policy"), /sandbox/);
   }
   await pictureLoaded(page);

@@ -8,23 +8,30 @@ import { speak, speechTest } from "./recogniser.js";
 
 const problem = (page) => page.locator(".composer").getByRole("alert");
 
-speechTest("dictated words go to the caret, and are not sent until they have been corrected", "echo the bottom", async (t, host) => {
-  const page = await openConsole(t, host, { viewport: PHONE });
-  await field(page).fill("Make blue");
-  await field(page).evaluate((element) => element.setSelectionRange(4, 4));
-  await speak(page);
-  for (const name of ["Stop", "Send"]) await inSight(button(page, name));
-  await assertFitsWindow(page);
-  await page.keyboard.press("Enter");
-  await button(page, "Dictate").waitFor();
-  assert.deepEqual([await field(page).inputValue(), await draftFiles(page), await host.remainingPrompts()], ["Make the bottom blue", [], []]);
-  assert.ok(await hasFocus(field(page)));
+speechTest(
+  "dictated words go to the caret, and are not sent until they have been corrected",
+  "echo the bottom",
+  async (t, host) => {
+    const page = await openConsole(t, host, { viewport: PHONE });
+    await field(page).fill("Make blue");
+    await field(page).evaluate((element) => element.setSelectionRange(4, 4));
+    await speak(page);
+    for (const name of ["Stop", "Send"]) await inSight(button(page, name));
+    await assertFitsWindow(page);
+    await page.keyboard.press("Enter");
+    await button(page, "Dictate").waitFor();
+    assert.deepEqual(
+      [await field(page).inputValue(), await draftFiles(page), await host.remainingPrompts()],
+      ["Make the bottom blue", [], []],
+    );
+    assert.ok(await hasFocus(field(page)));
 
-  await field(page).fill("Make the button blue");
-  await page.keyboard.press("Enter");
-  const { content, meta } = await host.prompt();
-  assert.deepEqual([content, meta.file_path], ["Make the button blue", undefined]);
-});
+    await field(page).fill("Make the button blue");
+    await page.keyboard.press("Enter");
+    const { content, meta } = await host.prompt();
+    assert.deepEqual([content, meta.file_path], ["Make the button blue", undefined]);
+  },
+);
 
 speechTest("dictation replaces the selection, moves the caret, and can be undone", "echo button", async (t, host) => {
   const page = await openConsole(t, host);
@@ -39,25 +46,30 @@ speechTest("dictation replaces the selection, moves the caret, and can be undone
   assert.deepEqual(await state(), ["Make the thing blue", 9]);
 });
 
-speechTest("a slow transcription shows its time, and goes on until cancelled", "exec /bin/sleep 100", async (t, host) => {
-  const page = await openConsole(t, host, { viewport: PHONE });
-  await page.clock.install();
-  await speak(page);
-  const requested = page.waitForRequest(/transcribe/);
-  await button(page, "Stop").click();
-  await requested;
-  await page.clock.fastForward("09:00");
-  await page.locator(".composer .busy", { hasText: /Transcribing…9:0\d/ }).waitFor();
-  await inSight(button(page, "Send"));
-  await button(page, "Cancel the transcription").click();
-  await problem(page).getByText("The transcription was cancelled. The recording is attached instead.").waitFor();
-  assert.deepEqual(await draftFiles(page), ["recording.webm"]);
-});
+speechTest(
+  "a slow transcription shows its time, and goes on until cancelled",
+  "exec /bin/sleep 100",
+  async (t, host) => {
+    const page = await openConsole(t, host, { viewport: PHONE });
+    await page.clock.install();
+    await speak(page);
+    const requested = page.waitForRequest(/transcribe/);
+    await button(page, "Stop").click();
+    await requested;
+    await page.clock.fastForward("09:00");
+    await page.locator(".composer .busy", { hasText: /Transcribing…9:0\d/ }).waitFor();
+    await inSight(button(page, "Send"));
+    await button(page, "Cancel the transcription").click();
+    await problem(page).getByText("The transcription was cancelled. The recording is attached instead.").waitFor();
+    assert.deepEqual(await draftFiles(page), ["recording.webm"]);
+  },
+);
 
 speechTest("a prompt whose recording takes minutes to read is waited for", "exec /bin/sleep 100", async (t, host) => {
   const page = await visit(t, await site(t, "<title>App</title>"));
   await page.clock.install();
-  const finishing = page.waitForEvent("websocket")
+  const finishing = page
+    .waitForEvent("websocket")
     .then((socket) => socket.waitForEvent("framesent", ({ payload }) => payload.includes('"fin":true')));
   await page.evaluate(async (url) => {
     const recorder = new MediaRecorder(await navigator.mediaDevices.getUserMedia({ audio: true }));
@@ -87,14 +99,20 @@ speechTest("the overlay loads dictation only when it is used", "echo words", asy
   assert.equal(await isLoaded(), true);
 });
 
-speechTest("a recogniser that fails says why, and the recording is kept", "echo the model is missing >&2; exit 1", async (t, host) => {
-  const page = await openConsole(t, host);
-  await speak(page);
-  await button(page, "Stop").dblclick();
-  await problem(page).getByText(/the model is missing.*The recording is attached instead/s).waitFor();
-  await button(page, "Dictate").waitFor();
-  assert.deepEqual(await draftFiles(page), ["recording.webm"]);
-});
+speechTest(
+  "a recogniser that fails says why, and the recording is kept",
+  "echo the model is missing >&2; exit 1",
+  async (t, host) => {
+    const page = await openConsole(t, host);
+    await speak(page);
+    await button(page, "Stop").dblclick();
+    await problem(page)
+      .getByText(/the model is missing.*The recording is attached instead/s)
+      .waitFor();
+    await button(page, "Dictate").waitFor();
+    assert.deepEqual(await draftFiles(page), ["recording.webm"]);
+  },
+);
 
 speechTest("a dictation with no words says so", "true", async (t, host) => {
   const page = await openConsole(t, host);

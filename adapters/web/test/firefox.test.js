@@ -1,4 +1,5 @@
-// The overlay in Firefox, whose events differ from Chromium's. Playwright cannot drive a stock Firefox, so the page plays the user.
+// The overlay in Firefox, whose events differ from Chromium's. Playwright cannot drive a stock Firefox, so the page
+// plays the user.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -11,7 +12,10 @@ const skip = !firefox && !process.env.CI && "no Firefox on the PATH";
 
 async function pickAndAskByKeys() {
   const { shadowRoot } = document.querySelector("aiui-overlay");
-  const press = (target, key, more) => target.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true, composed: true, ...more }));
+  const press = (target, key, more) =>
+    target.dispatchEvent(
+      new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true, composed: true, ...more }),
+    );
   async function find(selector) {
     while (!shadowRoot.querySelector(selector)) await new Promise((resolve) => setTimeout(resolve, 20));
     return shadowRoot.querySelector(selector);
@@ -30,11 +34,19 @@ test("in Firefox, keys pick in a dialog, and the prompt has its picture", { skip
   let browser;
   t.after(() => browser.kill() && once(browser, "exit")); // before its profile is removed
   const host = await startHost(t);
-  const url = await site(t, `<!doctype html><script src="${host.url}/overlay.js"></script><dialog><button>Pay</button></dialog><script>(${pickAndAskByKeys})()</script>`);
+  const url = await site(
+    t,
+    `<!doctype html><script src="${host.url}/overlay.js"></script><dialog><button>Pay</button></dialog><script>(${pickAndAskByKeys})()</script>`,
+  );
   // With a debugging port it skips its first-run pages and its background requests.
-  browser = spawn(firefox, ["--headless", "--no-remote", "--remote-debugging-port", "0", "--profile", folder(t), url], { stdio: "ignore" });
+  browser = spawn(firefox, ["--headless", "--no-remote", "--remote-debugging-port", "0", "--profile", folder(t), url], {
+    stdio: "ignore",
+  });
   await host.listed("overlay__errors");
   const { content, meta } = await host.prompt();
-  assert.deepEqual([content.split("\n")[0], /text: (.*)/.exec(content)[1], meta.file_name], ["Why?", '"Pay"', "page.png"]);
+  assert.deepEqual(
+    [content.split("\n")[0], /text: (.*)/.exec(content)[1], meta.file_name],
+    ["Why?", '"Pay"', "page.png"],
+  );
   assert.deepEqual((await host.tool("overlay__errors")).json().errors, []);
 });

@@ -19,7 +19,9 @@ async function sendAndLeave(host, text) {
 
 /** Stands in for a server that answers every request with these JSON lines. */
 async function serveUpdates(t, updates) {
-  const server = createServer((_, response) => response.end(updates.map((update) => `${JSON.stringify({ promptId: "p", ...update })}\n`).join("")));
+  const server = createServer((_, response) =>
+    response.end(updates.map((update) => `${JSON.stringify({ promptId: "p", ...update })}\n`).join("")),
+  );
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => server.close());
   return `http://127.0.0.1:${server.address().port}`;
@@ -43,7 +45,11 @@ test("another caller follows an id, and gets the progress so far", async (t) => 
 browserTest("a page follows its prompt after a reload", async (t) => {
   const host = await startHost(t);
   const page = await app(t, host);
-  await page.evaluate(() => new Promise((resolve) => void aiui.ask("Fix it", { onSent: resolve }).catch(() => {})).then((id) => sessionStorage.setItem("asked", id)));
+  await page.evaluate(() =>
+    new Promise((resolve) => void aiui.ask("Fix it", { onSent: resolve }).catch(() => {})).then((id) =>
+      sessionStorage.setItem("asked", id),
+    ),
+  );
   await page.reload();
   const followed = page.evaluate(() => aiui.follow(sessionStorage.getItem("asked")));
   await host.reply(await host.prompt(), "Fixed.");
@@ -70,7 +76,10 @@ test("a wait that is cut goes on, and tells nothing twice", async (t) => {
 
 test("a wait that runs out names the whole time", async (t) => {
   const host = await startHost(t);
-  await assert.rejects(ask("slow", { url: host.url, WebSocket, timeoutMs: 150 }), { outcome: "unanswered", message: /^no answer after 150ms\b.*server:aiui/s });
+  await assert.rejects(ask("slow", { url: host.url, WebSocket, timeoutMs: 150 }), {
+    outcome: "unanswered",
+    message: /^no answer after 150ms\b.*server:aiui/s,
+  });
 });
 
 test("follow ends with the cause, or with its signal", async (t) => {
@@ -79,8 +88,14 @@ test("follow ends with the cause, or with its signal", async (t) => {
   await assert.rejects(follow("no/such id", { url: host.url }), { outcome: "unknown", promptId: "no/such id" });
   await assert.rejects(follow(null, { url: host.url }), TypeError);
   const caller = new AbortController();
-  await assert.rejects(follow(id, { url: host.url, signal: caller.signal, onProgress: () => caller.abort() }), { name: "AbortError" });
-  await assert.rejects(follow(id, { url: host.url, onProgress: () => host.stop("SIGKILL") }), { outcome: "unanswered", status: "written", message: /not running$/ });
+  await assert.rejects(follow(id, { url: host.url, signal: caller.signal, onProgress: () => caller.abort() }), {
+    name: "AbortError",
+  });
+  await assert.rejects(follow(id, { url: host.url, onProgress: () => host.stop("SIGKILL") }), {
+    outcome: "unanswered",
+    status: "written",
+    message: /not running$/,
+  });
 });
 
 test("activity and a provisional reply reach their listeners", async (t) => {
@@ -92,11 +107,18 @@ test("activity and a provisional reply reach their listeners", async (t) => {
     { kind: "reply", text: "Started the build.", final: true, provisional: true },
   ]);
   const told = [];
-  const result = await follow("p", { url, onActivity: (news) => told.push(news), onProgress: ({ text, provisional }) => told.push(text ?? provisional) });
+  const result = await follow("p", {
+    url,
+    onActivity: (news) => told.push(news),
+    onProgress: ({ text, provisional }) => told.push(text ?? provisional),
+  });
   assert.deepEqual([result, told], ["Started the build.", [undefined, activity, "Started the build.", true]]);
 });
 
 test("a pending prompt that is lost is safe to ask again", async (t) => {
-  const url = await serveUpdates(t, [{ kind: "status", status: "pending" }, { kind: "unanswered", status: "not-sent", error: "the host went" }]);
+  const url = await serveUpdates(t, [
+    { kind: "status", status: "pending" },
+    { kind: "unanswered", status: "not-sent", error: "the host went" },
+  ]);
   await assert.rejects(follow("p", { url }), { outcome: "not-sent", message: "the host went" });
 });

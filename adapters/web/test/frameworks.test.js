@@ -20,7 +20,10 @@ async function answerShows(page, app, host, prompt) {
   await panel(page).getByText("Editing the page.").waitFor();
 }
 
-for (const [react, versions] of [["React 19", "current"], ["React 18", "older"]]) {
+for (const [react, versions] of [
+  ["React 19", "current"],
+  ["React 18", "older"],
+]) {
   browserTest(`${react}: each pick has its line, after a change of branch and a hot update too`, async (t) => {
     const { app, host, url } = await develop(t, "react", { versions });
     const page = await visit(t, url);
@@ -65,7 +68,12 @@ for (const [react, versions] of [["React 19", "current"], ["React 18", "older"]]
     const sources = picks.map(({ source }) => source.replace(`${app.dir}/`, ""));
     // React 19 does not record which branch has come to use an element.
     const paid = react === "React 19" ? "src/App.tsx (the line is not known)" : app.lineOf("src/App.tsx", ">Paid<");
-    assert.deepEqual(sources, ["src/Card.jsx:4", app.lineOf("src/App.tsx", "<li"), app.lineOf("src/App.tsx", "Save for later"), paid]);
+    assert.deepEqual(sources, [
+      "src/Card.jsx:4",
+      app.lineOf("src/App.tsx", "<li"),
+      app.lineOf("src/App.tsx", "Save for later"),
+      paid,
+    ]);
   });
 }
 
@@ -81,7 +89,11 @@ browserTest("Vue: each pick has its line, in slots and after a hot update too", 
   const app = project("vue", { files: VUE_LIBRARY });
   // Vue turns a long run of static elements into one string of HTML.
   const list = [...Array(25).keys()].map((index) => `<i>Tea ${index}</i>`).join("\n");
-  app.edit("src/App.vue", /(import Card.*)([^]*)<\/main>/, `$1\nimport { Toggle as MuteSwitch } from "kit";$2\n<MuteSwitch />\n<p>${list}</p></main>`);
+  app.edit(
+    "src/App.vue",
+    /(import Card.*)([^]*)<\/main>/,
+    `$1\nimport { Toggle as MuteSwitch } from "kit";$2\n<MuteSwitch />\n<p>${list}</p></main>`,
+  );
   const host = await startSession(t, app);
   const page = await visit(t, await startVite(t, app));
   const warnings = [];

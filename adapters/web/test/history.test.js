@@ -8,7 +8,14 @@ import { importSource } from "./source.js";
 
 const { History } = await importSource("client/src/history.ts");
 
-const entry = (n, status = "written") => ({ id: `p${n}`, at: new Date(n * 1000).toISOString(), text: `${n}`, files: [], status, replies: [] });
+const entry = (n, status = "written") => ({
+  id: `p${n}`,
+  at: new Date(n * 1000).toISOString(),
+  text: `${n}`,
+  files: [],
+  status,
+  replies: [],
+});
 const ids = (entries) => entries.map(({ id }) => id);
 
 async function start(t, count) {
@@ -21,7 +28,9 @@ async function start(t, count) {
     await script.beforeAnswer();
     response.end(body);
   });
-  const feeds = new WebSocketServer({ server }).on("connection", (socket) => socket.send('{"type":"hello","instance":"i","activity":{"state":"idle"}}'));
+  const feeds = new WebSocketServer({ server }).on("connection", (socket) =>
+    socket.send('{"type":"hello","instance":"i","activity":{"state":"idle"}}'),
+  );
   await once(server.listen(0, "127.0.0.1"), "listening");
   const history = new History({ url: `http://127.0.0.1:${server.address().port}`, WebSocket });
   t.after(() => {
@@ -44,7 +53,10 @@ test("the feed's word wins over a list that was on its way", async (t) => {
     return script.until(({ entries }) => entries.length === 3);
   };
   const { entries, hasOlder } = await script.until(({ loaded }) => loaded);
-  assert.deepEqual([ids(entries), entries.at(-2).status, hasOlder], [[...ids(script.entries.slice(10)), "p60"], "answered", true]);
+  assert.deepEqual(
+    [ids(entries), entries.at(-2).status, hasOlder],
+    [[...ids(script.entries.slice(10)), "p60"], "answered", true],
+  );
 });
 
 test("older pages load until there are none", async (t) => {

@@ -9,7 +9,10 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("../../..", import.meta.url));
-export const PNG = Buffer.from("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==", "base64");
+export const PNG = Buffer.from(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
+  "base64",
+);
 
 export function folder(t) {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), "aiui-")));
@@ -27,14 +30,22 @@ class Host {
 
   async start() {
     const args = ["mcp", ...(this.port === null ? [] : ["--port", String(this.port)]), ...this.flags];
-    this.process = spawn(join(root, "bin", "aiui-claude-channel"), args, { cwd: this.dir, env: { AIUI_CACHE: this.cache, ...this.env }, stdio: ["pipe", "pipe", "ignore"] });
+    this.process = spawn(join(root, "bin", "aiui-claude-channel"), args, {
+      cwd: this.dir,
+      env: { AIUI_CACHE: this.cache, ...this.env },
+      stdio: ["pipe", "pipe", "ignore"],
+    });
     const { stdout } = this.process;
     createInterface({ input: stdout }).on("line", (line) => {
       if (stdout.readableEnded) return; // the server ended within this line
       this.#messages.push(JSON.parse(line));
       this.#events.emit("message");
     });
-    await this.rpc("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "test", version: "1" } });
+    await this.rpc("initialize", {
+      protocolVersion: "2025-11-25",
+      capabilities: {},
+      clientInfo: { name: "test", version: "1" },
+    });
     this.write({ method: "notifications/initialized" });
     this.port = (await this.tool("channel_info")).json().port;
     this.url = `http://127.0.0.1:${this.port}`;
@@ -69,8 +80,15 @@ class Host {
   reply = (prompt, text, final = true) => this.tool("reply", { prompt_id: prompt.meta.prompt_id, text, final });
 
   /** Fires one of Claude Code's hooks. */
-  hook = (event, fields) => this.rpc("tools/call", { name: "hook", arguments: { hook_event_name: event, session_id: "session", prompt_id: "turn", ...fields } });
-  beginTurn = ({ meta, content }) => this.hook("UserPromptSubmit", { prompt: `<channel source="aiui" prompt_id="${meta.prompt_id}">${content}</channel>` });
+  hook = (event, fields) =>
+    this.rpc("tools/call", {
+      name: "hook",
+      arguments: { hook_event_name: event, session_id: "session", prompt_id: "turn", ...fields },
+    });
+  beginTurn = ({ meta, content }) =>
+    this.hook("UserPromptSubmit", {
+      prompt: `<channel source="aiui" prompt_id="${meta.prompt_id}">${content}</channel>`,
+    });
 
   /** Sends a prompt as a script does, and returns it as it arrives. */
   async post(text) {
@@ -89,7 +107,8 @@ class Host {
   async remainingPrompts() {
     await fetch(`${this.url}/prompt`, { method: "POST", body: "the end" });
     const contents = [];
-    for (let prompt = await this.prompt(); prompt.content !== "the end"; prompt = await this.prompt()) contents.push(prompt.content);
+    for (let prompt = await this.prompt(); prompt.content !== "the end"; prompt = await this.prompt())
+      contents.push(prompt.content);
     return contents;
   }
 }
@@ -117,7 +136,10 @@ export async function startRelay(t, host) {
   const relay = { swallow: () => false, cut: () => sockets.forEach((socket) => socket.destroy()) };
   const server = createServer((client) => {
     const upstream = connect(host.port, "127.0.0.1");
-    for (const [socket, other] of [[client, upstream], [upstream, client]]) {
+    for (const [socket, other] of [
+      [client, upstream],
+      [upstream, client],
+    ]) {
       sockets.add(socket);
       socket.on("error", () => {}).on("close", () => other.destroy());
     }

@@ -9,13 +9,14 @@ const peersOf = async (host) =>
   (await (await fetch(`${host.url}/session/peers`)).json()).peers.map(({ label }) => label);
 
 browserTest("under StrictMode, what React's effects have set up outlives a hot update", async (t) => {
-  const { app, host, url } = await develop(t, "react", { files: {
-    "src/main.jsx": `
+  const { app, host, url } = await develop(t, "react", {
+    files: {
+      "src/main.jsx": `
       import { StrictMode } from "react";
       import { createRoot } from "react-dom/client";
       import App from "./Shop.jsx";
       createRoot(document.body.appendChild(document.createElement("div"))).render(<StrictMode><App /></StrictMode>);`,
-    "src/Shop.jsx": `
+      "src/Shop.jsx": `
       import { useEffect, useState } from "react";
       import { agentToolkit, connectSession } from "aiui-claude-channel-client";
       const session = connectSession({ label: "shop" });
@@ -28,7 +29,8 @@ browserTest("under StrictMode, what React's effects have set up outlives a hot u
         useEffect(() => toolkit.registerTool({ name: "fill", description: "Fill", run }), []);
         return <p>Before: {cart}</p>;
       }`,
-  } });
+    },
+  });
   const page = await visit(t, url);
   await host.listed("app__fill");
   await host.tool("app__fill", { n: 1 });
@@ -42,23 +44,31 @@ browserTest("under StrictMode, what React's effects have set up outlives a hot u
 });
 
 browserTest("a hot update keeps the slots through an outage, and leaks no helper's connection", async (t) => {
-  const { app, host, url } = await develop(t, "plain", { files: {
-    "channel.js": `
+  const { app, host, url } = await develop(t, "plain", {
+    files: {
+      "channel.js": `
       import { connectSession } from "aiui-claude-channel-client";
       export const join = (label) => connectSession({ label, onOffline() {} });`,
-    "main.js": `
+      "main.js": `
       import { join } from "./channel.js";
       const edit = "one";
       window.session = join(edit);
       session.on("cart", (cart) => document.body.append(edit + " has " + cart + "."));
       import.meta.hot.accept();`,
-  } });
+    },
+  });
   const page = await visit(t, url);
   await page.waitForFunction(() => window.session?.state === "open");
   await page.evaluate(() => new Promise((onSettled) => session.set("cart", "tea", { onSettled })));
   app.edit("main.js", '"one"', '"two"');
   await page.getByText("two has tea.").waitFor();
-  await page.waitForFunction(() => session.peers().map(({ label }) => label).join() === "two");
+  await page.waitForFunction(
+    () =>
+      session
+        .peers()
+        .map(({ label }) => label)
+        .join() === "two",
+  );
 
   await host.stop();
   app.edit("main.js", '"two"', '"three"');

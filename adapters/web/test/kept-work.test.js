@@ -4,7 +4,17 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { browserTest, visit } from "./browser.js";
 import {
-  attach, button, connected, draftFiles, exchange, field, openConsole, PUT_BACK, safeToLeave, send, textFile,
+  attach,
+  button,
+  connected,
+  draftFiles,
+  exchange,
+  field,
+  openConsole,
+  PUT_BACK,
+  safeToLeave,
+  send,
+  textFile,
 } from "./console.js";
 import { PNG, startHost, startUsualHost } from "./host.js";
 import * as overlay from "./overlay.js";
@@ -116,11 +126,12 @@ browserTest("a duplicated tab has files of its own", async (t) => {
 });
 
 browserTest("where files cannot be stored, the browser asks before a file or a picture is left", async (t) => {
-  const refuseFiles = (page) => page.evaluate(() => {
-    IDBObjectStore.prototype.put = () => {
-      throw new DOMException("Error preparing Blob/File data to be stored in object store", "UnknownError");
-    };
-  });
+  const refuseFiles = (page) =>
+    page.evaluate(() => {
+      IDBObjectStore.prototype.put = () => {
+        throw new DOMException("Error preparing Blob/File data to be stored in object store", "UnknownError");
+      };
+    });
   const { host, page } = await overlay.overlaid(t, "<p>Total</p>");
   await refuseFiles(page);
   await overlay.pick(page, page.getByText("Total"));
@@ -139,31 +150,38 @@ browserTest("where files cannot be stored, the browser asks before a file or a p
 
 /** Fills a tab's storage as release 1.1.0 left it. Each file is [id, name, type, bytes]. */
 function storeAsReleased(page, lists, files) {
-  return page.evaluate(async ([lists, files]) => {
-    const done = (task, type) => new Promise((resolve) => task.addEventListener(type, () => resolve(task.result)));
-    const opening = indexedDB.open("aiui-drafts");
-    opening.onupgradeneeded = () => opening.result.createObjectStore("files");
-    const writing = (await done(opening, "success")).transaction("files", "readwrite");
-    for (const [id, name, type, bytes] of files) {
-      const file = new File([new Uint8Array(bytes)], name, { type });
-      writing.objectStore("files").put({ file, savedAt: Date.now() }, id);
-    }
-    await done(writing, "complete");
-    for (const [key, list] of Object.entries(lists)) sessionStorage.setItem(key, JSON.stringify(list));
-  }, [lists, files]);
+  return page.evaluate(
+    async ([lists, files]) => {
+      const done = (task, type) => new Promise((resolve) => task.addEventListener(type, () => resolve(task.result)));
+      const opening = indexedDB.open("aiui-drafts");
+      opening.onupgradeneeded = () => opening.result.createObjectStore("files");
+      const writing = (await done(opening, "success")).transaction("files", "readwrite");
+      for (const [id, name, type, bytes] of files) {
+        const file = new File([new Uint8Array(bytes)], name, { type });
+        writing.objectStore("files").put({ file, savedAt: Date.now() }, id);
+      }
+      await done(writing, "complete");
+      for (const [key, list] of Object.entries(lists)) sessionStorage.setItem(key, JSON.stringify(list));
+    },
+    [lists, files],
+  );
 }
 
 browserTest("the overlay's words, pick and picture that release 1.1.0 stored open whole", async (t) => {
   const { host, page } = await overlay.overlaid(t, "<p>Total</p>");
   const box = { x: 8, y: 16, width: 984, height: 18 };
   const pick = { id: "p1", path: "/", element: { tag: "p", selector: "p", text: "Total", box } };
-  await storeAsReleased(page, {
-    "aiui-overlay-draft": [{ text: "Make it bold.", files: [] }],
-    "aiui-overlay-picks": [{ picks: [pick], omitted: [], files: [] }],
-    "aiui-overlay-pictures": [
-      { id: "s1", files: [{ id: "f1", name: "page.png" }], windowWidth: 1000, boxes: { p1: box } },
-    ],
-  }, [["f1", "page.png", "image/png", [...PNG]]]);
+  await storeAsReleased(
+    page,
+    {
+      "aiui-overlay-draft": [{ text: "Make it bold.", files: [] }],
+      "aiui-overlay-picks": [{ picks: [pick], omitted: [], files: [] }],
+      "aiui-overlay-pictures": [
+        { id: "s1", files: [{ id: "f1", name: "page.png" }], windowWidth: 1000, boxes: { p1: box } },
+      ],
+    },
+    [["f1", "page.png", "image/png", [...PNG]]],
+  );
   await page.reload();
   await overlay.launcher(page).click();
   await overlay.pictureChip(page).waitFor();
@@ -175,10 +193,14 @@ browserTest("a draft and an unsent prompt that release 1.1.0 stored open whole",
   const host = await startHost(t);
   const page = await visit(t, `${host.url}/client.js`);
   const failure = { at: 1.7e12, state: "not-sent", began: { at: 1.7e12 }, error: "the server is not running" };
-  await storeAsReleased(page, {
-    "aiui-console-draft": [{ text: "a draft", files: [{ id: "a", name: "a.txt" }] }],
-    "aiui-console-outbox": [{ key: "0f", text: "unsent", files: [{ id: "b", name: "b.txt" }], ...failure }],
-  }, ["a", "b"].map((id) => [id, `${id}.txt`, "text/plain", [...Buffer.from(`in ${id}`)]]));
+  await storeAsReleased(
+    page,
+    {
+      "aiui-console-draft": [{ text: "a draft", files: [{ id: "a", name: "a.txt" }] }],
+      "aiui-console-outbox": [{ key: "0f", text: "unsent", files: [{ id: "b", name: "b.txt" }], ...failure }],
+    },
+    ["a", "b"].map((id) => [id, `${id}.txt`, "text/plain", [...Buffer.from(`in ${id}`)]]),
+  );
   await page.goto(host.url);
   await fileShown(page, "a.txt");
   await safeToLeave(page);
@@ -216,26 +238,29 @@ browserTest("a history that is cleared takes this tab's sent prompts with it", a
   assert.doesNotMatch(await page.evaluate(() => JSON.stringify(sessionStorage)), /A secret/);
 });
 
-browserTest("with the server away, the sender puts files back at once, and another tab at a second click", async (t) => {
-  const host = await startHost(t);
-  const [page, other] = [await openConsole(t, host), await openConsole(t, host)];
-  await attach(page, textFile("trace.txt", "the trace"));
-  await send(page, "Why?");
-  await failTurn(host, await host.prompt());
-  for (const tab of [page, other]) await exchange(tab, "No answer").waitFor();
-  await host.stop();
-  for (const tab of [page, other]) await button(tab, PUT_BACK).click();
-  await fileShown(page, "trace.txt");
-  await other.getByText('"trace.txt" could not be fetched from the server. Put the prompt back again').waitFor();
+browserTest(
+  "with the server away, the sender puts files back at once, and another tab at a second click",
+  async (t) => {
+    const host = await startHost(t);
+    const [page, other] = [await openConsole(t, host), await openConsole(t, host)];
+    await attach(page, textFile("trace.txt", "the trace"));
+    await send(page, "Why?");
+    await failTurn(host, await host.prompt());
+    for (const tab of [page, other]) await exchange(tab, "No answer").waitFor();
+    await host.stop();
+    for (const tab of [page, other]) await button(tab, PUT_BACK).click();
+    await fileShown(page, "trace.txt");
+    await other.getByText('"trace.txt" could not be fetched from the server. Put the prompt back again').waitFor();
 
-  await host.start();
-  await connected(other);
-  await field(other).fill("Why? Please.");
-  await button(other, PUT_BACK).click();
-  await fileShown(other, "trace.txt");
-  assert.deepEqual(await draftOf(other), ["Why? Please.", ["trace.txt"]]);
-  assert.deepEqual(await sendDraft(page, host), ["Why?", "the trace"]);
-});
+    await host.start();
+    await connected(other);
+    await field(other).fill("Why? Please.");
+    await button(other, PUT_BACK).click();
+    await fileShown(other, "trace.txt");
+    assert.deepEqual(await draftOf(other), ["Why? Please.", ["trace.txt"]]);
+    assert.deepEqual(await sendDraft(page, host), ["Why?", "the trace"]);
+  },
+);
 
 browserTest("a picture that the server scaled is put back as the original, in any tab", async (t) => {
   const host = await startHost(t);

@@ -9,9 +9,12 @@ async function centreOf(page) {
 }
 
 browserTest("the button is dragged off what it covers, stays there and in view, and is still pressed", async (t) => {
-  const { page } = await overlaid(t, `
+  const { page } = await overlaid(
+    t,
+    `
     <button style="position: fixed; right: 20px; bottom: 20px; width: 30px; height: 30px"
-    onclick="this.textContent = 'Paid'">Pay</button>`);
+    onclick="this.textContent = 'Paid'">Pay</button>`,
+  );
   await hover(page, launcher(page));
   await page.mouse.down();
   await page.mouse.move(500, 150, { steps: 5 });

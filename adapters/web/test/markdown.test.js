@@ -21,14 +21,35 @@ browserTest("it takes two tildes to strike text through", async (t) => {
 
 browserTest("bold may begin or end with punctuation in Chinese, Japanese and Korean", async (t) => {
   const english = "a**b:**c, 2 * 3 * 4";
-  const answer = await answered(t, "**注意：**这里**重要**", "これは**「大事」**です", "**스크립트(JS)**는 `**注意：**`", english);
+  const answer = await answered(
+    t,
+    "**注意：**这里**重要**",
+    "これは**「大事」**です",
+    "**스크립트(JS)**는 `**注意：**`",
+    english,
+  );
   assert.deepEqual(await answer.locator("strong").allTextContents(), ["注意：", "重要", "「大事」", "스크립트(JS)"]);
-  assert.deepEqual(await answer.locator("p").allTextContents(), ["注意：这里重要", "これは「大事」です", "스크립트(JS)는 **注意：**", english]);
+  assert.deepEqual(await answer.locator("p").allTextContents(), [
+    "注意：这里重要",
+    "これは「大事」です",
+    "스크립트(JS)는 **注意：**",
+    english,
+  ]);
 });
 
 browserTest("<br> breaks a line in a table's cell, and is text in code and in a sentence", async (t) => {
-  const answer = await answered(t, "| a<BR/>b | c |\n|-|-|\n| one<br>**two<br />three** | `<br>` <b> |", "Use <br> here.");
-  assert.deepEqual(await answer.locator("th, td, p").allInnerTexts(), ["a\nb", "c", "one\ntwo\nthree", "<br> <b>", "Use <br> here."]);
+  const answer = await answered(
+    t,
+    "| a<BR/>b | c |\n|-|-|\n| one<br>**two<br />three** | `<br>` <b> |",
+    "Use <br> here.",
+  );
+  assert.deepEqual(await answer.locator("th, td, p").allInnerTexts(), [
+    "a\nb",
+    "c",
+    "one\ntwo\nthree",
+    "<br> <b>",
+    "Use <br> here.",
+  ]);
 });
 
 browserTest("right-to-left text starts at the right, and code and English at the left", async (t) => {
@@ -42,12 +63,14 @@ browserTest("right-to-left text starts at the right, and code and English at the
     "| The name in Hebrew |\n|-|\n| שם |",
     "| המחיר בשקלים |\n|-|\n| 11 |",
   );
-  const sides = await answer.locator("h2, p, pre code, td").evaluateAll((blocks) => blocks.map((block) => {
-    const range = new Range();
-    range.selectNodeContents(block);
-    const [text, box] = [range.getBoundingClientRect(), block.getBoundingClientRect()];
-    return text.left - box.left < box.right - text.right ? "left" : "right";
-  }));
+  const sides = await answer.locator("h2, p, pre code, td").evaluateAll((blocks) =>
+    blocks.map((block) => {
+      const range = new Range();
+      range.selectNodeContents(block);
+      const [text, box] = [range.getBoundingClientRect(), block.getBoundingClientRect()];
+      return text.left - box.left < box.right - text.right ? "left" : "right";
+    }),
+  );
   assert.deepEqual(sides, ["right", "right", "left", "right", "right", "left", "right", "right", "right"]);
   const style = (css, name) => answer.locator(css).evaluate((element, name) => getComputedStyle(element)[name], name);
   assert.deepEqual([await style("ul", "paddingLeft"), await style("blockquote", "borderRightWidth")], ["0px", "3px"]);

@@ -19,7 +19,8 @@ import { environmentOf, startSession } from "./vite.js";
 const text = (page, words) => page.locator("#app").getByText(words, { exact: true });
 
 /** Until React has taken the page over, its elements have only their lines. */
-const hydrated = (page) => page.waitForFunction(() => [...document.querySelectorAll("#app a")].every((link) => link.onclick));
+const hydrated = (page) =>
+  page.waitForFunction(() => [...document.querySelectorAll("#app a")].every((link) => link.onclick));
 
 async function sitesOfPicks(page, host, ...locators) {
   await hydrated(page);
@@ -33,10 +34,18 @@ browserTest("each pick has its line, in both routers, before and after a hot edi
   const url = await startNext(t, app);
   const page = await visit(t, url);
   const complaints = [];
-  page.on("console", (message) => message.type() === "error" && !message.location().url.endsWith("favicon.ico") && complaints.push(message.text()));
+  page.on(
+    "console",
+    (message) =>
+      message.type() === "error" && !message.location().url.endsWith("favicon.ico") && complaints.push(message.text()),
+  );
 
   async function checkHome() {
-    const locators = [page.locator("h1"), page.getByAltText("A cup"), ...["Cart", "Add", "Terms", "About"].map((words) => text(page, words))];
+    const locators = [
+      page.locator("h1"),
+      page.getByAltText("A cup"),
+      ...["Cart", "Add", "Terms", "About"].map((words) => text(page, words)),
+    ];
     assert.deepEqual(await sitesOfPicks(page, host, ...locators), [
       ["Home", app.lineOf("app/page.tsx", "<h1"), undefined],
       ["Image", "not known", app.lineOf("app/page.tsx", "<Image")],
@@ -56,10 +65,11 @@ browserTest("each pick has its line, in both routers, before and after a hot edi
   await checkHome();
 
   await page.goto(`${url}about`);
-  const checkAbout = async () => assert.deepEqual(await sitesOfPicks(page, host, text(page, "Since May"), text(page, "Home")), [
-    ["About", app.lineOf("pages/about.tsx", "Since May"), undefined],
-    ["LinkComponent", "not known", app.lineOf("pages/about.tsx", "<Link")],
-  ]);
+  const checkAbout = async () =>
+    assert.deepEqual(await sitesOfPicks(page, host, text(page, "Since May"), text(page, "Home")), [
+      ["About", app.lineOf("pages/about.tsx", "Since May"), undefined],
+      ["LinkComponent", "not known", app.lineOf("pages/about.tsx", "<Link")],
+    ]);
   await checkAbout();
   assert.equal(await text(page, "Since May").evaluate((element) => getComputedStyle(element).color), "rgb(0, 100, 0)");
   app.edit("pages/about.tsx", "<h1>About us", "\n\n<h1>Our story");
@@ -83,12 +93,25 @@ browserTest("a prompt has the server's exceptions for its page, and a compile er
 
   assert.equal((await page.goto(`${url}boom`)).status(), 500);
   const thrown = await complain();
-  assert.match(thrown, new RegExp(`Server exception: ${app.lineOf("app/boom/page.tsx", "throw")}\n.*GET /boom\n.*the orders table is missing`));
+  assert.match(
+    thrown,
+    new RegExp(
+      `Server exception: ${app.lineOf("app/boom/page.tsx", "throw")}\n.*GET /boom\n.*the orders table is missing`,
+    ),
+  );
 
   await page.goto(url);
-  assert.equal(await page.evaluate(async () => (await fetch("/api/order", { method: "POST", body: "a private order" })).status), 500);
+  assert.equal(
+    await page.evaluate(async () => (await fetch("/api/order", { method: "POST", body: "a private order" })).status),
+    500,
+  );
   const posted = await complain();
-  assert.match(posted, new RegExp(`Server exception: ${app.lineOf("app/api/order/route.ts", "throw")}\n.*POST /api/order\n.*RangeError: no tea is left[^]*cause.: Error: the store is closed`));
+  assert.match(
+    posted,
+    new RegExp(
+      `Server exception: ${app.lineOf("app/api/order/route.ts", "throw")}\n.*POST /api/order\n.*RangeError: no tea is left[^]*cause.: Error: the store is closed`,
+    ),
+  );
   assert.doesNotMatch(posted, /orders table|a private order/);
 
   app.edit("app/Counter.tsx", "useState(0)", "useState(0");
@@ -121,7 +144,8 @@ const OWN_SETUP = {
   "banner.cjs": 'module.exports = (source) => "\\n\\n" + source.replace("{title}", "Your {title}");',
   "injected.js": "window.injected = process.env.PHASE;",
   "instrumentation.ts": 'export function onRequestError() { console.log("the app was told too"); }',
-  "instrumentation-client.ts": 'import { ask } from "aiui-claude-channel-client"; (window as any).answer = ask("From the app");',
+  "instrumentation-client.ts":
+    'import { ask } from "aiui-claude-channel-client"; (window as any).answer = ask("From the app");',
   "proxy.ts": `import { NextResponse, type NextRequest } from "next/server";
     export default (request: NextRequest) =>
       /^\\/(welcome|boom)|_next/.test(request.nextUrl.pathname) ? undefined : new NextResponse("Sign in", { status: 401 });`,
@@ -136,7 +160,10 @@ browserTest("it keeps the user's config, and works behind an auth middleware, fr
   assert.equal((await fetch(`${url}shop/@aiui/session`)).status, 401);
   const page = await visit(t, `${url}shop/welcome`);
   await host.reply(await host.prompt(), "Heard.");
-  assert.deepEqual(await page.evaluate(async () => [await answer, window.injected]), ["Heard.", "phase-development-server"]);
+  assert.deepEqual(await page.evaluate(async () => [await answer, window.injected]), [
+    "Heard.",
+    "phase-development-server",
+  ]);
   assert.equal((await launcher(page).boundingBox()).x, 16);
   assert.equal(await text(page, "Your Cart").getAttribute("data-source-loc"), app.lineOf("app/Card.tsx", "<h2"));
   await (await fetch(`${url}shop/boom`)).text();
@@ -155,7 +182,10 @@ browserTest("under webpack a pick has its line too", async (t) => {
   const host = await startSession(t, app);
   const page = await visit(t, await startNext(t, app, { args: ["--webpack"] }));
   const sites = await sitesOfPicks(page, host, text(page, "Cart"), text(page, "Add"), text(page, "Terms"));
-  assert.deepEqual(sites.map(([, source]) => source), [app.lineOf("app/Card.tsx", "<h2"), app.lineOf("app/Counter.tsx", "<button"), "not known"]);
+  assert.deepEqual(
+    sites.map(([, source]) => source),
+    [app.lineOf("app/Card.tsx", "<h2"), app.lineOf("app/Counter.tsx", "<button"), "not known"],
+  );
   assert.equal(sites[2][2], app.lineOf("app/Counter.tsx", "<Link"));
 });
 
@@ -170,8 +200,12 @@ test("the loader leaves alone what it cannot be sure of", (t) => {
     return callback.mock.calls[0].arguments[1].split("\nfunction __aiuiSite")[0];
   }
   assert.equal(load("\uFEFF\r\n<p {...rest} />"), '\uFEFF\r\n<p data-source-loc={"a.tsx:2"} {...rest} />');
-  assert.equal(load("<A b=<B /> ><c.D /></A>"), ' __aiuiSite(<A b={__aiuiSite(<B />, "a.tsx:1")} >{__aiuiSite(<c.D />, "a.tsx:1")}</A>, "a.tsx:1")');
-  for (const same of ["<p>broken", "<mesh><boxGeometry /></mesh>", 'import "@react-three/fiber"; <line />']) assert.equal(load(same), same);
+  assert.equal(
+    load("<A b=<B /> ><c.D /></A>"),
+    ' __aiuiSite(<A b={__aiuiSite(<B />, "a.tsx:1")} >{__aiuiSite(<c.D />, "a.tsx:1")}</A>, "a.tsx:1")',
+  );
+  for (const same of ["<p>broken", "<mesh><boxGeometry /></mesh>", 'import "@react-three/fiber"; <line />'])
+    assert.equal(load(same), same);
   assert.equal(load("<p />", "\n<p />"), "\n<p />", "another loader has moved the lines");
 });
 
@@ -191,8 +225,15 @@ test("an older Next keeps its config, and is sent to the proxy", async (t) => {
 test("the production build has nothing of ours", () => {
   const app = nextApp();
   execFileSync(process.execPath, [nextCommand(app), "build"], { cwd: app.dir, env: environmentOf(app) });
-  const built = ["static", "server"].flatMap((name) => readdirSync(join(app.dir, ".next", name), { recursive: true, withFileTypes: true }));
-  const texts = built.filter((entry) => entry.isFile()).map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8"));
+  const built = ["static", "server"].flatMap((name) =>
+    readdirSync(join(app.dir, ".next", name), { recursive: true, withFileTypes: true }),
+  );
+  const texts = built
+    .filter((entry) => entry.isFile())
+    .map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8"));
   assert.ok(texts.some((file) => file.includes("Tea shop")));
-  assert.deepEqual(texts.flatMap((file) => file.match(/@aiui|__aiui|AIUI_|aiui\.|data-source-loc/g) ?? []), []);
+  assert.deepEqual(
+    texts.flatMap((file) => file.match(/@aiui|__aiui|AIUI_|aiui\.|data-source-loc/g) ?? []),
+    [],
+  );
 });

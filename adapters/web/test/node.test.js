@@ -21,8 +21,15 @@ test("a thread with a refused frame is never finished", async (t) => {
   circular.text = circular;
   for (const refused of [{ text: ["NOT "] }, circular]) {
     const thread = client.openThread();
-    const replies = await Promise.all([thread.send({ text: "do " }), thread.send(refused), thread.finish({ text: "delete" })]);
-    assert.deepEqual(replies.map((reply) => reply.ok), [true, false, false]);
+    const replies = await Promise.all([
+      thread.send({ text: "do " }),
+      thread.send(refused),
+      thread.finish({ text: "delete" }),
+    ]);
+    assert.deepEqual(
+      replies.map((reply) => reply.ok),
+      [true, false, false],
+    );
   }
   assert.deepEqual(await host.remainingPrompts(), []);
 });
@@ -49,10 +56,16 @@ test("connecting fails with the cause", async (t) => {
 test("ask ends with the likely cause, or with its signal", async (t) => {
   const host = await startHost(t);
   const options = { url: host.url, WebSocket };
-  await assert.rejects(ask("slow", { ...options, timeoutMs: 1 }), { outcome: "unanswered", status: "written", message: /server:aiui/ });
+  await assert.rejects(ask("slow", { ...options, timeoutMs: 1 }), {
+    outcome: "unanswered",
+    status: "written",
+    message: /server:aiui/,
+  });
   await assert.rejects(ask("", options), { outcome: "not-sent" });
   const caller = new AbortController();
-  await assert.rejects(ask("stopped", { ...options, signal: caller.signal, onProgress: () => caller.abort() }), { name: "AbortError" });
+  await assert.rejects(ask("stopped", { ...options, signal: caller.signal, onProgress: () => caller.abort() }), {
+    name: "AbortError",
+  });
   assert.deepEqual(await host.remainingPrompts(), ["slow", "stopped"]);
 });
 
@@ -64,7 +77,13 @@ test("an aborted ask rejects with its signal's reason, and says what became of t
   const options = { url: host.url, WebSocket, signal: caller.signal, onSent };
   const errors = await Promise.all(["one", "two"].map((text) => ask(text, options).catch((error) => error)));
   assert.equal(errors[0], caller.signal.reason);
-  assert.deepEqual(errors.map(({ name, outcome }) => [name, outcome]), [["AbortError", "unanswered"], ["AbortError", "unanswered"]]);
+  assert.deepEqual(
+    errors.map(({ name, outcome }) => [name, outcome]),
+    [
+      ["AbortError", "unanswered"],
+      ["AbortError", "unanswered"],
+    ],
+  );
   assert.deepEqual(errors.map(({ promptId }) => promptId).sort(), ids.sort());
   await assert.rejects(ask("three", options), { name: "AbortError", outcome: "not-sent", promptId: undefined });
 });
@@ -111,28 +130,52 @@ test("the server's refusals reach onError, and a refused write is undone", async
   const host = await startHost(t);
   const refusal = (open) => new Promise((onError) => t.after(open({ url: host.url, WebSocket, onError }).close));
   let session;
-  assert.match(await refusal((options) => ((session = connectSession(options)).set("big", "x".repeat(5 << 20)), session)), /4 MiB/);
+  assert.match(
+    await refusal((options) => ((session = connectSession(options)).set("big", "x".repeat(5 << 20)), session)),
+    /4 MiB/,
+  );
   assert.deepEqual(session.slots(), {});
-  assert.match(await refusal((options) => {
-    const toolkit = agentToolkit("app", options);
-    toolkit.registerTool({ name: "odd", description: "", inputSchema: { type: "string" }, run() {} });
-    return toolkit;
-  }), /"odd" is not listed/);
+  assert.match(
+    await refusal((options) => {
+      const toolkit = agentToolkit("app", options);
+      toolkit.registerTool({ name: "odd", description: "", inputSchema: { type: "string" }, run() {} });
+      return toolkit;
+    }),
+    /"odd" is not listed/,
+  );
 });
 
 test("the packed module installs with its types, and uses a global WebSocket", async (t) => {
   const [host, dir] = [await startHost(t), folder(t)];
   const run = (program, ...args) => execFileSync(program, args, { cwd: dir, encoding: "utf8" }).trim();
   writeFileSync(join(dir, "package.json"), '{"type":"module"}');
-  run("npm", "install", "--offline", "--no-audit", `./${run("npm", "pack", "--silent", join(root, "adapters/web/client"))}`);
-  writeFileSync(join(dir, "use.ts"), `
+  run(
+    "npm",
+    "install",
+    "--offline",
+    "--no-audit",
+    `./${run("npm", "pack", "--silent", join(root, "adapters/web/client"))}`,
+  );
+  writeFileSync(
+    join(dir, "use.ts"),
+    `
     import { connectChannelClient } from "aiui-claude-channel-client";
     const client = await connectChannelClient({ url: "${host.url}" });
     const reply = await client.openThread().finish({ text: "packed" });
     // @ts-expect-error ok is a boolean
     const ok: string = reply.ok;
-    client.close();`);
-  run(process.execPath, join(root, "node_modules/typescript/bin/tsc"), "--strict", "--target", "es2022", "--module", "nodenext", "use.ts");
+    client.close();`,
+  );
+  run(
+    process.execPath,
+    join(root, "node_modules/typescript/bin/tsc"),
+    "--strict",
+    "--target",
+    "es2022",
+    "--module",
+    "nodenext",
+    "use.ts",
+  );
   run(process.execPath, ...(globalThis.WebSocket ? [] : ["--experimental-websocket"]), "use.js");
   assert.equal((await host.prompt()).content, "packed");
 });

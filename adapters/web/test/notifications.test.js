@@ -35,12 +35,14 @@ async function notifyingConsole(t, answer) {
   return { host, page };
 }
 
-const shown = (page) => page.evaluate(() => window.shown.map(({ title, body, open }) => [title.split(" · ")[0], body, open]));
+const shown = (page) =>
+  page.evaluate(() => window.shown.map(({ title, body, open }) => [title.split(" · ")[0], body, open]));
 const switchIs = (page, pressed) => page.getByRole("button", { name: "Notify", pressed }).waitFor();
-const setHidden = (page, hidden) => page.evaluate((value) => {
-  Object.defineProperty(document, "hidden", { value, configurable: true });
-  document.dispatchEvent(new Event("visibilitychange"));
-}, hidden);
+const setHidden = (page, hidden) =>
+  page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  }, hidden);
 
 async function answer(host, page, text) {
   await host.reply(await host.post("A question"), text);
@@ -67,14 +69,20 @@ browserTest("the console notifies only once that is switched on, and only while 
   await endTurn(host, "Deployed.");
   await page.getByText("Claude is idle").waitFor();
   await page.locator(".answer", { hasText: "Deployed." }).waitFor();
-  assert.deepEqual(await shown(page), [["Permission needed", "Claude asks to use Bash.", false], ["Claude answered", "Deployed.", true]]);
+  assert.deepEqual(await shown(page), [
+    ["Permission needed", "Claude asks to use Bash.", false],
+    ["Claude answered", "Deployed.", true],
+  ]);
 
   await setHidden(page, false);
   await button(page, "Notify").click();
   await switchIs(page, false);
   await setHidden(page, true);
   await answer(host, page, "Off again");
-  assert.deepEqual((await shown(page)).map(([, , open]) => open), [false, false]);
+  assert.deepEqual(
+    (await shown(page)).map(([, , open]) => open),
+    [false, false],
+  );
 });
 
 browserTest("if the browser refuses notifications, the switch stays off and says why", async (t) => {

@@ -16,7 +16,8 @@ browserTest("a draft, its picks and its picture outlive a reload, and are sent o
   await page.keyboard.type("Make it");
   await page.evaluate(async () => {
     // A read waits for the write before it, so the picture is stored by the end of this.
-    const done = (request) => new Promise((resolve) => Object.assign(request, { onsuccess: () => resolve(request.result) }));
+    const done = (request) =>
+      new Promise((resolve) => Object.assign(request, { onsuccess: () => resolve(request.result) }));
     await done((await done(indexedDB.open("aiui-drafts"))).transaction("files").objectStore("files").count());
   });
   await page.reload();
@@ -31,7 +32,10 @@ browserTest("a draft, its picks and its picture outlive a reload, and are sent o
   assert.deepEqual(await host.remainingPrompts(), []);
   await page.reload();
   await shows(page, "Make it bold.");
-  assert.deepEqual([await composer(page).inputValue(), await chips(page).locator("b").allTextContents()], ["", ["Page"]]);
+  assert.deepEqual(
+    [await composer(page).inputValue(), await chips(page).locator("b").allTextContents()],
+    ["", ["Page"]],
+  );
 });
 
 browserTest("status, activity, notes and the answer show, across reloads", async (t) => {
@@ -58,7 +62,15 @@ browserTest("status, activity, notes and the answer show, across reloads", async
   await panel(page).getByRole("button", { name: "Close" }).click();
   await page.reload();
   await page.locator("aiui-overlay .launcher:not([data-offline])").waitFor();
-  assert.deepEqual(await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name).filter((name) => name.includes(".js"))), [`${host.url}/overlay.js`]);
+  assert.deepEqual(
+    await page.evaluate(() =>
+      performance
+        .getEntriesByType("resource")
+        .map(({ name }) => name)
+        .filter((name) => name.includes(".js")),
+    ),
+    [`${host.url}/overlay.js`],
+  );
 });
 
 browserTest("with the server away it says so, keeps the draft, and heals", async (t) => {
@@ -91,15 +103,19 @@ browserTest("the console's bookmarklet starts the overlay on any page, once", as
   assert.equal(await page.locator("aiui-overlay").count(), 1);
 });
 
-speechTest("closing the panel ends a dictation, whose words wait in the composer", "echo make it bold", async (t, host) => {
-  const page = await visit(t, await site(t, `<script src="${host.url}/overlay.js"></script>`));
-  await justType(page);
-  await speak(page);
-  await page.keyboard.press("Escape");
-  await page.waitForFunction(() => document.querySelector("aiui-overlay").shadowRoot.querySelector("textarea").value);
-  await launcher(page).click();
-  assert.match((await send(page, host)).content, /^make it bold\n/);
-});
+speechTest(
+  "closing the panel ends a dictation, whose words wait in the composer",
+  "echo make it bold",
+  async (t, host) => {
+    const page = await visit(t, await site(t, `<script src="${host.url}/overlay.js"></script>`));
+    await justType(page);
+    await speak(page);
+    await page.keyboard.press("Escape");
+    await page.waitForFunction(() => document.querySelector("aiui-overlay").shadowRoot.querySelector("textarea").value);
+    await launcher(page).click();
+    assert.match((await send(page, host)).content, /^make it bold\n/);
+  },
+);
 
 browserTest("under --private it says how to pair, and works once paired", async (t) => {
   const host = await startHost(t, undefined, ["--private"]);
@@ -124,7 +140,9 @@ browserTest("a page of a refused origin is told how to be let in", async (t) => 
 });
 
 browserTest("at 360 px all of the composer is in view, and axe finds no fault", async (t) => {
-  const { host, page } = await overlaid(t, "<main><h1>Total</h1></main><script>console.error('Oops')</script>", { viewport: { width: 360, height: 560 } });
+  const { host, page } = await overlaid(t, "<main><h1>Total</h1></main><script>console.error('Oops')</script>", {
+    viewport: { width: 360, height: 560 },
+  });
   await justType(page);
   await host.reply(await send(page, host, "Why?"), "Because.\n\n".repeat(30));
   await pick(page, page.getByText("Total"));
@@ -136,6 +154,9 @@ browserTest("at 360 px all of the composer is in view, and axe finds no fault", 
   for (const colorScheme of ["light", "dark"]) {
     await page.emulateMedia({ colorScheme });
     const { violations } = await page.evaluate(() => window.axe.run("aiui-overlay"));
-    assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), []);
+    assert.deepEqual(
+      violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+      [],
+    );
   }
 });

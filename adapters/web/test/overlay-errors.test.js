@@ -8,25 +8,32 @@ const errorPage = (rest = "") => `<!doctype html><overlay><style>${"h1 { color: 
   <h1>ZeroDivisionError at /cart</h1><pre>division by zero</pre><table><tr><th>DB_PASSWORD=plumotter</table>${rest}`;
 const labels = (page) => chips(page).locator("b").allTextContents();
 
-browserTest("an error page's status and text go with the prompt, masked and within 2 KiB, unless removed", async (t) => {
-  const { host, page } = await served(t, { "/": [500, HTML, errorPage("<p>é😀</p>".repeat(2000))] });
-  await justType(page);
-  await chips(page).getByText("status 500").waitFor();
-  const prompt = await send(page, host, "It is broken.");
-  assert.deepEqual(partOf(prompt, "Error page").slice(0, 5), [
-    "Error page: status 500", "ZeroDivisionError at /cart", "division by zero", "DB_PASSWORD=•••", "é😀",
-  ]);
-  const bytes = Buffer.byteLength(/^Error page[^]*?(?=^Page$)/m.exec(prompt.content)[0]);
-  assert.ok(bytes > 1900 && bytes <= 2048, `it has ${bytes} bytes`);
+browserTest(
+  "an error page's status and text go with the prompt, masked and within 2 KiB, unless removed",
+  async (t) => {
+    const { host, page } = await served(t, { "/": [500, HTML, errorPage("<p>é😀</p>".repeat(2000))] });
+    await justType(page);
+    await chips(page).getByText("status 500").waitFor();
+    const prompt = await send(page, host, "It is broken.");
+    assert.deepEqual(partOf(prompt, "Error page").slice(0, 5), [
+      "Error page: status 500",
+      "ZeroDivisionError at /cart",
+      "division by zero",
+      "DB_PASSWORD=•••",
+      "é😀",
+    ]);
+    const bytes = Buffer.byteLength(/^Error page[^]*?(?=^Page$)/m.exec(prompt.content)[0]);
+    assert.ok(bytes > 1900 && bytes <= 2048, `it has ${bytes} bytes`);
 
-  await panel(page).getByRole("button", { name: "Remove Error page" }).click();
-  assert.doesNotMatch((await send(page, host, "Again.")).content, /division/);
-  const told = await host.tool("overlay__errors");
-  assert.deepEqual([told.json().pageStatus, /division/.test(told.text)], [500, false]);
+    await panel(page).getByRole("button", { name: "Remove Error page" }).click();
+    assert.doesNotMatch((await send(page, host, "Again.")).content, /division/);
+    const told = await host.tool("overlay__errors");
+    assert.deepEqual([told.json().pageStatus, /division/.test(told.text)], [500, false]);
 
-  await page.evaluate(() => history.pushState(null, "", "/home"));
-  assert.doesNotMatch((await send(page, host, "And here?")).content, /Error page/);
-});
+    await page.evaluate(() => history.pushState(null, "", "/home"));
+    assert.doesNotMatch((await send(page, host, "And here?")).content, /Error page/);
+  },
+);
 
 browserTest("the text of a 5xx response goes with the prompt, if it is from the page's origin", async (t) => {
   const { host, page } = await served(t, {
@@ -53,26 +60,34 @@ browserTest("the text of a 5xx response goes with the prompt, if it is from the 
   assert.doesNotMatch((await host.tool("overlay__errors")).text, /division|database|upstream/);
 
   const prompt = await send(page, host, "It is broken.");
-  assert.deepEqual(["POST /html", "GET /json", "GET /endless"].map((request) => partOf(prompt, `Server error: ${request}`)), [
-    ["Server error: POST /html → 500", "ZeroDivisionError at /cart", "division by zero", "DB_PASSWORD=•••"],
-    ["Server error: GET /json → 503", '{"error":"no database","token":"•••"}'],
-    ["Server error: GET /endless → 502", "upstream gone"],
-  ]);
+  assert.deepEqual(
+    ["POST /html", "GET /json", "GET /endless"].map((request) => partOf(prompt, `Server error: ${request}`)),
+    [
+      ["Server error: POST /html → 500", "ZeroDivisionError at /cart", "division by zero", "DB_PASSWORD=•••"],
+      ["Server error: GET /json → 503", '{"error":"no database","token":"•••"}'],
+      ["Server error: GET /endless → 502", "upstream gone"],
+    ],
+  );
   assert.doesNotMatch(prompt.content, /private-/);
   assert.doesNotMatch((await send(page, host, "And now?")).content, /Server error/);
 });
 
 browserTest("a plugin's faults are chips for as long as they stand", async (t) => {
-  const { host, page } = await overlaid(t, `<script>
+  const { host, page } = await overlaid(
+    t,
+    `<script>
     window.faults = [{ kind: "compile", site: "src/App.tsx:12", text: "Unexpected token: }" }, { kind: "exception", text: "API_KEY=plumotter refused" }];
     (globalThis[Symbol.for("aiui.faults")] ??= []).push(async () => faults, () => faults, () => { throw new Error("broken source"); });
-  </script>`);
+  </script>`,
+  );
   await justType(page);
   await chips(page).getByText("App.tsx:12").waitFor();
   const prompt = await send(page, host, "It is broken.");
   assert.deepEqual(partOf(prompt, "Compile error"), ["Compile error: src/App.tsx:12", "Unexpected token: }"]);
   assert.deepEqual(partOf(prompt, "Server exception"), ["Server exception", "API_KEY=••• refused"]);
-  assert.deepEqual((await host.tool("overlay__errors")).json().compileErrors, [{ at: "src/App.tsx:12", text: "Unexpected token: }" }]);
+  assert.deepEqual((await host.tool("overlay__errors")).json().compileErrors, [
+    { at: "src/App.tsx:12", text: "Unexpected token: }" },
+  ]);
   await page.evaluate(() => (window.faults.shift(), dispatchEvent(new Event("aiui.faults"))));
   await chips(page).getByText("Compile error").waitFor({ state: "detached" });
   assert.deepEqual(await labels(page), ["Server exception", "Page"]);
@@ -85,26 +100,38 @@ browserTest("an error keeps its causes, an object its message, and only secrets 
     const bare = (error) => Object.assign(error, { stack: "" });
     console.error(bare(new Error("not saved", { cause: bare(new TypeError("no id", { cause: { code: 7 } })) })));
     console.error(bare(new AggregateError([bare(new RangeError("too many"))], "all failed")));
-    console.error({ status: 422, error: { message: "email taken", fields: ["email"] }, response: { data: "private", headers: { a: "private" } } });
+    console.error({
+      status: 422,
+      error: { message: "email taken", fields: ["email"] },
+      response: { data: "private", headers: { a: "private" } },
+    });
     const loop = bare(new Error("loop"));
     console.error(Object.assign(loop, { cause: loop }));
     console.error("Invalid password: must be 8 characters. Unexpected token: }");
     console.error("401 for Bearer q8Zr2LmV0s, Authorization: Token abcdef");
   });
-  assert.deepEqual((await host.tool("overlay__errors")).json().errors.map(({ text }) => text), [
-    "Error: not saved\nCaused by: TypeError: no id\nCaused by: {code: 7}",
-    "AggregateError: all failed\nCaused by: RangeError: too many",
-    '{status: 422, error: {message: "email taken", fields: ["email"]}, response: {data: …, headers: …}}',
-    `${"Error: loop\nCaused by: ".repeat(4)}…`,
-    "Invalid password: must be 8 characters. Unexpected token: }",
-    "401 for Bearer •••, Authorization: Token •••",
-  ]);
+  assert.deepEqual(
+    (await host.tool("overlay__errors")).json().errors.map(({ text }) => text),
+    [
+      "Error: not saved\nCaused by: TypeError: no id\nCaused by: {code: 7}",
+      "AggregateError: all failed\nCaused by: RangeError: too many",
+      '{status: 422, error: {message: "email taken", fields: ["email"]}, response: {data: …, headers: …}}',
+      `${"Error: loop\nCaused by: ".repeat(4)}…`,
+      "Invalid password: must be 8 characters. Unexpected token: }",
+      "401 for Bearer •••, Authorization: Token •••",
+    ],
+  );
 });
 
 browserTest("a page that loads the overlay twice runs it once", async (t) => {
-  const { host, page } = await served(t, { "/": [200, HTML, "<overlay><overlay><script>console.error('Oops')</script>"] });
+  const { host, page } = await served(t, {
+    "/": [200, HTML, "<overlay><overlay><script>console.error('Oops')</script>"],
+  });
   await justType(page);
   const { errors } = (await host.tool("overlay__errors")).json();
   const { pageTools } = await (await fetch(`${host.url}/health`)).json();
-  assert.deepEqual([await page.locator("aiui-overlay").count(), pageTools.clients, errors.map(({ count }) => count)], [1, 1, [1]]);
+  assert.deepEqual(
+    [await page.locator("aiui-overlay").count(), pageTools.clients, errors.map(({ count }) => count)],
+    [1, 1, [1]],
+  );
 });

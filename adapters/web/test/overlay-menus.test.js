@@ -2,7 +2,20 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { browserTest } from "./browser.js";
-import { coloursAt, composer, hover, justType, launcher, overlaid, panel, pick, picker, pictureOf, send, served } from "./overlay.js";
+import {
+  coloursAt,
+  composer,
+  hover,
+  justType,
+  launcher,
+  overlaid,
+  panel,
+  pick,
+  picker,
+  pictureOf,
+  send,
+  served,
+} from "./overlay.js";
 
 const RECORD_KEYS = `<script>
   window.keys = [];
@@ -18,13 +31,17 @@ async function pickInDropdown(t) {
     "/vue.js": file("text/javascript", "vue/dist/vue.global.prod.js"),
     "/ui.js": file("text/javascript", "element-plus/dist/index.full.min.js"),
     "/ui.css": file("text/css", "element-plus/dist/index.css"),
-    "/": [200, "text/html", `<!doctype html><overlay>${RECORD_KEYS}<link rel="stylesheet" href="/ui.css">
+    "/": [
+      200,
+      "text/html",
+      `<!doctype html><overlay>${RECORD_KEYS}<link rel="stylesheet" href="/ui.css">
       <script src="/vue.js"></script><script src="/ui.js"></script>
       <div id="app" style="margin: 40px"><el-dropdown @command="run"><span>Actions</span><template #dropdown><el-dropdown-menu>
         <el-dropdown-item command="delete" style="background: #00ff00">Delete</el-dropdown-item>
         <el-dropdown-item command="rename">Rename</el-dropdown-item>
       </el-dropdown-menu></template></el-dropdown></div>
-      <script>Vue.createApp({ methods: { run: (command) => keys.push(command) } }).use(ElementPlus).mount("#app")</script>`],
+      <script>Vue.createApp({ methods: { run: (command) => keys.push(command) } }).use(ElementPlus).mount("#app")</script>`,
+    ],
   });
   const item = page.getByRole("menuitem", { name: "Delete" });
   await page.clock.install();
@@ -35,7 +52,11 @@ async function pickInDropdown(t) {
 }
 
 function dropdownTest(name, run) {
-  browserTest(name, (t) => (existsSync(installed("element-plus")) || process.env.CI ? run(t) : t.skip("run make test-browser, which installs Element Plus")));
+  browserTest(name, (t) =>
+    existsSync(installed("element-plus")) || process.env.CI
+      ? run(t)
+      : t.skip("run make test-browser, which installs Element Plus"),
+  );
 }
 
 dropdownTest("a hover menu stays open until the prompt is sent, and gets none of its keys", async (t) => {
@@ -78,10 +99,17 @@ dropdownTest("a hover menu closes once its pick is removed, the panel closed, or
 });
 
 browserTest("a script cannot take the keys from a prompt that is being written, but the user can", async (t) => {
-  const { host, page } = await overlaid(t, `${RECORD_KEYS}<input aria-label="Search"><dialog><button>Confirm</button></dialog>`);
+  const { host, page } = await overlaid(
+    t,
+    `${RECORD_KEYS}<input aria-label="Search"><dialog><button>Confirm</button></dialog>`,
+  );
   await justType(page);
   await page.keyboard.type("a");
-  const thefts = ["document.querySelector('input').focus()", "document.activeElement.blur()", "document.querySelector('dialog').showModal()"];
+  const thefts = [
+    "document.querySelector('input').focus()",
+    "document.activeElement.blur()",
+    "document.querySelector('dialog').showModal()",
+  ];
   for (const theft of thefts) {
     await page.evaluate(theft);
     await page.keyboard.type("b");
@@ -115,12 +143,21 @@ browserTest("keys do not reach the page while the panel loads, or as it closes",
 
 browserTest("Option+A is found by the letter on the key, whatever it types", async (t) => {
   const { page } = await overlaid(t, "<p>Total</p>");
-  const isTaken = (key, code, keyCode) => page.evaluate((fields) => (
-    !document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { ...fields, altKey: true, bubbles: true, cancelable: true }))
-  ), { key, code, keyCode });
+  const isTaken = (key, code, keyCode) =>
+    page.evaluate(
+      (fields) =>
+        !document.activeElement.dispatchEvent(
+          new KeyboardEvent("keydown", { ...fields, altKey: true, bubbles: true, cancelable: true }),
+        ),
+      { key, code, keyCode },
+    );
   // A French Mac's Q, and an American Mac's apostrophe.
   assert.deepEqual([await isTaken("‡", "KeyA", 81), await isTaken("æ", "Quote", 222)], [false, false]);
-  for (const keys of [["æ", "KeyQ", 65], ["å", "KeyA", 65], ["ф", "KeyA", 0]]) {
+  for (const keys of [
+    ["æ", "KeyQ", 65],
+    ["å", "KeyA", 65],
+    ["ф", "KeyA", 0],
+  ]) {
     assert.equal(await isTaken(...keys), true);
     await picker(page).press("Escape");
     await launcher(page).waitFor();

@@ -6,7 +6,9 @@ import { chips, composer, justType, launcher, overlaid, panel, pick, picker, sen
 const selectorsOf = ({ picks }) => picks.map(({ selector }) => selector);
 
 browserTest("the page's handlers do not fire, and its styles do not apply", async (t) => {
-  const { host, page } = await overlaid(t, `
+  const { host, page } = await overlaid(
+    t,
+    `
     <style>* { color: red !important; font: 40px serif !important; letter-spacing: 9px } aiui-overlay, [popover] { display: none !important }</style>
     <a href="/away">Leave</a> <button disabled>Off</button>
     <script>
@@ -15,10 +17,13 @@ browserTest("the page's handlers do not fire, and its styles do not apply", asyn
         addEventListener(type, (event) => event.key === "Alt" || fired.push(type), true);
       }
       document.querySelector("a").onmouseover = () => fired.push("mouseover");
-    </script>`);
+    </script>`,
+  );
   await pick(page, page.getByText("Leave"), page.getByText("Off"));
   await page.keyboard.type("Why?");
-  const style = await composer(page).evaluate((field) => (({ color, fontSize, letterSpacing }) => [color, fontSize, letterSpacing])(getComputedStyle(field)));
+  const style = await composer(page).evaluate((field) =>
+    (({ color, fontSize, letterSpacing }) => [color, fontSize, letterSpacing])(getComputedStyle(field)),
+  );
   assert.deepEqual(style, ["rgb(27, 31, 30)", "14px", "normal"]);
   assert.deepEqual(selectorsOf(await send(page, host)), ["a", "button"]);
   assert.deepEqual(await page.evaluate(() => [location.pathname, ...window.fired]), ["/"]);
@@ -46,11 +51,17 @@ browserTest("a double click, on the button or on an element, picks once and pres
   await launcher(page).dblclick();
   await picker(page).waitFor();
   await page.mouse.dblclick(20, 20);
-  assert.deepEqual((await send(page, host, "Why?")).picks.map(({ text }) => text), ['"Delete"']);
+  assert.deepEqual(
+    (await send(page, host, "Why?")).picks.map(({ text }) => text),
+    ['"Delete"'],
+  );
 });
 
 browserTest("a dragged region names what lies in it", async (t) => {
-  const { host, page } = await overlaid(t, `<style>body { margin: 0 } p { margin: 20px; width: 100px; height: 20px }</style><p id="a">One<p id="b">Two<p id="c">Three`);
+  const { host, page } = await overlaid(
+    t,
+    `<style>body { margin: 0 } p { margin: 20px; width: 100px; height: 20px }</style><p id="a">One<p id="b">Two<p id="c">Three`,
+  );
   await launcher(page).click();
   await picker(page).waitFor();
   await page.mouse.move(10, 10);
@@ -58,13 +69,19 @@ browserTest("a dragged region names what lies in it", async (t) => {
   await page.mouse.move(150, 90, { steps: 2 });
   await page.mouse.up();
   const { content } = await send(page, host, "Too airy.");
-  assert.deepEqual([...content.matchAll(/has: .*selector (\S+),/g)].map(([, selector]) => selector), ["p#a", "p#b"]);
+  assert.deepEqual(
+    [...content.matchAll(/has: .*selector (\S+),/g)].map(([, selector]) => selector),
+    ["p#a", "p#b"],
+  );
   assert.match(content, /box: 140×80 at 10,10/);
 });
 
 browserTest("each selector finds its element alone, in a shadow root too", async (t) => {
-  const { host, page } = await overlaid(t, `<p id="twice" class="md:flex css-1x2">One</p><p id="twice">Two</p><x-card></x-card>
-    <script>document.querySelector("x-card").attachShadow({ mode: "open" }).innerHTML = "<div>Three</div><section><div>Four</div></section>"</script>`);
+  const { host, page } = await overlaid(
+    t,
+    `<p id="twice" class="md:flex css-1x2">One</p><p id="twice">Two</p><x-card></x-card>
+    <script>document.querySelector("x-card").attachShadow({ mode: "open" }).innerHTML = "<div>Three</div><section><div>Four</div></section>"</script>`,
+  );
   const words = ["One", "Two", "Three", "Four"];
   await pick(page, ...words.map((word) => page.getByText(word, { exact: true })));
   const { picks } = await send(page, host, "These.");
@@ -76,13 +93,16 @@ browserTest("each selector finds its element alone, in a shadow root too", async
 });
 
 browserTest("it works above a modal dialog with a focus trap, and outlives it", async (t) => {
-  const { host, page } = await overlaid(t, `<dialog style="transform: scale(1); overflow: hidden"><button>Confirm</button></dialog>
+  const { host, page } = await overlaid(
+    t,
+    `<dialog style="transform: scale(1); overflow: hidden"><button>Confirm</button></dialog>
     <script>
       const dialog = document.querySelector("dialog"), confirm = dialog.firstChild;
       dialog.showModal();
       document.addEventListener("focusin", (event) => event.target === confirm || confirm.focus(), true);
       confirm.addEventListener("blur", () => confirm.focus());
-    </script>`);
+    </script>`,
+  );
   await pick(page, page.getByText("Confirm"));
   await page.keyboard.type("Reword it.");
   assert.deepEqual(selectorsOf(await send(page, host)), ["button"]);
@@ -107,7 +127,10 @@ browserTest("a dialog that opens leaves the conversation where it was", async (t
 });
 
 browserTest("a popover stays open while it is picked", async (t) => {
-  const { host, page } = await overlaid(t, `<button popovertarget="menu">Menu</button><div id="menu" popover><a href="/away">Sign out</a></div>`);
+  const { host, page } = await overlaid(
+    t,
+    `<button popovertarget="menu">Menu</button><div id="menu" popover><a href="/away">Sign out</a></div>`,
+  );
   await page.getByText("Menu").click();
   await pick(page, page.getByText("Sign out"));
   assert.equal((await send(page, host, "Rename it.")).picks[0].text, '"Sign out"');

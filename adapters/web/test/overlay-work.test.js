@@ -4,14 +4,30 @@ import { EventEmitter, once } from "node:events";
 import { browserTest, site, visit } from "./browser.js";
 import { startHost } from "./host.js";
 import {
-  chips, coloursAt, composer, justType, overlaid, panel, partOf, pick, pictureChip, pictureOf, send, served, startPicking,
+  chips,
+  coloursAt,
+  composer,
+  justType,
+  overlaid,
+  panel,
+  partOf,
+  pick,
+  pictureChip,
+  pictureOf,
+  send,
+  served,
+  startPicking,
 } from "./overlay.js";
 
 const MARK = "#e11d74";
 const note = (page, number) => panel(page).getByRole("textbox", { name: `Note on pick ${number}` });
 const press = (page, name) => panel(page).getByRole("button", { name }).click();
 const wordsOf = ({ content }) => content.split("\n\nThis comes from")[0];
-const html = (body) => [200, "text/html", `<!doctype html><overlay><style>body, p { margin: 0 } p { width: 100px; height: 40px }</style>${body}`];
+const html = (body) => [
+  200,
+  "text/html",
+  `<!doctype html><overlay><style>body, p { margin: 0 } p { width: 100px; height: 40px }</style>${body}`,
+];
 
 browserTest("each pick has its own note and number, through a reload, and notes alone make a prompt", async (t) => {
   const { host, page } = await overlaid(t, "<p>One</p><p>Two</p><p>Three</p>");
@@ -24,7 +40,10 @@ browserTest("each pick has its own note and number, through a reload, and notes 
   assert.equal(await note(page, 2).inputValue(), "Make it red.");
   const prompt = await send(page, host);
   assert.equal(wordsOf(prompt), "All small.\n\nOn pick 1: Make it bold.\nOn pick 2: Make it red.");
-  assert.deepEqual(prompt.picks.map(({ text }) => text), ['"Two"', '"Three"']);
+  assert.deepEqual(
+    prompt.picks.map(({ text }) => text),
+    ['"Two"', '"Three"'],
+  );
 
   await pick(page, page.getByText("One", { exact: true }));
   await note(page, 1).fill("Keep it.");
@@ -53,28 +72,42 @@ browserTest("Follow up brings the picks back as they are now, in another tab too
   await chips(other).getByText("not on the page").waitFor();
   const prompt = await send(other, host, "Larger.");
   assert.equal(wordsOf(prompt), "Larger.");
-  assert.deepEqual(prompt.picks.map(({ text, box }) => [text, box]), [
-    ['"Pay now"', "100×40 at 0,80"], ['"Old"', "100×40 at 0,40"], [undefined, "150×50 at 0,120"],
-  ]);
+  assert.deepEqual(
+    prompt.picks.map(({ text, box }) => [text, box]),
+    [
+      ['"Pay now"', "100×40 at 0,80"],
+      ['"Old"', "100×40 at 0,40"],
+      [undefined, "150×50 at 0,120"],
+    ],
+  );
   assert.equal(prompt.picks[0]["text when it was picked"], '"Pay"');
   assert.match(partOf(prompt, "Pick 2").at(-1), /no longer on the page/);
   assert.match(prompt.picks[2].has, /selector p#sum, text "Sum"/);
   assert.deepEqual(await coloursAt(other, pictureOf(prompt), [102, 100]), [MARK]);
 });
 
-browserTest("after a reload a reworded element is found, a moved one followed, and a deleted one not taken for its neighbour", async (t) => {
-  const list = (...items) => `<ul>${items.map((item) => `<li>${item}`).join("")}</ul>`;
-  const routes = { "/": html(`<button>Pay</button>${list("Tea", "Cups", "Pots")}`) };
-  const { host, page } = await served(t, routes);
-  await pick(page, page.getByText("Pay"), page.getByText("Tea"), page.getByText("Cups"));
-  await pictureChip(page).waitFor();
-  routes["/"] = html(`<button>Pay now</button>${list("Cups", "Pots")}`);
-  await page.reload();
-  const prompt = await send(page, host, "These.");
-  assert.deepEqual(prompt.picks.map(({ text }) => text), ['"Pay now"', '"Tea"', '"Cups"']);
-  assert.deepEqual([1, 2, 3].map((number) => /no longer/.test(partOf(prompt, `Pick ${number}`))), [false, true, false]);
-  assert.equal(prompt.picks[2].selector, "li:nth-child(1)");
-});
+browserTest(
+  "after a reload a reworded element is found, a moved one followed, and a deleted one not taken for its neighbour",
+  async (t) => {
+    const list = (...items) => `<ul>${items.map((item) => `<li>${item}`).join("")}</ul>`;
+    const routes = { "/": html(`<button>Pay</button>${list("Tea", "Cups", "Pots")}`) };
+    const { host, page } = await served(t, routes);
+    await pick(page, page.getByText("Pay"), page.getByText("Tea"), page.getByText("Cups"));
+    await pictureChip(page).waitFor();
+    routes["/"] = html(`<button>Pay now</button>${list("Cups", "Pots")}`);
+    await page.reload();
+    const prompt = await send(page, host, "These.");
+    assert.deepEqual(
+      prompt.picks.map(({ text }) => text),
+      ['"Pay now"', '"Tea"', '"Cups"'],
+    );
+    assert.deepEqual(
+      [1, 2, 3].map((number) => /no longer/.test(partOf(prompt, `Pick ${number}`))),
+      [false, true, false],
+    );
+    assert.equal(prompt.picks[2].selector, "li:nth-child(1)");
+  },
+);
 
 browserTest("a prompt that is put back has its words, notes, picks, errors and picture again", async (t) => {
   const { host, page } = await served(t, { "/": html('<p style="background: #00ff00">One</p><p>Two</p>') });
@@ -134,7 +167,10 @@ browserTest("overlay__reload returns once the page is back, and the draft is who
   assert.deepEqual([reloaded, pageStatus, errors.map(({ text }) => text)], [true, 200, ["Late"]]);
   assert.equal((await host.tool("overlay__element", { selector: "#total" })).json().elements[0].text, "Total 8");
   const prompt = await send(page, host);
-  assert.deepEqual([wordsOf(prompt), prompt.picks[0].text, prompt.meta.file_name], ["Still wrong", '"Total 8"', "page.png"]);
+  assert.deepEqual(
+    [wordsOf(prompt), prompt.picks[0].text, prompt.meta.file_name],
+    ["Still wrong", '"Total 8"', "page.png"],
+  );
 
   // At once after a prompt, it waits for the page to hear that the prompt has arrived.
   routes["/"] = html("<p>Total 9</p>");
@@ -143,9 +179,14 @@ browserTest("overlay__reload returns once the page is back, and the draft is who
 });
 
 browserTest("overlay__reload refuses where it would lose a file, or the overlay", async (t) => {
-  const { host, page } = await overlaid(t, "<p>Total</p><script>IDBObjectStore.prototype.put = () => { throw new Error('full'); }</script>");
+  const { host, page } = await overlaid(
+    t,
+    "<p>Total</p><script>IDBObjectStore.prototype.put = () => { throw new Error('full'); }</script>",
+  );
   await justType(page);
-  await panel(page).locator("input[type=file]").setInputFiles({ name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("Notes") });
+  await panel(page)
+    .locator("input[type=file]")
+    .setInputFiles({ name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("Notes") });
   await panel(page).getByText("notes.txt").waitFor();
   assert.match((await host.tool("overlay__reload")).text, /not reloaded: the user is recording, or has work/);
 

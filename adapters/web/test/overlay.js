@@ -15,8 +15,14 @@ export const pictureChip = (page) => chips(page).getByRole("button", { name: "Pi
 /** Starts a session, and opens a page with the overlay's script tag. */
 export async function overlaid(t, html, { attributes = "", ...options } = {}) {
   const host = await startHost(t);
-  const url = await site(t, `<!doctype html><html lang="en"><title>Shop</title><script src="${host.url}/overlay.js" ${attributes}></script>${html}`);
-  return { host, page: await visit(t, url, { viewport: { width: 1000, height: 600 }, reducedMotion: "reduce", ...options }) };
+  const url = await site(
+    t,
+    `<!doctype html><html lang="en"><title>Shop</title><script src="${host.url}/overlay.js" ${attributes}></script>${html}`,
+  );
+  return {
+    host,
+    page: await visit(t, url, { viewport: { width: 1000, height: 600 }, reducedMotion: "reduce", ...options }),
+  };
 }
 
 export async function startPicking(page) {
@@ -55,7 +61,9 @@ export async function send(page, host, words) {
   await composer(page).press("Enter");
   const prompt = await host.prompt();
   const blocks = [...prompt.content.matchAll(/^Pick \d+: .*((?:\n {2}.*)*)/gm)];
-  const picks = blocks.map(([, lines]) => Object.fromEntries([...lines.matchAll(/^ {2}([a-z ]+): (.*)/gm)].map(([, name, value]) => [name, value])));
+  const picks = blocks.map(([, lines]) =>
+    Object.fromEntries([...lines.matchAll(/^ {2}([a-z ]+): (.*)/gm)].map(([, name, value]) => [name, value])),
+  );
   return { ...prompt, picks };
 }
 
@@ -63,15 +71,24 @@ export const pictureOf = (prompt) => readFileSync(prompt.meta.file_path).toStrin
 
 /** Returns the colours, such as "#ff0000", at points of a PNG that is given in base64. */
 export function coloursAt(page, png, ...points) {
-  return page.evaluate(async ([png, points]) => {
-    const image = await createImageBitmap(new Blob([Uint8Array.from(atob(png), (byte) => byte.charCodeAt(0))]));
-    const pen = new OffscreenCanvas(image.width, image.height).getContext("2d");
-    pen.drawImage(image, 0, 0);
-    return points.map(([x, y]) => `#${[...pen.getImageData(x, y, 1, 1).data.slice(0, 3)].map((byte) => byte.toString(16).padStart(2, "0")).join("")}`);
-  }, [png, points]);
+  return page.evaluate(
+    async ([png, points]) => {
+      const image = await createImageBitmap(new Blob([Uint8Array.from(atob(png), (byte) => byte.charCodeAt(0))]));
+      const pen = new OffscreenCanvas(image.width, image.height).getContext("2d");
+      pen.drawImage(image, 0, 0);
+      return points.map(
+        ([x, y]) =>
+          `#${[...pen.getImageData(x, y, 1, 1).data.slice(0, 3)].map((byte) => byte.toString(16).padStart(2, "0")).join("")}`,
+      );
+    },
+    [png, points],
+  );
 }
 
-/** Starts a session and an app. Each route is a handler, or [status, type, text]. A page's `<overlay>` becomes the script tag. */
+/**
+ * Starts a session and an app. Each route is a handler, or [status, type, text]. A page's `<overlay>` becomes the
+ * script tag.
+ */
 export async function served(t, routes, { path = "/", flags } = {}) {
   const host = await startHost(t, undefined, flags);
   const server = createServer((request, response) => {
@@ -89,5 +106,8 @@ export async function served(t, routes, { path = "/", flags } = {}) {
 
 /** Returns the lines of the part of a prompt whose heading begins so, the heading first. */
 export function partOf({ content }, heading) {
-  return new RegExp(`^${heading}.*(?:\n {2}.*)*`, "m").exec(content)?.[0].split("\n").map((line) => line.trim());
+  return new RegExp(`^${heading}.*(?:\n {2}.*)*`, "m")
+    .exec(content)?.[0]
+    .split("\n")
+    .map((line) => line.trim());
 }

@@ -49,7 +49,11 @@ browserTest("a console that is not paired says how, and a link pairs it until th
 browserTest("a paired console has its pictures, files, tools and log", async (t) => {
   const host = await privateHost(t);
   const page = await visit(t, await pairingLink(host));
-  await attach(page, { name: "shot.png", mimeType: "image/png", buffer: PNG }, textFile("page.html", "<!doctype html><script>alert(1)</script>"));
+  await attach(
+    page,
+    { name: "shot.png", mimeType: "image/png", buffer: PNG },
+    textFile("page.html", "<!doctype html><script>alert(1)</script>"),
+  );
   await send(page, "Look");
   await host.reply(await host.prompt(), "Seen it");
   await page.locator(".answer").waitFor();
@@ -82,10 +86,16 @@ browserTest("a console under an allowed host says how to pair it there", async (
 
 browserTest("an app's page says how to pair it, and once paired can send and do no more", async (t) => {
   const host = await startHost(t, undefined, ["--private", "--approvals"]);
-  const url = await site(t, `<title>Cart</title><script type="module">import * as aiui from "${host.url}/client.js"; window.aiui = aiui;</script>`);
+  const url = await site(
+    t,
+    `<title>Cart</title><script type="module">import * as aiui from "${host.url}/client.js"; window.aiui = aiui;</script>`,
+  );
   const stranger = await visit(t, url);
   const reason = await stranger.evaluate(() => new Promise((onOffline) => aiui.agentToolkit("app", { onOffline })));
-  assert.equal(reason, `no connection to ${host.url}: this page is not paired; to pair it, run "aiui-claude-channel open ${url.slice(0, -1)}" in the project's folder`);
+  assert.equal(
+    reason,
+    `no connection to ${host.url}: this page is not paired; to pair it, run "aiui-claude-channel open ${url.slice(0, -1)}" in the project's folder`,
+  );
 
   // The page makes no call at first, and is paired all the same.
   const page = await visit(t, await pairingLink(host, `${url}#/cart`));
@@ -95,34 +105,45 @@ browserTest("an app's page says how to pair it, and once paired can send and do 
   const answer = page.evaluate(() => aiui.ask("Why?"));
   const prompt = await host.prompt();
   await host.reply(prompt, "Because.");
-  assert.deepEqual([await answer, await page.evaluate((id) => aiui.follow(id), prompt.meta.prompt_id)], ["Because.", "Because."]);
+  assert.deepEqual(
+    [await answer, await page.evaluate((id) => aiui.follow(id), prompt.meta.prompt_id)],
+    ["Because.", "Because."],
+  );
   await page.evaluate(() => aiui.agentToolkit("app").registerTool({ name: "look", description: "Look", run() {} }));
   await host.listed("app__look");
-  const status = await page.evaluate(async (address) => (await fetch(address, { headers: { Authorization: `Bearer ${localStorage.getItem(localStorage.key(0))}` } })).status, `${host.url}/approvals`);
+  const status = await page.evaluate(
+    async (address) =>
+      (await fetch(address, { headers: { Authorization: `Bearer ${localStorage.getItem(localStorage.key(0))}` } }))
+        .status,
+    `${host.url}/approvals`,
+  );
   assert.equal(status, 403);
 });
 
-browserTest("the overlay says how to pair it, and once paired only points to the console for a permission", async (t) => {
-  const host = await startHost(t, undefined, ["--private", "--approvals"]);
-  const url = await site(t, `<title>Shop</title><script src="${host.url}/overlay.js"></script>`);
-  const page = await visit(t, url);
-  await page.locator("aiui-overlay .launcher[data-offline]").waitFor();
-  await overlay.justType(page);
-  const panel = overlay.panel(page);
-  await panel.getByText(`run "aiui-claude-channel open ${url.slice(0, -1)}"`).waitFor();
+browserTest(
+  "the overlay says how to pair it, and once paired only points to the console for a permission",
+  async (t) => {
+    const host = await startHost(t, undefined, ["--private", "--approvals"]);
+    const url = await site(t, `<title>Shop</title><script src="${host.url}/overlay.js"></script>`);
+    const page = await visit(t, url);
+    await page.locator("aiui-overlay .launcher[data-offline]").waitFor();
+    await overlay.justType(page);
+    const panel = overlay.panel(page);
+    await panel.getByText(`run "aiui-claude-channel open ${url.slice(0, -1)}"`).waitFor();
 
-  await page.goto(await pairingLink(host, url));
-  await panel.getByRole("link", { name: "Open the console" }).waitFor();
-  const prompt = await overlay.send(page, host, "Fix it.");
-  assert.doesNotMatch(JSON.stringify(prompt), /aiui-pair/);
-  await host.beginTurn(prompt);
-  const hook = host.hook("PermissionRequest", { tool_name: "Bash", tool_input: '{"command":"a secret"}' });
-  const line = panel.getByRole("status").filter({ hasText: "Claude is waiting for permission to use Bash" });
-  assert.equal(await line.getByRole("link").getAttribute("href"), `${host.url}/`);
-  assert.doesNotMatch(await panel.textContent(), /a secret|Allow/);
-  await host.hook("Stop", { last_assistant_message: "Done." });
-  await hook;
-});
+    await page.goto(await pairingLink(host, url));
+    await panel.getByRole("link", { name: "Open the console" }).waitFor();
+    const prompt = await overlay.send(page, host, "Fix it.");
+    assert.doesNotMatch(JSON.stringify(prompt), /aiui-pair/);
+    await host.beginTurn(prompt);
+    const hook = host.hook("PermissionRequest", { tool_name: "Bash", tool_input: '{"command":"a secret"}' });
+    const line = panel.getByRole("status").filter({ hasText: "Claude is waiting for permission to use Bash" });
+    assert.equal(await line.getByRole("link").getAttribute("href"), `${host.url}/`);
+    assert.doesNotMatch(await panel.textContent(), /a secret|Allow/);
+    await host.hook("Stop", { last_assistant_message: "Done." });
+    await hook;
+  },
+);
 
 test("a Node program gets in with the key as its file has it, and is told what is wrong without it", async (t) => {
   const host = await privateHost(t);
@@ -136,5 +157,6 @@ test("a Node program gets in with the key as its file has it, and is told what i
   await assert.rejects(connectChannelClient(server), /the server is private; give \{ key \}/);
   await assert.rejects(connectChannelClient({ ...server, key: "wrong" }), /does not accept this key/);
   await assert.rejects(follow(prompt.meta.prompt_id, server), /this server is private/);
-  for (const call of [ask, follow]) await assert.rejects(call("x", { ...server, key: join(host.cache, "keys", "send") }), /this is no key/);
+  for (const call of [ask, follow])
+    await assert.rejects(call("x", { ...server, key: join(host.cache, "keys", "send") }), /this is no key/);
 });

@@ -91,7 +91,9 @@ browserTest("the overlay's picture is taken", async (t) => {
   await openDiff(page, "src/shop.css");
   await pick(page, page.getByRole("button", { name: "Add to cart" }).nth(1));
   await chips(page).getByText("TeaCard.jsx").waitFor();
-  await pictureChip(page).locator("img[src]").evaluate((thumbnail) => thumbnail.decode());
+  await pictureChip(page)
+    .locator("img[src]")
+    .evaluate((thumbnail) => thumbnail.decode());
   await composer(page).fill("Make this one green");
   await take(page, "overlay.png");
 });

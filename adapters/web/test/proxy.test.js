@@ -67,7 +67,9 @@ browserTest("under a private session, a page gets in only once it is paired", as
   const url = await startProxy(t, host, await site(t, PAGE));
   const stranger = await visit(t, url);
   await launcher(stranger).click();
-  await panel(stranger).getByText(/not paired/).waitFor();
+  await panel(stranger)
+    .getByText(/not paired/)
+    .waitFor();
 
   const page = await visit(t, await pairingLink(host, url));
   await host.listed("overlay__errors");
@@ -85,20 +87,23 @@ browserTest("a page with its own tag, and a base on another origin, has one over
 });
 
 for (const plugin of [true, false]) {
-  browserTest(`Vite ${plugin ? "with" : "without"} the plugin has one overlay, its lines, and hot updates`, async (t) => {
-    const app = project("react");
-    if (!plugin) app.edit("vite.config.js", /aiui\(\)/, "null");
-    const host = await startSession(t, app);
-    const page = await visit(t, await startProxy(t, host, await startVite(t, app)));
-    const heading = page.locator("#app h1");
-    await pick(page, heading);
-    await composer(page).fill("Bigger.");
-    assert.equal(await page.locator("aiui-overlay").count(), 1);
-    assert.equal((await send(page, host)).picks[0].source, app.lineOf("src/App.tsx", "<h1"));
+  browserTest(
+    `Vite ${plugin ? "with" : "without"} the plugin has one overlay, its lines, and hot updates`,
+    async (t) => {
+      const app = project("react");
+      if (!plugin) app.edit("vite.config.js", /aiui\(\)/, "null");
+      const host = await startSession(t, app);
+      const page = await visit(t, await startProxy(t, host, await startVite(t, app)));
+      const heading = page.locator("#app h1");
+      await pick(page, heading);
+      await composer(page).fill("Bigger.");
+      assert.equal(await page.locator("aiui-overlay").count(), 1);
+      assert.equal((await send(page, host)).picks[0].source, app.lineOf("src/App.tsx", "<h1"));
 
-    await page.evaluate(() => Object.assign(window, { kept: true }));
-    app.edit("src/App.tsx", "<h1>Tea shop", "<h1>Tea house");
-    await heading.getByText("Tea house").waitFor();
-    assert.equal(await page.evaluate(() => window.kept), true);
-  });
+      await page.evaluate(() => Object.assign(window, { kept: true }));
+      app.edit("src/App.tsx", "<h1>Tea shop", "<h1>Tea house");
+      await heading.getByText("Tea house").waitFor();
+      assert.equal(await page.evaluate(() => window.kept), true);
+    },
+  );
 }

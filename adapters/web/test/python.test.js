@@ -32,7 +32,12 @@ async function develop(t, make) {
     run: (...args) => execFileSync(python, args, { cwd: host.dir, encoding: "utf8", stdio: "pipe" }),
     append: (name, ...texts) => appendFileSync(path(name), `\n${texts.join("\n")}`),
     edit: (name, from, to) => writeFileSync(path(name), read(name).replace(from, to)),
-    lineOf: (name, text) => `${path(name)}:${read(name).split("\n").findIndex((line) => line.includes(text)) + 1}`,
+    lineOf: (name, text) =>
+      `${path(name)}:${
+        read(name)
+          .split("\n")
+          .findIndex((line) => line.includes(text)) + 1
+      }`,
   };
   const port = await freePort();
   const args = make(app, port);
@@ -67,7 +72,9 @@ const sourcesOf = ({ picks }) => picks.map(({ source }) => source);
 
 browserTest("Django: a pick has its line, through blocks and includes, before and after an edit", async (t) => {
   const { app, host, page } = await develop(t, django);
-  const elements = ["h1", "li.first", "form button", "[name=note]", "[name=tea]"].map((css) => page.locator(`body ${css}`));
+  const elements = ["h1", "li.first", "form button", "[name=note]", "[name=tea]"].map((css) =>
+    page.locator(`body ${css}`),
+  );
   const lines = () => [
     app.lineOf(template("base"), "<h1"),
     app.lineOf(template("tea"), "<li"),
@@ -101,11 +108,14 @@ browserTest("Django: a form with a CSRF token posts, and the recipe changes noth
   assert.equal(await page.getByRole("button", { name: "Order" }).getAttribute("title"), "<b>Now</b>");
   assert.equal(await page.evaluate(() => window.markup), "<b>Hi</b>");
 
-  app.append("shop/tests.py", `from django.test import SimpleTestCase
+  app.append(
+    "shop/tests.py",
+    `from django.test import SimpleTestCase
 class Home(SimpleTestCase):
     def test_has_no_stamp(self):
         self.assertContains(self.client.get("/"), "<h1>Tea shop</h1>")
-        print("no stamp")`);
+        print("no stamp")`,
+  );
   assert.match(app.run("manage.py", "test", "--verbosity", "0"), /no stamp/);
 });
 
@@ -118,18 +128,21 @@ browserTest("Django: a prompt from a 500 page has the exception", async (t) => {
   assert.match(String(partOf(prompt, "Error page")), /status 500[^]*ValueError at \/broken\W+the kettle is empty/);
 });
 
-browserTest("Jinja: a pick has its line and its picture, under a policy of nonces, before and after an edit", async (t) => {
-  const { app, host, page } = await develop(t, flask);
-  const elements = [page.locator("body h1"), page.getByText("€11")];
-  const lines = () => [app.lineOf("templates/home.html", "<h1"), app.lineOf("templates/parts.html", "<output")];
-  assert.equal(await page.locator("#kept").innerHTML(), "<b>Fresh</b>");
-  await pick(page, ...elements);
-  const prompt = await send(page, host, "Align these.");
-  assert.deepEqual(sourcesOf(prompt), lines());
-  assert.deepEqual(await coloursAt(page, pictureOf(prompt), [300, 400]), ["#ffffff"]);
+browserTest(
+  "Jinja: a pick has its line and its picture, under a policy of nonces, before and after an edit",
+  async (t) => {
+    const { app, host, page } = await develop(t, flask);
+    const elements = [page.locator("body h1"), page.getByText("€11")];
+    const lines = () => [app.lineOf("templates/home.html", "<h1"), app.lineOf("templates/parts.html", "<output")];
+    assert.equal(await page.locator("#kept").innerHTML(), "<b>Fresh</b>");
+    await pick(page, ...elements);
+    const prompt = await send(page, host, "Align these.");
+    assert.deepEqual(sourcesOf(prompt), lines());
+    assert.deepEqual(await coloursAt(page, pictureOf(prompt), [300, 400]), ["#ffffff"]);
 
-  app.edit("templates/parts.html", "<output", "\n\n<output");
-  await page.reload();
-  await pick(page, ...elements);
-  assert.deepEqual(sourcesOf(await send(page, host, "And now?")), lines());
-});
+    app.edit("templates/parts.html", "<output", "\n\n<output");
+    await page.reload();
+    await pick(page, ...elements);
+    assert.deepEqual(sourcesOf(await send(page, host, "And now?")), lines());
+  },
+);

@@ -5,7 +5,9 @@ import { browserTest } from "./browser.js";
 import { button } from "./console.js";
 import { folder, startHost } from "./host.js";
 
-const ffmpeg = process.env.PATH.split(delimiter).map((dir) => join(dir, "ffmpeg")).find(existsSync);
+const ffmpeg = process.env.PATH.split(delimiter)
+  .map((dir) => join(dir, "ffmpeg"))
+  .find(existsSync);
 
 /** A browser test whose server runs script, a shell's, as its recogniser. */
 export function speechTest(name, script, run) {
@@ -21,5 +23,8 @@ export function speechTest(name, script, run) {
 /** Presses a button that records, and waits until the microphone has had time to beep. */
 export async function speak(page, name = "Dictate") {
   await button(page, name).click();
-  await page.locator(".composer").getByText(/0:0[2-9]/).waitFor();
+  await page
+    .locator(".composer")
+    .getByText(/0:0[2-9]/)
+    .waitFor();
 }

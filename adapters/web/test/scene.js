@@ -32,7 +32,9 @@ export async function playScene(t, host, options) {
   await shop.evaluate(async (url) => {
     window.aiui = await import(`${url}/client.js`);
     aiui.connectSession({ role: "app", label: "Tea shop" }).set("cart", { sencha: 2, oolong: 1 });
-    aiui.agentToolkit("shop").registerTool({ name: "add_to_cart", description: "Add tea to the cart, and return the new total.", run() {} });
+    aiui
+      .agentToolkit("shop")
+      .registerTool({ name: "add_to_cart", description: "Add tea to the cart, and return the new total.", run() {} });
   }, host.url);
   const page = await openConsole(t, host, options);
 

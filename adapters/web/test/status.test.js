@@ -71,13 +71,16 @@ browserTest("a killed server's seen prompt has no answer, before any restart", a
 
 browserTest("a paired page is told to pair again after a restart, and then waits for that", async (t) => {
   const host = await startHost(t, undefined, ["--private"]);
-  const url = await site(t, `<script type="module">
+  const url = await site(
+    t,
+    `<script type="module">
     import * as aiui from "${host.url}/client.js";
     Object.assign(window, { aiui, reasons: [], sockets: 0 });
     window.WebSocket = class extends WebSocket { constructor(...args) { super(...args); sockets++; } };
     const toolkit = aiui.agentToolkit("app", { onOffline: (reason) => reasons.push(reason) });
     toolkit.registerTool({ name: "look", description: "Look", run() {} });
-  </script>`);
+  </script>`,
+  );
   const page = await visit(t, "about:blank");
   await page.clock.install();
   await page.goto(await pairingLink(host, url));
@@ -86,9 +89,10 @@ browserTest("a paired page is told to pair again after a restart, and then waits
   await page.waitForFunction(() => reasons.length === 1);
   await host.start();
   await page.waitForFunction(() => reasons.length === 2);
-  assert.deepEqual((await page.evaluate(() => reasons)).map((reason) => reason.split(": ")[1].split(";")[0]), [
-    "the server is not running", "the server has restarted since this page was paired",
-  ]);
+  assert.deepEqual(
+    (await page.evaluate(() => reasons)).map((reason) => reason.split(": ")[1].split(";")[0]),
+    ["the server is not running", "the server has restarted since this page was paired"],
+  );
 
   // It makes sure once, which ends with its token on /health. Then many times the usual wait passes with no attempt.
   await (await page.waitForResponse((response) => response.request().headers().authorization)).finished();
@@ -102,17 +106,20 @@ browserTest("a paired page is told to pair again after a restart, and then waits
 browserTest("a pairing that comes just as a failed attempt ends is not missed", async (t) => {
   const host = await startHost(t, undefined, ["--private"]);
   const page = await app(t, host);
-  await page.evaluate((hash) => {
-    // A diagnosis reads /health twice. The link comes as the second diagnosis reads its last answer.
-    const { json } = Response.prototype;
-    let reads = 0;
-    Response.prototype.json = async function () {
-      const follow = (onhashchange) => Object.assign(window, { onhashchange }).location.assign(hash);
-      if (++reads === 4) await new Promise(follow);
-      return json.call(this);
-    };
-    aiui.agentToolkit("app").registerTool({ name: "look", description: "Look", run() {} });
-  }, new URL(await pairingLink(host, page.url())).hash);
+  await page.evaluate(
+    (hash) => {
+      // A diagnosis reads /health twice. The link comes as the second diagnosis reads its last answer.
+      const { json } = Response.prototype;
+      let reads = 0;
+      Response.prototype.json = async function () {
+        const follow = (onhashchange) => Object.assign(window, { onhashchange }).location.assign(hash);
+        if (++reads === 4) await new Promise(follow);
+        return json.call(this);
+      };
+      aiui.agentToolkit("app").registerTool({ name: "look", description: "Look", run() {} });
+    },
+    new URL(await pairingLink(host, page.url())).hash,
+  );
   await host.listed("app__look");
 });
 
@@ -150,7 +157,10 @@ browserTest("under the Vite plugin a suspended session is not responding, and is
   host.process.kill("SIGSTOP");
   const page = await visit(t, url);
   await overlay.justType(page);
-  await overlay.panel(page).getByText(/is not responding.*run fg/).waitFor();
+  await overlay
+    .panel(page)
+    .getByText(/is not responding.*run fg/)
+    .waitFor();
   await button(overlay.panel(page), "Close").click();
   await buttonSays(page, "Not responding");
   host.process.kill("SIGCONT");
@@ -214,6 +224,8 @@ browserTest("a page from a file is told to use localhost", async (t) => {
   writeFileSync(path, `<!doctype html><script src="${host.url}/overlay.js"></script>`);
   const page = await visit(t, pathToFileURL(path).href);
   await overlay.launcher(page).click();
-  await notice(page).getByText(/takes no page from a file.*open it at http:\/\/localhost/).waitFor();
+  await notice(page)
+    .getByText(/takes no page from a file.*open it at http:\/\/localhost/)
+    .waitFor();
   assert.doesNotMatch(await notice(page).textContent(), /allow-origin/);
 });

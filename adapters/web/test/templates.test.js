@@ -7,17 +7,28 @@ import { sitesOf } from "./sites.js";
 async function promptFor(t, html, ...words) {
   const { host, page } = await overlaid(t, html);
   await pick(page, ...words.map((text) => page.getByText(text, { exact: true })));
-  const loaded = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name).join());
+  const loaded = await page.evaluate(() =>
+    performance
+      .getEntriesByType("resource")
+      .map(({ name }) => name)
+      .join(),
+  );
   assert.doesNotMatch(loaded, /overlay-(react|vue|svelte)/);
   return send(page, host, "Align these.");
 }
 
 browserTest("Rails: a pick has the file of its view or partial", async (t) => {
-  const row = (name) => `<!-- BEGIN app/views/teas/_tea.html.erb\n--><li>${name}</li><!-- END app/views/teas/_tea.html.erb -->`;
-  const prompt = await promptFor(t, `<!-- BEGIN app/views/layouts/application.html.erb --><body>
+  const row = (name) =>
+    `<!-- BEGIN app/views/teas/_tea.html.erb\n--><li>${name}</li><!-- END app/views/teas/_tea.html.erb -->`;
+  const prompt = await promptFor(
+    t,
+    `<!-- BEGIN app/views/layouts/application.html.erb --><body>
     <!-- BEGIN app/views/teas/index.html.erb --><!-- BEGIN the list --><ul>${row("Sencha")}${row("Oolong")}</ul><p>Two teas</p>
     <!-- END app/views/teas/index.html.erb --><footer>Since May</footer></body><!-- END app/views/layouts/application.html.erb -->`,
-  "Oolong", "Two teas", "Since May");
+    "Oolong",
+    "Two teas",
+    "Since May",
+  );
   const file = (name) => `app/views/${name}.html.erb (the line is not known)`;
   assert.deepEqual(sitesOf(prompt), [
     [undefined, file("teas/_tea"), "app/views/teas/index.html.erb"],
@@ -27,7 +38,9 @@ browserTest("Rails: a pick has the file of its view or partial", async (t) => {
 });
 
 browserTest("Phoenix: a pick has its line, in components, slots and a library's components", async (t) => {
-  const prompt = await promptFor(t, `<body><!-- <ShopWeb.CartLive.render> lib/cart_live.ex:10 (shop) -->
+  const prompt = await promptFor(
+    t,
+    `<body><!-- <ShopWeb.CartLive.render> lib/cart_live.ex:10 (shop) -->
     <!-- @caller lib/cart_live.ex:12 (shop) --><!-- <ShopWeb.Parts.card> lib/parts.ex:30 (shop) --><section data-phx-loc="31">
       <h2 data-phx-loc="32">Cart</h2>
       <!-- <:inner_block> lib/cart_live.ex:12 (shop) --><p data-phx-loc="13">Two teas</p><!-- </:inner_block> -->
@@ -35,7 +48,11 @@ browserTest("Phoenix: a pick has its line, in components, slots and a library's 
     <!-- @caller lib/cart_live.ex:15 (shop) --><!-- <Phoenix.Component.link> lib/phoenix_component.ex:3000 (phoenix_live_view) -->
     <a data-phx-loc="3001">Pay</a><!-- </Phoenix.Component.link> -->
     <p>No line</p><!-- </ShopWeb.CartLive.render> -->`,
-  "Cart", "Two teas", "Pay", "No line");
+    "Cart",
+    "Two teas",
+    "Pay",
+    "No line",
+  );
   assert.deepEqual(sitesOf(prompt), [
     ["ShopWeb.Parts.card", "lib/parts.ex:32", "lib/cart_live.ex:12"],
     ["ShopWeb.CartLive.render", "lib/cart_live.ex:13", undefined],

@@ -1,7 +1,17 @@
 // Runs a real app from a temporary folder, with the package installed from its tarball.
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -31,7 +41,10 @@ function linkFiles(from, to) {
   if (!copy("-RPlf") && !copy("-RPf")) throw new Error(`${from} cannot be copied`); // a link cannot cross file systems
 }
 
-/** Copies one of the apps, and lays `files` over it. `versions` names the folder under apps that has Vite and the frameworks. */
+/**
+ * Copies one of the apps, and lays `files` over it. `versions` names the folder under apps that has Vite and the
+ * frameworks.
+ */
 export function project(name, { versions = "current", files = {} } = {}) {
   const modules = join(apps, versions, "node_modules");
   if (!existsSync(modules)) throw new Error(`${modules} is missing: run make test-browser`);
@@ -57,18 +70,36 @@ export function project(name, { versions = "current", files = {} } = {}) {
     vite: join(modules, "vite/bin/vite.js"),
     edit: (path, from, to) => write(path, read(path).replace(from, to)),
     /** Returns `path:line` for the first line that has a text. */
-    lineOf: (path, text) => `${path}:${read(path).split("\n").findIndex((line) => line.includes(text)) + 1}`,
+    lineOf: (path, text) =>
+      `${path}:${
+        read(path)
+          .split("\n")
+          .findIndex((line) => line.includes(text)) + 1
+      }`,
   };
 }
 
 /** The environment of a framework's command. None of them may report its use. */
-export const environmentOf = (app) => ({ ...process.env, AIUI_CACHE: app.cache, NEXT_TELEMETRY_DISABLED: "1", ASTRO_TELEMETRY_DISABLED: "1" });
+export const environmentOf = (app) => ({
+  ...process.env,
+  AIUI_CACHE: app.cache,
+  NEXT_TELEMETRY_DISABLED: "1",
+  ASTRO_TELEMETRY_DISABLED: "1",
+});
 
-/** Runs a script that serves on the port after `--port`, and returns the URL that it prints. `app.output` gathers all that it prints. */
+/**
+ * Runs a script that serves on the port after `--port`, and returns the URL that it prints. `app.output` gathers all
+ * that it prints.
+ */
 export async function startServer(t, app, args, { node = process.execPath, cwd = app.dir } = {}) {
   // It has a process group of its own, since Next starts other processes.
-  const server = spawn(node, [...args, "--port", String(await freePort())], { cwd, env: environmentOf(app), detached: true });
-  app.stop = () => server.exitCode === null && !server.signalCode && process.kill(-server.pid, "SIGKILL") && once(server, "exit");
+  const server = spawn(node, [...args, "--port", String(await freePort())], {
+    cwd,
+    env: environmentOf(app),
+    detached: true,
+  });
+  app.stop = () =>
+    server.exitCode === null && !server.signalCode && process.kill(-server.pid, "SIGKILL") && once(server, "exit");
   t.after(app.stop);
   app.output = "";
   return new Promise((resolve, reject) => {

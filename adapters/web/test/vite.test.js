@@ -23,7 +23,9 @@ test("it finds this project's session, and never another project's or worktree's
   await startSession(t, app, join(app.dir, "../other"));
   const url = await startVite(t, app);
   await startSession(t, app, join(app.dir, "..")); // the worktree around the app's
-  assert.deepEqual(await discovered(url), { error: `no session is running in ${app.dir}: start one there with aiui-claude-channel claude` });
+  assert.deepEqual(await discovered(url), {
+    error: `no session is running in ${app.dir}: start one there with aiui-claude-channel claude`,
+  });
 
   const own = await startSession(t, app);
   assert.deepEqual(await discovered(url), { url: own.url });
@@ -38,7 +40,9 @@ test("a private session is found too, and only its address is told", async (t) =
 });
 
 browserTest("the app runs with no session, and a session on any port is found", async (t) => {
-  const app = plainApp('import { agentToolkit } from "aiui-claude-channel-client"; agentToolkit("app").registerTool({ name: "one", description: "One", run: () => 1 }); document.body.append("Running");');
+  const app = plainApp(
+    'import { agentToolkit } from "aiui-claude-channel-client"; agentToolkit("app").registerTool({ name: "one", description: "One", run: () => 1 }); document.body.append("Running");',
+  );
   const killed = await startSession(t, app);
   await killed.stop("SIGKILL"); // its entry stays in the registry
   const page = await visit(t, await startVite(t, app));
@@ -57,7 +61,9 @@ browserTest("the app runs with no session, and a session on any port is found", 
 });
 
 browserTest("under a private session, one link pairs both the app's client and the overlay", async (t) => {
-  const app = plainApp('import { agentToolkit } from "aiui-claude-channel-client"; agentToolkit("app").registerTool({ name: "one", description: "One", run: () => 1 });');
+  const app = plainApp(
+    'import { agentToolkit } from "aiui-claude-channel-client"; agentToolkit("app").registerTool({ name: "one", description: "One", run: () => 1 });',
+  );
   const host = await startSession(t, app, app.dir, ["--private"]);
   const url = await startVite(t, app);
   const page = await visit(t, await pairingLink(host, url));
@@ -67,7 +73,9 @@ browserTest("under a private session, one link pairs both the app's client and t
 });
 
 browserTest("a page that has only Vite's client gets the overlay, with its options and under a base", async (t) => {
-  const app = plainApp("", { "public/own.html": '<!doctype html><script type="module" src="/shop/@vite/client"></script>' });
+  const app = plainApp("", {
+    "public/own.html": '<!doctype html><script type="module" src="/shop/@vite/client"></script>',
+  });
   app.edit("vite.config.js", "plugins: [aiui()]", 'base: "/shop/", plugins: [aiui({ key: "F2", side: "left" })]');
   const host = await startSession(t, app);
   const page = await visit(t, `${await startVite(t, app)}own.html`);
@@ -97,7 +105,14 @@ browserTest("a hot update replaces a module's sessions, listeners and tools", as
     app.edit("main.js", /edit = "\w+"/, `edit = "${edit}"`);
     await host.listed(`app__${edit}`);
   }
-  await page.waitForFunction(() => session.peers().map(({ label }) => label).sort().join() === "second three,three");
+  await page.waitForFunction(
+    () =>
+      session
+        .peers()
+        .map(({ label }) => label)
+        .sort()
+        .join() === "second three,three",
+  );
   assert.deepEqual(await page.evaluate(() => (session.set("cart", 1), window.heard)), ["three"]);
   await host.listed("app__one", false);
   await host.listed("app__two", false);
@@ -120,18 +135,21 @@ const MIDDLEWARE_SERVER = `
   server.listen(process.argv.at(-1), "127.0.0.1", () => console.log("Local: http://localhost:" + process.argv.at(-1) + "/shop/"));`;
 
 for (const versions of ["current", "older"]) {
-  browserTest(`${versions} Vite: a backend's page with scripts from Vite's origin gets the overlay and the session`, async (t) => {
-    const main = 'import { ask } from "aiui-claude-channel-client"; window.answer = ask("From the app");';
-    const app = project("plain", { versions, files: { "main.js": main } });
-    const host = await startSession(t, app);
-    const vite = await startVite(t, app);
-    const scripts = ["@vite/client", "main.js"].map((path) => `<script type="module" src="${vite}${path}"></script>`);
-    const page = await visit(t, await site(t, `<!doctype html>${scripts.join("")}<h1>Backend</h1>`));
-    await host.reply(await host.prompt(), "Heard.");
-    assert.equal(await page.evaluate(() => answer), "Heard.");
-    await pick(page, page.getByText("Backend"));
-    assert.equal((await send(page, host, "Here?")).meta.page_url, page.url());
-  });
+  browserTest(
+    `${versions} Vite: a backend's page with scripts from Vite's origin gets the overlay and the session`,
+    async (t) => {
+      const main = 'import { ask } from "aiui-claude-channel-client"; window.answer = ask("From the app");';
+      const app = project("plain", { versions, files: { "main.js": main } });
+      const host = await startSession(t, app);
+      const vite = await startVite(t, app);
+      const scripts = ["@vite/client", "main.js"].map((path) => `<script type="module" src="${vite}${path}"></script>`);
+      const page = await visit(t, await site(t, `<!doctype html>${scripts.join("")}<h1>Backend</h1>`));
+      await host.reply(await host.prompt(), "Heard.");
+      assert.equal(await page.evaluate(() => answer), "Heard.");
+      await pick(page, page.getByText("Backend"));
+      assert.equal((await send(page, host, "Here?")).meta.page_url, page.url());
+    },
+  );
 
   browserTest(`${versions} Vite: it works in middleware mode, mounted under its base`, async (t) => {
     const app = project("react", { versions, files: { "server.js": MIDDLEWARE_SERVER } });
@@ -150,7 +168,8 @@ for (const versions of ["current", "older"]) {
     await page.locator("vite-error-overlay").waitFor({ state: "attached" });
     await justType(page);
     assert.match((await send(page, host, "It is broken.")).content, /^Compile error: src\/Card.jsx:4\n[^]*<h2 =>/m);
-    const standing = () => page.evaluate(() => globalThis[Symbol.for("aiui.faults")].flatMap((source) => source()).length);
+    const standing = () =>
+      page.evaluate(() => globalThis[Symbol.for("aiui.faults")].flatMap((source) => source()).length);
     assert.equal(await standing(), 1);
     app.edit("src/Card.jsx", "<h2 =>", "<h2>Your ");
     await page.getByText("Your Cart").waitFor();
@@ -161,14 +180,18 @@ for (const versions of ["current", "older"]) {
     const app = project("plain", { versions, files: { "main.js": "" } });
     app.edit("vite.config.js", "plugins:", 'server: { allowedHosts: ["shop.test"] }, plugins:');
     const url = await startVite(t, app);
-    const status = async (name, host) => (await once(get(`${url}@aiui/${name}`, { headers: { host } }), "response"))[0].resume().statusCode;
+    const status = async (name, host) =>
+      (await once(get(`${url}@aiui/${name}`, { headers: { host } }), "response"))[0].resume().statusCode;
     for (const name of ["session", "overlay.js"]) {
       assert.deepEqual([await status(name, "shop.test"), await status(name, "other.test")], [200, 403], name);
     }
   });
 
   test(`${versions} Vite does not serve .aiui-cache, and still keeps its own secrets`, async (t) => {
-    const app = project("plain", { versions, files: { "main.js": "", ".aiui-cache/attachments/a.txt": "private", ".env": "KEY=private" } });
+    const app = project("plain", {
+      versions,
+      files: { "main.js": "", ".aiui-cache/attachments/a.txt": "private", ".env": "KEY=private" },
+    });
     const url = await startVite(t, app);
     const file = ".aiui-cache/attachments/a.txt";
     for (const path of [file, `${file}?raw`, `@fs${app.dir}/${file}`, file.replace(".", "%2E"), ".env"]) {
@@ -188,7 +211,8 @@ test("SvelteKit finds no hook for index.html to warn of", async () => {
   let hooks;
   const kit = {
     name: "vite-plugin-sveltekit-setup",
-    configResolved: ({ plugins }) => void (hooks = plugins.filter(({ name, transformIndexHtml }) => /^aiui/.test(name) && transformIndexHtml)),
+    configResolved: ({ plugins }) =>
+      void (hooks = plugins.filter(({ name, transformIndexHtml }) => /^aiui/.test(name) && transformIndexHtml)),
   };
   await resolved({ plugins: [Promise.resolve([kit]), aiui()] });
   assert.deepEqual(hooks, []);
@@ -202,7 +226,10 @@ test("the production build is the same without the plugin", () => {
   const app = project("react");
   const build = () => {
     execFileSync(process.execPath, [app.vite, "build"], { cwd: app.dir });
-    return [app.read("dist/index.html"), ...readdirSync(join(app.dir, "dist/assets")).map((name) => app.read(`dist/assets/${name}`))];
+    return [
+      app.read("dist/index.html"),
+      ...readdirSync(join(app.dir, "dist/assets")).map((name) => app.read(`dist/assets/${name}`)),
+    ];
   };
   const withPlugin = build();
   app.edit("vite.config.js", ", aiui()", "");

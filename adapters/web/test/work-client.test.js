@@ -53,7 +53,16 @@ test("follow tells the steps so far, and receipt and diff give the changes", asy
   assert.equal(await follow(id, { ...server, onStep }), "Done.");
   assert.deepEqual(steps, ["0 a b+c.css done", "1 new.css done"]);
   const { status, work } = await receipt(id, server);
-  assert.deepEqual([status, work.files], ["answered", [{ path: "a b+c.css", added: 1, removed: 1 }, { path: "new.css", added: 1, removed: 0 }]]);
+  assert.deepEqual(
+    [status, work.files],
+    [
+      "answered",
+      [
+        { path: "a b+c.css", added: 1, removed: 1 },
+        { path: "new.css", added: 1, removed: 0 },
+      ],
+    ],
+  );
   assert.match(await diff(id, server), /\n-red\n\+blue\n.*\n\+a \{\}\n$/s);
   assert.match(await diff(id, { ...server, file: "a b+c.css" }), /^--- a\/a b\+c\.css\n.*\n-red\n\+blue\n$/s);
   await assert.rejects(stop(id, server), { status: 409 });
@@ -82,7 +91,8 @@ browserTest("a page stops its own prompt, and can neither stop nor read another 
   const asked = page.evaluate(() => aiui.ask("Make it blue").catch(({ outcome, message }) => `${outcome}: ${message}`));
   const id = (await takeUp(host)).meta.prompt_id;
   await edit(host, "a.css", [1, "-red", "+blue"]);
-  const refusals = (id) => Promise.all([aiui.stop(id), aiui.diff(id)].map((call) => call.catch(({ status }) => status)));
+  const refusals = (id) =>
+    Promise.all([aiui.stop(id), aiui.diff(id)].map((call) => call.catch(({ status }) => status)));
   assert.deepEqual(await other.evaluate(refusals, id), [403, 403]);
   assert.equal(await page.evaluate((id) => aiui.stop(id), id), "stopping");
   await beginCommand(host, "Deploy");

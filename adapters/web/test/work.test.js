@@ -9,12 +9,15 @@ import { begin, beginCommand, create, edit, endTurn, read, takeUp } from "./work
 
 const changes = (page) => page.getByRole("group", { name: "Changed files" });
 const file = (page, path) => changes(page).getByRole("button", { name: path });
-const stepsIn = (locator) => locator.locator(".step").evaluateAll((steps) => steps.map((step) => `${step.dataset.state}: ${step.textContent}`));
+const stepsIn = (locator) =>
+  locator.locator(".step").evaluateAll((steps) => steps.map((step) => `${step.dataset.state}: ${step.textContent}`));
 const showsNow = (page, state, text) => page.locator(`.now .step[data-state=${state}]`, { hasText: text }).waitFor();
 
 async function diffLines(page) {
   await page.locator(".diff").waitFor();
-  return page.locator(".diff > div").evaluateAll((lines) => lines.map((line) => `${line.dataset.number ?? ""}${line.textContent}`));
+  return page
+    .locator(".diff > div")
+    .evaluateAll((lines) => lines.map((line) => `${line.dataset.number ?? ""}${line.textContent}`));
 }
 
 /** Opens a console whose prompt has begun its turn. */
@@ -34,11 +37,21 @@ browserTest("the current step shows with the time so far, and the earlier ones a
   await showsNow(page, "running", "Bash Run the tests");
   assert.deepEqual(await stepsIn(page), ["running: Bash Run the tests"]);
   await button(page, "2 earlier steps, 1 failed").click();
-  assert.deepEqual(await stepsIn(page), ["done: Read cart.css", "failed: Bash Lint <b>it</b>", "running: Bash Run the tests"]);
+  assert.deepEqual(await stepsIn(page), [
+    "done: Read cart.css",
+    "failed: Bash Lint <b>it</b>",
+    "running: Bash Run the tests",
+  ]);
   await assertAccessible(page, "steps");
 
-  const { prompts: [{ at }] } = await (await fetch(`${host.url}/prompts`)).json();
-  for (const [seconds, words] of [[7, "7 s"], [72, "1 min 12 s"], [3725, "1 h 2 min"]]) {
+  const {
+    prompts: [{ at }],
+  } = await (await fetch(`${host.url}/prompts`)).json();
+  for (const [seconds, words] of [
+    [7, "7 s"],
+    [72, "1 min 12 s"],
+    [3725, "1 h 2 min"],
+  ]) {
     await page.evaluate((now) => void (Date.now = () => now), Date.parse(at) + seconds * 1000 + 500);
     await page.getByRole("timer").getByText(words, { exact: true }).waitFor();
   }
@@ -47,7 +60,10 @@ browserTest("the current step shows with the time so far, and the earlier ones a
   await endTurn(host);
   await button(page, "3 steps, 1 failed").waitFor();
   await page.getByText("Commands may have changed files.").waitFor();
-  assert.deepEqual([await page.getByRole("timer").count(), await button(page, "Stop").count(), await changes(page).count()], [0, 0, 0]);
+  assert.deepEqual(
+    [await page.getByRole("timer").count(), await button(page, "Stop").count(), await changes(page).count()],
+    [0, 0, 0],
+  );
 });
 
 for (const flags of [[], ["--private"], ["--no-history"]]) {
@@ -61,10 +77,21 @@ for (const flags of [[], ["--private"], ["--no-history"]]) {
     await endTurn(host);
     await changes(page).getByText("Commands may have changed other files.").waitFor();
     await changes(page).getByText("3 files changed").waitFor();
-    assert.deepEqual((await changes(page).locator(".file").allTextContents()).slice(0, 2), ["src/a & b#1.sql +3 −2", "new.css +2 −0"]);
+    assert.deepEqual((await changes(page).locator(".file").allTextContents()).slice(0, 2), [
+      "src/a & b#1.sql +3 −2",
+      "new.css +2 −0",
+    ]);
 
     await file(page, "a & b").click();
-    assert.deepEqual(await diffLines(page), ["9 select 1;", "10--- old", "10+++ new", "11+# @@ -1 +1 @@", "", "40-a", `40${long}`]);
+    assert.deepEqual(await diffLines(page), [
+      "9 select 1;",
+      "10--- old",
+      "10+++ new",
+      "11+# @@ -1 +1 @@",
+      "",
+      "40-a",
+      `40${long}`,
+    ]);
     assert.ok(await page.locator(".diff").evaluate((diff) => diff.scrollWidth <= diff.clientWidth));
     await assertAccessible(page, "a diff");
     await file(page, "a & b").click();
@@ -78,7 +105,11 @@ for (const flags of [[], ["--private"], ["--no-history"]]) {
 browserTest("an open diff follows further edits, and one that failed to load is tried again", async (t) => {
   const { host, page } = await working(t);
   await edit(host, "cart.css", [1, "-red", "+blue"]);
-  await page.route("**/diff?*", (route) => route.fulfill({ status: 500, json: { ok: false, error: "the disk failed" } }), { times: 1 });
+  await page.route(
+    "**/diff?*",
+    (route) => route.fulfill({ status: 500, json: { ok: false, error: "the disk failed" } }),
+    { times: 1 },
+  );
   await file(page, "cart.css").click();
   await page.getByText("The diff could not be loaded: the disk failed.").waitFor();
   await button(page, "Try again").click();
@@ -103,7 +134,9 @@ browserTest("what was left out is said: steps, and the rest of a diff", async (t
   assert.equal(await changes(page).locator(".file").count(), 8);
   await file(page, "big.txt").click();
   assert.equal((await diffLines(page)).length, 400);
-  await changes(page).getByText(/\bcut\b/).waitFor();
+  await changes(page)
+    .getByText(/\bcut\b/)
+    .waitFor();
   await page.getByRole("button", { name: "Show more of the" }).click();
   assert.equal((await diffLines(page)).length, 800);
 });
@@ -241,9 +274,12 @@ for (const lines of [1, 10]) {
     await endTurn(host);
     await page.locator(".answer").waitFor();
     await file(page, "new.css").click();
-    await page.waitForFunction((diff) => {
-      const view = diff.closest(".scroller").getBoundingClientRect();
-      return Math.abs(diff.closest("li").getBoundingClientRect().top - view.top) < 3;
-    }, await page.locator(".diff").elementHandle());
+    await page.waitForFunction(
+      (diff) => {
+        const view = diff.closest(".scroller").getBoundingClientRect();
+        return Math.abs(diff.closest("li").getBoundingClientRect().top - view.top) < 3;
+      },
+      await page.locator(".diff").elementHandle(),
+    );
   });
 }

@@ -11,7 +11,9 @@ export function ActivityLine({ activity, children }: { activity: Activity; child
     <p class="activity" data-state={state} role="status">
       {state === "waiting" && <Icon name="warning" />}
       {(state === "working" || state === "idle") && <span class="dot" />}
-      <span>{describe(activity)} {state === "waiting" && children}</span>
+      <span>
+        {describe(activity)} {state === "waiting" && children}
+      </span>
     </p>
   );
 }

@@ -63,16 +63,34 @@ export function Composer(props: ComposerProps) {
   const empty = !text.trim() && files.length === 0 && !recording && !ready;
   return (
     <form ref={form} class={dropping ? "composer dropping" : "composer"} onSubmit={submit}>
-      {problem && <p class="problem error" role="alert"><Icon name="warning" />{problem}</p>}
+      {problem && (
+        <p class="problem error" role="alert">
+          <Icon name="warning" />
+          {problem}
+        </p>
+      )}
       {files.length > 0 && <DraftFiles files={files} onRemove={(file) => draft.remove(file)} />}
-      <textarea ref={field} rows={2} aria-label="Prompt" placeholder={placeholder} value={text} onInput={(event) => draft.setText(event.currentTarget.value)} onKeyDown={onKeyDown} />
+      <textarea
+        ref={field}
+        rows={2}
+        aria-label="Prompt"
+        placeholder={placeholder}
+        value={text}
+        onInput={(event) => draft.setText(event.currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
       <div class="tools">
         <input ref={picker} type="file" multiple hidden onChange={onPick} />
-        <button type="button" class="tool" title="Attach files" onClick={() => picker.current?.click()}><Icon name="attach" /><span class="label">Attach</span></button>
+        <button type="button" class="tool" title="Attach files" onClick={() => picker.current?.click()}>
+          <Icon name="attach" />
+          <span class="label">Attach</span>
+        </button>
         {children}
         {server && <DictateButton draft={draft} server={server} field={field} />}
         <span class="hint">Shift+Enter for a new line</span>
-        <button class={empty ? "send empty" : "send"} aria-label="Send" title="Send (Enter)"><Icon name="up" /></button>
+        <button class={empty ? "send empty" : "send"} aria-label="Send" title="Send (Enter)">
+          <Icon name="up" />
+        </button>
       </div>
     </form>
   );
@@ -82,24 +100,36 @@ export function Composer(props: ComposerProps) {
 function acceptFiles(target: HTMLElement, draft: Draft, showDropping: (dropping: boolean) => void): () => void {
   const stopped = new AbortController();
   const { signal } = stopped;
-  target.addEventListener("paste", (event) => {
-    if (!event.clipboardData?.files.length) return;
-    // A spreadsheet copies its cells both as text and as a picture.
-    if (!event.clipboardData.types.includes("text/plain")) event.preventDefault();
-    void draft.attach(event.clipboardData.files);
-  }, { signal });
-  target.addEventListener("dragover", (event) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    showDropping(true);
-  }, { signal });
+  target.addEventListener(
+    "paste",
+    (event) => {
+      if (!event.clipboardData?.files.length) return;
+      // A spreadsheet copies its cells both as text and as a picture.
+      if (!event.clipboardData.types.includes("text/plain")) event.preventDefault();
+      void draft.attach(event.clipboardData.files);
+    },
+    { signal },
+  );
+  target.addEventListener(
+    "dragover",
+    (event) => {
+      if (!event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      showDropping(true);
+    },
+    { signal },
+  );
   target.addEventListener("dragleave", () => showDropping(false), { signal });
-  target.addEventListener("drop", (event) => {
-    showDropping(false);
-    if (!event.dataTransfer?.files.length) return;
-    event.preventDefault();
-    void draft.attach(event.dataTransfer.files);
-    draft.focus();
-  }, { signal });
+  target.addEventListener(
+    "drop",
+    (event) => {
+      showDropping(false);
+      if (!event.dataTransfer?.files.length) return;
+      event.preventDefault();
+      void draft.attach(event.dataTransfer.files);
+      draft.focus();
+    },
+    { signal },
+  );
   return () => stopped.abort();
 }

@@ -38,14 +38,20 @@ type Sources = {
 
 const ANNOUNCED_LENGTH = 300;
 
-/** The history and the outbox as one list that scrolls. Give it a height. The children are shown while there is no prompt. */
+/**
+ * The history and the outbox as one list that scrolls. Give it a height. The children are shown while there is no
+ * prompt.
+ */
 export default function Conversation({ children, ...sources }: Sources & { children?: ComponentChildren }) {
   const { history, outbox } = sources;
   const { entries, activity, loaded, hasOlder, error, connection } = useStore(history);
   const { items } = useStore(outbox);
-  const [scroller] = useState(() => new Scroller(() => {
-    if (!history.snapshot.error) void history.loadOlder();
-  }));
+  const [scroller] = useState(
+    () =>
+      new Scroller(() => {
+        if (!history.snapshot.error) void history.loadOlder();
+      }),
+  );
   const opened = useOpening(history, scroller);
   const rows = useMemo(() => conversationRows(opened ? entries : [], outbox), [opened, entries, items]);
   const keys = useMemo(() => rows.map(keyOf), [rows]);
@@ -69,21 +75,36 @@ export default function Conversation({ children, ...sources }: Sources & { child
     <div class="conversation">
       <div ref={view} class="scroller" tabIndex={0} role="region" aria-label="Conversation">
         <p class="older">
-          {error ? <>The history could not be loaded. {sentence(error)} <Action onAct={() => history.loadOlder()}>Try again</Action></>
-            : hasOlder && connection === "open" && "Loading earlier prompts…"}
+          {error ? (
+            <>
+              The history could not be loaded. {sentence(error)}{" "}
+              <Action onAct={() => history.loadOlder()}>Try again</Action>
+            </>
+          ) : (
+            hasOlder && connection === "open" && "Loading earlier prompts…"
+          )}
         </p>
         <ol ref={list} class="rows">
-          {rows.slice(...scroller.range(keys)).map((row) => <RowView key={keyOf(row)} row={row} busy={busy} sources={sources} />)}
+          {rows.slice(...scroller.range(keys)).map((row) => (
+            <RowView key={keyOf(row)} row={row} busy={busy} sources={sources} />
+          ))}
         </ol>
         {loaded && opened && rows.length === 0 && children}
       </div>
       {cued && (
         <button type="button" class="jump news" onClick={jump(() => scroller.show(cued.id))}>
-          <Icon name={scroller.isAbove(cued.id) ? "up" : "down"} />{cueWords(cued, unread.length)}
+          <Icon name={scroller.isAbove(cued.id) ? "up" : "down"} />
+          {cueWords(cued, unread.length)}
         </button>
       )}
-      {!cued && !following && <button type="button" class="jump" aria-label="Jump to the latest" onClick={jump(() => scroller.showEnd())}><Icon name="down" /></button>}
-      <p class="visually-hidden" aria-live="polite">{announcement}</p>
+      {!cued && !following && (
+        <button type="button" class="jump" aria-label="Jump to the latest" onClick={jump(() => scroller.showEnd())}>
+          <Icon name="down" />
+        </button>
+      )}
+      <p class="visually-hidden" aria-live="polite">
+        {announcement}
+      </p>
     </div>
   );
 }
@@ -101,7 +122,11 @@ function useNews(history: History, outbox: Outbox, scroller: Scroller): string {
     const stops = [
       watchEndings(history, ({ id, unanswered, replies }) => {
         scroller.endingArrived(id);
-        announce(unanswered ? `No answer: ${unanswered}` : `Claude answered: ${replies.at(-1)?.text.slice(0, ANNOUNCED_LENGTH)}`);
+        announce(
+          unanswered
+            ? `No answer: ${unanswered}`
+            : `Claude answered: ${replies.at(-1)?.text.slice(0, ANNOUNCED_LENGTH)}`,
+        );
       }),
       outbox.subscribe(({ items }) => {
         for (const item of items.filter((other) => !known.includes(other))) {
@@ -133,7 +158,9 @@ function drawRow(row: Row, busy: boolean, { history, outbox, draft, self, stored
       outbox.take(row.key);
       draft.focus();
     };
-    return <OutgoingExchange item={row} onPutBack={putBack} onDiscard={discard} onShowLog={showLog({ thread: row.key })} />;
+    return (
+      <OutgoingExchange item={row} onPutBack={putBack} onDiscard={discard} onShowLog={showLog({ thread: row.key })} />
+    );
   }
   const putBack = async () => {
     const own = outbox.snapshot.items.find(({ promptId }) => promptId === row.id);
@@ -142,8 +169,15 @@ function drawRow(row: Row, busy: boolean, { history, outbox, draft, self, stored
   };
   const work = <Work entry={row} history={history} draft={draft} />;
   return (
-    <Exchange entry={row} self={self} busy={busy} stored={stored} work={work}
-      onPutBack={putBack} onShowLog={showLog({ prompt: row.id })}>
+    <Exchange
+      entry={row}
+      self={self}
+      busy={busy}
+      stored={stored}
+      work={work}
+      onPutBack={putBack}
+      onShowLog={showLog({ prompt: row.id })}
+    >
       {row.status === "answered" && actions?.(row)}
     </Exchange>
   );

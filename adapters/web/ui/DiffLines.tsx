@@ -17,7 +17,9 @@ export function DiffLines({ lines }: { lines: DiffLine[] }) {
       {lines.map(({ kind, text, number }) => (
         <div class={kind} data-number={number}>
           <span class="sign">{SIGNS[kind]}</span>
-          <span><Visible text={text} /></span>
+          <span>
+            <Visible text={text} />
+          </span>
         </div>
       ))}
     </div>

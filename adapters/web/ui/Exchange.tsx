@@ -26,7 +26,11 @@ export type ExchangeProps = {
 };
 
 const RECEIPTS = {
-  written: { icon: "check", label: "Sent", title: "It is in Claude Code's pipe, which does not prove that it was read" },
+  written: {
+    icon: "check",
+    label: "Sent",
+    title: "It is in Claude Code's pipe, which does not prove that it was read",
+  },
   seen: { icon: "checks", label: "Seen", title: "Claude Code reported it, or a reply has begun" },
   answered: { icon: "checks", label: "Answered", title: "A final reply exists" },
 } as const;
@@ -45,27 +49,60 @@ export function Exchange({ entry, self, busy, stored, work, onPutBack, onShowLog
   const cause = sentence(unanswered ?? "the write failed");
   const overdue = useOverdue(entry);
   const showLog = onShowLog && <Action onAct={onShowLog}>Show log</Action>;
-  const waysOut = <>{onPutBack && <Action onAct={onPutBack}>Put it back in the composer</Action>}{showLog}</>;
+  const waysOut = (
+    <>
+      {onPutBack && <Action onAct={onPutBack}>Put it back in the composer</Action>}
+      {showLog}
+    </>
+  );
   const firstAnswer = entry.replies.findIndex(({ final }) => final);
   return (
     <article class={entry.sender === self ? "exchange own" : "exchange"} data-status={status}>
-      <Byline at={entry.at}><Sender entry={entry} self={self} /></Byline>
+      <Byline at={entry.at}>
+        <Sender entry={entry} self={self} />
+      </Byline>
       {entry.files.length > 0 && (
-        <ul class="files">{entry.files.map((file, index) => (stored ? <stored.View promptId={id} index={index} file={file} /> : <SentFile {...file} />))}</ul>
+        <ul class="files">
+          {entry.files.map((file, index) =>
+            stored ? <stored.View promptId={id} index={index} file={file} /> : <SentFile {...file} />,
+          )}
+        </ul>
       )}
-      {transcriptsOf(entry).map((text) => <div class="transcript"><p class="detail">Transcript</p><PromptText text={text} /></div>)}
+      {transcriptsOf(entry).map((text) => (
+        <div class="transcript">
+          <p class="detail">Transcript</p>
+          <PromptText text={text} />
+        </div>
+      ))}
       <PromptText text={writtenText(entry)} truncated={entry.truncated} />
       {receipt && (
         <p class="receipt">
           {showLog}
-          <span class="status" title={receipt.title}><Icon name={receipt.icon} />{receipt.label}</span>
+          <span class="status" title={receipt.title}>
+            <Icon name={receipt.icon} />
+            {receipt.label}
+          </span>
         </p>
       )}
-      {entry.replies.map(({ text, final }, index) => (final ? <Answer text={text} isUpdate={index > firstAnswer} /> : <Note text={text} />))}
+      {entry.replies.map(({ text, final }, index) =>
+        final ? <Answer text={text} isUpdate={index > firstAnswer} /> : <Note text={text} />,
+      )}
       {overdue && !busy && <Note text={SILENCE} />}
-      {standing === "stalled" && <Problem severity="warning" title={title} cause={PENDING}>{showLog}</Problem>}
-      {standing === "not-sent" && <Problem severity="error" title={title} cause={cause}>{waysOut}</Problem>}
-      {standing === "unanswered" && <Problem severity="warning" title={title} cause={cause}>{waysOut}</Problem>}
+      {standing === "stalled" && (
+        <Problem severity="warning" title={title} cause={PENDING}>
+          {showLog}
+        </Problem>
+      )}
+      {standing === "not-sent" && (
+        <Problem severity="error" title={title} cause={cause}>
+          {waysOut}
+        </Problem>
+      )}
+      {standing === "unanswered" && (
+        <Problem severity="warning" title={title} cause={cause}>
+          {waysOut}
+        </Problem>
+      )}
       {work}
       {children && <div class="actions">{children}</div>}
     </article>
@@ -76,17 +113,39 @@ function Sender({ entry, self }: Pick<ExchangeProps, "entry" | "self">) {
   const { sender, origin, pageTitle, pageUrl } = entry;
   if (sender === self) return <span class="sender">You</span>;
   if (sender === "console") return <span class="sender">Console</span>;
-  if (sender === "script") return <span class="sender"><Icon name="script" />Script</span>;
+  if (sender === "script")
+    return (
+      <span class="sender">
+        <Icon name="script" />
+        Script
+      </span>
+    );
   // A page chooses its own title, so the origin, which the browser vouches for, is always shown.
-  return <><span class="sender" title={pageUrl}><Icon name="page" /><bdi>{pageTitle || "Page"}</bdi></span><span class="origin">{origin?.replace(/^http:\/\//, "")}</span></>;
+  return (
+    <>
+      <span class="sender" title={pageUrl}>
+        <Icon name="page" />
+        <bdi>{pageTitle || "Page"}</bdi>
+      </span>
+      <span class="origin">{origin?.replace(/^http:\/\//, "")}</span>
+    </>
+  );
 }
 
-const Note = ({ text }: { text: string }) => <div class="note"><Markdown text={text} /></div>;
+const Note = ({ text }: { text: string }) => (
+  <div class="note">
+    <Markdown text={text} />
+  </div>
+);
 
 function Answer({ text, isUpdate }: { text: string; isUpdate: boolean }) {
   return (
     <div class="answer">
-      <p class="byline"><span class="sender">Claude</span>{isUpdate && <span>updated answer</span>}<CopyButton text={text} what="answer" /></p>
+      <p class="byline">
+        <span class="sender">Claude</span>
+        {isUpdate && <span>updated answer</span>}
+        <CopyButton text={text} what="answer" />
+      </p>
       <Markdown text={text} />
     </div>
   );

@@ -20,7 +20,11 @@ export default function MarkdownElements({ text }: { text: string }) {
 }
 
 function parse(text: string): ComponentChildren {
-  const plain = <p class="plain" dir="auto">{text}</p>;
+  const plain = (
+    <p class="plain" dir="auto">
+      {text}
+    </p>
+  );
   if (text.length > MAX_PARSED_LENGTH) return plain;
   try {
     const tokens = tokensOf(text);
@@ -44,49 +48,94 @@ function draw(tokens: Token[], dir?: "auto"): ComponentChildren[] {
 
 function drawToken(token: MarkedToken, dir?: "auto"): ComponentChildren {
   switch (token.type) {
-    case "paragraph": return <p dir={dir}>{draw(token.tokens)}</p>;
-    case "heading": return h(`h${Math.max(token.depth, TOP_HEADING)}`, { dir }, draw(token.tokens));
-    case "blockquote": return <blockquote dir={dir}>{draw(token.tokens)}</blockquote>;
-    case "list": return h(token.ordered ? "ol" : "ul", { dir, start: token.ordered ? token.start : undefined }, draw(token.items));
-    case "list_item": return <li class={token.task ? "task" : undefined}>{draw(token.tokens)}</li>;
-    case "checkbox": return <input type="checkbox" disabled checked={token.checked} aria-label={token.checked ? "Done" : "To do"} />;
-    case "code": return <CodeBlock code={token.text} language={token.lang?.split(/\s/)[0] ?? ""} />;
-    case "table": return <Table table={token} />;
-    case "hr": return <hr />;
-    case "br": return <br />;
-    case "strong": return <strong>{draw(token.tokens)}</strong>;
-    case "em": return <em>{draw(token.tokens)}</em>;
-    case "del": return <del>{draw(token.tokens)}</del>;
-    case "codespan": return <code dir="ltr">{token.text}</code>;
-    case "link": return token.autolink ? <Link href={token.href}>{token.text}</Link> : <Link href={decodeEntities(token.href)}>{draw(token.tokens)}</Link>;
-    case "image": return <Link href={decodeEntities(token.href)}>Image: {token.text || token.href}</Link>;
-    case "html": return token.block ? <p class="plain" dir={dir}>{token.text}</p> : token.text;
-    case "text": return token.tokens ? draw(token.tokens) : decodeEntities(token.text);
-    case "escape": return token.text;
+    case "paragraph":
+      return <p dir={dir}>{draw(token.tokens)}</p>;
+    case "heading":
+      return h(`h${Math.max(token.depth, TOP_HEADING)}`, { dir }, draw(token.tokens));
+    case "blockquote":
+      return <blockquote dir={dir}>{draw(token.tokens)}</blockquote>;
+    case "list":
+      return h(token.ordered ? "ol" : "ul", { dir, start: token.ordered ? token.start : undefined }, draw(token.items));
+    case "list_item":
+      return <li class={token.task ? "task" : undefined}>{draw(token.tokens)}</li>;
+    case "checkbox":
+      return <input type="checkbox" disabled checked={token.checked} aria-label={token.checked ? "Done" : "To do"} />;
+    case "code":
+      return <CodeBlock code={token.text} language={token.lang?.split(/\s/)[0] ?? ""} />;
+    case "table":
+      return <Table table={token} />;
+    case "hr":
+      return <hr />;
+    case "br":
+      return <br />;
+    case "strong":
+      return <strong>{draw(token.tokens)}</strong>;
+    case "em":
+      return <em>{draw(token.tokens)}</em>;
+    case "del":
+      return <del>{draw(token.tokens)}</del>;
+    case "codespan":
+      return <code dir="ltr">{token.text}</code>;
+    case "link":
+      return token.autolink ? (
+        <Link href={token.href}>{token.text}</Link>
+      ) : (
+        <Link href={decodeEntities(token.href)}>{draw(token.tokens)}</Link>
+      );
+    case "image":
+      return <Link href={decodeEntities(token.href)}>Image: {token.text || token.href}</Link>;
+    case "html":
+      return token.block ? (
+        <p class="plain" dir={dir}>
+          {token.text}
+        </p>
+      ) : (
+        token.text
+      );
+    case "text":
+      return token.tokens ? draw(token.tokens) : decodeEntities(token.text);
+    case "escape":
+      return token.text;
     case "space":
-    case "def": return null;
+    case "def":
+      return null;
   }
 }
 
 /** marked leaves named entities to an HTML parser. */
 function decodeEntities(text: string): string {
-  return text.replace(/&(\w+);/g, (entity, name) => (Object.hasOwn(characterEntitiesHtml4, name) ? characterEntitiesHtml4[name] : entity));
+  return text.replace(/&(\w+);/g, (entity, name) =>
+    Object.hasOwn(characterEntitiesHtml4, name) ? characterEntitiesHtml4[name] : entity,
+  );
 }
 
-/** Anything but a whole web or mail address stays text: a script's URL, and also a path, which would lead into the page's own server. */
+/**
+ * Anything but a whole web or mail address stays text: a script's URL, and also a path, which would lead into the
+ * page's own server.
+ */
 function Link({ href, children }: { href: string; children: ComponentChildren }) {
   if (!/^(https?:\/\/|mailto:)/i.test(href)) return <span title={href}>{children}</span>;
-  return <a href={href} title={href} target="_blank" rel="noopener noreferrer">{children}</a>;
+  return (
+    <a href={href} title={href} target="_blank" rel="noopener noreferrer">
+      {children}
+    </a>
+  );
 }
 
 const DIFF_CLASSES: Record<string, string> = { "+": "added", "-": "removed" };
 
 function CodeBlock({ code, language }: { code: string; language: string }) {
-  const content = language === "diff" ? code.split(/(?<=\n)/).map((line) => <span class={DIFF_CLASSES[line[0]]}>{line}</span>) : code;
+  const content =
+    language === "diff" ? code.split(/(?<=\n)/).map((line) => <span class={DIFF_CLASSES[line[0]]}>{line}</span>) : code;
   return (
     <div class="code" dir="ltr">
-      <div class="code-bar"><span>{language}</span><CopyButton text={code} what="code" /></div>
-      <pre tabIndex={0}><code>{content}</code></pre>
+      <div class="code-bar">
+        <span>{language}</span>
+        <CopyButton text={code} what="code" />
+      </div>
+      <pre tabIndex={0}>
+        <code>{content}</code>
+      </pre>
     </div>
   );
 }
@@ -108,8 +157,14 @@ function Table({ table }: { table: Tokens.Table }) {
   return (
     <div class="table" dir="auto" tabIndex={0}>
       <table>
-        <thead><tr>{table.header.map(cell)}</tr></thead>
-        <tbody>{table.rows.map((row) => <tr>{row.map(cell)}</tr>)}</tbody>
+        <thead>
+          <tr>{table.header.map(cell)}</tr>
+        </thead>
+        <tbody>
+          {table.rows.map((row) => (
+            <tr>{row.map(cell)}</tr>
+          ))}
+        </tbody>
       </table>
     </div>
   );

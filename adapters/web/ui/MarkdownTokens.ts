@@ -33,7 +33,9 @@ function codeBlocksIn(tokens: Tokens.Generic[]): Tokens.Generic[] {
   return tokens.flatMap((token) => (token.type === "code" ? token : codeBlocksIn(token.tokens ?? token.items ?? [])));
 }
 
-/** In a list, marked turns the tabs that begin a line into spaces. This finds each block's lines as they were written. */
+/**
+ * In a list, marked turns the tabs that begin a line into spaces. This finds each block's lines as they were written.
+ */
 function restoreTabs(blocks: Tokens.Generic[], written: string[]) {
   let start = 0;
   for (const block of blocks) {

@@ -21,14 +21,26 @@ export function OutgoingExchange({ item, onPutBack, onDiscard, onShowLog }: Outg
   );
   return (
     <article class="exchange own" data-status={state}>
-      <Byline at={item.at}><span class="sender">You</span></Byline>
-      {item.files.length > 0 && <ul class="files">{item.files.map((file) => <OutgoingFile file={file} />)}</ul>}
+      <Byline at={item.at}>
+        <span class="sender">You</span>
+      </Byline>
+      {item.files.length > 0 && (
+        <ul class="files">
+          {item.files.map((file) => (
+            <OutgoingFile file={file} />
+          ))}
+        </ul>
+      )}
       <PromptText text={item.text} />
       {hasFailed(item) ? (
         <Problem severity={state === "not-sent" ? "error" : "warning"} title={title} cause={sentence(error)}>
           {waysOut}
         </Problem>
-      ) : <p class="receipt"><span class="status">{progress(item)}</span></p>}
+      ) : (
+        <p class="receipt">
+          <span class="status">{progress(item)}</span>
+        </p>
+      )}
     </article>
   );
 }
@@ -37,5 +49,7 @@ function progress({ state, files, uploadedBytes = 0 }: Outgoing): string {
   if (state === "queued") return "Waiting for the prompt before it…";
   if (state === "sent") return "Handed to the server";
   const totalBytes = files.reduce((sum, file) => sum + file.size, 0);
-  return uploadedBytes > 0 && uploadedBytes < totalBytes ? `Sending… ${Math.floor((100 * uploadedBytes) / totalBytes)}%` : "Sending…";
+  return uploadedBytes > 0 && uploadedBytes < totalBytes
+    ? `Sending… ${Math.floor((100 * uploadedBytes) / totalBytes)}%`
+    : "Sending…";
 }

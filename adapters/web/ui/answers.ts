@@ -14,7 +14,9 @@ export function watchEndings(history: History, listener: (entry: Entry) => void)
     if (!loaded || snapshot.entries === known) return;
     // Most changes are to one entry, and leave the others in their places.
     const changed = snapshot.entries.filter((entry, index) => entry !== known[index]);
-    const knownById = new Map((changed.length > 1 ? known : known.filter(({ id }) => id === changed[0]?.id)).map((entry) => [entry.id, entry]));
+    const knownById = new Map(
+      (changed.length > 1 ? known : known.filter(({ id }) => id === changed[0]?.id)).map((entry) => [entry.id, entry]),
+    );
     const oldestKnown = known.length > 0 ? Date.parse(known[0].at) : -Infinity;
     for (const entry of changed) {
       const before = knownById.get(entry.id);

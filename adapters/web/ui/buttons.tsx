@@ -4,7 +4,10 @@ import { Icon } from "./Icon";
 
 const COPIED_MS = 2000;
 
-/** Returns a click handler that acts once for a double click. The second click would otherwise hit, or focus, whatever has moved there. */
+/**
+ * Returns a click handler that acts once for a double click. The second click would otherwise hit, or focus, whatever
+ * has moved there.
+ */
 export function actOnce(act: () => void): (event: MouseEvent) => void {
   return ({ detail }) => {
     if (detail > 1) return;
@@ -21,11 +24,16 @@ export function ignoreFollowingClicks() {
     event.preventDefault();
     event.stopPropagation();
   };
-  for (const type of ["mousedown", "click"] as const) addEventListener(type, ignore, { capture: true, signal: over.signal });
+  for (const type of ["mousedown", "click"] as const)
+    addEventListener(type, ignore, { capture: true, signal: over.signal });
 }
 
 export function Action({ onAct, children }: { onAct: () => void; children: ComponentChildren }) {
-  return <button type="button" class="action" onClick={actOnce(onAct)}>{children}</button>;
+  return (
+    <button type="button" class="action" onClick={actOnce(onAct)}>
+      {children}
+    </button>
+  );
 }
 
 /** what names the text for a screen reader, as in "Copy code". */
@@ -47,7 +55,8 @@ export function CopyButton({ text, what }: { text: string; what: string }) {
   }
   return (
     <button type="button" class="action" aria-label={outcome ?? `Copy ${what}`} onClick={copy}>
-      <Icon name={outcome === "Copied" ? "check" : "copy"} />{outcome ?? "Copy"}
+      <Icon name={outcome === "Copied" ? "check" : "copy"} />
+      {outcome ?? "Copy"}
     </button>
   );
 }

@@ -54,7 +54,10 @@ export class Draft extends Store<DraftSnapshot> {
       const unreadable = chosen.filter((_, index) => !copies[index]).map(({ name }) => name);
       this.#change({
         files: [...this.snapshot.files, ...copies.filter((copy) => copy !== undefined)],
-        problem: unreadable.length > 0 ? `${quotedList(unreadable)} cannot be read as a file. For a folder, attach the files in it, or write its path.` : "",
+        problem:
+          unreadable.length > 0
+            ? `${quotedList(unreadable)} cannot be read as a file. For a folder, attach the files in it, or write its path.`
+            : "",
       });
     });
     return this.#attaching;
@@ -69,7 +72,8 @@ export class Draft extends Store<DraftSnapshot> {
   putBack(key: string, { text, files }: Prompt, problem = "") {
     const again = key === this.#putBackKey;
     const { text: written, files: attached } = this.snapshot;
-    const isThere = ({ name, size }: File) => again && attached.some((file) => file.name === name && file.size === size);
+    const isThere = ({ name, size }: File) =>
+      again && attached.some((file) => file.name === name && file.size === size);
     this.#change({
       text: again && written.includes(text) ? written : [text, written].filter(Boolean).join("\n"),
       files: [...new Set([...files.filter((file) => !isThere(file)), ...attached])],
@@ -115,7 +119,10 @@ export class Draft extends Store<DraftSnapshot> {
     }
   }
 
-  /** A browser refuses to read a file that has changed since it was chosen, so a growing log can be sent only from a copy. */
+  /**
+   * A browser refuses to read a file that has changed since it was chosen, so a growing log can be sent only from a
+   * copy.
+   */
   async #copy(source: File): Promise<File | undefined> {
     try {
       const large = source.size > LARGEST_COPY_BYTES;
@@ -135,7 +142,10 @@ export class Draft extends Store<DraftSnapshot> {
     if (changed.length === 0) return false;
     const uncopied = changed.filter((file) => (this.#sources.get(file) ?? file) === file);
     for (const file of changed) this.#sources.delete(file);
-    const advice = uncopied.length > 0 ? "Attach it again, or write its path." : "Send again to use it as it was then, or attach it anew.";
+    const advice =
+      uncopied.length > 0
+        ? "Attach it again, or write its path."
+        : "Send again to use it as it was then, or attach it anew.";
     this.#change({
       files: this.snapshot.files.filter((file) => !uncopied.includes(file)),
       problem: `${quotedList(changed.map(({ name }) => name))} changed after you attached it. ${advice}`,
@@ -161,5 +171,11 @@ export class Draft extends Store<DraftSnapshot> {
 }
 
 function isReadable(file: File): Promise<boolean> {
-  return file.slice(0, 1).arrayBuffer().then(() => true, () => false);
+  return file
+    .slice(0, 1)
+    .arrayBuffer()
+    .then(
+      () => true,
+      () => false,
+    );
 }

@@ -16,14 +16,17 @@ export type StoredFiles = {
 
 export const answerCount = (entry: Entry) => entry.replies.filter(({ final }) => final).length;
 
-/** Returns what the sender wrote. For a prompt of files alone, the entry has a line that the server wrote in its place. */
+/**
+ * Returns what the sender wrote. For a prompt of files alone, the entry has a line that the server wrote in its place.
+ */
 export function writtenText({ text, files }: Entry): string {
   const standsIn = files.length > 0 && /^Attached: .+, \d+ bytes\)$/.test(text);
   return standsIn ? "" : text;
 }
 
 /** A prompt that had no text has its recordings' words as its text already. */
-export const transcriptsOf = ({ text, files }: Entry) => files.flatMap(({ transcript }) => (transcript && !text.includes(transcript) ? transcript : []));
+export const transcriptsOf = ({ text, files }: Entry) =>
+  files.flatMap(({ transcript }) => (transcript && !text.includes(transcript) ? transcript : []));
 
 type Rebuilt = { prompt: Prompt; /** What is missing from it, or "". */ problem: string };
 
@@ -31,12 +34,14 @@ type Rebuilt = { prompt: Prompt; /** What is missing from it, or "". */ problem:
 export async function rebuildPrompt(entry: Entry, own: Outgoing | undefined, stored?: StoredFiles): Promise<Rebuilt> {
   if (own && (!own.lostFiles || !stored)) return { prompt: own, problem: notKept(own.lostFiles) };
   let away = false;
-  const fetched = await Promise.all(entry.files.map(async ({ name, type }, index) => {
-    const content = await stored?.fetch(entry.id, index).catch(() => {
-      away = true;
-    });
-    return content ? new File([content], name, { type }) : undefined;
-  }));
+  const fetched = await Promise.all(
+    entry.files.map(async ({ name, type }, index) => {
+      const content = await stored?.fetch(entry.id, index).catch(() => {
+        away = true;
+      });
+      return content ? new File([content], name, { type }) : undefined;
+    }),
+  );
   const missing = entry.files.filter((_, index) => !fetched[index]).map(({ name }) => name);
   const advice = away ? "Put the prompt back again once the server is there." : "Attach it again.";
   const problems = [

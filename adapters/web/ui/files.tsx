@@ -11,7 +11,10 @@ export const isPlayable = (type: string) => /^(audio|video)\//.test(type);
 
 /** Returns a URL for a file that can be shown safely, for as long as the component is drawn. */
 function usePreviewUrl(file: File): string | undefined {
-  const url = useMemo(() => (isPicture(file.type) || isPlayable(file.type) ? URL.createObjectURL(file) : undefined), [file]);
+  const url = useMemo(
+    () => (isPicture(file.type) || isPlayable(file.type) ? URL.createObjectURL(file) : undefined),
+    [file],
+  );
   useEffect(() => () => url && URL.revokeObjectURL(url), [url]);
   return url;
 }
@@ -22,15 +25,37 @@ export function SentFile({ name, type, url }: { name: string; type: string; url?
   const onError = () => setFailedUrl(url);
   if (url && url !== failedUrl) {
     if (isPicture(type)) {
-      return <li class="picture"><a href={url} target="_blank" rel="noopener" title={name}><img src={url} alt={name} loading="lazy" onError={onError} /></a></li>;
+      return (
+        <li class="picture">
+          <a href={url} target="_blank" rel="noopener" title={name}>
+            <img src={url} alt={name} loading="lazy" onError={onError} />
+          </a>
+        </li>
+      );
     }
-    if (type.startsWith("audio/")) return <li><audio src={url} controls preload="none" aria-label={name} title={name} onError={onError} /></li>;
-    if (type.startsWith("video/")) return <li class="picture"><video src={url} controls preload="none" aria-label={name} title={name} onError={onError} /></li>;
+    if (type.startsWith("audio/"))
+      return (
+        <li>
+          <audio src={url} controls preload="none" aria-label={name} title={name} onError={onError} />
+        </li>
+      );
+    if (type.startsWith("video/"))
+      return (
+        <li class="picture">
+          <video src={url} controls preload="none" aria-label={name} title={name} onError={onError} />
+        </li>
+      );
   }
   return (
     <li class="chip">
       <Icon name="file" />
-      {url ? <a class="name" href={url} download={name}>{name}</a> : <span class="name">{name}</span>}
+      {url ? (
+        <a class="name" href={url} download={name}>
+          {name}
+        </a>
+      ) : (
+        <span class="name">{name}</span>
+      )}
       {url && url === failedUrl && <span class="detail">cannot be shown</span>}
     </li>
   );
@@ -52,8 +77,16 @@ export function DraftFiles({ files, onRemove }: { files: readonly File[]; onRemo
   }, [files]);
   return (
     <>
-      {files.length > UNCOUNTED_FILES && <p class="count detail">{files.length} files, {fileSize(files.reduce((sum, { size }) => sum + size, 0))}</p>}
-      <ul ref={list} class="files" aria-label="Attachments">{files.map((file) => <DraftFile key={file} file={file} onRemove={() => onRemove(file)} />)}</ul>
+      {files.length > UNCOUNTED_FILES && (
+        <p class="count detail">
+          {files.length} files, {fileSize(files.reduce((sum, { size }) => sum + size, 0))}
+        </p>
+      )}
+      <ul ref={list} class="files" aria-label="Attachments">
+        {files.map((file) => (
+          <DraftFile key={file} file={file} onRemove={() => onRemove(file)} />
+        ))}
+      </ul>
     </>
   );
 }
@@ -63,10 +96,14 @@ function DraftFile({ file, onRemove }: { file: File; onRemove: () => void }) {
   return (
     <li class="chip">
       {isPicture(file.type) ? <img src={url} alt="" /> : <Icon name="file" />}
-      <span class="name" title={file.name}>{file.name}</span>
+      <span class="name" title={file.name}>
+        {file.name}
+      </span>
       {file.type.startsWith("audio/") && <audio src={url} controls aria-label={file.name} />}
       <span class="detail">{fileSize(file.size)}</span>
-      <button type="button" class="remove" aria-label={`Remove ${file.name}`} onClick={actOnce(onRemove)}><Icon name="close" /></button>
+      <button type="button" class="remove" aria-label={`Remove ${file.name}`} onClick={actOnce(onRemove)}>
+        <Icon name="close" />
+      </button>
     </li>
   );
 }

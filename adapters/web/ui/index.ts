@@ -1,4 +1,5 @@
-// The parts that the console and the overlay share. They are Preact components, which know no URL and no element outside their root.
+// The parts that the console and the overlay share. They are Preact components, which know no URL and no element
+// outside their root.
 //
 // Conversation is imported from its own file, so that the overlay can load it by need.
 //

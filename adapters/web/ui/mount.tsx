@@ -8,7 +8,8 @@ import work from "./work/work.css";
 
 /**
  * Draws a view in an element or a shadow root, with the components' styles and then the caller's own.
- * The view lies in an element of the class "aiui", which has the colours as variables. Returns a function that removes it all.
+ * The view lies in an element of the class "aiui", which has the colours as variables. Returns a function that removes
+ * it all.
  */
 export function mount(root: Element | ShadowRoot, view: ComponentChildren, ...ownCss: string[]): () => void {
   // A content security policy that forbids inline styles allows a constructed sheet.

@@ -20,7 +20,10 @@ export type Outgoing = Prompt & {
   at: number;
   /** "lost": it was sent, to a server that has ended and left no record of it. */
   state: "queued" | "sending" | "sent" | "not-sent" | "unknown" | "lost";
-  /** When the sending began, and the id of the prompt sent before it. They help to find it in the history if no id comes. */
+  /**
+   * When the sending began, and the id of the prompt sent before it. They help to find it in the history if no id
+   * comes.
+   */
   began?: { at: number; afterId?: string };
   uploadedBytes?: number;
   promptId?: string;
@@ -39,7 +42,10 @@ const MAX_SENT = 10;
 const CLOCK_SLACK_MS = 1000;
 const NO_RECORD = "the server has restarted, and has no record of this prompt or of an answer";
 
-/** Sends prompts one at a time, so that they arrive in order. Those that fail stay, through a reload too, until the user deals with them. */
+/**
+ * Sends prompts one at a time, so that they arrive in order. Those that fail stay, through a reload too, until the user
+ * deals with them.
+ */
 export class Outbox extends Store<{ items: readonly Outgoing[] }> {
   #history: History;
   #server: ServerOptions;
@@ -72,7 +78,10 @@ export class Outbox extends Store<{ items: readonly Outgoing[] }> {
     return item;
   }
 
-  /** Returns the history's entry for an item. Until an id has come, that is an entry with the same content from the right time. */
+  /**
+   * Returns the history's entry for an item. Until an id has come, that is an entry with the same content from the
+   * right time.
+   */
   entryOf(item: Outgoing): Entry | undefined {
     const { entries } = this.#history.snapshot;
     if (item.promptId) return entries.findLast(({ id }) => id === item.promptId);
@@ -97,7 +106,13 @@ export class Outbox extends Store<{ items: readonly Outgoing[] }> {
     giveUpIfSuspended();
     try {
       const onUpload = (uploadedBytes: number) => this.#change(key, { uploadedBytes });
-      this.#lastId = await sendPrompt(text, files, { ...this.#server, meta, threadId: key, connectSignal: connecting.signal, onUpload });
+      this.#lastId = await sendPrompt(text, files, {
+        ...this.#server,
+        meta,
+        threadId: key,
+        connectSignal: connecting.signal,
+        onUpload,
+      });
       this.#change(key, { state: "sent", promptId: this.#lastId, instance: this.#history.snapshot.instance });
     } catch (error) {
       const unknown = error instanceof ChannelError && error.outcome === "unknown";
@@ -113,7 +128,9 @@ export class Outbox extends Store<{ items: readonly Outgoing[] }> {
   }
 
   #change(key: string, change: Partial<Outgoing>) {
-    this.#setItems(this.snapshot.items.map((item) => (item.key === key ? { ...item, ...change, at: Date.now() } : item)));
+    this.#setItems(
+      this.snapshot.items.map((item) => (item.key === key ? { ...item, ...change, at: Date.now() } : item)),
+    );
   }
 
   /** Sets the items, less those that the history has made needless. */
@@ -121,7 +138,11 @@ export class Outbox extends Store<{ items: readonly Outgoing[] }> {
     const needed = candidates.flatMap((item) => this.#reconcile(item) ?? []);
     const surplus = needed.filter(({ state }) => state === "sent").slice(0, -MAX_SENT);
     const items = needed.filter((item) => !surplus.includes(item));
-    if (items.length === this.snapshot.items.length && items.every((item, index) => item === this.snapshot.items[index])) return;
+    if (
+      items.length === this.snapshot.items.length &&
+      items.every((item, index) => item === this.snapshot.items[index])
+    )
+      return;
     this.update({ items });
     if (this.#restored) this.#storage.save(items);
   }

@@ -11,7 +11,12 @@ const FOLDED_LENGTH = 900;
 
 export function Byline({ at, children }: { at: string | number; children: ComponentChildren }) {
   const time = new Date(at);
-  return <p class="byline">{children}<time dateTime={time.toISOString()}>{shortTime(time)}</time></p>;
+  return (
+    <p class="byline">
+      {children}
+      <time dateTime={time.toISOString()}>{shortTime(time)}</time>
+    </p>
+  );
 }
 
 /** A prompt's text, as it was written. A long one is folded, and so is a block of data after the words. */
@@ -21,7 +26,11 @@ export function PromptText({ text, truncated }: { text: string; truncated?: bool
   if (!whole) return null;
   const words = instructionOf(whole) ?? whole;
   // Not within a surrogate pair.
-  const start = words.slice(0, FOLDED_LENGTH).split("\n", FOLDED_LINES).join("\n").replace(/[\ud800-\udbff]$/, "");
+  const start = words
+    .slice(0, FOLDED_LENGTH)
+    .split("\n", FOLDED_LINES)
+    .join("\n")
+    .replace(/[\ud800-\udbff]$/, "");
   const long = start.length < whole.length;
   const onlyData = start === words;
   const unfold = onlyData ? "Show the data" : "Show more";
@@ -29,7 +38,11 @@ export function PromptText({ text, truncated }: { text: string; truncated?: bool
     <div class="prompt">
       <p>{long && !unfolded ? start.trimEnd() + (onlyData ? "" : " …") : whole}</p>
       {truncated && unfolded && <p class="detail">The history keeps only this much. The whole prompt was longer.</p>}
-      {long && <button type="button" class="action" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>{unfolded ? "Show less" : unfold}</button>}
+      {long && (
+        <button type="button" class="action" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+          {unfolded ? "Show less" : unfold}
+        </button>
+      )}
     </div>
   );
 }
@@ -42,7 +55,9 @@ export function Problem({ severity, title, cause, children }: ProblemProps) {
     <div class={`problem ${severity}`}>
       <Icon name="warning" />
       <div>
-        <p><strong>{title}</strong></p>
+        <p>
+          <strong>{title}</strong>
+        </p>
         <p class="cause">{cause}</p>
         <div class="actions">{children}</div>
       </div>

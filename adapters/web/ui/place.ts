@@ -28,9 +28,17 @@ export function useOpening(history: History, scroller: Scroller): boolean {
       const answer = lastAnswer(history);
       if (answer && answer !== left?.lastAnswer) scroller.endingArrived(history.snapshot.entries.at(-1)!.id);
       setOpened(true);
-      addEventListener("pagehide", () => {
-        remember({ place: scroller.place(), depth: history.snapshot.entries.length, lastAnswer: lastAnswer(history) });
-      }, { signal: gone.signal });
+      addEventListener(
+        "pagehide",
+        () => {
+          remember({
+            place: scroller.place(),
+            depth: history.snapshot.entries.length,
+            lastAnswer: lastAnswer(history),
+          });
+        },
+        { signal: gone.signal },
+      );
     });
     return () => gone.abort();
   }, []);

@@ -15,7 +15,10 @@ const CAUSES: Record<string, string> = {
 
 export const release = (stream: MediaStream) => stream.getTracks().forEach((track) => track.stop());
 
-/** Returns a click handler that ignores clicks while start runs. Disabling the button instead would take the focus from it. */
+/**
+ * Returns a click handler that ignores clicks while start runs. Disabling the button instead would take the focus from
+ * it.
+ */
 export function useStart(draft: Draft, failure: string, start: () => Promise<void>): (event: MouseEvent) => void {
   const starting = useRef(false);
   return actOnce(async () => {
@@ -51,23 +54,34 @@ export function RecorderButton({ draft, purpose, start }: RecorderProps) {
 
   const { icon, label, title, busy } = LOOKS[purpose];
   if (recording?.purpose !== purpose) {
-    return <button type="button" class="tool" title={title} disabled={recording !== undefined} onClick={record}><Icon name={icon} /><span class="label">{label}</span></button>;
+    return (
+      <button type="button" class="tool" title={title} disabled={recording !== undefined} onClick={record}>
+        <Icon name={icon} />
+        <span class="label">{label}</span>
+      </button>
+    );
   }
   const { finish, cancel } = recording;
-  const thenFocus = (act: () => unknown) => actOnce(() => {
-    act();
-    draft.focus();
-  });
+  const thenFocus = (act: () => unknown) =>
+    actOnce(() => {
+      act();
+      draft.focus();
+    });
   if (!cancel) {
     return (
       <button type="button" class="tool recording" onClick={thenFocus(finish)}>
-        <Icon name="stop" /><span>Stop <Elapsed /></span>
+        <Icon name="stop" />
+        <span>
+          Stop <Elapsed />
+        </span>
       </button>
     );
   }
   return (
     <p class="tool busy">
-      <span class="dot" /><span role="status">{busy}</span><Elapsed />
+      <span class="dot" />
+      <span role="status">{busy}</span>
+      <Elapsed />
       {purpose === "dictation" && (
         <button type="button" aria-label="Cancel the transcription" title="Cancel" onClick={thenFocus(cancel)}>
           <Icon name="close" />
@@ -84,5 +98,9 @@ function Elapsed() {
     const timer = setInterval(() => setSeconds(Math.round((Date.now() - startedAt) / 1000)), 1000);
     return () => clearInterval(timer);
   }, []);
-  return <span aria-hidden="true">{Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, "0")}</span>;
+  return (
+    <span aria-hidden="true">
+      {Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, "0")}
+    </span>
+  );
 }

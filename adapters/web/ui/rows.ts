@@ -7,7 +7,10 @@ export const isOutgoing = (row: Row): row is Outgoing => "key" in row;
 export const keyOf = (row: Row) => (isOutgoing(row) ? row.key : row.id);
 export const hasFailed = ({ state }: Outgoing) => state === "not-sent" || state === "unknown" || state === "lost";
 
-/** Returns the conversation, oldest first: the entries, the failed prompts among them by time, and last those on their way. */
+/**
+ * Returns the conversation, oldest first: the entries, the failed prompts among them by time, and last those on their
+ * way.
+ */
 export function conversationRows(entries: readonly Entry[], outbox: Outbox): readonly Row[] {
   const unlisted = outbox.snapshot.items.filter((item) => !item.listed && !outbox.entryOf(item));
   if (unlisted.length === 0) return entries;

@@ -4,7 +4,10 @@ import { Store } from "./store";
 
 /** Only this many rows are in the document, however long the conversation is. */
 const DRAWN_ROWS = 90;
-/** The drawn range moves by this many rows when the view comes near one of its ends. They are few enough to draw within a frame. */
+/**
+ * The drawn range moves by this many rows when the view comes near one of its ends. They are few enough to draw within
+ * a frame.
+ */
 const STEP_ROWS = 8;
 const NEAR_EDGE_PX = 700;
 const AT_END_PX = 24;
@@ -25,7 +28,8 @@ type ScrollerSnapshot = {
 
 /**
  * Each row is a child of the list, with its key in data-key. A row's ending is its last answer or problem.
- * The view must be the rows' offset parent, and have the browser's scroll anchoring off: Safari has none, and no browser anchors at the very top.
+ * The view must be the rows' offset parent, and have the browser's scroll anchoring off: Safari has none, and no
+ * browser anchors at the very top.
  */
 export class Scroller extends Store<ScrollerSnapshot> {
   #view!: HTMLElement;
@@ -58,10 +62,15 @@ export class Scroller extends Store<ScrollerSnapshot> {
     const detached = new AbortController();
     const { signal } = detached;
     view.addEventListener("scroll", () => this.#scrolled(), { signal, passive: true });
-    view.addEventListener("click", ({ target }) => {
-      // What the user unfolds should be read from where they are. It has been drawn by now, so the view is no longer at the end.
-      if ((target as Element).closest("[aria-expanded]")) this.#setFollowing(false);
-    }, { signal });
+    view.addEventListener(
+      "click",
+      ({ target }) => {
+        // What the user unfolds should be read from where they are. It has been drawn by now, so the view is no longer
+        // at the end.
+        if ((target as Element).closest("[aria-expanded]")) this.#setFollowing(false);
+      },
+      { signal },
+    );
     const resizes = new ResizeObserver(() => this.#adjust());
     resizes.observe(view);
     resizes.observe(list);
@@ -86,7 +95,9 @@ export class Scroller extends Store<ScrollerSnapshot> {
     if (this.#returning) this.#return(this.#returning);
     const arrived = this.#arrived.splice(0);
     // A long answer opens at its start, unless that would take the view backwards.
-    const opened = this.snapshot.following ? arrived.find((key) => (this.#endingOf(key)?.offsetTop ?? -1) >= this.#knownTop) : undefined;
+    const opened = this.snapshot.following
+      ? arrived.find((key) => (this.#endingOf(key)?.offsetTop ?? -1) >= this.#knownTop)
+      : undefined;
     const ending = this.#endingOf(this.#target ?? opened);
     this.#target = undefined;
     if (ending) {
@@ -146,7 +157,8 @@ export class Scroller extends Store<ScrollerSnapshot> {
     if (this.#view.scrollTop === this.#knownTop) return;
     const upwards = this.#view.scrollTop < this.#knownTop;
     this.#knownTop = this.#view.scrollTop;
-    // Any move up leaves the end, or a slow scroll would be pulled back. A view that has grown also moves up, and stays at the very end.
+    // Any move up leaves the end, or a slow scroll would be pulled back. A view that has grown also moves up, and stays
+    // at the very end.
     this.#setFollowing(this.#atEnd(upwards ? 1 : AT_END_PX));
     this.#observe();
   }
@@ -162,7 +174,10 @@ export class Scroller extends Store<ScrollerSnapshot> {
     this.#observe();
   }
 
-  /** Starts from the last known position if the browser has cut the present one short, as it does when rows above are removed. */
+  /**
+   * Starts from the last known position if the browser has cut the present one short, as it does when rows above are
+   * removed.
+   */
   #anchoredTop({ row, top }: { row: HTMLElement; top: number }): number {
     const { scrollTop, scrollHeight, clientHeight } = this.#view;
     const cutShort = scrollTop < this.#knownTop && scrollTop >= scrollHeight - clientHeight - 1;
@@ -175,7 +190,8 @@ export class Scroller extends Store<ScrollerSnapshot> {
     const row = this.#firstInView();
     this.#anchor = row && { row, top: row.offsetTop };
 
-    const inView = (ending?: HTMLElement) => ending && ending.offsetTop >= scrollTop - 1 && ending.offsetTop < scrollTop + clientHeight - AT_END_PX;
+    const inView = (ending?: HTMLElement) =>
+      ending && ending.offsetTop >= scrollTop - 1 && ending.offsetTop < scrollTop + clientHeight - AT_END_PX;
     const unread = this.snapshot.unread.filter((key) => this.#keys.includes(key) && !inView(this.#endingOf(key)));
     if (unread.length < this.snapshot.unread.length) this.update({ unread });
 
@@ -183,7 +199,8 @@ export class Scroller extends Store<ScrollerSnapshot> {
     if (nearTop && this.#start === 0 && row) this.#onNearStart();
     if (this.snapshot.following || this.#target) return;
     if (nearTop && this.#start > 0) this.#drawFrom(Math.max(this.#start - STEP_ROWS, 0));
-    else if (scrollHeight - scrollTop - clientHeight < NEAR_EDGE_PX && !this.#lastRowIsDrawn()) this.#drawFrom(this.#start + STEP_ROWS);
+    else if (scrollHeight - scrollTop - clientHeight < NEAR_EDGE_PX && !this.#lastRowIsDrawn())
+      this.#drawFrom(this.#start + STEP_ROWS);
   }
 
   #drawFrom(index: number) {

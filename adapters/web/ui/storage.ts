@@ -29,7 +29,10 @@ export class PromptStorage<Prompt extends { files: readonly File[] }> {
   #unsent: Listed<Prompt>[] = [];
   #textStored = true;
 
-  constructor(private key: string, private isUnsent: (prompt: Omit<Prompt, "files">) => boolean = () => true) {
+  constructor(
+    private key: string,
+    private isUnsent: (prompt: Omit<Prompt, "files">) => boolean = () => true,
+  ) {
     const isUnstored = ({ id }: FileRef) => this.#unstoredIds.has(id);
     warnBeforeLeaving(() => this.#unsent.some(({ files }) => !this.#textStored || files.some(isUnstored)));
   }
@@ -39,12 +42,17 @@ export class PromptStorage<Prompt extends { files: readonly File[] }> {
     const ownFiles = enterTab();
     const list = this.#readList();
     this.#noteUnsent(list);
-    const restored = await Promise.all(list.map(async (listed) => {
-      const found = await Promise.all(listed.files.map((ref) => this.#readFile(ref, ownFiles)));
-      const lostFiles = listed.files.filter((_, index) => !found[index]).map(({ name }) => name);
-      listed.files = listed.files.map((ref, index) => (found[index] ? this.#refTo(found[index]) : ref));
-      return { prompt: { ...listed, files: found.filter((file) => file !== undefined) } as unknown as Prompt, lostFiles };
-    }));
+    const restored = await Promise.all(
+      list.map(async (listed) => {
+        const found = await Promise.all(listed.files.map((ref) => this.#readFile(ref, ownFiles)));
+        const lostFiles = listed.files.filter((_, index) => !found[index]).map(({ name }) => name);
+        listed.files = listed.files.map((ref, index) => (found[index] ? this.#refTo(found[index]) : ref));
+        return {
+          prompt: { ...listed, files: found.filter((file) => file !== undefined) } as unknown as Prompt,
+          lostFiles,
+        };
+      }),
+    );
     if (!ownFiles) this.#writeList(list);
     return restored;
   }

@@ -18,7 +18,10 @@ export class Store<Snapshot extends object> {
 }
 
 /** Returns a store's snapshot, and draws the component again when that changes. */
-export function useStore<Snapshot>(store: { snapshot: Snapshot; subscribe(listener: (snapshot: Snapshot) => void): () => void }): Snapshot {
+export function useStore<Snapshot>(store: {
+  snapshot: Snapshot;
+  subscribe(listener: (snapshot: Snapshot) => void): () => void;
+}): Snapshot {
   const [, setSnapshot] = useState(store.snapshot);
   useLayoutEffect(() => {
     setSnapshot(store.snapshot);

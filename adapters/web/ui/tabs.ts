@@ -47,7 +47,10 @@ function arrive(): boolean {
 }
 
 function takeNewestParcel() {
-  const name = Object.keys(localStorage).filter((key) => key.startsWith(PARCEL_PREFIX)).sort().at(-1);
+  const name = Object.keys(localStorage)
+    .filter((key) => key.startsWith(PARCEL_PREFIX))
+    .sort()
+    .at(-1);
   if (!name) return;
   const contents: [string, string][] = JSON.parse(localStorage.getItem(name)!);
   // A tab that an earlier release has used has no mark either, and may have work of its own.

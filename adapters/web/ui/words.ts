@@ -13,7 +13,7 @@ export const quotedList = (names: string[]) => new Intl.ListFormat("en").format(
 
 /** Names the files that a reload has cost a prompt, or returns "". */
 export const notKept = (names: string[] = []) =>
-  (names.length > 0 ? `${quotedList(names)} could not be kept through the reload. Attach it again.` : "");
+  names.length > 0 ? `${quotedList(names)} could not be kept through the reload. Attach it again.` : "";
 
 export function fileSize(bytes: number): string {
   if (bytes < 1000) return `${bytes} B`;
@@ -26,6 +26,11 @@ let dateFormat: Intl.DateTimeFormat | undefined;
 /** Gives the date only if it is not today's. */
 export function shortTime(time: Date): string {
   timeFormat ??= new Intl.DateTimeFormat(undefined, { hour: "numeric", minute: "2-digit" });
-  dateFormat ??= new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+  dateFormat ??= new Intl.DateTimeFormat(undefined, {
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+  });
   return (time.toDateString() === new Date().toDateString() ? timeFormat : dateFormat).format(time);
 }

@@ -11,7 +11,15 @@ import { SITE_RECORDER } from "../dev/jsxsites";
 import { inDevelopment } from "./routes";
 
 /** The parts of an ESTree node that are read here. */
-type Node = { type?: string; start: number; end: number; name?: string; value?: unknown; callee?: Node; arguments?: Node[] };
+type Node = {
+  type?: string;
+  start: number;
+  end: number;
+  name?: string;
+  value?: unknown;
+  callee?: Node;
+  arguments?: Node[];
+};
 
 /** JSX with a key after a spread compiles to createElement. */
 const JSX_CALLEE = /^_?(jsxDEV|createElement)\d*$/;

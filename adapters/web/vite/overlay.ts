@@ -23,7 +23,8 @@ export function overlayPlugin(look: Look): Plugin {
       handler(resolved) {
         config = resolved;
         // SvelteKit has no index.html, and warns of each plugin that would change one.
-        if (config.plugins.some(({ name }) => name.startsWith("vite-plugin-sveltekit"))) delete plugin.transformIndexHtml;
+        if (config.plugins.some(({ name }) => name.startsWith("vite-plugin-sveltekit")))
+          delete plugin.transformIndexHtml;
       },
     },
     // The script comes first, so that it sees the errors of the app's start.
@@ -32,7 +33,8 @@ export function overlayPlugin(look: Look): Plugin {
       const attrs = { src: `${folder}overlay.js`, "data-discovery": `${folder}session`, ...attributes() };
       return [{ tag: "script", attrs, injectTo: "head-prepend" }];
     },
-    configureServer: (server) => addRoutes(server, /^overlay/, (name, _, response) => serveOverlay(dist, name, response)),
+    configureServer: (server) =>
+      addRoutes(server, /^overlay/, (name, _, response) => serveOverlay(dist, name, response)),
     // The pages of SvelteKit, Astro or a backend do not come from an index.html, but they load Vite's client.
     transform(code, id) {
       if (!/\/dist\/client\/client\.mjs($|\?)/.test(id) || !code.includes("createHotContext")) return undefined;

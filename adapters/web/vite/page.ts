@@ -15,8 +15,9 @@ export function reportErrors(hot: Hot, faultsKey: string, root: string) {
   }
   hot.on("vite:beforeUpdate", () => report([]));
   hot.on("vite:error", ({ err }: ErrorPayload) => {
+    const coloured = [err.message, err.frame].filter(Boolean).join("\n");
     // eslint-disable-next-line no-control-regex -- some compilers colour their messages
-    const text = [err.message, err.frame].filter(Boolean).join("\n").replace(/\x1b\[[\d;]*m/g, "");
+    const text = coloured.replace(/\x1b\[[\d;]*m/g, "");
     const file = (err.loc?.file ?? err.id)?.split("?")[0].replace(`${root}/`, "");
     // Oxc gives the place only in its message.
     const line = err.loc?.line ?? (file && /^:(\d+):\d/.exec(text.split(file)[1])?.[1]);

@@ -5,10 +5,12 @@ import type { ConfigEnv, Connect, ResolvedConfig, ViteDevServer } from "vite";
 export const folderOf = (config: ResolvedConfig) => `${config.base}@aiui/`;
 
 /** Returns code for a module, which gives that folder's URL. The page may be a backend's, with another origin. */
-export const folderUrlCode = (config: ResolvedConfig) => `new URL(import.meta.url).origin + ${JSON.stringify(folderOf(config))}`;
+export const folderUrlCode = (config: ResolvedConfig) =>
+  `new URL(import.meta.url).origin + ${JSON.stringify(folderOf(config))}`;
 
 /** Vitest runs a development server too, and an app's tests should not reach a session. */
-export const isDevelopment = ({ command, mode }: Pick<ConfigEnv, "command" | "mode">) => command === "serve" && mode !== "test";
+export const isDevelopment = ({ command, mode }: Pick<ConfigEnv, "command" | "mode">) =>
+  command === "serve" && mode !== "test";
 
 export const inDevelopment = (_: unknown, env: ConfigEnv) => isDevelopment(env);
 

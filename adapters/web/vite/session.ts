@@ -15,7 +15,9 @@ export function sessionPlugin(tag: string | undefined): Plugin {
     configureServer(server) {
       server.middlewares.use((request, response, next) => {
         if (!namesAttachments(request.url ?? "")) return next();
-        response.writeHead(403, { "Content-Type": "text/plain" }).end(".aiui-cache holds private attachments, and is not served");
+        response
+          .writeHead(403, { "Content-Type": "text/plain" })
+          .end(".aiui-cache holds private attachments, and is not served");
       });
       if (!isDevelopment(server.config)) return undefined;
       const serveSession = sessionHandler(server.config.root, tag);

@@ -33,9 +33,14 @@ export declare class ChannelError extends Error {
 	});
 }
 export type ServerOptions = {
-	/** The server. By default, this project's session under the Vite plugin, and otherwise the one that served this module. */
+	/**
+	 * The server. By default, this project's session under the Vite plugin, and otherwise the one that served this
+	 * module.
+	 */
 	url?: string | URL;
-	/** For a server under --private: a key, or a token. Leave it out in a page, which `aiui-claude-channel open` pairs. */
+	/**
+	 * For a server under --private: a key, or a token. Leave it out in a page, which `aiui-claude-channel open` pairs.
+	 */
 	key?: string;
 	/** For a Node that has no global WebSocket. */
 	WebSocket?: new (url: string, protocols?: string[]) => any;
@@ -125,12 +130,17 @@ export type AskOptions = FollowOptions & {
 	files?: Iterable<Blob | MediaRecorder>;
 	/** Replaces the page's URL, title and selection: `{tab?, source?, selection?}`. */
 	meta?: object;
-	/** Adds to the page's context, field by field: `{selection: {sourceLoc}}` keeps the URL, the title and the selected text. */
+	/**
+	 * Adds to the page's context, field by field: `{selection: {sourceLoc}}` keeps the URL, the title and the selected
+	 * text.
+	 */
 	context?: PageContext;
 	/** Gets the prompt's id once it is sent. Keep it to {@link follow} the prompt later. */
 	onSent?: (promptId: string) => void;
 };
-/** Sends a prompt, and resolves with the model's answer. It rejects with a {@link ChannelError}, or the signal's reason. */
+/**
+ * Sends a prompt, and resolves with the model's answer. It rejects with a {@link ChannelError}, or the signal's reason.
+ */
 export declare function ask(text: string, options?: ServerOptions & AskOptions): Promise<string>;
 export type Attachment = {
 	name?: string;
@@ -256,8 +266,8 @@ export type ChannelClient<Payload> = Connected & {
 /** Opens a /ws connection, which reconnects whenever it drops. It rejects if the first attempt fails. */
 export declare function connectChannelClient<Payload = any>(options?: ServerOptions & StreamOptions<Payload>): Promise<ChannelClient<Payload>>;
 /**
- * Resolves with the answer to a prompt that was sent earlier: before a reload, by another process, or to an earlier run of the server.
- * It first reports the progress so far. It rejects with a {@link ChannelError}, or the signal's reason.
+ * Resolves with the answer to a prompt that was sent earlier: before a reload, by another process, or to an earlier run
+ * of the server. It first reports the progress so far. It rejects with a {@link ChannelError}, or the signal's reason.
  */
 export declare function follow(promptId: string, options?: ServerOptions & FollowOptions): Promise<string>;
 export type Session = Connected & SessionMethods;
@@ -283,7 +293,10 @@ export type ToolkitMethods = {
 	unregisterTool: (name: string) => void;
 	/** Adds a value to the result of the automatic tool `report`. Returns a function that removes it. */
 	registerReporter: (name: string, report: () => unknown) => () => void;
-	/** Also offers the tools of `document.modelContext`, now and as they change. Resolves with false in a browser that has none. */
+	/**
+	 * Also offers the tools of `document.modelContext`, now and as they change. Resolves with false in a browser that has
+	 * none.
+	 */
 	bridgeWebMCP: () => Promise<boolean>;
 };
 export type Toolkit = Connected & ToolkitMethods;

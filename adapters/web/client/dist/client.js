@@ -32,7 +32,8 @@ function discoveryOf(options) {
 async function discover(options) {
   const discovery = discoveryOf(options);
   if (discovery === void 0) return options;
-  if (discovery === false) throw new Error("only a page on the development server finds its session by itself: give { url }");
+  if (discovery === false)
+    throw new Error("only a page on the development server finds its session by itself: give { url }");
   const found = await request(discovery, { signal: AbortSignal.timeout(DISCOVERY_TIMEOUT_MS) }).then((response) => response.json()).catch(() => void 0);
   if (!found) throw failure("unclear", "the development server, which finds the session, does not answer");
   if ("error" in found) throw failure(found.unresponsive ? "suspended" : "stopped", found.error);
@@ -74,7 +75,11 @@ function pair(server) {
 }
 async function exchange(server, code) {
   const state = shared();
-  const response = await request(`${server}/pair`, { method: "POST", body: JSON.stringify({ code }), signal: AbortSignal.timeout(PAIR_TIMEOUT_MS) }).catch(() => void 0);
+  const response = await request(`${server}/pair`, {
+    method: "POST",
+    body: JSON.stringify({ code }),
+    signal: AbortSignal.timeout(PAIR_TIMEOUT_MS)
+  }).catch(() => void 0);
   const { token, error } = await response?.json().catch(() => void 0) ?? {};
   if (token) {
     setToken(server, token);
@@ -128,14 +133,18 @@ function credentialOf(options) {
 }
 function checkedKey({ key }) {
   const trimmed = String(key ?? "").trim();
-  if (!/^[\w.~+-]*$/.test(trimmed)) throw new TypeError("this is no key: give the text in the file keys/send, and not its path");
+  if (!/^[\w.~+-]*$/.test(trimmed))
+    throw new TypeError("this is no key: give the text in the file keys/send, and not its path");
   return trimmed || void 0;
 }
 async function call(options, path, init) {
   const found = await discover(options);
   await pair(address(found, "", "http"));
   const credential = credentialOf(found);
-  return request(address(found, path, "http"), { ...init, headers: credential ? { Authorization: `Bearer ${credential}` } : {} });
+  return request(address(found, path, "http"), {
+    ...init,
+    headers: credential ? { Authorization: `Bearer ${credential}` } : {}
+  });
 }
 function dialer(options, path) {
   const discovery = discoveryOf(options);
@@ -178,8 +187,12 @@ var warnInConsole = (message) => console.warn(`aiui: ${message}`);
 function abortError(reason, known) {
   if (typeof reason !== "object" || reason === null) return reason;
   const { outcome, promptId, status } = known;
-  if (!("outcome" in reason) && Object.isExtensible(reason)) return Object.assign(reason, { outcome, promptId }, "status" in reason ? {} : { status });
-  return Object.assign(new ChannelError(outcome, messageOf(reason), known), { name: reason.name ?? "AbortError", cause: reason });
+  if (!("outcome" in reason) && Object.isExtensible(reason))
+    return Object.assign(reason, { outcome, promptId }, "status" in reason ? {} : { status });
+  return Object.assign(new ChannelError(outcome, messageOf(reason), known), {
+    name: reason.name ?? "AbortError",
+    cause: reason
+  });
 }
 
 // client/src/deferred.ts
@@ -204,7 +217,10 @@ async function readPiece(piece, fileName) {
     return await piece.arrayBuffer();
   } catch {
     const file = fileName ? `"${fileName}"` : "a file";
-    throw new ChannelError("not-sent", `${file} cannot be read: it is a folder, or it has changed or gone since it was attached`);
+    throw new ChannelError(
+      "not-sent",
+      `${file} cannot be read: it is a folder, or it has changed or gone since it was attached`
+    );
   }
 }
 function fromBlob(blob) {
@@ -219,11 +235,15 @@ function fromRecorder(recorder, done) {
   let failed = false;
   let nextEvent = deferred();
   function on(name, handle) {
-    recorder.addEventListener(name, (event) => {
-      handle(event);
-      nextEvent.resolve();
-      nextEvent = deferred();
-    }, { signal: done });
+    recorder.addEventListener(
+      name,
+      (event) => {
+        handle(event);
+        nextEvent.resolve();
+        nextEvent = deferred();
+      },
+      { signal: done }
+    );
   }
   on("dataavailable", ({ data }) => {
     unsent.push(data);
@@ -247,7 +267,10 @@ function fromRecorder(recorder, done) {
 }
 function start(recorder, done) {
   if (!recorder.stream.active || hasRecorded(recorder)) {
-    throw new ChannelError("not-sent", "the recorder has already stopped: pass the Blob that it gave, or a recorder that is new or running");
+    throw new ChannelError(
+      "not-sent",
+      "the recorder has already stopped: pass the Blob that it gave, or a recorder that is new or running"
+    );
   }
   recorder.start(RECORDER_SLICE_MS);
   done.addEventListener("abort", () => recorder.stop());
@@ -300,7 +323,8 @@ function pageContext() {
 }
 function promptContext({ meta, context }) {
   const unknown = Object.keys({ ...meta, ...context }).filter((key) => !CONTEXT_KEYS.some((known) => known === key));
-  if (unknown.length > 0) warnInConsole(`the model will not get ${unknown.join(", ")}: a page's context has only ${CONTEXT_KEYS.join(", ")}`);
+  if (unknown.length > 0)
+    warnInConsole(`the model will not get ${unknown.join(", ")}: a page's context has only ${CONTEXT_KEYS.join(", ")}`);
   const base = meta ?? pageContext();
   return Object.fromEntries(CONTEXT_KEYS.map((key) => [key, { ...base[key], ...context?.[key] }]));
 }
@@ -358,7 +382,8 @@ async function whyKeptOut(found) {
   const own = await read(call(found, "/health", limit()));
   if (!own || own.instance) return void 0;
   if (found.key) return "the server is private, and does not accept this key";
-  if (!inPage()) return 'the server is private; give { key }, which is in the file keys/send of the cache folder that "aiui-claude-channel config" shows';
+  if (!inPage())
+    return 'the server is private; give { key }, which is in the file keys/send of the cache folder that "aiui-claude-channel config" shows';
   return howToPair(server);
 }
 function howToPair(server) {
@@ -372,9 +397,13 @@ function howToPair(server) {
 async function probe(url, mode) {
   const done = new AbortController();
   let forbidden = false;
-  globalThis.addEventListener?.("securitypolicyviolation", ({ blockedURI, disposition }) => {
-    forbidden ||= disposition === "enforce" && url.startsWith(blockedURI);
-  }, { signal: done.signal });
+  globalThis.addEventListener?.(
+    "securitypolicyviolation",
+    ({ blockedURI, disposition }) => {
+      forbidden ||= disposition === "enforce" && url.startsWith(blockedURI);
+    },
+    { signal: done.signal }
+  );
   const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
   const response = await request(url, { mode, signal }).catch(() => void 0);
   await new Promise((resolve) => setTimeout(resolve));
@@ -395,7 +424,10 @@ async function orBrowserBlock(outage, url) {
     return { ...outage, cause: `${outage.cause}, or ${block}` };
   }
   const name = "loopback-network";
-  const state = await navigator.permissions.query({ name }).then(({ state: state2 }) => state2, () => void 0);
+  const state = await navigator.permissions.query({ name }).then(
+    ({ state: state2 }) => state2,
+    () => void 0
+  );
   if (state === "prompt") return orElse("the browser has not yet been told to allow this site local network access");
   if (state !== "denied") return outage;
   const advice = "allow local network access in the site's settings";
@@ -518,12 +550,15 @@ var Link = class {
     this.#attempt = attempt2;
     this.#timer = setTimeout(() => this.drop("unresponsive"), CONNECT_TIMEOUT_MS);
     if (!(dialled instanceof Promise)) return this.#use(dialled);
-    dialled.then((socket) => {
-      if (this.#attempt === attempt2) this.#use(socket);
-      else socket.close(NORMAL_CLOSURE);
-    }, () => {
-      if (this.#attempt === attempt2) this.drop("unreachable");
-    });
+    dialled.then(
+      (socket) => {
+        if (this.#attempt === attempt2) this.#use(socket);
+        else socket.close(NORMAL_CLOSURE);
+      },
+      () => {
+        if (this.#attempt === attempt2) this.drop("unreachable");
+      }
+    );
   }
   #use(socket) {
     this.socket = socket;
@@ -649,14 +684,20 @@ function openThread(stream, threadId = randomId()) {
   const failed = (error) => ({ ok: false, threadId, error, ...pending && { unknown: true } });
   function connectionEnded(fin) {
     if (!fin) return failed("the connection ended");
-    return { ok: false, threadId, unknown: true, error: "the connection ended, and it is not known whether the prompt was delivered" };
+    return {
+      ok: false,
+      threadId,
+      unknown: true,
+      error: "the connection ended, and it is not known whether the prompt was delivered"
+    };
   }
   async function write(encoding, fin) {
     const message = await encoding;
     if (failure2) return { reply: failed(`not sent, since an earlier frame failed: ${failure2}`) };
     if (!socket && await link.whenOpen()) socket = link.socket;
     if (!socket) return { reply: failed("not sent: there is no connection to the server") };
-    if (socket !== link.socket || !isOpen(socket)) return { reply: failed("not sent: the thread's connection has ended") };
+    if (socket !== link.socket || !isOpen(socket))
+      return { reply: failed("not sent: the thread's connection has ended") };
     return { reply: stream.exchange(message).then((reply) => reply ?? connectionEnded(fin)) };
   }
   function record(reply) {
@@ -669,7 +710,10 @@ function openThread(stream, threadId = randomId()) {
     encoding.catch(() => {
     });
     const writing = (envelope.fin ? allReplied : allWritten).then(() => write(encoding, envelope.fin));
-    const reply = writing.then((written) => written.reply, (error) => failed(`not sent: ${messageOf(error)}`)).then(record);
+    const reply = writing.then(
+      (written) => written.reply,
+      (error) => failed(`not sent: ${messageOf(error)}`)
+    ).then(record);
     allWritten = writing.catch(() => reply);
     allReplied = Promise.all([allReplied, reply]).then(() => {
     });
@@ -756,7 +800,8 @@ var Progress = class {
     if (update.kind === "activity") notify([this.#options.onActivity], update.activity);
     else if (update.kind === "step") this.#step(update.step);
     else if (update.kind === "status") this.#advance(update.status);
-    else if (update.kind === "unanswered") return this.failure(update.status === "not-sent" ? "not-sent" : "unanswered", update.error);
+    else if (update.kind === "unanswered")
+      return this.failure(update.status === "not-sent" ? "not-sent" : "unanswered", update.error);
     else if (update.kind === "reply") return this.#reply(update.text, update.final, update.provisional);
     return void 0;
   }
@@ -794,7 +839,10 @@ var Progress = class {
 var SILENCE_MS = 2e3;
 async function isSilent(options) {
   const signal = AbortSignal.timeout(SILENCE_MS);
-  return call(options, "/health", { signal }).then(() => false, (error) => signal.aborted || error.kind === "suspended");
+  return call(options, "/health", { signal }).then(
+    () => false,
+    (error) => signal.aborted || error.kind === "suspended"
+  );
 }
 
 // client/src/call.ts
@@ -890,9 +938,11 @@ async function awaitEnding(progress, options, startedAt) {
     const response = server && await call(server, `${path}?${wanted}&timeoutMs=${leftMs}`, limit).catch(() => void 0);
     const ending = response && await readEnding(response, progress);
     signal?.throwIfAborted();
-    if (ending instanceof ChannelError) return progress.failure(ending.outcome, withWholeWait(ending.message, timeoutMs));
+    if (ending instanceof ChannelError)
+      return progress.failure(ending.outcome, withWholeWait(ending.message, timeoutMs));
     if (ending !== void 0) return ending;
-    if (overdue.aborted) return progress.failure("unanswered", `no answer after ${duration(timeoutMs)}, and the server is not responding`);
+    if (overdue.aborted)
+      return progress.failure("unanswered", `no answer after ${duration(timeoutMs)}, and the server is not responding`);
     if (!response) return progress.failure("unanswered", `the wait for the answer ended: ${await diagnose(options)}`);
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
@@ -900,7 +950,10 @@ async function awaitEnding(progress, options, startedAt) {
 async function readEnding(response, progress) {
   if (!response.ok) {
     const refusal = await response.json().catch(() => ({}));
-    return progress.failure(progress.status ? "unanswered" : "unknown", refusal.error ?? `the server answered with status ${response.status}`);
+    return progress.failure(
+      progress.status ? "unanswered" : "unknown",
+      refusal.error ?? `the server answered with status ${response.status}`
+    );
   }
   progress.expectReplay();
   try {
@@ -981,7 +1034,9 @@ var Stream = class {
     return outage ? describeOutage(outage) : diagnose(this.#server);
   }
   async #greet(hello) {
-    const greeting = await this.exchange(frame({ kind: "hello", ...hello }));
+    const greeting = await this.exchange(
+      frame({ kind: "hello", ...hello })
+    );
     if (!greeting) return;
     this.instance = greeting.instance ?? randomId();
     if (greeting.ok) this.link.ready();
@@ -1046,7 +1101,9 @@ async function askUntil(done, text, options) {
   };
   const onLost = (closeCode) => {
     if (!progress.promptId) return;
-    socketWait.resolve(closeCode === GOING_AWAY ? progress.failure("unanswered", "the server stopped before the answer came") : void 0);
+    socketWait.resolve(
+      closeCode === GOING_AWAY ? progress.failure("unanswered", "the server stopped before the answer came") : void 0
+    );
   };
   const meta = promptContext(options);
   const news = { replies: true, activity: true, work: options.onStep && true };
@@ -1065,10 +1122,16 @@ async function askUntil(done, text, options) {
     if (ending instanceof ChannelError) throw ending;
     return ending;
   }
-  const aborted = new Promise((_, reject) => signal?.addEventListener("abort", () => {
-    stream.link.close();
-    reject(abortError(signal.reason, progress.failure(progress.promptId ? "unanswered" : outcome, "")));
-  }, { signal: done }));
+  const aborted = new Promise(
+    (_, reject) => signal?.addEventListener(
+      "abort",
+      () => {
+        stream.link.close();
+        reject(abortError(signal.reason, progress.failure(progress.promptId ? "unanswered" : outcome, "")));
+      },
+      { signal: done }
+    )
+  );
   done.addEventListener("abort", () => stream.link.close());
   return Promise.race([sendAndWait(), aborted]);
 }
@@ -1100,9 +1163,14 @@ var Slots = class {
     return json === void 0 ? void 0 : JSON.parse(json);
   }
   all() {
-    return Object.fromEntries([...this.#confirmed.keys(), ...this.#unconfirmed.keys()].map((slot) => [slot, this.get(slot)]));
+    return Object.fromEntries(
+      [...this.#confirmed.keys(), ...this.#unconfirmed.keys()].map((slot) => [slot, this.get(slot)])
+    );
   }
-  /** Records this view's write. Of writes that were not sent, only the last is kept, since no echo will come for the others. */
+  /**
+   * Records this view's write. Of writes that were not sent, only the last is kept, since no echo will come for the
+   * others.
+   */
   write(slot, json, sent, onSettled) {
     const writes = [...this.#unconfirmed.get(slot) ?? [], { json, waiting: onSettled ? [onSettled] : [] }];
     this.#change(slot, () => this.#unconfirmed.set(slot, sent ? writes : [lastOf(writes)]));
@@ -1124,7 +1192,10 @@ var Slots = class {
     this.#change(slot, () => writes?.shift());
     notify(refused2?.waiting ?? [], refusal);
   }
-  /** Returns what to send to a hub that this view has just joined: the slots that a restart has cost it, and the last of each slot's unconfirmed writes. */
+  /**
+   * Returns what to send to a hub that this view has just joined: the slots that a restart has cost it, and the last of
+   * each slot's unconfirmed writes.
+   */
   rejoin(hubState) {
     const toSend = [];
     for (const [slot, json] of this.#confirmed) {
@@ -1302,7 +1373,10 @@ function reportTool(reporters) {
 async function runReporter([name, report]) {
   let timer;
   const overdue = new Promise((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`it gave no value in ${REPORTER_TIMEOUT_MS / 1e3} s`)), REPORTER_TIMEOUT_MS);
+    timer = setTimeout(
+      () => reject(new Error(`it gave no value in ${REPORTER_TIMEOUT_MS / 1e3} s`)),
+      REPORTER_TIMEOUT_MS
+    );
   });
   try {
     const json = JSON.stringify(await Promise.race([report(), overdue])) ?? "null";
@@ -1331,7 +1405,8 @@ var Handover = class {
 async function encodeResult(value) {
   if (value instanceof Content) return { content: value.blocks };
   if (!(value instanceof Blob)) return { value };
-  if (!value.type.startsWith("image/")) throw new TypeError(`a tool can return a Blob only of an image, not of "${value.type}"`);
+  if (!value.type.startsWith("image/"))
+    throw new TypeError(`a tool can return a Blob only of an image, not of "${value.type}"`);
   return { content: [{ type: "image", data: await toBase64(value), mimeType: value.type }] };
 }
 async function toBase64(blob) {
@@ -1343,7 +1418,9 @@ async function toBase64(blob) {
 }
 function encodeError(error) {
   try {
-    return JSON.parse(JSON.stringify(error instanceof Error ? { ...error, name: error.name, message: error.message } : error));
+    return JSON.parse(
+      JSON.stringify(error instanceof Error ? { ...error, name: error.name, message: error.message } : error)
+    );
   } catch {
     return messageOf(error);
   }
@@ -1424,7 +1501,11 @@ function connectToolkit(ns, options) {
     return new Map([...bridged, ...automatic, ...tools.values()].map((tool) => [tool.name, tool]));
   }
   function declare() {
-    const declared = [...offered().values()].map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+    const declared = [...offered().values()].map(({ name, description, inputSchema }) => ({
+      name,
+      description,
+      inputSchema
+    }));
     link.send({ type: "register", ns, url: thisTab()?.url, tab: thisTab(), source: options.source, tools: declared });
   }
   function declareSoon() {
@@ -1480,7 +1561,8 @@ function connectToolkit(ns, options) {
   }
   return link.expose({
     registerTool(tool) {
-      if (typeof tool?.name !== "string" || !tool.name || typeof tool.run !== "function") throw new TypeError("a tool needs a name and a run function");
+      if (typeof tool?.name !== "string" || !tool.name || typeof tool.run !== "function")
+        throw new TypeError("a tool needs a name and a run function");
       JSON.stringify(tool.inputSchema);
       return register(tools, tool.name, tool);
     },
@@ -1498,8 +1580,9 @@ function connectToolkit(ns, options) {
 }
 
 // client/src/index.ts
-if (watchForCode()) discover({}).then((found) => pair(address(found, "", "http"))).catch(() => {
-});
+if (watchForCode())
+  discover({}).then((found) => pair(address(found, "", "http"))).catch(() => {
+  });
 export {
   ChannelError,
   agentToolkit,

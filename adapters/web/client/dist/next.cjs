@@ -26,12 +26,22 @@ __export(index_exports, {
 module.exports = __toCommonJS(index_exports);
 
 // overlay/src/loader/shortcut.ts
-var MODIFIERS = { alt: "altKey", option: "altKey", ctrl: "ctrlKey", control: "ctrlKey", meta: "metaKey", cmd: "metaKey", shift: "shiftKey" };
+var MODIFIERS = {
+  alt: "altKey",
+  option: "altKey",
+  ctrl: "ctrlKey",
+  control: "ctrlKey",
+  meta: "metaKey",
+  cmd: "metaKey",
+  shift: "shiftKey"
+};
 function parseShortcut(text) {
   const names = text.toLowerCase().split("+").map((name) => name.trim());
   const key = names.pop() ?? "";
   if (!key || key in MODIFIERS || !names.every((name) => name in MODIFIERS)) {
-    throw new TypeError(`aiui: "${text}" is not a key: write any of Alt, Ctrl, Meta and Shift, and then a key, as in "Ctrl+Shift+K"`);
+    throw new TypeError(
+      `aiui: "${text}" is not a key: write any of Alt, Ctrl, Meta and Shift, and then a key, as in "Ctrl+Shift+K"`
+    );
   }
   const shortcut = { key, altKey: false, ctrlKey: false, metaKey: false, shiftKey: false };
   for (const name of names) shortcut[MODIFIERS[name]] = true;
@@ -165,7 +175,11 @@ function sessionHandler(root, tag) {
   async function discover() {
     const entries = (await readEntries()).filter(({ cwd }) => covers(cwd, root));
     const states = await Promise.all(entries.map(stateOf));
-    const thatAre = (state) => candidates(entries.filter((_, index) => states[index] === state), root, tag);
+    const thatAre = (state) => candidates(
+      entries.filter((_, index) => states[index] === state),
+      root,
+      tag
+    );
     const [running, silent] = [thatAre("running"), thatAre("silent")];
     const isChosen = ({ pid }) => pid === chosen?.pid;
     if (silent.some(isChosen) || silent.length > 0 && running.length === 0) {
@@ -174,7 +188,8 @@ function sessionHandler(root, tag) {
     }
     const kept = running.find(isChosen);
     const tags = [...new Set(running.map((entry) => entry.tag))].sort();
-    if (!kept && tag && tags.length > 1) return { error: `several sessions match the tag "${tag}": ${tags.join(", ")}` };
+    if (!kept && tag && tags.length > 1)
+      return { error: `several sessions match the tag "${tag}": ${tags.join(", ")}` };
     const best = kept ?? candidates(running, root).sort(newestFirst)[0];
     if (best) {
       chosen = best;
@@ -213,7 +228,9 @@ ${text}` };
     const record = { fault, file, at: Date.now(), host: String(request.headers.host), paths: pagesOf(request) };
     recorded = [...recorded, record].slice(-KEPT);
   };
-  return (host, path, since) => recorded.filter((record) => record.host === host && record.paths.includes(path) && record.at >= since && !isEdited(record)).map(({ fault }) => fault);
+  return (host, path, since) => recorded.filter(
+    (record) => record.host === host && record.paths.includes(path) && record.at >= since && !isEdited(record)
+  ).map(({ fault }) => fault);
 }
 function pagesOf({ path, headers }) {
   const referer = String(headers.referer);
@@ -242,7 +259,9 @@ function editedAt(file) {
 var FIRST_PORT = 18e3;
 var PORTS = 2e3;
 function startServer(root, tag, allowedDevOrigins) {
-  const started = globalThis[/* @__PURE__ */ Symbol.for("aiui.nextServers")] ??= {};
+  const key = /* @__PURE__ */ Symbol.for("aiui.nextServers");
+  globalThis[key] ??= {};
+  const started = globalThis[key];
   started[root] ??= listen(root, handler(root, tag, allowedDevOrigins));
   return started[root];
 }
@@ -287,7 +306,9 @@ var SOURCES = "*.{tsx,jsx,mjs,js}";
 async function developmentConfig(config, { root, tag, attributes }) {
   const version = nextVersion(root);
   if (!isAtLeast(version, "16.3")) {
-    console.warn(`aiui needs Next 16.3 or later, and this is ${version}. Use "aiui-claude-channel proxy PORT" instead.`);
+    console.warn(
+      `aiui needs Next 16.3 or later, and this is ${version}. Use "aiui-claude-channel proxy PORT" instead.`
+    );
     return config;
   }
   const page = { folder: await startServer(root, tag, config.allowedDevOrigins ?? []), attributes };

@@ -2774,12 +2774,22 @@ async function serveOverlay(dist, name, response) {
 }
 
 // overlay/src/loader/shortcut.ts
-var MODIFIERS = { alt: "altKey", option: "altKey", ctrl: "ctrlKey", control: "ctrlKey", meta: "metaKey", cmd: "metaKey", shift: "shiftKey" };
+var MODIFIERS = {
+  alt: "altKey",
+  option: "altKey",
+  ctrl: "ctrlKey",
+  control: "ctrlKey",
+  meta: "metaKey",
+  cmd: "metaKey",
+  shift: "shiftKey"
+};
 function parseShortcut(text) {
   const names = text.toLowerCase().split("+").map((name) => name.trim());
   const key = names.pop() ?? "";
   if (!key || key in MODIFIERS || !names.every((name) => name in MODIFIERS)) {
-    throw new TypeError(`aiui: "${text}" is not a key: write any of Alt, Ctrl, Meta and Shift, and then a key, as in "Ctrl+Shift+K"`);
+    throw new TypeError(
+      `aiui: "${text}" is not a key: write any of Alt, Ctrl, Meta and Shift, and then a key, as in "Ctrl+Shift+K"`
+    );
   }
   const shortcut = { key, altKey: false, ctrlKey: false, metaKey: false, shiftKey: false };
   for (const name of names) shortcut[MODIFIERS[name]] = true;
@@ -2831,7 +2841,8 @@ function reportErrors(hot, faultsKey, root) {
   }
   hot.on("vite:beforeUpdate", () => report([]));
   hot.on("vite:error", ({ err }) => {
-    const text = [err.message, err.frame].filter(Boolean).join("\n").replace(/\x1b\[[\d;]*m/g, "");
+    const coloured = [err.message, err.frame].filter(Boolean).join("\n");
+    const text = coloured.replace(/\x1b\[[\d;]*m/g, "");
     const file = (err.loc?.file ?? err.id)?.split("?")[0].replace(`${root}/`, "");
     const line = err.loc?.line ?? (file && /^:(\d+):\d/.exec(text.split(file)[1])?.[1]);
     const kind = err.plugin ? "compile" : "exception";
@@ -2852,7 +2863,8 @@ function overlayPlugin(look) {
       order: "pre",
       handler(resolved) {
         config = resolved;
-        if (config.plugins.some(({ name }) => name.startsWith("vite-plugin-sveltekit"))) delete plugin.transformIndexHtml;
+        if (config.plugins.some(({ name }) => name.startsWith("vite-plugin-sveltekit")))
+          delete plugin.transformIndexHtml;
       }
     },
     // The script comes first, so that it sees the errors of the app's start.
@@ -2967,7 +2979,11 @@ function sessionHandler(root, tag) {
   async function discover() {
     const entries = (await readEntries()).filter(({ cwd }) => covers(cwd, root));
     const states = await Promise.all(entries.map(stateOf));
-    const thatAre = (state) => candidates(entries.filter((_, index) => states[index] === state), root, tag);
+    const thatAre = (state) => candidates(
+      entries.filter((_, index) => states[index] === state),
+      root,
+      tag
+    );
     const [running, silent] = [thatAre("running"), thatAre("silent")];
     const isChosen = ({ pid }) => pid === chosen?.pid;
     if (silent.some(isChosen) || silent.length > 0 && running.length === 0) {
@@ -2976,7 +2992,8 @@ function sessionHandler(root, tag) {
     }
     const kept = running.find(isChosen);
     const tags = [...new Set(running.map((entry) => entry.tag))].sort();
-    if (!kept && tag && tags.length > 1) return { error: `several sessions match the tag "${tag}": ${tags.join(", ")}` };
+    if (!kept && tag && tags.length > 1)
+      return { error: `several sessions match the tag "${tag}": ${tags.join(", ")}` };
     const best = kept ?? candidates(running, root).sort(newestFirst)[0];
     if (best) {
       chosen = best;

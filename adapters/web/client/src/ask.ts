@@ -18,7 +18,10 @@ export type AskOptions = FollowOptions & {
   files?: Iterable<Blob | MediaRecorder>;
   /** Replaces the page's URL, title and selection: `{tab?, source?, selection?}`. */
   meta?: object;
-  /** Adds to the page's context, field by field: `{selection: {sourceLoc}}` keeps the URL, the title and the selected text. */
+  /**
+   * Adds to the page's context, field by field: `{selection: {sourceLoc}}` keeps the URL, the title and the selected
+   * text.
+   */
   context?: PageContext;
   /** Gets the prompt's id once it is sent. Keep it to {@link follow} the prompt later. */
   onSent?: (promptId: string) => void;
@@ -27,7 +30,9 @@ export type AskOptions = FollowOptions & {
 const GOING_AWAY = 1001;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Sends a prompt, and resolves with the model's answer. It rejects with a {@link ChannelError}, or the signal's reason. */
+/**
+ * Sends a prompt, and resolves with the model's answer. It rejects with a {@link ChannelError}, or the signal's reason.
+ */
 export async function ask(text: string, options: ServerOptions & AskOptions = {}): Promise<string> {
   const { signal } = options;
   if (signal?.aborted) throw abortError(signal.reason, new ChannelError("not-sent", ""));
@@ -68,7 +73,11 @@ async function askUntil(done: AbortSignal, text: string, options: ServerOptions 
   };
   const onLost = (closeCode?: number) => {
     if (!progress.promptId) return;
-    socketWait.resolve(closeCode === GOING_AWAY ? progress.failure("unanswered", "the server stopped before the answer came") : undefined);
+    socketWait.resolve(
+      closeCode === GOING_AWAY
+        ? progress.failure("unanswered", "the server stopped before the answer came")
+        : undefined,
+    );
   };
   const meta = promptContext(options);
   const news = { replies: true, activity: true, work: options.onStep && true };
@@ -90,10 +99,16 @@ async function askUntil(done: AbortSignal, text: string, options: ServerOptions 
     return ending;
   }
 
-  const aborted = new Promise<never>((_, reject) => signal?.addEventListener("abort", () => {
-    stream.link.close(); // at once, so that no frame goes out after "not-sent"
-    reject(abortError(signal.reason, progress.failure(progress.promptId ? "unanswered" : outcome, "")));
-  }, { signal: done }));
+  const aborted = new Promise<never>((_, reject) =>
+    signal?.addEventListener(
+      "abort",
+      () => {
+        stream.link.close(); // at once, so that no frame goes out after "not-sent"
+        reject(abortError(signal.reason, progress.failure(progress.promptId ? "unanswered" : outcome, "")));
+      },
+      { signal: done },
+    ),
+  );
   done.addEventListener("abort", () => stream.link.close());
   return Promise.race([sendAndWait(), aborted]);
 }

@@ -28,13 +28,17 @@ export async function readPiece(piece: Blob, fileName: string | undefined): Prom
     return await piece.arrayBuffer();
   } catch {
     const file = fileName ? `"${fileName}"` : "a file";
-    throw new ChannelError("not-sent", `${file} cannot be read: it is a folder, or it has changed or gone since it was attached`);
+    throw new ChannelError(
+      "not-sent",
+      `${file} cannot be read: it is a folder, or it has changed or gone since it was attached`,
+    );
   }
 }
 
 function fromBlob(blob: Blob & { name?: string }): Attachment {
   const count = Math.ceil(blob.size / PIECE_BYTES) || 1; // an empty file still needs a frame
-  const pieces = () => Array.from({ length: count }, (_, index) => blob.slice(index * PIECE_BYTES, (index + 1) * PIECE_BYTES));
+  const pieces = () =>
+    Array.from({ length: count }, (_, index) => blob.slice(index * PIECE_BYTES, (index + 1) * PIECE_BYTES));
   return { name: blob.name, type: () => blob.type, pieces, repeatable: true };
 }
 
@@ -45,12 +49,19 @@ function fromRecorder(recorder: MediaRecorder, done: AbortSignal): Attachment {
   let failed = false;
   let nextEvent = deferred<void>();
 
-  function on<Type extends keyof MediaRecorderEventMap>(name: Type, handle: (event: MediaRecorderEventMap[Type]) => void) {
-    recorder.addEventListener(name, (event) => {
-      handle(event);
-      nextEvent.resolve();
-      nextEvent = deferred();
-    }, { signal: done });
+  function on<Type extends keyof MediaRecorderEventMap>(
+    name: Type,
+    handle: (event: MediaRecorderEventMap[Type]) => void,
+  ) {
+    recorder.addEventListener(
+      name,
+      (event) => {
+        handle(event);
+        nextEvent.resolve();
+        nextEvent = deferred();
+      },
+      { signal: done },
+    );
   }
   on("dataavailable", ({ data }) => {
     unsent.push(data);
@@ -76,13 +87,19 @@ function fromRecorder(recorder: MediaRecorder, done: AbortSignal): Attachment {
 
 function start(recorder: MediaRecorder, done: AbortSignal) {
   if (!recorder.stream.active || hasRecorded(recorder)) {
-    throw new ChannelError("not-sent", "the recorder has already stopped: pass the Blob that it gave, or a recorder that is new or running");
+    throw new ChannelError(
+      "not-sent",
+      "the recorder has already stopped: pass the Blob that it gave, or a recorder that is new or running",
+    );
   }
   recorder.start(RECORDER_SLICE_MS);
   done.addEventListener("abort", () => recorder.stop());
 }
 
-/** No field says so. But Chromium's start names the codecs, and zeroes the bit rate of the kind of track that the stream lacks. */
+/**
+ * No field says so. But Chromium's start names the codecs, and zeroes the bit rate of the kind of track that the stream
+ * lacks.
+ */
 function hasRecorded({ stream, mimeType, audioBitsPerSecond, videoBitsPerSecond }: MediaRecorder): boolean {
   const unusedRate = stream.getVideoTracks().length === 0 ? videoBitsPerSecond : audioBitsPerSecond;
   return mimeType.includes("codecs=") && unusedRate === 0;

@@ -8,7 +8,13 @@ import { untilReload } from "./reload";
 import type { ServerOptions } from "./server";
 import { Slots, type SlotWrite } from "./slots";
 
-export type Peer = { clientId: string; role?: string; label?: string; url?: string; tab?: { url?: string; title?: string } };
+export type Peer = {
+  clientId: string;
+  role?: string;
+  label?: string;
+  url?: string;
+  tab?: { url?: string; title?: string };
+};
 
 /** Each `on…` method returns a function that removes its listener. */
 export type SessionMethods = {
@@ -32,12 +38,13 @@ export type SessionMethods = {
   clientId: () => string | undefined;
 };
 
-export type SessionOptions = ServerOptions & OfflineOptions & {
-  role?: string;
-  label?: string;
-  /** Gets the server's refusals, which by default go to console.warn. A refused write is undone. */
-  onError?: (message: string) => void;
-};
+export type SessionOptions = ServerOptions &
+  OfflineOptions & {
+    role?: string;
+    label?: string;
+    /** Gets the server's refusals, which by default go to console.warn. A refused write is undone. */
+    onError?: (message: string) => void;
+  };
 
 export type Bus = {
   link: Link;

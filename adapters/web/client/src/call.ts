@@ -5,7 +5,10 @@ import { isSilent } from "./silence";
 
 /** The server's own refusal, with its reason. */
 export class Refusal extends Error {
-  constructor(message: string, public status: number) {
+  constructor(
+    message: string,
+    public status: number,
+  ) {
     super(message);
   }
 }

@@ -8,7 +8,9 @@ import { openThread, type Thread } from "./thread";
 export type ChannelClient<Payload> = Connected & { openThread(id?: string): Thread<Payload> };
 
 /** Opens a /ws connection, which reconnects whenever it drops. It rejects if the first attempt fails. */
-export async function connectChannelClient<Payload = any>(options: ServerOptions & StreamOptions<Payload> = {}): Promise<ChannelClient<Payload>> {
+export async function connectChannelClient<Payload = any>(
+  options: ServerOptions & StreamOptions<Payload> = {},
+): Promise<ChannelClient<Payload>> {
   const stream = new Stream(options);
   const close = untilReload("stream", () => () => stream.link.close());
   const greeting = await stream.firstGreeting;

@@ -7,7 +7,9 @@ import { openThread } from "./thread";
 export type Delivery = {
   text: string;
   files: Attachment[];
-  /** Returns the prompt's id if a push has told it, which proves the delivery even if the last frame's reply is lost. */
+  /**
+   * Returns the prompt's id if a push has told it, which proves the delivery even if the last frame's reply is lost.
+   */
   pushedId: () => string | undefined;
   /** Names the attempt in the server's log. By default it is random. */
   threadId?: string;
@@ -38,7 +40,11 @@ export async function deliver(stream: Stream, delivery: Delivery): Promise<strin
 }
 
 /** Returns the reply to the last frame, or to the first that was refused. */
-async function attempt(stream: Stream, { text, files, threadId, onUpload, onFinishing }: Delivery, idempotencyKey: string): Promise<Reply> {
+async function attempt(
+  stream: Stream,
+  { text, files, threadId, onUpload, onFinishing }: Delivery,
+  idempotencyKey: string,
+): Promise<Reply> {
   const thread = openThread(stream, threadId);
   let uploaded = 0;
   for (const [index, file] of files.entries()) {

@@ -45,14 +45,19 @@ async function outageAt(found: ServerOptions): Promise<Outage> {
 /** Every file and every sandboxed frame has the origin "null", which the server cannot be told to allow. */
 function howToAllow(): string {
   if (location.protocol === "file:") {
-    return 'the server takes no page from a file; run "python3 -m http.server -b 127.0.0.1" in its folder, ' +
-      "and open it at http://localhost:8000";
+    return (
+      'the server takes no page from a file; run "python3 -m http.server -b 127.0.0.1" in its folder, ' +
+      "and open it at http://localhost:8000"
+    );
   }
   if (self.origin === "null") return "the server takes no sandboxed frame; open this page in a tab of its own";
   return `the server refuses this page; start it with --allow-origin ${location.origin}`;
 }
 
-/** Says how to get in, if the server is private and does not know the caller. A browser hides a socket's 401, so /health is asked. */
+/**
+ * Says how to get in, if the server is private and does not know the caller. A browser hides a socket's 401, so /health
+ * is asked.
+ */
 async function whyKeptOut(found: ServerOptions): Promise<string | undefined> {
   const server = address(found, "", "http");
   const limit = () => ({ signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
@@ -64,7 +69,8 @@ async function whyKeptOut(found: ServerOptions): Promise<string | undefined> {
   const own = await read(call(found, "/health", limit()));
   if (!own || own.instance) return undefined;
   if (found.key) return "the server is private, and does not accept this key";
-  if (!inPage()) return 'the server is private; give { key }, which is in the file keys/send of the cache folder that "aiui-claude-channel config" shows';
+  if (!inPage())
+    return 'the server is private; give { key }, which is in the file keys/send of the cache folder that "aiui-claude-channel config" shows';
   return howToPair(server);
 }
 
@@ -80,9 +86,13 @@ export function howToPair(server: string): string {
 async function probe(url: string, mode: RequestMode): Promise<Probe> {
   const done = new AbortController();
   let forbidden = false;
-  globalThis.addEventListener?.("securitypolicyviolation", ({ blockedURI, disposition }) => {
-    forbidden ||= disposition === "enforce" && url.startsWith(blockedURI);
-  }, { signal: done.signal });
+  globalThis.addEventListener?.(
+    "securitypolicyviolation",
+    ({ blockedURI, disposition }) => {
+      forbidden ||= disposition === "enforce" && url.startsWith(blockedURI);
+    },
+    { signal: done.signal },
+  );
   const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
   const response = await request(url, { mode, signal }).catch(() => undefined);
   await new Promise((resolve) => setTimeout(resolve)); // a violation is reported in a task of its own
@@ -106,7 +116,10 @@ async function orBrowserBlock(outage: Outage, url: string): Promise<Outage> {
     return { ...outage, cause: `${outage.cause}, or ${block}` };
   }
   const name = "loopback-network" as PermissionName;
-  const state = await navigator.permissions.query({ name }).then(({ state }) => state, () => undefined);
+  const state = await navigator.permissions.query({ name }).then(
+    ({ state }) => state,
+    () => undefined,
+  );
   if (state === "prompt") return orElse("the browser has not yet been told to allow this site local network access");
   if (state !== "denied") return outage;
   const advice = "allow local network access in the site's settings";

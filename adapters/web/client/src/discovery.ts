@@ -3,7 +3,10 @@
 import type { Outage } from "./outage";
 import { request } from "./request";
 
-/** Names the global symbol under which the plugin puts the URL to ask, or false where there is none to ask, as in a production build. */
+/**
+ * Names the global symbol under which the plugin puts the URL to ask, or false where there is none to ask, as in a
+ * production build.
+ */
 export const DISCOVERY_KEY = "aiui.discovery";
 
 export type Discovered = { url: string } | { error: string; unresponsive?: true };
@@ -21,7 +24,8 @@ export function discoveryOf(options: Addressed): string | false | undefined {
 export async function discover<Options extends Addressed>(options: Options): Promise<Options> {
   const discovery = discoveryOf(options);
   if (discovery === undefined) return options;
-  if (discovery === false) throw new Error("only a page on the development server finds its session by itself: give { url }");
+  if (discovery === false)
+    throw new Error("only a page on the development server finds its session by itself: give { url }");
   const found: Discovered | undefined = await request(discovery, { signal: AbortSignal.timeout(DISCOVERY_TIMEOUT_MS) })
     .then((response) => response.json())
     .catch(() => undefined);

@@ -33,7 +33,9 @@ export type Entry = {
 
 export const STOPPED_FIRST = "the server stopped before an answer came";
 
-/** Returns an entry as it is once its server has ended. A killed one cannot say so, and only its next run lists it so. */
+/**
+ * Returns an entry as it is once its server has ended. A killed one cannot say so, and only its next run lists it so.
+ */
 export function orphaned(known: Entry): Entry {
   const ended = (step: Step): Step => (step.state === "running" ? { ...step, state: "failed" } : step);
   const entry = known.work ? { ...known, work: { ...known.work, steps: known.work.steps.map(ended) } } : known;
@@ -54,7 +56,10 @@ export function withEntry(entries: readonly Entry[], entry: Entry, hasOlder: boo
   return place === 0 && hasOlder && entries.length > 0 ? entries : entries.toSpliced(place, 0, entry);
 }
 
-/** Returns fresh, but with the object from known for each entry that is unchanged, so that a view need not draw it again. */
+/**
+ * Returns fresh, but with the object from known for each entry that is unchanged, so that a view need not draw it
+ * again.
+ */
 export function keepingIdentity(fresh: readonly Entry[], known: readonly Entry[]): Entry[] {
   const knownById = new Map(known.map((entry) => [entry.id, entry]));
   return fresh.map((entry) => {

@@ -9,7 +9,11 @@ export class ChannelError extends Error {
   promptId: string | undefined;
   status: Status | undefined;
 
-  constructor(outcome: "not-sent" | "unknown" | "unanswered", message: string, prompt?: { promptId?: string; status?: Status }) {
+  constructor(
+    outcome: "not-sent" | "unknown" | "unanswered",
+    message: string,
+    prompt?: { promptId?: string; status?: Status },
+  ) {
     super(message);
     this.outcome = outcome;
     this.promptId = prompt?.promptId;

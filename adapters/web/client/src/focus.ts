@@ -1,4 +1,5 @@
-// When this tab last had the focus. A restart or a reload mostly comes while the user is in the terminal, and no tab has it.
+// When this tab last had the focus. A restart or a reload mostly comes while the user is in the terminal, and no tab
+// has it.
 
 import { inPage } from "./page";
 

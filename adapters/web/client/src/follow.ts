@@ -15,8 +15,8 @@ const LONGEST_SERVER_WAIT_MS = 86_400_000;
 const RETRY_MS = 200;
 
 /**
- * Resolves with the answer to a prompt that was sent earlier: before a reload, by another process, or to an earlier run of the server.
- * It first reports the progress so far. It rejects with a {@link ChannelError}, or the signal's reason.
+ * Resolves with the answer to a prompt that was sent earlier: before a reload, by another process, or to an earlier run
+ * of the server. It first reports the progress so far. It rejects with a {@link ChannelError}, or the signal's reason.
  */
 export async function follow(promptId: string, options: ServerOptions & FollowOptions = {}): Promise<string> {
   const progress = new Progress(options, promptId);
@@ -28,7 +28,11 @@ export async function follow(promptId: string, options: ServerOptions & FollowOp
 }
 
 /** Waits for what is left of the caller's time, which began at startedAt. It rejects only if the signal is aborted. */
-export async function awaitEnding(progress: Progress, options: ServerOptions & FollowOptions, startedAt: number): Promise<Ending> {
+export async function awaitEnding(
+  progress: Progress,
+  options: ServerOptions & FollowOptions,
+  startedAt: number,
+): Promise<Ending> {
   const { signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const path = `${pathOf(progress.promptId)}/updates`;
   const wanted = options.onStep ? "activity=true&work=true" : "activity=true";
@@ -38,12 +42,15 @@ export async function awaitEnding(progress: Progress, options: ServerOptions & F
     const overdue = AbortSignal.timeout(Math.ceil(leftMs) + CONNECT_TIMEOUT_MS);
     if (server) credentialOf(server); // it throws at a bad address or key, which no waiting would mend
     const limit = { signal: signal ? AbortSignal.any([signal, overdue]) : overdue };
-    const response = server && (await call(server, `${path}?${wanted}&timeoutMs=${leftMs}`, limit).catch(() => undefined));
+    const response =
+      server && (await call(server, `${path}?${wanted}&timeoutMs=${leftMs}`, limit).catch(() => undefined));
     const ending = response && (await readEnding(response, progress));
     signal?.throwIfAborted();
-    if (ending instanceof ChannelError) return progress.failure(ending.outcome, withWholeWait(ending.message, timeoutMs));
+    if (ending instanceof ChannelError)
+      return progress.failure(ending.outcome, withWholeWait(ending.message, timeoutMs));
     if (ending !== undefined) return ending;
-    if (overdue.aborted) return progress.failure("unanswered", `no answer after ${duration(timeoutMs)}, and the server is not responding`);
+    if (overdue.aborted)
+      return progress.failure("unanswered", `no answer after ${duration(timeoutMs)}, and the server is not responding`);
     if (!response) return progress.failure("unanswered", `the wait for the answer ended: ${await diagnose(options)}`);
     // The response was cut, as Node's fetch does after five silent minutes. The server may well be there still.
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
@@ -55,7 +62,10 @@ async function readEnding(response: Response, progress: Progress): Promise<Endin
   if (!response.ok) {
     const refusal = await response.json().catch(() => ({}));
     // A status that came earlier proves the delivery, even if this server does not know of it.
-    return progress.failure(progress.status ? "unanswered" : "unknown", refusal.error ?? `the server answered with status ${response.status}`);
+    return progress.failure(
+      progress.status ? "unanswered" : "unknown",
+      refusal.error ?? `the server answered with status ${response.status}`,
+    );
   }
   progress.expectReplay();
   try {

@@ -7,7 +7,9 @@ import { listen, notify } from "./listeners";
 import { runHasEnded, type Outage } from "./outage";
 import { call, type ServerOptions } from "./server";
 
-/** What a view shows. It never changes: each change makes a new one, in which unchanged entries are the same objects. */
+/**
+ * What a view shows. It never changes: each change makes a new one, in which unchanged entries are the same objects.
+ */
 export type HistorySnapshot = {
   connection: ConnectionState;
   /** How the connection was lost. It is unset while there is one, and during the first attempt. */
@@ -34,10 +36,18 @@ const LARGEST_PAGE = 500;
 const FETCH_TIMEOUT_MS = 10_000;
 const UNKNOWN: Activity = { state: "unknown" };
 
-/** A live copy of the newer part of the history, which catches up after each reconnection. A page of another origin sees only its own prompts. */
+/**
+ * A live copy of the newer part of the history, which catches up after each reconnection. A page of another origin sees
+ * only its own prompts.
+ */
 export class History {
   snapshot: HistorySnapshot = {
-    connection: "connecting", activity: UNKNOWN, entries: [], loaded: false, current: false, hasOlder: false,
+    connection: "connecting",
+    activity: UNKNOWN,
+    entries: [],
+    loaded: false,
+    current: false,
+    hasOlder: false,
   };
   #link: Link;
   #listeners = new Set<(snapshot: HistorySnapshot) => void>();
@@ -73,7 +83,10 @@ export class History {
     return listen(this.#listeners, listener);
   }
 
-  /** Fetches the page before the oldest entry, or tries again what failed. It does nothing while a fetch is under way or the server is away. */
+  /**
+   * Fetches the page before the oldest entry, or tries again what failed. It does nothing while a fetch is under way or
+   * the server is away.
+   */
   async loadOlder(): Promise<void> {
     if (this.#fetching || this.#link.state !== "open") return;
     if (!this.snapshot.current) return this.#catchUp();
@@ -81,7 +94,10 @@ export class History {
     await this.#load(async (signal) => {
       const page = await this.#fetchPage(PAGE_SIZE, this.snapshot.entries[0]?.id, signal);
       const held = new Set(this.snapshot.entries.map(({ id }) => id));
-      return { entries: [...page.filter(({ id }) => !held.has(id)), ...this.snapshot.entries], hasOlder: page.length > 0 };
+      return {
+        entries: [...page.filter(({ id }) => !held.has(id)), ...this.snapshot.entries],
+        hasOlder: page.length > 0,
+      };
     });
   }
 
@@ -90,14 +106,18 @@ export class History {
     this.#update({});
   }
 
-  /** Fetches again all that is held, since any of it may have changed or gone, with at most one large page of newer prompts. */
+  /**
+   * Fetches again all that is held, since any of it may have changed or gone, with at most one large page of newer
+   * prompts.
+   */
   #catchUp(): Promise<void> {
     const held = this.snapshot.entries;
     const wanted = held.length === 0 ? PAGE_SIZE : held.length + LARGEST_PAGE;
     return this.#load(async (signal) => {
       let entries: Entry[] = [];
       let hasOlder = true;
-      const enough = () => entries.length >= wanted || (entries.length >= PAGE_SIZE && entries.some(({ id }) => id === held[0].id));
+      const enough = () =>
+        entries.length >= wanted || (entries.length >= PAGE_SIZE && entries.some(({ id }) => id === held[0].id));
       while (hasOlder && !enough()) {
         const page = await this.#fetchPage(Math.min(held.length + PAGE_SIZE, LARGEST_PAGE), entries[0]?.id, signal);
         entries = [...page, ...entries];
@@ -127,7 +147,9 @@ export class History {
   /** Resolves with entries oldest first. */
   async #fetchPage(limit: number, before: string | undefined, signal: AbortSignal): Promise<Entry[]> {
     const query = new URLSearchParams({ limit: String(limit), ...(before && { before }) });
-    const response = await call(this.server, `/prompts?${query}`, { signal: AbortSignal.any([signal, AbortSignal.timeout(FETCH_TIMEOUT_MS)]) });
+    const response = await call(this.server, `/prompts?${query}`, {
+      signal: AbortSignal.any([signal, AbortSignal.timeout(FETCH_TIMEOUT_MS)]),
+    });
     const { ok, prompts, error } = await response.json();
     if (!ok) throw new Error(error);
     return prompts.reverse();

@@ -1,4 +1,5 @@
-// The client of aiui-claude-channel, for browsers and Node. Whatever this file exports is public, and keeps working in later releases.
+// The client of aiui-claude-channel, for browsers and Node. Whatever this file exports is public, and keeps working in
+// later releases.
 
 import { discover } from "./discovery";
 import { watchForCode, pair } from "./pairing";
@@ -23,5 +24,9 @@ export { agentToolkit, type Toolkit, type ToolkitMethods } from "./toolkit";
 export type { Tool } from "./tools";
 export { diff, receipt, stop, type ChangedFile, type Receipt, type Step, type StopState, type Work } from "./work";
 
-// A pairing code lasts a minute, and a page may make its first call much later. With no default server, the code waits for that call.
-if (watchForCode()) discover({}).then((found) => pair(address(found, "", "http"))).catch(() => {});
+// A pairing code lasts a minute, and a page may make its first call much later. With no default server, the code waits
+// for that call.
+if (watchForCode())
+  discover({})
+    .then((found) => pair(address(found, "", "http")))
+    .catch(() => {});

@@ -9,7 +9,10 @@ import { dialer, type Dial, type ServerOptions } from "./server";
 
 export type ConnectionState = "connecting" | "open" | "reconnecting" | "closed";
 
-/** How a socket ended. "unreachable": it was refused or closed. "unresponsive": the server took it and then said nothing, as when suspended. */
+/**
+ * How a socket ended. "unreachable": it was refused or closed. "unresponsive": the server took it and then said
+ * nothing, as when suspended.
+ */
 export type Fault = "unreachable" | "unresponsive";
 
 export type Connected = {
@@ -28,7 +31,9 @@ export type OfflineOptions = {
 export const reportOutage = ({ onOffline = warnInConsole }: OfflineOptions, outage: Outage) =>
   notify([onOffline], describeOutage(outage));
 
-/** What a link tells the protocol that runs on it. Events of a socket that the link has given up are never passed on. */
+/**
+ * What a link tells the protocol that runs on it. Events of a socket that the link has given up are never passed on.
+ */
 export type LinkOwner = {
   /** A socket has opened. The owner greets the server, and calls ready() once it is answered. */
   opened(): void;
@@ -74,7 +79,11 @@ export class Link {
   #dial: Dial | undefined;
 
   /** Where there can be no server, the link is closed from the start. */
-  constructor(private server: ServerOptions, path: string, private owner: LinkOwner) {
+  constructor(
+    private server: ServerOptions,
+    path: string,
+    private owner: LinkOwner,
+  ) {
     this.#dial = dialer(server, path);
     if (this.#dial) this.#connect();
     else this.state = "closed";
@@ -88,12 +97,15 @@ export class Link {
     this.#attempt = attempt;
     this.#timer = setTimeout(() => this.drop("unresponsive"), CONNECT_TIMEOUT_MS);
     if (!(dialled instanceof Promise)) return this.#use(dialled);
-    dialled.then((socket) => {
-      if (this.#attempt === attempt) this.#use(socket);
-      else socket.close(NORMAL_CLOSURE);
-    }, () => {
-      if (this.#attempt === attempt) this.drop("unreachable");
-    });
+    dialled.then(
+      (socket) => {
+        if (this.#attempt === attempt) this.#use(socket);
+        else socket.close(NORMAL_CLOSURE);
+      },
+      () => {
+        if (this.#attempt === attempt) this.drop("unreachable");
+      },
+    );
   }
 
   #use(socket: WebSocket) {
@@ -218,6 +230,7 @@ export class Link {
       },
       close: () => this.close(),
     };
-    return Object.defineProperty({ ...common, ...api }, "state", { enumerable: true, get: () => this.state }) as Api & Connected;
+    return Object.defineProperty({ ...common, ...api }, "state", { enumerable: true, get: () => this.state }) as Api &
+      Connected;
   }
 }

@@ -1,5 +1,8 @@
 /** Calls each listener. One that throws is reported, and stops neither the others nor the connection that called it. */
-export function notify<Args extends unknown[]>(listeners: Iterable<((...args: Args) => void) | undefined>, ...args: Args): void {
+export function notify<Args extends unknown[]>(
+  listeners: Iterable<((...args: Args) => void) | undefined>,
+  ...args: Args
+): void {
   for (const listener of [...listeners]) {
     try {
       listener?.(...args);

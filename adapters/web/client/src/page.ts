@@ -16,7 +16,10 @@ export const inPage = () => typeof document !== "undefined";
 
 export const thisTab = () => (inPage() ? { url: location.href, title: document.title } : undefined);
 
-/** Returns the page's URL, title and selection, cut short: an envelope's size is limited, and context must never cost the prompt. */
+/**
+ * Returns the page's URL, title and selection, cut short: an envelope's size is limited, and context must never cost
+ * the prompt.
+ */
 function pageContext(): PageContext {
   const selected = inPage() ? String(getSelection() ?? "") : "";
   const tab = thisTab();
@@ -29,7 +32,8 @@ function pageContext(): PageContext {
 /** Returns a prompt's context: `meta`, or else the page's own, with `context` laid over it. */
 export function promptContext({ meta, context }: { meta?: object; context?: PageContext }): PageContext {
   const unknown = Object.keys({ ...meta, ...context }).filter((key) => !CONTEXT_KEYS.some((known) => known === key));
-  if (unknown.length > 0) warnInConsole(`the model will not get ${unknown.join(", ")}: a page's context has only ${CONTEXT_KEYS.join(", ")}`);
+  if (unknown.length > 0)
+    warnInConsole(`the model will not get ${unknown.join(", ")}: a page's context has only ${CONTEXT_KEYS.join(", ")}`);
   const base: PageContext = meta ?? pageContext();
   return Object.fromEntries(CONTEXT_KEYS.map((key) => [key, { ...base[key], ...context?.[key] }]));
 }

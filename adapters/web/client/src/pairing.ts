@@ -1,4 +1,5 @@
-// A browser holds no key. `aiui-claude-channel open` puts a one-time code in a page's URL, which buys a token for that origin and that run of the server.
+// A browser holds no key. `aiui-claude-channel open` puts a one-time code in a page's URL, which buys a token for that
+// origin and that run of the server.
 
 import { request } from "./request";
 
@@ -52,13 +53,17 @@ export const watchForCode = () => shared().code !== undefined;
 /** If the page has a code, trades it with a server, and returns a promise of when that is over. It never rejects. */
 export function pair(server: string): Promise<void> | undefined {
   const { code, servers } = shared();
-  servers.set(server, code ? servers.get(server) ?? exchange(server, code) : undefined);
+  servers.set(server, code ? (servers.get(server) ?? exchange(server, code)) : undefined);
   return servers.get(server);
 }
 
 async function exchange(server: string, code: string) {
   const state = shared();
-  const response = await request(`${server}/pair`, { method: "POST", body: JSON.stringify({ code }), signal: AbortSignal.timeout(PAIR_TIMEOUT_MS) }).catch(() => undefined);
+  const response = await request(`${server}/pair`, {
+    method: "POST",
+    body: JSON.stringify({ code }),
+    signal: AbortSignal.timeout(PAIR_TIMEOUT_MS),
+  }).catch(() => undefined);
   const { token, error } = (await response?.json().catch(() => undefined)) ?? {};
   if (token) {
     setToken(server, token);

@@ -24,7 +24,10 @@ export type Ending = string | ChannelError;
 
 const STATUS_ORDER: (Status | undefined)[] = [undefined, "pending", "written", "seen", "answered"];
 
-/** What is known of one prompt. It takes the server's updates, from a socket or over HTTP, and tells the caller each thing once. */
+/**
+ * What is known of one prompt. It takes the server's updates, from a socket or over HTTP, and tells the caller each
+ * thing once.
+ */
 export class Progress {
   status: Status | undefined;
   #notesTold = 0;
@@ -32,7 +35,10 @@ export class Progress {
   #stepsTold = new Map<number, Step["state"]>();
   #options: FollowOptions;
 
-  constructor(options: FollowOptions, public promptId?: string) {
+  constructor(
+    options: FollowOptions,
+    public promptId?: string,
+  ) {
     this.#options = options;
   }
 
@@ -47,7 +53,8 @@ export class Progress {
     if (update.kind === "activity") notify([this.#options.onActivity], update.activity);
     else if (update.kind === "step") this.#step(update.step);
     else if (update.kind === "status") this.#advance(update.status);
-    else if (update.kind === "unanswered") return this.failure(update.status === "not-sent" ? "not-sent" : "unanswered", update.error);
+    else if (update.kind === "unanswered")
+      return this.failure(update.status === "not-sent" ? "not-sent" : "unanswered", update.error);
     else if (update.kind === "reply") return this.#reply(update.text, update.final, update.provisional);
     return undefined;
   }

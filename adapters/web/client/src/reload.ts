@@ -3,7 +3,9 @@
 
 import { stackFrames } from "./stack";
 
-/** Each kind is replaced apart, so a module that keeps its session across updates does not lose it by adding a listener. */
+/**
+ * Each kind is replaced apart, so a module that keeps its session across updates does not lose it by adding a listener.
+ */
 type Kind = "session" | "stream" | "tool" | "listener";
 
 /** What the newest run of a module has begun, for each kind and place of call. */

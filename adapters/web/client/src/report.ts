@@ -17,11 +17,17 @@ export function reportTool(reporters: Map<string, Reporter>): Tool {
   };
 }
 
-/** A reporter that throws, hangs or gives what cannot be sent gets an error under its own name, and costs the others nothing. */
+/**
+ * A reporter that throws, hangs or gives what cannot be sent gets an error under its own name, and costs the others
+ * nothing.
+ */
 async function runReporter([name, report]: [string, Reporter]): Promise<[string, unknown]> {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const overdue = new Promise((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`it gave no value in ${REPORTER_TIMEOUT_MS / 1000} s`)), REPORTER_TIMEOUT_MS);
+    timer = setTimeout(
+      () => reject(new Error(`it gave no value in ${REPORTER_TIMEOUT_MS / 1000} s`)),
+      REPORTER_TIMEOUT_MS,
+    );
   });
   try {
     const json = JSON.stringify(await Promise.race([report(), overdue])) ?? "null";

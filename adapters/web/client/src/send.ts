@@ -4,12 +4,13 @@ import { ChannelError } from "./errors";
 import type { ServerOptions } from "./server";
 import { Stream } from "./stream";
 
-export type SendOptions = ServerOptions & Pick<Delivery, "threadId" | "onUpload"> & {
-  /** The page's context: `{tab?, source?, selection?}`. By default there is none. */
-  meta?: object;
-  /** Gives up connecting, with the signal's reason. It does nothing once the server has answered. */
-  connectSignal?: AbortSignal;
-};
+export type SendOptions = ServerOptions &
+  Pick<Delivery, "threadId" | "onUpload"> & {
+    /** The page's context: `{tab?, source?, selection?}`. By default there is none. */
+    meta?: object;
+    /** Gives up connecting, with the signal's reason. It does nothing once the server has answered. */
+    connectSignal?: AbortSignal;
+  };
 
 /**
  * Sends a prompt that expects a reply, and resolves with its id without waiting for one. It is for the console and
@@ -25,7 +26,9 @@ export async function sendPrompt(text: string, blobs: readonly Blob[], options: 
     pushedId ??= push.promptId;
   };
   const stream = new Stream({ ...options, format: "attachments", replies: true, onPush });
-  const gaveUp = new Promise<never>((_, reject) => connectSignal?.addEventListener("abort", () => reject(connectSignal.reason), { signal: done.signal }));
+  const gaveUp = new Promise<never>((_, reject) =>
+    connectSignal?.addEventListener("abort", () => reject(connectSignal.reason), { signal: done.signal }),
+  );
   try {
     const greeting = await Promise.race([stream.firstGreeting, gaveUp]);
     if (!greeting.ok) throw new ChannelError("not-sent", greeting.error ?? (await stream.whyNotConnected()));

@@ -5,9 +5,14 @@ import { pair, tokenFor, watchForCode } from "./pairing";
 import { request, unwrappedWebSocket } from "./request";
 
 export type ServerOptions = {
-  /** The server. By default, this project's session under the Vite plugin, and otherwise the one that served this module. */
+  /**
+   * The server. By default, this project's session under the Vite plugin, and otherwise the one that served this
+   * module.
+   */
   url?: string | URL;
-  /** For a server under --private: a key, or a token. Leave it out in a page, which `aiui-claude-channel open` pairs. */
+  /**
+   * For a server under --private: a key, or a token. Leave it out in a page, which `aiui-claude-channel open` pairs.
+   */
   key?: string;
   /** For a Node that has no global WebSocket. */
   WebSocket?: new (url: string, protocols?: string[]) => any;
@@ -33,22 +38,33 @@ export function credentialOf(options: ServerOptions): string | undefined {
 /** A key that is read from its file ends in a line break. The platform's own error for a bad one would quote it. */
 function checkedKey({ key }: ServerOptions): string | undefined {
   const trimmed = String(key ?? "").trim();
-  if (!/^[\w.~+-]*$/.test(trimmed)) throw new TypeError("this is no key: give the text in the file keys/send, and not its path");
+  if (!/^[\w.~+-]*$/.test(trimmed))
+    throw new TypeError("this is no key: give the text in the file keys/send, and not its path");
   return trimmed || undefined;
 }
 
 /** Makes a request of one of the server's routes, with the key or the page's token. */
-export async function call(options: ServerOptions, path: string, init?: Omit<RequestInit, "headers">): Promise<Response> {
+export async function call(
+  options: ServerOptions,
+  path: string,
+  init?: Omit<RequestInit, "headers">,
+): Promise<Response> {
   const found = await discover(options);
   await pair(address(found, "", "http"));
   const credential = credentialOf(found);
-  return request(address(found, path, "http"), { ...init, headers: credential ? { Authorization: `Bearer ${credential}` } : {} });
+  return request(address(found, path, "http"), {
+    ...init,
+    headers: credential ? { Authorization: `Bearer ${credential}` } : {},
+  });
 }
 
 /** Opens a new socket. If the server has first to be found or paired with, it resolves with one, or rejects. */
 export type Dial = () => WebSocket | Promise<WebSocket>;
 
-/** Checks the options now, and returns how to dial a route. It returns nothing where there can be no server, as in a production build. */
+/**
+ * Checks the options now, and returns how to dial a route. It returns nothing where there can be no server, as in a
+ * production build.
+ */
 export function dialer(options: ServerOptions, path: string): Dial | undefined {
   const discovery = discoveryOf(options);
   if (discovery === false) return undefined;

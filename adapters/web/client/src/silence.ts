@@ -6,6 +6,8 @@ const SILENCE_MS = 2000;
 export async function isSilent(options: ServerOptions): Promise<boolean> {
   const signal = AbortSignal.timeout(SILENCE_MS);
   // The slow request meets any other failure itself.
-  return call(options, "/health", { signal })
-    .then(() => false, (error) => signal.aborted || error.kind === "suspended");
+  return call(options, "/health", { signal }).then(
+    () => false,
+    (error) => signal.aborted || error.kind === "suspended",
+  );
 }

@@ -30,10 +30,15 @@ export class Slots {
   }
 
   all(): Record<string, any> {
-    return Object.fromEntries([...this.#confirmed.keys(), ...this.#unconfirmed.keys()].map((slot) => [slot, this.get(slot)]));
+    return Object.fromEntries(
+      [...this.#confirmed.keys(), ...this.#unconfirmed.keys()].map((slot) => [slot, this.get(slot)]),
+    );
   }
 
-  /** Records this view's write. Of writes that were not sent, only the last is kept, since no echo will come for the others. */
+  /**
+   * Records this view's write. Of writes that were not sent, only the last is kept, since no echo will come for the
+   * others.
+   */
   write(slot: string, json: string, sent: boolean, onSettled?: OnSettled) {
     const writes = [...(this.#unconfirmed.get(slot) ?? []), { json, waiting: onSettled ? [onSettled] : [] }];
     this.#change(slot, () => this.#unconfirmed.set(slot, sent ? writes : [lastOf(writes)]));
@@ -58,7 +63,10 @@ export class Slots {
     notify(refused?.waiting ?? [], refusal);
   }
 
-  /** Returns what to send to a hub that this view has just joined: the slots that a restart has cost it, and the last of each slot's unconfirmed writes. */
+  /**
+   * Returns what to send to a hub that this view has just joined: the slots that a restart has cost it, and the last of
+   * each slot's unconfirmed writes.
+   */
   rejoin(hubState: Record<string, unknown>): SlotWrite[] {
     const toSend: SlotWrite[] = [];
     for (const [slot, json] of this.#confirmed) {

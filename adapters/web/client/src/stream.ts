@@ -59,7 +59,10 @@ export class Stream {
   #server: ServerOptions;
 
   /** With `activity`, the pushes also tell what Claude is doing. */
-  constructor(options: ServerOptions & StreamOptions<any> & { activity?: boolean }, onLost?: (closeCode?: number) => void) {
+  constructor(
+    options: ServerOptions & StreamOptions<any> & { activity?: boolean },
+    onLost?: (closeCode?: number) => void,
+  ) {
     const { format = "text-concat", meta, replies, activity, work, onPush } = options;
     this.#server = options;
     this.codec = options.codec ?? (format === "screenshots" || format === "attachments" ? rawCodec : jsonCodec);
@@ -92,7 +95,9 @@ export class Stream {
   }
 
   async #greet(hello: object) {
-    const greeting: (Reply & { instance?: string }) | undefined = await this.exchange(frame({ kind: "hello", ...hello }));
+    const greeting: (Reply & { instance?: string }) | undefined = await this.exchange(
+      frame({ kind: "hello", ...hello }),
+    );
     if (!greeting) return;
     this.instance = greeting.instance ?? randomId();
     if (greeting.ok) this.link.ready();

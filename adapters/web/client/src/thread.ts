@@ -14,7 +14,10 @@ export type Thread<Payload> = {
   finish: (payload?: Payload, options?: { chunk?: Chunk; idempotencyKey?: string }) => Promise<Reply>;
 };
 
-/** A frame that has been written or refused. The reply is wrapped so that awaiting the write does not also await the reply. */
+/**
+ * A frame that has been written or refused. The reply is wrapped so that awaiting the write does not also await the
+ * reply.
+ */
 type Written = { reply: Reply | Promise<Reply> };
 
 export function openThread(stream: Stream, threadId = randomId()): Thread<any> {
@@ -34,7 +37,12 @@ export function openThread(stream: Stream, threadId = randomId()): Thread<any> {
 
   function connectionEnded(fin: boolean): Reply {
     if (!fin) return failed("the connection ended");
-    return { ok: false, threadId, unknown: true, error: "the connection ended, and it is not known whether the prompt was delivered" };
+    return {
+      ok: false,
+      threadId,
+      unknown: true,
+      error: "the connection ended, and it is not known whether the prompt was delivered",
+    };
   }
 
   async function write(encoding: Promise<Frame>, fin: boolean): Promise<Written> {
@@ -42,7 +50,8 @@ export function openThread(stream: Stream, threadId = randomId()): Thread<any> {
     if (failure) return { reply: failed(`not sent, since an earlier frame failed: ${failure}`) };
     if (!socket && (await link.whenOpen())) socket = link.socket;
     if (!socket) return { reply: failed("not sent: there is no connection to the server") };
-    if (socket !== link.socket || !isOpen(socket)) return { reply: failed("not sent: the thread's connection has ended") };
+    if (socket !== link.socket || !isOpen(socket))
+      return { reply: failed("not sent: the thread's connection has ended") };
     return { reply: stream.exchange(message).then((reply) => reply ?? connectionEnded(fin)) };
   }
 
@@ -56,7 +65,12 @@ export function openThread(stream: Stream, threadId = randomId()): Thread<any> {
     const encoding = encodeFrame({ kind: "data", threadId, ...envelope }, payload, stream.codec);
     encoding.catch(() => {}); // write reports it, in its turn
     const writing = (envelope.fin ? allReplied : allWritten).then(() => write(encoding, envelope.fin));
-    const reply = writing.then((written) => written.reply, (error) => failed(`not sent: ${messageOf(error)}`)).then(record);
+    const reply = writing
+      .then(
+        (written) => written.reply,
+        (error) => failed(`not sent: ${messageOf(error)}`),
+      )
+      .then(record);
     // After a payload that could not be encoded, the next frame waits until that failure is recorded.
     allWritten = writing.catch(() => reply);
     allReplied = Promise.all([allReplied, reply]).then(() => {});

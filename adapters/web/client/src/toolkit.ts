@@ -16,17 +16,21 @@ export type ToolkitMethods = {
   unregisterTool: (name: string) => void;
   /** Adds a value to the result of the automatic tool `report`. Returns a function that removes it. */
   registerReporter: (name: string, report: () => unknown) => () => void;
-  /** Also offers the tools of `document.modelContext`, now and as they change. Resolves with false in a browser that has none. */
+  /**
+   * Also offers the tools of `document.modelContext`, now and as they change. Resolves with false in a browser that has
+   * none.
+   */
   bridgeWebMCP: () => Promise<boolean>;
 };
 
 export type Toolkit = Connected & ToolkitMethods;
 
-type ToolkitOptions = ServerOptions & OfflineOptions & {
-  source?: { root: string };
-  /** Gets the server's refusals, which by default go to console.warn. */
-  onError?: (message: string) => void;
-};
+type ToolkitOptions = ServerOptions &
+  OfflineOptions & {
+    source?: { root: string };
+    /** Gets the server's refusals, which by default go to console.warn. */
+    onError?: (message: string) => void;
+  };
 
 /** This page's toolkits, by server and namespace. */
 const toolkits = new Map<string, Toolkit>();
@@ -76,7 +80,11 @@ function connectToolkit(ns: string, options: ToolkitOptions): Toolkit {
   }
 
   function declare() {
-    const declared = [...offered().values()].map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+    const declared = [...offered().values()].map(({ name, description, inputSchema }) => ({
+      name,
+      description,
+      inputSchema,
+    }));
     link.send({ type: "register", ns, url: thisTab()?.url, tab: thisTab(), source: options.source, tools: declared });
   }
 
@@ -140,16 +148,18 @@ function connectToolkit(ns: string, options: ToolkitOptions): Toolkit {
   }
   return link.expose<ToolkitMethods & Pick<Connected, "close">>({
     registerTool(tool) {
-      if (typeof tool?.name !== "string" || !tool.name || typeof tool.run !== "function") throw new TypeError("a tool needs a name and a run function");
+      if (typeof tool?.name !== "string" || !tool.name || typeof tool.run !== "function")
+        throw new TypeError("a tool needs a name and a run function");
       JSON.stringify(tool.inputSchema); // a circular schema throws here, at its author
       return register(tools, tool.name, tool);
     },
     unregisterTool: (name) => unregister(tools, name),
     registerReporter: (name, report) => register(reporters, name, report),
-    bridgeWebMCP: () => watchWebMCP(closed.signal, (found) => {
-      bridged = found;
-      declareSoon();
-    }),
+    bridgeWebMCP: () =>
+      watchWebMCP(closed.signal, (found) => {
+        bridged = found;
+        declareSoon();
+      }),
     close() {
       closed.abort();
       link.close();

@@ -25,7 +25,8 @@ export class Handover {
 export async function encodeResult(value: unknown): Promise<{ value: unknown } | { content: unknown[] }> {
   if (value instanceof Content) return { content: value.blocks };
   if (!(value instanceof Blob)) return { value };
-  if (!value.type.startsWith("image/")) throw new TypeError(`a tool can return a Blob only of an image, not of "${value.type}"`);
+  if (!value.type.startsWith("image/"))
+    throw new TypeError(`a tool can return a Blob only of an image, not of "${value.type}"`);
   return { content: [{ type: "image", data: await toBase64(value), mimeType: value.type }] };
 }
 
@@ -40,7 +41,9 @@ async function toBase64(blob: Blob): Promise<string> {
 /** An error keeps its own fields, if they can be sent. */
 export function encodeError(error: unknown): unknown {
   try {
-    return JSON.parse(JSON.stringify(error instanceof Error ? { ...error, name: error.name, message: error.message } : error));
+    return JSON.parse(
+      JSON.stringify(error instanceof Error ? { ...error, name: error.name, message: error.message } : error),
+    );
   } catch {
     return messageOf(error);
   }

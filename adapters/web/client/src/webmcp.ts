@@ -3,7 +3,10 @@ import { Content, type Tool } from "./tools";
 
 const MCP_RESULT_KEYS = ["content", "isError", "structuredContent", "_meta"];
 
-/** Passes the tools of `document.modelContext` to onTools, now and as they change. Resolves with false in a browser that has none. */
+/**
+ * Passes the tools of `document.modelContext` to onTools, now and as they change. Resolves with false in a browser that
+ * has none.
+ */
 export async function watchWebMCP(closed: AbortSignal, onTools: (tools: Tool[]) => void): Promise<boolean> {
   const context = inPage() ? (document as any).modelContext : undefined;
   if (typeof context?.getTools !== "function") return false;
@@ -31,7 +34,9 @@ function resultOf(given: unknown): unknown {
 
 /** A page's own data may have a field named content too, so the whole shape must fit. */
 function isMCPResult(value: any): value is { content: unknown[]; isError?: boolean } {
-  const isBlock = (block: any) => (block?.type === "text" && typeof block.text === "string") || (block?.type === "image" && block.data && block.mimeType);
+  const isBlock = (block: any) =>
+    (block?.type === "text" && typeof block.text === "string") ||
+    (block?.type === "image" && block.data && block.mimeType);
   if (!Array.isArray(value?.content) || !Object.keys(value).every((key) => MCP_RESULT_KEYS.includes(key))) return false;
   return value.isError === true || (value.content.length > 0 && value.content.every(isBlock));
 }

@@ -2,7 +2,17 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { History } from "../../client/src/history";
 import type { Session } from "../../client/src/session";
-import { ActivityLine, Composer, connectionStatus, Icon, RecorderButton, useStore, type Draft, type LogSubject, type Outbox } from "../../ui";
+import {
+  ActivityLine,
+  Composer,
+  connectionStatus,
+  Icon,
+  RecorderButton,
+  useStore,
+  type Draft,
+  type LogSubject,
+  type Outbox,
+} from "../../ui";
 import Conversation from "../../ui/Conversation";
 import { record } from "../../ui/microphone";
 import { Approvals } from "./approvals/Approvals";
@@ -40,28 +50,57 @@ export function App({ history, outbox, draft, session }: AppProps) {
     setPanel(undefined);
     // In a narrow window the opener is hidden until the panel has gone.
     requestAnimationFrame(() => {
-      if (opener.current instanceof HTMLElement && opener.current.isConnected) opener.current.focus({ preventScroll: true });
+      if (opener.current instanceof HTMLElement && opener.current.isConnected)
+        opener.current.focus({ preventScroll: true });
       else draft.focus();
     });
   }
   const panelButton = (name: Panel["name"], icon: "page" | "log") => (
-    <button type="button" class="tool" aria-expanded={panel?.name === name} onClick={() => (panel?.name === name ? close() : open({ name }))}>
-      <Icon name={icon} /><span class="label">{name}</span>
+    <button
+      type="button"
+      class="tool"
+      aria-expanded={panel?.name === name}
+      onClick={() => (panel?.name === name ? close() : open({ name }))}
+    >
+      <Icon name={icon} />
+      <span class="label">{name}</span>
     </button>
   );
 
   // These two follow their own stores, so they need not be drawn again with the rest.
-  const conversation = useMemo(() => (
-    <Conversation history={history} outbox={outbox} draft={draft} self="console" stored={storedFiles} onShowLog={(subject) => open({ name: "Log", subject })}>
-      <Welcome />
-    </Conversation>
-  ), []);
-  const composer = useMemo(() => (
-    <Composer draft={draft} server={server} fileTarget={document.documentElement} onSend={(prompt) => outbox.send(prompt)}>
-      <CaptureButton draft={draft} />
-      <RecorderButton draft={draft} purpose="attachment" start={() => record(draft, "attachment", (file) => draft.attach([file]))} />
-    </Composer>
-  ), []);
+  const conversation = useMemo(
+    () => (
+      <Conversation
+        history={history}
+        outbox={outbox}
+        draft={draft}
+        self="console"
+        stored={storedFiles}
+        onShowLog={(subject) => open({ name: "Log", subject })}
+      >
+        <Welcome />
+      </Conversation>
+    ),
+    [],
+  );
+  const composer = useMemo(
+    () => (
+      <Composer
+        draft={draft}
+        server={server}
+        fileTarget={document.documentElement}
+        onSend={(prompt) => outbox.send(prompt)}
+      >
+        <CaptureButton draft={draft} />
+        <RecorderButton
+          draft={draft}
+          purpose="attachment"
+          start={() => record(draft, "attachment", (file) => draft.attach([file]))}
+        />
+      </Composer>
+    ),
+    [],
+  );
 
   // A browser allows a server six connections, so a hidden console holds none for its panels.
   const live = connection === "open" && visible;
@@ -79,14 +118,25 @@ export function App({ history, outbox, draft, session }: AppProps) {
         {conversation}
         <div class="dock">
           <Banner status={status} debug={health?.debug} />
-          {mayApprove ? <Approvals key={instance} activity={activity} draft={draft} /> : !outage && <ActivityLine activity={activity} />}
+          {mayApprove ? (
+            <Approvals key={instance} activity={activity} draft={draft} />
+          ) : (
+            !outage && <ActivityLine activity={activity} />
+          )}
           {composer}
         </div>
       </main>
       {panel && (
         <SidePanel panel={panel} onClose={close}>
-          {panel.name === "Pages" ? <PagesPanel session={session} live={live} /> : (
-            <LogPanel key={JSON.stringify(panel.subject)} subject={panel.subject} live={live} onShowAll={() => setPanel({ name: "Log" })} />
+          {panel.name === "Pages" ? (
+            <PagesPanel session={session} live={live} />
+          ) : (
+            <LogPanel
+              key={JSON.stringify(panel.subject)}
+              subject={panel.subject}
+              live={live}
+              onShowAll={() => setPanel({ name: "Log" })}
+            />
           )}
         </SidePanel>
       )}
@@ -105,7 +155,9 @@ function SidePanel({ panel, onClose, children }: { panel: Panel; onClose: () => 
     <aside ref={element} aria-label={panel.name} tabIndex={-1} onKeyDown={onKeyDown}>
       <div class="heading">
         <h2>{panel.name}</h2>
-        <button type="button" class="tool" aria-label="Close" onClick={onClose}><Icon name="close" /></button>
+        <button type="button" class="tool" aria-label="Close" onClick={onClose}>
+          <Icon name="close" />
+        </button>
       </div>
       {children}
     </aside>
@@ -116,8 +168,13 @@ function Welcome() {
   return (
     <div class="welcome">
       <h2>Ask your Claude Code session</h2>
-      <p>Write below, paste or drop files, or capture the screen. Prompts from this project's pages and scripts appear here too.</p>
-      <p><code>make test | aiui-claude-channel quick "Fix it"</code></p>
+      <p>
+        Write below, paste or drop files, or capture the screen. Prompts from this project's pages and scripts appear
+        here too.
+      </p>
+      <p>
+        <code>make test | aiui-claude-channel quick "Fix it"</code>
+      </p>
     </div>
   );
 }

@@ -14,8 +14,11 @@ export function Bookmarklet() {
     <section>
       <h3>Overlay</h3>
       <p class="detail">
-        To point at a page and ask, drag <a href={`javascript:${encodeURIComponent(SCRIPT)}`} onClick={(event) => event.preventDefault()}>Ask Claude</a> to
-        your bookmarks, and click it on that page. It lasts until the page is reloaded.
+        To point at a page and ask, drag{" "}
+        <a href={`javascript:${encodeURIComponent(SCRIPT)}`} onClick={(event) => event.preventDefault()}>
+          Ask Claude
+        </a>{" "}
+        to your bookmarks, and click it on that page. It lasts until the page is reloaded.
       </p>
     </section>
   );

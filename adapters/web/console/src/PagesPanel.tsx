@@ -18,16 +18,30 @@ export function PagesPanel({ session, live }: { session: Session; live: boolean 
   useLayoutEffect(() => session.onSlots(setSlots), []);
   const registrations = useRegistrations(live);
 
-  const tabs = peers.filter(({ clientId }) => clientId !== session.clientId())
-    .map(({ clientId, label, tab, role, url }) => ({ title: String(label || tab?.title || clientId), badge: role, detail: url }));
-  const offered = registrations.flatMap(({ ns, tools }) => tools.map(({ name, description }) => ({ title: name, badge: ns, detail: description })));
+  const tabs = peers
+    .filter(({ clientId }) => clientId !== session.clientId())
+    .map(({ clientId, label, tab, role, url }) => ({
+      title: String(label || tab?.title || clientId),
+      badge: role,
+      detail: url,
+    }));
+  const offered = registrations.flatMap(({ ns, tools }) =>
+    tools.map(({ name, description }) => ({ title: name, badge: ns, detail: description })),
+  );
   // Several tabs of one app offer the same tools.
   const tools = [...new Map(offered.map((tool) => [JSON.stringify([tool.badge, tool.title]), tool])).values()];
   return (
     <div class="pages" tabIndex={0} role="group" aria-label="Tabs, tools and slots">
-      <Section title="Tabs" items={tabs}>No tabs. A page joins with <code>connectSession()</code>.</Section>
-      <Section title="Page tools" items={tools}>No tools. A page offers them with <code>agentToolkit()</code>.</Section>
-      <Section title="Slots" items={Object.entries(slots).map(([title, value]) => ({ title, detail: JSON.stringify(value) }))}>
+      <Section title="Tabs" items={tabs}>
+        No tabs. A page joins with <code>connectSession()</code>.
+      </Section>
+      <Section title="Page tools" items={tools}>
+        No tools. A page offers them with <code>agentToolkit()</code>.
+      </Section>
+      <Section
+        title="Slots"
+        items={Object.entries(slots).map(([title, value]) => ({ title, detail: JSON.stringify(value) }))}
+      >
         No shared state. A page writes it with <code>session.set()</code>.
       </Section>
       <Bookmarklet />
@@ -40,7 +54,15 @@ function Section({ title, items, children }: { title: string; items: Item[]; chi
   return (
     <section>
       <h3>{title}</h3>
-      {items.length === 0 ? <p class="detail">{children}</p> : <ul>{items.map((item) => <ItemView {...item} />)}</ul>}
+      {items.length === 0 ? (
+        <p class="detail">{children}</p>
+      ) : (
+        <ul>
+          {items.map((item) => (
+            <ItemView {...item} />
+          ))}
+        </ul>
+      )}
     </section>
   );
 }

@@ -6,7 +6,12 @@ export function CaptureButton({ draft }: { draft: Draft }) {
     draft.focus();
   });
   if (!navigator.mediaDevices?.getDisplayMedia) return null;
-  return <button type="button" class="tool" title="Attach a picture of the screen" onClick={capture}><Icon name="screen" /><span class="label">Capture</span></button>;
+  return (
+    <button type="button" class="tool" title="Attach a picture of the screen" onClick={capture}>
+      <Icon name="screen" />
+      <span class="label">Capture</span>
+    </button>
+  );
 }
 
 /** Takes one frame of the screen, window or tab that the user picks. */

@@ -41,10 +41,20 @@ async function dropEndedToken() {
 }
 
 export function ConnectionStatus({ status: { tone, words } }: { status: Status }) {
-  return <p class="connection" role="status" data-tone={tone}><span class="dot" />{words}</p>;
+  return (
+    <p class="connection" role="status" data-tone={tone}>
+      <span class="dot" />
+      {words}
+    </p>
+  );
 }
 
 export function Banner({ status: { outage }, debug }: { status: Status; debug?: boolean }) {
   const message = outage ? (ADVICE[outage.kind] ?? sentence(outage.cause)) : debug && DEBUG;
-  return message ? <p class="problem warning banner" role="alert"><Icon name="warning" />{message}</p> : null;
+  return message ? (
+    <p class="problem warning banner" role="alert">
+      <Icon name="warning" />
+      {message}
+    </p>
+  ) : null;
 }

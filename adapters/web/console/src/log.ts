@@ -13,7 +13,10 @@ type Log = { lines: readonly LogLine[]; refusal?: string };
 
 const KEPT_LINES = 1000;
 
-/** Returns the recent lines, or a subject's whole story, and keeps that up to date while live. It returns nothing until the server has answered. */
+/**
+ * Returns the recent lines, or a subject's whole story, and keeps that up to date while live. It returns nothing until
+ * the server has answered.
+ */
 export function useLog(subject: LogSubject | undefined, live: boolean): Log | undefined {
   const [log, setLog] = useState<Log>();
   useEffect(() => {
@@ -39,7 +42,10 @@ async function read(url: string, signal: AbortSignal, onLog: (log: Log) => void)
   return log;
 }
 
-/** The server finds a story in all its logs, but does not follow it. So it is asked again whenever the live log mentions the subject. */
+/**
+ * The server finds a story in all its logs, but does not follow it. So it is asked again whenever the live log mentions
+ * the subject.
+ */
 async function followStory(subject: LogSubject, signal: AbortSignal, onLog: (log: Log) => void) {
   const [[field, id]] = Object.entries(subject);
   const search = async () => onLog(await read(logUrl(subject), signal, () => {}));

@@ -14,4 +14,10 @@ const session = connectSession({ ...server, role: "console", label: "Console" })
 
 await Markdown.load(); // the conversation is scrolled by the height of its answers
 draft.focus();
-mount(document.body, <App history={history} outbox={outbox} draft={draft} session={session} />, page, panels, approvals);
+mount(
+  document.body,
+  <App history={history} outbox={outbox} draft={draft} session={session} />,
+  page,
+  panels,
+  approvals,
+);

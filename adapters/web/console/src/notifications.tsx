@@ -30,7 +30,8 @@ export function NotifyButton({ history, project, visible, draft }: NotifyProps) 
   const title = "Notify me of answers and permission requests while this tab is hidden";
   return (
     <button type="button" class="tool" aria-pressed={on} title={title} onClick={toggle}>
-      <Icon name={on ? "bell" : "bellOff"} /><span class="label">Notify</span>
+      <Icon name={on ? "bell" : "bellOff"} />
+      <span class="label">Notify</span>
     </button>
   );
 }

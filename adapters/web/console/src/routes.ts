@@ -11,10 +11,12 @@ const TIMEOUT_MS = 5000;
 export const server = { url: location.origin };
 
 export const fileUrl = (promptId: string, index: number) => `/console/files/${encodeURIComponent(promptId)}/${index}`;
-export const logUrl = (subject?: LogSubject) => (subject ? `/console/log/search?${new URLSearchParams(subject)}` : "/console/log");
+export const logUrl = (subject?: LogSubject) =>
+  subject ? `/console/log/search?${new URLSearchParams(subject)}` : "/console/log";
 
 export const fetchHealth = () => fetchJSON<Health>("/health");
-export const fetchRegistrations = async () => (await fetchJSON<{ registrations: Registration[] }>("/console/tools"))?.registrations;
+export const fetchRegistrations = async () =>
+  (await fetchJSON<{ registrations: Registration[] }>("/console/tools"))?.registrations;
 
 /** Resolves with nothing while the server is away, which the banner says. */
 async function fetchJSON<Body>(path: string): Promise<Body | undefined> {

@@ -22,10 +22,17 @@ async function fetchFile(url: string): Promise<Blob | undefined> {
 
 /** An element's own request cannot carry a token, so a paired console fetches each file itself. */
 function StoredFileView(props: FileProps) {
-  return credentialOf(server) ? <FetchedFile {...props} /> : <SentFile {...props.file} url={fileUrl(props.promptId, props.index)} />;
+  return credentialOf(server) ? (
+    <FetchedFile {...props} />
+  ) : (
+    <SentFile {...props.file} url={fileUrl(props.promptId, props.index)} />
+  );
 }
 
-/** A picture is fetched at once, and any other file when it is asked for. The blob has the server's type, which is never an active one. */
+/**
+ * A picture is fetched at once, and any other file when it is asked for. The blob has the server's type, which is never
+ * an active one.
+ */
 function FetchedFile({ promptId, index, file }: FileProps) {
   const { name, type } = file;
   const [url, setUrl] = useState<string>();
@@ -41,15 +48,23 @@ function FetchedFile({ promptId, index, file }: FileProps) {
     if (!content) return;
     const href = URL.createObjectURL(content);
     setUrl(href);
-    if (!isPicture(type) && !isPlayable(type)) Object.assign(document.createElement("a"), { href, download: name }).click();
+    if (!isPicture(type) && !isPlayable(type))
+      Object.assign(document.createElement("a"), { href, download: name }).click();
   }
 
   if (url) return <SentFile {...file} url={url} />;
-  if (isPicture(type) && !failed) return <li class="picture"><div class="loading" /></li>;
+  if (isPicture(type) && !failed)
+    return (
+      <li class="picture">
+        <div class="loading" />
+      </li>
+    );
   return (
     <li class="chip">
       <Icon name="file" />
-      <button type="button" class="name" onClick={actOnce(load)}>{name}</button>
+      <button type="button" class="name" onClick={actOnce(load)}>
+        {name}
+      </button>
       {failed && <span class="detail">cannot be fetched</span>}
     </li>
   );

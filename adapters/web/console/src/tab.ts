@@ -24,7 +24,9 @@ export function useTitle(history: History, project: string | undefined, visible:
     return watchEndings(history, ({ id, unanswered }) => setEndings((known) => new Map(known).set(id, !unanswered)));
   }, [visible]);
 
-  const title = [news(history.snapshot.activity, [...endings.values()]), project, "aiui console"].filter(Boolean).join(" · ");
+  const title = [news(history.snapshot.activity, [...endings.values()]), project, "aiui console"]
+    .filter(Boolean)
+    .join(" · ");
   // A plain effect waits for a frame, which a hidden tab does not get.
   useLayoutEffect(() => {
     document.title = title;

@@ -25,10 +25,18 @@ export function Changes({ work, onUndo, ...source }: Source & { work: Work; onUn
   return (
     <div class="changes" role="group" aria-label="Changed files">
       <p class="tally">
-        {omittedFiles ? "More than " : ""}{counted(files.length, "file")} changed
-        <Action onAct={onUndo}><Icon name="undo" />Ask to undo</Action>
+        {omittedFiles ? "More than " : ""}
+        {counted(files.length, "file")} changed
+        <Action onAct={onUndo}>
+          <Icon name="undo" />
+          Ask to undo
+        </Action>
       </p>
-      <ul>{shown.map((file) => <FileRow key={file.path} file={file} {...source} />)}</ul>
+      <ul>
+        {shown.map((file) => (
+          <FileRow key={file.path} file={file} {...source} />
+        ))}
+      </ul>
       {files.length > FOLDED_FILES && (
         <button type="button" class="action" aria-expanded={all} onClick={() => setAll(!all)}>
           {all ? "Show fewer" : `Show ${files.length - FOLDED_FILES} more`}
@@ -46,14 +54,28 @@ function FileRow({ file, ...source }: Source & { file: ChangedFile }) {
     <li>
       <button type="button" class="file" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
         <Icon name="fold" />
-        <bdi>{path.split(/(?<=\/)/).map((part) => <>{part}<wbr /></>)}</bdi>{" "}
+        <bdi>
+          {path.split(/(?<=\/)/).map((part) => (
+            <>
+              {part}
+              <wbr />
+            </>
+          ))}
+        </bdi>{" "}
         {(added ?? removed) !== undefined && (
-          <span class="counts"><ins>+{added ?? 0}</ins> <del>−{removed ?? 0}</del></span>
+          <span class="counts">
+            <ins>+{added ?? 0}</ins> <del>−{removed ?? 0}</del>
+          </span>
         )}
       </button>
-      {unfolded && (hidden
-        ? <p ref={reveal} class="detail">Its content is not kept: it is outside the project, or named like a secret.</p>
-        : <FileDiff file={file} {...source} />)}
+      {unfolded &&
+        (hidden ? (
+          <p ref={reveal} class="detail">
+            Its content is not kept: it is outside the project, or named like a secret.
+          </p>
+        ) : (
+          <FileDiff file={file} {...source} />
+        ))}
     </li>
   );
 }

@@ -21,7 +21,9 @@ export default function FileDiff(props: { promptId: string; server: ServerOption
   const [drawn, setDrawn] = useState(LINES_AT_A_TIME);
   useEffect(() => {
     let wanted = true;
-    void diff(promptId, { ...server, file: path }).then(parse, messageOf).then((got) => wanted && setFetched(got));
+    void diff(promptId, { ...server, file: path })
+      .then(parse, messageOf)
+      .then((got) => wanted && setFetched(got));
     return () => {
       wanted = false;
     };
@@ -30,7 +32,11 @@ export default function FileDiff(props: { promptId: string; server: ServerOption
   if (fetched === undefined) return <p class="detail">Loading…</p>;
   if (typeof fetched === "string") {
     const retry = <Action onAct={() => setTries(tries + 1)}>Try again</Action>;
-    return <p class="detail" role="alert">{sentence(`The diff could not be loaded: ${fetched}`)} {retry}</p>;
+    return (
+      <p class="detail" role="alert">
+        {sentence(`The diff could not be loaded: ${fetched}`)} {retry}
+      </p>
+    );
   }
   const { notes, lines } = fetched;
   return (
@@ -41,7 +47,9 @@ export default function FileDiff(props: { promptId: string; server: ServerOption
           Show more of the {counted(lines.length - drawn, "line")} left
         </button>
       )}
-      {notes.map((note) => <p class="detail">{sentence(note)}</p>)}
+      {notes.map((note) => (
+        <p class="detail">{sentence(note)}</p>
+      ))}
       {lines.length + notes.length === 0 && <p class="detail">Claude Code reported no changed lines for it.</p>}
     </div>
   );

@@ -9,8 +9,12 @@ const MARKS = { running: <span class="dot" />, done: <Icon name="check" />, fail
 export function StepLine({ step: { tool, summary, state } }: { step: Step }) {
   return (
     <p class="step" data-state={state}>
-      <span class="outcome" role="img" aria-label={state} title={state}>{MARKS[state]}</span>
-      <span><b>{tool}</b> {summary && <bdi>{summary}</bdi>}</span>
+      <span class="outcome" role="img" aria-label={state} title={state}>
+        {MARKS[state]}
+      </span>
+      <span>
+        <b>{tool}</b> {summary && <bdi>{summary}</bdi>}
+      </span>
     </p>
   );
 }
@@ -31,7 +35,13 @@ export function FoldedSteps({ work, current }: { work: Work; current?: Step }) {
       </button>
       {unfolded && (
         <div ref={reveal}>
-          <ol>{steps.map((step) => <li key={step.index}><StepLine step={step} /></li>)}</ol>
+          <ol>
+            {steps.map((step) => (
+              <li key={step.index}>
+                <StepLine step={step} />
+              </li>
+            ))}
+          </ol>
           {omittedSteps > 0 && <p class="detail">Left out of this list: {counted(omittedSteps, "step")}.</p>}
         </div>
       )}

@@ -32,14 +32,20 @@ export function Work({ entry, history, draft }: { entry: Entry; history: History
           {open && button}
         </Live>
       )}
-      <p class="stop-news" role="status">{news}</p>
+      <p class="stop-news" role="status">
+        {news}
+      </p>
     </div>
   );
 }
 
 /** With no connection, a step is only the last one known, and must not look as if it ran. */
 function Live({ history, children }: { history: History; children: ComponentChildren }) {
-  return <div class="now" data-live={useStore(history).current}>{children}</div>;
+  return (
+    <div class="now" data-live={useStore(history).current}>
+      {children}
+    </div>
+  );
 }
 
 function Elapsed({ since }: { since: string }) {
@@ -49,7 +55,11 @@ function Elapsed({ since }: { since: string }) {
     return () => clearInterval(timer);
   }, []);
   const seconds = Math.max(Math.floor((now - Date.parse(since)) / 1000), 0);
-  return <span class="elapsed" role="timer" title="Since the prompt was sent">{duration(seconds)}</span>;
+  return (
+    <span class="elapsed" role="timer" title="Since the prompt was sent">
+      {duration(seconds)}
+    </span>
+  );
 }
 
 function duration(seconds: number): string {

@@ -47,7 +47,8 @@ export function useStop({ id, status, unanswered }: Entry, server: ServerOptions
   const waiting = asking || state !== undefined;
   const button = (
     <button type="button" class="action stop" aria-disabled={waiting} onClick={actOnce(ask)}>
-      <Icon name="stop" />{waiting ? "Stopping…" : "Stop"}
+      <Icon name="stop" />
+      {waiting ? "Stopping…" : "Stop"}
     </button>
   );
   return { button, news: news() };

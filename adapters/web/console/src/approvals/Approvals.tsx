@@ -32,13 +32,26 @@ export function Approvals({ activity, draft }: { activity: Activity; draft: Draf
       {tooLateFor && (
         <p class="problem warning banner too-late" role="alert">
           <Icon name="warning" />
-          <span>Your answer about {tooLateFor} was not used: the request had been answered elsewhere, or its turn had ended.</span>
-          <button type="button" class="action" onClick={() => setTooLateFor(undefined)}>Dismiss</button>
+          <span>
+            Your answer about {tooLateFor} was not used: the request had been answered elsewhere, or its turn had ended.
+          </span>
+          <button type="button" class="action" onClick={() => setTooLateFor(undefined)}>
+            Dismiss
+          </button>
         </p>
       )}
-      {open.length > 0
-        ? <Card key={open[0].id} request={open[0]} count={open.length} onVerdict={(verdict) => decide(open[0], verdict)} />
-        : <ActivityLine activity={activity}>{unpaired && sentence(`You cannot answer here, since ${unpaired}`)}</ActivityLine>}
+      {open.length > 0 ? (
+        <Card
+          key={open[0].id}
+          request={open[0]}
+          count={open.length}
+          onVerdict={(verdict) => decide(open[0], verdict)}
+        />
+      ) : (
+        <ActivityLine activity={activity}>
+          {unpaired && sentence(`You cannot answer here, since ${unpaired}`)}
+        </ActivityLine>
+      )}
     </>
   );
 }

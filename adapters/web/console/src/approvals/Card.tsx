@@ -9,7 +9,11 @@ import type { Request, Rule, Verdict } from "./requests";
 import { useSteady } from "./steady";
 import { ToolInput } from "./ToolInput";
 
-type CardProps = { request: Request; /** How many wait, this one included. */ count: number; onVerdict: (verdict: Verdict) => Promise<void> };
+type CardProps = {
+  request: Request;
+  /** How many wait, this one included. */ count: number;
+  onVerdict: (verdict: Verdict) => Promise<void>;
+};
 
 /** One request. It never takes the focus, so no key meant for the composer reaches it. */
 export function Card({ request, count, onVerdict }: CardProps) {
@@ -26,7 +30,9 @@ export function Card({ request, count, onVerdict }: CardProps) {
   async function send(verdict: Verdict) {
     if (sending.current) return;
     sending.current = true;
-    await onVerdict(verdict).catch((error) => setProblem(sentence(`The request still seems to wait: ${messageOf(error)}`)));
+    await onVerdict(verdict).catch((error) =>
+      setProblem(sentence(`The request still seems to wait: ${messageOf(error)}`)),
+    );
     sending.current = false;
   }
   function allow() {
@@ -38,16 +44,27 @@ export function Card({ request, count, onVerdict }: CardProps) {
   const deny = () => void send({ behavior: "deny", message: reason.trim() || undefined });
 
   const asker = subagent ? "A subagent" : "Claude";
-  const { wish, yes, shownApart } =
-    questions ? { wish: "has a question", yes: "Answer", shownApart: ["questions"] }
-    : plan ? { wish: "has a plan", yes: "Allow the plan", shownApart: ["plan"] }
-    : { wish: <>asks to use <Visible text={tool} /></>, yes: "Allow once", shownApart: [] };
+  const { wish, yes, shownApart } = questions
+    ? { wish: "has a question", yes: "Answer", shownApart: ["questions"] }
+    : plan
+      ? { wish: "has a plan", yes: "Allow the plan", shownApart: ["plan"] }
+      : {
+          wish: (
+            <>
+              asks to use <Visible text={tool} />
+            </>
+          ),
+          yes: "Allow once",
+          shownApart: [],
+        };
   const rules = questions ? [] : (remember ?? []);
   return (
     <section class="approval" aria-label="Request from Claude">
       <div class="title" role="alert">
         <Icon name="warning" />
-        <h2>{asker} {wish}</h2>
+        <h2>
+          {asker} {wish}
+        </h2>
         {count > 1 && <span class="detail">1 of {count}</span>}
       </div>
       <Scrolling what="request">
@@ -55,15 +72,34 @@ export function Card({ request, count, onVerdict }: CardProps) {
         {plan && <Plan text={plan} />}
         <ToolInput input={input} shownApart={shownApart} />
       </Scrolling>
-      {rules.length > 0 && <Scrolling what="rule"><Rules rules={rules} /></Scrolling>}
-      {problem && <p class="problem error" role="alert">{problem}</p>}
+      {rules.length > 0 && (
+        <Scrolling what="rule">
+          <Rules rules={rules} />
+        </Scrolling>
+      )}
+      {problem && (
+        <p class="problem error" role="alert">
+          {problem}
+        </p>
+      )}
       <form ref={buttons} class="verdicts" onSubmit={(event) => event.preventDefault()}>
-        <input aria-label="Reason to deny" placeholder="Reason to deny (optional)" value={reason} onInput={(event) => setReason(event.currentTarget.value)} />
-        <button aria-disabled={!steady} onClick={guard(deny)}>Deny</button>
+        <input
+          aria-label="Reason to deny"
+          placeholder="Reason to deny (optional)"
+          value={reason}
+          onInput={(event) => setReason(event.currentTarget.value)}
+        />
+        <button aria-disabled={!steady} onClick={guard(deny)}>
+          Deny
+        </button>
         {rules.length > 0 && (
-          <button type="button" aria-disabled={!steady} onClick={guard(allowForSession)}>Allow for this session</button>
+          <button type="button" aria-disabled={!steady} onClick={guard(allowForSession)}>
+            Allow for this session
+          </button>
         )}
-        <button type="button" class="allow" aria-disabled={!steady} onClick={guard(allow)}>{yes}</button>
+        <button type="button" class="allow" aria-disabled={!steady} onClick={guard(allow)}>
+          {yes}
+        </button>
       </form>
     </section>
   );
@@ -99,7 +135,12 @@ function Scrolling({ what, children }: { what: "request" | "rule"; children: Com
       <div ref={view} class="input" data-shows={what} tabIndex={0} role="group" aria-label={`The whole ${what}`}>
         <div>{children}</div>
       </div>
-      {cut && <p class="cut"><Icon name="down" />Not all of it fits here. Scroll to read the whole {what}.</p>}
+      {cut && (
+        <p class="cut">
+          <Icon name="down" />
+          Not all of it fits here. Scroll to read the whole {what}.
+        </p>
+      )}
     </>
   );
 }

@@ -19,7 +19,15 @@ export function Plan({ text }: { text: string }) {
         <span>{hasUnseen(text) ? "plan, with invisible characters that its source shows" : "plan"}</span>
         <Action onAct={() => setAsWritten(!asWritten)}>{asWritten ? "Show it formatted" : "Show the source"}</Action>
       </p>
-      {asWritten ? <div class="field"><pre><Visible text={text} /></pre></div> : <Markdown text={text} />}
+      {asWritten ? (
+        <div class="field">
+          <pre>
+            <Visible text={text} />
+          </pre>
+        </div>
+      ) : (
+        <Markdown text={text} />
+      )}
     </div>
   );
 }

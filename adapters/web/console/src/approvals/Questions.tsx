@@ -15,7 +15,11 @@ const NO_CHOICE: Choice = { labels: [], other: "" };
 
 const isText = (value: unknown) => typeof value === "string";
 const isOption = (value: any) => isText(value?.label) && isText(value.description ?? "");
-const isQuestion = (value: any) => isText(value?.question) && isText(value.header ?? "") && Array.isArray(value.options) && value.options.every(isOption);
+const isQuestion = (value: any) =>
+  isText(value?.question) &&
+  isText(value.header ?? "") &&
+  Array.isArray(value.options) &&
+  value.options.every(isOption);
 
 /** Returns nothing for any other tool, or for questions in a form that is not known. */
 export function questionsIn({ tool, input: { questions } }: Request): Question[] | undefined {
@@ -31,32 +35,87 @@ export function answersTo(questions: Question[], choices: Choices): Record<strin
   return answers.every(([, answer]) => answer) ? Object.fromEntries(answers) : undefined;
 }
 
-export function Questions({ questions, choices, onChange }: { questions: Question[]; choices: Choices; onChange: (choices: Choices) => void }) {
-  return <>{questions.map((question, index) => (
-    <QuestionView asked={question} group={`question-${index}`} choice={choices[index] ?? NO_CHOICE} onChange={(choice) => onChange({ ...choices, [index]: choice })} />
-  ))}</>;
+export function Questions({
+  questions,
+  choices,
+  onChange,
+}: {
+  questions: Question[];
+  choices: Choices;
+  onChange: (choices: Choices) => void;
+}) {
+  return (
+    <>
+      {questions.map((question, index) => (
+        <QuestionView
+          asked={question}
+          group={`question-${index}`}
+          choice={choices[index] ?? NO_CHOICE}
+          onChange={(choice) => onChange({ ...choices, [index]: choice })}
+        />
+      ))}
+    </>
+  );
 }
 
-function QuestionView({ asked, group, choice, onChange }: { asked: Question; group: string; choice: Choice; onChange: (choice: Choice) => void }) {
+function QuestionView({
+  asked,
+  group,
+  choice,
+  onChange,
+}: {
+  asked: Question;
+  group: string;
+  choice: Choice;
+  onChange: (choice: Choice) => void;
+}) {
   const { question, header, multiSelect, options, ...rest } = asked;
   function toggle(label: string) {
-    const labels = choice.labels.includes(label) ? choice.labels.filter((other) => other !== label) : [...choice.labels, label];
+    const labels = choice.labels.includes(label)
+      ? choice.labels.filter((other) => other !== label)
+      : [...choice.labels, label];
     onChange(multiSelect ? { ...choice, labels } : { labels: [label], other: "" });
   }
   return (
     <fieldset>
-      <legend>{header && <span class="detail"><Visible text={header} /></span>}<Visible text={question} /></legend>
+      <legend>
+        {header && (
+          <span class="detail">
+            <Visible text={header} />
+          </span>
+        )}
+        <Visible text={question} />
+      </legend>
       {options.map(({ label, description, ...more }) => (
         <>
           <label>
-            <input type={multiSelect ? "checkbox" : "radio"} name={group} checked={choice.labels.includes(label)} onChange={() => toggle(label)} />
-            <span><Visible text={label} /> {description && <span class="detail"><Visible text={description} /></span>}</span>
+            <input
+              type={multiSelect ? "checkbox" : "radio"}
+              name={group}
+              checked={choice.labels.includes(label)}
+              onChange={() => toggle(label)}
+            />
+            <span>
+              <Visible text={label} />{" "}
+              {description && (
+                <span class="detail">
+                  <Visible text={description} />
+                </span>
+              )}
+            </span>
           </label>
           <ToolInput input={more} />
         </>
       ))}
-      <input type="text" aria-label="Another answer" placeholder="Another answer" value={choice.other}
-        onInput={({ currentTarget }) => onChange({ labels: multiSelect ? choice.labels : [], other: currentTarget.value })} />
+      <input
+        type="text"
+        aria-label="Another answer"
+        placeholder="Another answer"
+        value={choice.other}
+        onInput={({ currentTarget }) =>
+          onChange({ labels: multiSelect ? choice.labels : [], other: currentTarget.value })
+        }
+      />
       <ToolInput input={rest} />
     </fieldset>
   );

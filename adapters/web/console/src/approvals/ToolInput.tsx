@@ -11,7 +11,8 @@ const FIRST = ["command", "file_path", "url"];
 /** Past this many changed lines, a diff costs too much, and all the old lines are shown as replaced. */
 const MAX_EDIT_LINES = 1000;
 
-const isEdit = (value: any): value is Edit => typeof value?.old_string === "string" && typeof value.new_string === "string";
+const isEdit = (value: any): value is Edit =>
+  typeof value?.old_string === "string" && typeof value.new_string === "string";
 
 /** Shows every field of a tool's input, known or not, but for those that the caller shows. */
 export function ToolInput({ input, shownApart = [] }: { input: Input; shownApart?: string[] }) {
@@ -22,18 +23,34 @@ export function ToolInput({ input, shownApart = [] }: { input: Input; shownApart
   return (
     <>
       {FIRST.filter((name) => names.includes(name)).map(field)}
-      {asDiff && <div class="field"><p class="detail">change</p><Diff before={input.old_string} after={input.new_string} /></div>}
+      {asDiff && (
+        <div class="field">
+          <p class="detail">change</p>
+          <Diff before={input.old_string} after={input.new_string} />
+        </div>
+      )}
       {names.filter((name) => !FIRST.includes(name)).map(field)}
     </>
   );
 }
 
 function Field({ name, value }: { name: string; value: unknown }) {
-  if (name === "edits" && Array.isArray(value) && value.length > 0 && value.every(isEdit)) return <>{value.map((edit) => <ToolInput input={edit} />)}</>;
+  if (name === "edits" && Array.isArray(value) && value.length > 0 && value.every(isEdit))
+    return (
+      <>
+        {value.map((edit) => (
+          <ToolInput input={edit} />
+        ))}
+      </>
+    );
   return (
     <div class="field">
-      <p class="detail"><Visible text={name} /></p>
-      <pre class={name === "command" ? "command" : undefined}><Visible text={typeof value === "string" ? value : JSON.stringify(value, null, 2)} /></pre>
+      <p class="detail">
+        <Visible text={name} />
+      </p>
+      <pre class={name === "command" ? "command" : undefined}>
+        <Visible text={typeof value === "string" ? value : JSON.stringify(value, null, 2)} />
+      </pre>
     </div>
   );
 }
@@ -43,13 +60,19 @@ function Diff({ before, after }: { before: string; after: string }) {
 }
 
 function compare(before: string, after: string): DiffLine[] {
-  const replaced = [{ value: before, removed: true, added: false }, { value: after, removed: false, added: true }];
+  const replaced = [
+    { value: before, removed: true, added: false },
+    { value: after, removed: false, added: true },
+  ];
   const changes = diffLines(before, after, { maxEditLength: MAX_EDIT_LINES }) ?? replaced;
   // An edit mostly ends within a line, which is worth a word only if its other side does not.
   const endsDiffer = before.endsWith("\n") !== after.endsWith("\n");
   return changes.flatMap(({ value, added, removed }): DiffLine[] => {
     const kind = added ? "added" : removed ? "removed" : "same";
-    const lines = value.replace(/\n$/, "").split("\n").map((text): DiffLine => ({ kind, text }));
+    const lines = value
+      .replace(/\n$/, "")
+      .split("\n")
+      .map((text): DiffLine => ({ kind, text }));
     if (endsDiffer && !value.endsWith("\n")) lines.push({ kind: "remark", text: "No line break at the end" });
     return lines;
   });

@@ -11,8 +11,7 @@ import { server } from "../routes";
 export type Rule = { toolName: string; ruleContent?: string };
 export type Request = { id: string; tool: string; input: Record<string, unknown>; subagent?: true; remember?: Rule[] };
 export type Verdict =
-  | { behavior: "allow"; answers?: Record<string, string>; remember?: true }
-  | { behavior: "deny"; message?: string };
+  { behavior: "allow"; answers?: Record<string, string>; remember?: true } | { behavior: "deny"; message?: string };
 
 /** `unpaired` says how to get the right to answer. */
 type Waiting = { requests: Request[]; unpaired?: string };
@@ -21,9 +20,16 @@ const POLL_MS = 2000;
 /** The server may first ask Claude Code whether its terminal has answered. */
 const TIMEOUT_MS = 15_000;
 
-export const sendVerdict = (id: string, verdict: Verdict) => callJSON(server, `/approvals/${encodeURIComponent(id)}`, TIMEOUT_MS, { method: "POST", body: JSON.stringify(verdict) });
+export const sendVerdict = (id: string, verdict: Verdict) =>
+  callJSON(server, `/approvals/${encodeURIComponent(id)}`, TIMEOUT_MS, {
+    method: "POST",
+    body: JSON.stringify(verdict),
+  });
 
-/** The server pushes no requests, so they are fetched at each change of activity, and again and again while one may come or go. */
+/**
+ * The server pushes no requests, so they are fetched at each change of activity, and again and again while one may come
+ * or go.
+ */
 export function useRequests(activity: Activity, visible: boolean): Waiting {
   const [waiting, setWaiting] = useState<Waiting>({ requests: [] });
   const [polls, setPolls] = useState(0);
@@ -42,7 +48,10 @@ export function useRequests(activity: Activity, visible: boolean): Waiting {
     };
   }, [activity, visible, polls]);
 
-  const due = !fetching && visible && (waiting.requests.length > 0 || activity.state === "working" || activity.state === "waiting");
+  const due =
+    !fetching &&
+    visible &&
+    (waiting.requests.length > 0 || activity.state === "working" || activity.state === "waiting");
   useEffect(() => {
     if (!due) return;
     const timer = setTimeout(() => setPolls(polls + 1), POLL_MS);

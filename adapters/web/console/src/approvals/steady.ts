@@ -32,9 +32,13 @@ export function useSteady(element: { current: HTMLElement | null }) {
     // Another window may close between the two clicks of a double click.
     addEventListener("focus", startOver, { signal });
     document.addEventListener("visibilitychange", startOver, { signal });
-    addEventListener("pointerdown", () => {
-      seen.pressedSteady = look();
-    }, { signal, capture: true });
+    addEventListener(
+      "pointerdown",
+      () => {
+        seen.pressedSteady = look();
+      },
+      { signal, capture: true },
+    );
     const timer = setInterval(look, LOOK_MS);
     return () => {
       gone.abort();
@@ -43,8 +47,10 @@ export function useSteady(element: { current: HTMLElement | null }) {
   }, []);
 
   // A click's detail is 0 for a key, 1 for a pointer, and more within a double click.
-  const guard = (act: () => void) => ({ detail }: MouseEvent) => {
-    if (look() && (detail === 0 || (detail === 1 && seen.pressedSteady))) act();
-  };
+  const guard =
+    (act: () => void) =>
+    ({ detail }: MouseEvent) => {
+      if (look() && (detail === 0 || (detail === 1 && seen.pressedSteady))) act();
+    };
   return { steady, guard };
 }

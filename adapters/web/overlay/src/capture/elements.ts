@@ -16,7 +16,13 @@ const LONGEST_TEXT = 200;
 
 export async function describe(element: Element, secrets: Secrets): Promise<Description> {
   forgetScripts(); // a file may have been edited just now
-  return { tag: element.localName, selector: selectorOf(element), text: textOf(element, secrets), box: boxOf(element), ...(await locate(element)) };
+  return {
+    tag: element.localName,
+    selector: selectorOf(element),
+    text: textOf(element, secrets),
+    box: boxOf(element),
+    ...(await locate(element)),
+  };
 }
 
 export function boxOf(element: Element): Box {
@@ -29,10 +35,14 @@ export const wordBox = ({ x, y, width, height }: Box) => `${width}×${height} at
 /** An element's own lengths times this are the window's pixels. */
 export const zoomOf = (element: Element) => element.currentCSSZoom ?? 1;
 
-export const inWindow = ({ x, y, width, height }: Box) => width + height > 0 && x < innerWidth && y < innerHeight && x + width > 0 && y + height > 0;
+export const inWindow = ({ x, y, width, height }: Box) =>
+  width + height > 0 && x < innerWidth && y < innerHeight && x + width > 0 && y + height > 0;
 
 export const encloses = (outer: Box, inner: Box) =>
-  outer.x <= inner.x && outer.y <= inner.y && outer.x + outer.width >= inner.x + inner.width && outer.y + outer.height >= inner.y + inner.height;
+  outer.x <= inner.x &&
+  outer.y <= inner.y &&
+  outer.x + outer.width >= inner.x + inner.width &&
+  outer.y + outer.height >= inner.y + inner.height;
 
 export function textOf(element: Element, secrets: Secrets): string {
   if (secrets.isField(element)) return element.value ? MASK : "";

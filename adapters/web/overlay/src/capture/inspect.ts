@@ -5,9 +5,34 @@ import { findAll } from "./selectors";
 const MOST_ELEMENTS = 5;
 
 const USUAL_STYLES = [
-  "display", "position", "inset", "z-index", "box-sizing", "width", "height", "margin", "padding", "border", "border-radius", "overflow",
-  "flex", "flex-flow", "align-items", "justify-content", "gap", "grid-template-columns", "transform", "opacity", "visibility",
-  "color", "background-color", "font-family", "font-size", "font-weight", "line-height", "text-align",
+  "display",
+  "position",
+  "inset",
+  "z-index",
+  "box-sizing",
+  "width",
+  "height",
+  "margin",
+  "padding",
+  "border",
+  "border-radius",
+  "overflow",
+  "flex",
+  "flex-flow",
+  "align-items",
+  "justify-content",
+  "gap",
+  "grid-template-columns",
+  "transform",
+  "opacity",
+  "visibility",
+  "color",
+  "background-color",
+  "font-family",
+  "font-size",
+  "font-weight",
+  "line-height",
+  "text-align",
 ];
 
 /** Returns the result of the page tool `element`. */

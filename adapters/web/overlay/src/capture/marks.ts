@@ -7,7 +7,9 @@ const COLOUR = "#e11d74";
 const BADGE_RADIUS = 10;
 
 export function toPNG(canvas: HTMLCanvasElement): Promise<Blob> {
-  return new Promise((resolve, reject) => canvas.toBlob((blob) => (blob ? resolve(blob) : reject(new Error("the picture could not be encoded")))));
+  return new Promise((resolve, reject) =>
+    canvas.toBlob((blob) => (blob ? resolve(blob) : reject(new Error("the picture could not be encoded")))),
+  );
 }
 
 /** Returns a picture of a window that was windowWidth wide, with a numbered frame around each mark. */
@@ -19,7 +21,13 @@ export async function drawMarks(picture: Blob, windowWidth: number, marks: Mark[
   pen.drawImage(image, 0, 0);
   image.close();
   pen.scale(scale, scale);
-  Object.assign(pen, { strokeStyle: COLOUR, lineWidth: 2, font: "bold 12px sans-serif", textAlign: "center", textBaseline: "middle" });
+  Object.assign(pen, {
+    strokeStyle: COLOUR,
+    lineWidth: 2,
+    font: "bold 12px sans-serif",
+    textAlign: "center",
+    textBaseline: "middle",
+  });
   for (const { number, box } of marks) {
     pen.strokeRect(box.x - 2, box.y - 2, box.width + 4, box.height + 4);
     const [x, y] = [box.x, box.y].map((edge) => Math.max(edge - BADGE_RADIUS / 2, BADGE_RADIUS));

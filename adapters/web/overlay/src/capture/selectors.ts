@@ -1,4 +1,5 @@
-// Selectors that a person can read, and that outlive an edit. They use no attribute, since one may hold a field's value.
+// Selectors that a person can read, and that outlive an edit. They use no attribute, since one may hold a field's
+// value.
 
 /** Joins the selectors of a shadow root's host and of an element inside it. */
 const INTO_SHADOW = ">>>";
@@ -11,7 +12,11 @@ const isPlain = (name: string) => /^[a-z][\w-]*$/i.test(name) && !/^(svelte|css|
 export function selectorOf(element: Element): string {
   const root = element.getRootNode() as Document | ShadowRoot;
   let selector = stepTo(element);
-  for (let outer = element.parentElement; outer && root.querySelectorAll(selector).length > 1; outer = outer.parentElement) {
+  for (
+    let outer = element.parentElement;
+    outer && root.querySelectorAll(selector).length > 1;
+    outer = outer.parentElement
+  ) {
     selector = `${stepTo(outer)} > ${selector}`;
   }
   if (!(root instanceof ShadowRoot)) return selector;
@@ -32,7 +37,8 @@ function stepTo(element: Element): string {
 /** It throws if the selector is not valid. */
 export function findAll(selector: string): Element[] {
   const [first, ...inner] = selector.split(INTO_SHADOW);
-  const inShadowOf = (hosts: Element[], part: string) => hosts.flatMap((host) => [...(host.shadowRoot?.querySelectorAll(part) ?? [])]);
+  const inShadowOf = (hosts: Element[], part: string) =>
+    hosts.flatMap((host) => [...(host.shadowRoot?.querySelectorAll(part) ?? [])]);
   return inner.reduce(inShadowOf, [...document.querySelectorAll(first)]);
 }
 

@@ -6,7 +6,10 @@ import { boxOf, encloses, type Box } from "./elements";
 export function elementAt(x: number, y: number): Element {
   const hit = hitIn(document, x, y) ?? document.body;
   // The paths of an icon mean less than the icon. A chart's parts mean more.
-  const icon = hit instanceof SVGElement && hit.ownerSVGElement && hit.ownerSVGElement.clientWidth <= LARGEST_ICON ? hit.ownerSVGElement : undefined;
+  const icon =
+    hit instanceof SVGElement && hit.ownerSVGElement && hit.ownerSVGElement.clientWidth <= LARGEST_ICON
+      ? hit.ownerSVGElement
+      : undefined;
   return icon ?? untouchableChild(hit, x, y) ?? hit;
 }
 
@@ -18,12 +21,21 @@ function hitIn(root: Document | ShadowRoot, x: number, y: number): Element | und
   return inner ?? hit;
 }
 
-/** Hit tests miss what has `pointer-events: none`, as a disabled button often does. Boxes without text are mostly invisible layers. */
+/**
+ * Hit tests miss what has `pointer-events: none`, as a disabled button often does. Boxes without text are mostly
+ * invisible layers.
+ */
 function untouchableChild(parent: Element, x: number, y: number): Element | undefined {
   return childrenOf(parent).findLast((child) => {
     const box = boxOf(child);
     const small = box.width * box.height < (innerWidth * innerHeight) / 4;
-    return small && encloses(box, { x, y, width: 0, height: 0 }) && getComputedStyle(child).pointerEvents === "none" && isShown(child) && child.textContent;
+    return (
+      small &&
+      encloses(box, { x, y, width: 0, height: 0 }) &&
+      getComputedStyle(child).pointerEvents === "none" &&
+      isShown(child) &&
+      child.textContent
+    );
   });
 }
 
@@ -38,7 +50,9 @@ function shownChildren(element: Element): Element[] {
 }
 
 function shownParent(element: Element): Element | undefined {
-  return element === document.body ? undefined : closest(parentOf(element), (outer) => outer === document.body || isShown(outer));
+  return element === document.body
+    ? undefined
+    : closest(parentOf(element), (outer) => outer === document.body || isShown(outer));
 }
 
 function sibling(element: Element, step: number): Element | undefined {
@@ -53,7 +67,9 @@ function nextWithContent(element: Element, step: number): Element | undefined {
     candidate.matches("a, button, input, select, textarea, img, svg, video, canvas, iframe") ||
     [...candidate.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim());
   const below = (outer: Element): Element[] => [outer, ...shownChildren(outer).flatMap(below)];
-  const stops = below(closest(element, (outer) => outer.matches("dialog:modal")) ?? document.body).filter((stop) => stop === element || hasContent(stop));
+  const stops = below(closest(element, (outer) => outer.matches("dialog:modal")) ?? document.body).filter(
+    (stop) => stop === element || hasContent(stop),
+  );
   return stops.at((stops.indexOf(element) + step) % stops.length);
 }
 
@@ -71,7 +87,8 @@ export function moveByKey(from: Element, { key, shiftKey }: KeyboardEvent): Elem
 export function elementsOfRegion(region: Box): { around: Element; within: Element[] } {
   const centre = elementAt(region.x + region.width / 2, region.y + region.height / 2);
   const around = closest(centre, (outer) => outer === document.body || encloses(boxOf(outer), region)) ?? document.body;
-  const within = (outer: Element): Element[] => shownChildren(outer).flatMap((child) => (encloses(region, boxOf(child)) ? [child] : within(child)));
+  const within = (outer: Element): Element[] =>
+    shownChildren(outer).flatMap((child) => (encloses(region, boxOf(child)) ? [child] : within(child)));
   return { around, within: within(around) };
 }
 

@@ -1,14 +1,49 @@
 // Keeps the overlay's events from the page, whose focus traps, shortcuts and outside-click handlers would act on them.
 
 /** Pages catch these on their way down. So they are stopped at the window, and a copy goes straight to the overlay. */
-const COPIED = ["pointerdown", "pointermove", "pointerup", "pointercancel", "click", "keydown", "keyup", "focus", "blur", "focusin", "focusout"];
+const COPIED = [
+  "pointerdown",
+  "pointermove",
+  "pointerup",
+  "pointercancel",
+  "click",
+  "keydown",
+  "keyup",
+  "focus",
+  "blur",
+  "focusin",
+  "focusout",
+];
 /** These are stopped at the window too, and the overlay has no use for them. */
 const DROPPED = [
-  "mousedown", "mousemove", "mouseup", "mouseover", "mouseout", "pointerover", "pointerout",
-  "dblclick", "auxclick", "contextmenu", "keypress", "touchstart", "touchmove", "touchend",
+  "mousedown",
+  "mousemove",
+  "mouseup",
+  "mouseover",
+  "mouseout",
+  "pointerover",
+  "pointerout",
+  "dblclick",
+  "auxclick",
+  "contextmenu",
+  "keypress",
+  "touchstart",
+  "touchmove",
+  "touchend",
 ];
 /** A copy of these would lose its data or slow the page's scrolling, so they are stopped on their way up. */
-const CONTAINED = ["wheel", "input", "beforeinput", "paste", "copy", "cut", "dragenter", "dragover", "dragleave", "drop"];
+const CONTAINED = [
+  "wheel",
+  "input",
+  "beforeinput",
+  "paste",
+  "copy",
+  "cut",
+  "dragenter",
+  "dragover",
+  "dragleave",
+  "drop",
+];
 export const POINTER_LEFT = ["mouseout", "mouseleave", "pointerout", "pointerleave"];
 const GUARDED = [...POINTER_LEFT, "pointerdown", "focus", "focusin", "keydown", "keyup"];
 const KEY_FIELDS = ["key", "code", "keyCode", "repeat", "isComposing", "altKey", "ctrlKey", "metaKey", "shiftKey"];
@@ -20,7 +55,8 @@ export type Guard = (event: Event) => void;
 
 export function isolateEvents(root: ShadowRoot, guards: Set<Guard>) {
   const { host } = root;
-  const onWindow = (types: string[], listener: (event: Event) => void) => types.forEach((type) => addEventListener(type, listener, true));
+  const onWindow = (types: string[], listener: (event: Event) => void) =>
+    types.forEach((type) => addEventListener(type, listener, true));
   const isOurs = (event: Event) => event.composedPath().includes(host);
   const comesToUs = (event: Event) => (event as FocusEvent).relatedTarget === host;
 

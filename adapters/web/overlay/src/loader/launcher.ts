@@ -24,11 +24,20 @@ export function createLauncher(root: ShadowRoot, shortcut: string, onPress: () =
   icon.setAttribute("viewBox", "0 0 24 24");
   icon.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", POINTER_IN_FRAME);
   const title = `Point and ask (${shortcut})`;
-  const button = Object.assign(document.createElement("button"), { className: "launcher docked", type: "button", title, ariaLabel: "Ask Claude" });
+  const button = Object.assign(document.createElement("button"), {
+    className: "launcher docked",
+    type: "button",
+    title,
+    ariaLabel: "Ask Claude",
+  });
   button.append(icon);
   makeMovable(button, onPress);
 
-  const notice = Object.assign(document.createElement("p"), { className: "launcher-notice docked", role: "alert", hidden: true });
+  const notice = Object.assign(document.createElement("p"), {
+    className: "launcher-notice docked",
+    role: "alert",
+    hidden: true,
+  });
   const explain = (problem: string) => Object.assign(notice, { textContent: problem, hidden: !problem });
   notice.addEventListener("click", () => explain(""));
   root.append(button, notice);

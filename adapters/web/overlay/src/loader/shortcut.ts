@@ -1,13 +1,26 @@
 export type Shortcut = { key: string; altKey: boolean; ctrlKey: boolean; metaKey: boolean; shiftKey: boolean };
 
-const MODIFIERS = { alt: "altKey", option: "altKey", ctrl: "ctrlKey", control: "ctrlKey", meta: "metaKey", cmd: "metaKey", shift: "shiftKey" } as const;
+const MODIFIERS = {
+  alt: "altKey",
+  option: "altKey",
+  ctrl: "ctrlKey",
+  control: "ctrlKey",
+  meta: "metaKey",
+  cmd: "metaKey",
+  shift: "shiftKey",
+} as const;
 
 /** Reads a key such as "Alt+A" or "F2". It throws if the text is none. */
 export function parseShortcut(text: string): Shortcut {
-  const names = text.toLowerCase().split("+").map((name) => name.trim());
+  const names = text
+    .toLowerCase()
+    .split("+")
+    .map((name) => name.trim());
   const key = names.pop() ?? "";
   if (!key || key in MODIFIERS || !names.every((name) => name in MODIFIERS)) {
-    throw new TypeError(`aiui: "${text}" is not a key: write any of Alt, Ctrl, Meta and Shift, and then a key, as in "Ctrl+Shift+K"`);
+    throw new TypeError(
+      `aiui: "${text}" is not a key: write any of Alt, Ctrl, Meta and Shift, and then a key, as in "Ctrl+Shift+K"`,
+    );
   }
   const shortcut = { key, altKey: false, ctrlKey: false, metaKey: false, shiftKey: false };
   for (const name of names) shortcut[MODIFIERS[name as keyof typeof MODIFIERS]] = true;

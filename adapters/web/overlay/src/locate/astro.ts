@@ -1,6 +1,8 @@
 // Astro stamps each element with its file and line, and its toolbar removes the stamps soon after.
 
-/** It must run before the toolbar does. The Vite plugin runs it from its text, so it may use nothing else in this file. */
+/**
+ * It must run before the toolbar does. The Vite plugin runs it from its text, so it may use nothing else in this file.
+ */
 export function keepAstroStamps() {
   const key = Symbol.for("aiui.astroStamps");
   if (key in globalThis) return;

@@ -16,7 +16,9 @@ async function readRaw(url: string): Promise<string> {
   return JSON.parse(/^export default (".*")/.exec(await fetchText(url))![1]);
 }
 
-/** Astro stamps the place of an element's first child, which may be lines below its tag. Only an empty one has its own. */
+/**
+ * Astro stamps the place of an element's first child, which may be lines below its tag. Only an empty one has its own.
+ */
 function lineOfTag(element: Element, text: string, place: string): number | undefined {
   const [line, column] = place.split(":").map(Number);
   const offset = text.split("\n", line - 1).reduce((sum, { length }) => sum + length + 1, column - 1);

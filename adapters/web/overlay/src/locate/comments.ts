@@ -44,6 +44,8 @@ function phoenixOrigin(element: Element, around: Template[]): Origin {
   // A slot's content belongs to the template that wrote it.
   const author = around.findLast(({ name, file }) => file === template.file && !name.startsWith(":"));
   const line = element.getAttribute("data-phx-loc");
-  const place = line ? { source: `${template.file}:${line}`, usedAt: author?.caller } : { inside: `${template.file}:${template.line}` };
+  const place = line
+    ? { source: `${template.file}:${line}`, usedAt: author?.caller }
+    : { inside: `${template.file}:${template.line}` };
   return { component: author?.name, ...place };
 }

@@ -22,7 +22,8 @@ export function fromRoot(file: string): string {
 /** Returns the URL under which Vite serves this page's modules, if it does. A backend's page has another origin. */
 export function viteUrl(): URL | undefined {
   // SvelteKit imports the client with no tag. The overlay's tag is marked, since the proxy and Next add one too.
-  const script = document.querySelector<HTMLScriptElement>('script[src$="/@vite/client"]') ??
+  const script =
+    document.querySelector<HTMLScriptElement>('script[src$="/@vite/client"]') ??
     document.querySelector<HTMLScriptElement>("script[data-vite]");
   return script ? new URL("..", script.src) : undefined;
 }

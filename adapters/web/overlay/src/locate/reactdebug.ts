@@ -59,12 +59,16 @@ function elementOf(fiber: Fiber): any {
   return opened(given?.children ?? given).find((child) => child?.props && child.props === fiber.memoizedProps);
 }
 
-/** React 18 keeps a line, which is wrong if a plugin had added code to the file. So this finds the compiled call, and maps that. */
+/**
+ * React 18 keeps a line, which is wrong if a plugin had added code to the file. So this finds the compiled call, and
+ * maps that.
+ */
 async function siteFromSource(source: DebugSource, tag: string | undefined): Promise<string | undefined> {
   if (isLibrary(source.fileName)) return undefined;
   for (const script of await readScripts(scriptsThatMayHold(source.fileName))) {
     const original = originalsOfCalls(script, source).find((call) => call && sameFile(call.file, source.fileName));
-    if (original && linesWithTag(original.text, tag).includes(original.line)) return `${source.fileName}:${original.line}`;
+    if (original && linesWithTag(original.text, tag).includes(original.line))
+      return `${source.fileName}:${original.line}`;
   }
   return source.fileName;
 }
@@ -73,13 +77,16 @@ async function siteFromSource(source: DebugSource, tag: string | undefined): Pro
 function originalsOfCalls(script: Script, { lineNumber, columnNumber }: DebugSource) {
   const starts: number[] = [];
   const matching: number[] = [];
-  for (const match of script.code.matchAll(/\b_?(?:jsxDEV|createElement)\d*\)?\(|lineNumber: (\d+),\s*columnNumber: (\d+)/g)) {
+  for (const match of script.code.matchAll(
+    /\b_?(?:jsxDEV|createElement)\d*\)?\(|lineNumber: (\d+),\s*columnNumber: (\d+)/g,
+  )) {
     if (match[1] === undefined) {
       starts.push(match.index);
       continue;
     }
     const start = starts.pop();
-    if (start !== undefined && Number(match[1]) === lineNumber && Number(match[2]) === columnNumber) matching.push(start);
+    if (start !== undefined && Number(match[1]) === lineNumber && Number(match[2]) === columnNumber)
+      matching.push(start);
   }
   return matching.map((start) => {
     const before = script.code.slice(0, start).split("\n");

@@ -29,7 +29,8 @@ export async function fetchText(url: string): Promise<string> {
 /** Vite serves each file as a module of its own. Other tools put it in one of the page's bundles. */
 export function scriptsThatMayHold(file: string): string[] {
   const vite = viteUrl();
-  if (!vite) return [...document.scripts].map((script) => script.src).filter((url) => url.startsWith(`${location.origin}/`));
+  if (!vite)
+    return [...document.scripts].map((script) => script.src).filter((url) => url.startsWith(`${location.origin}/`));
   const path = /^(\/|[A-Za-z]:)/.test(file) ? `@fs/${file.replace(/^\//, "")}` : file;
   return [vite.href + encodeURI(path)];
 }

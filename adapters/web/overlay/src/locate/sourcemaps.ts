@@ -27,7 +27,11 @@ async function fetchScript(url: string): Promise<Script | undefined> {
   if (!link) return undefined;
   // An inline map is decoded here, since a page's content security policy may forbid fetching it.
   const inline = /^data:[^,]*;base64,(.*)/.exec(link)?.[1];
-  if (inline) return { code, map: new AnyMap(new TextDecoder().decode(Uint8Array.from(atob(inline), (byte) => byte.charCodeAt(0))), url) };
+  if (inline)
+    return {
+      code,
+      map: new AnyMap(new TextDecoder().decode(Uint8Array.from(atob(inline), (byte) => byte.charCodeAt(0))), url),
+    };
   const mapUrl = new URL(link, url).href;
   return { code, map: new AnyMap(await fetchText(mapUrl), mapUrl) };
 }

@@ -17,7 +17,9 @@ export async function svelteOrigin(element: any): Promise<Origin | undefined> {
   };
 }
 
-/** Svelte counts lines after preprocessing, which may have moved them. So the file as written must have the tag there. */
+/**
+ * Svelte counts lines after preprocessing, which may have moved them. So the file as written must have the tag there.
+ */
 async function checked({ file, line, column }: Position, tag: string): Promise<string> {
   const scripts = await readScripts(scriptsThatMayHold(file));
   const text = scripts.map((script) => sourceText(script, file)).find(Boolean);

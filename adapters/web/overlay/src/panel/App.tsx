@@ -20,18 +20,30 @@ export function App({ model }: { model: Model }) {
       {(open || picking) && picks.length > 0 && <Marks evidence={evidence} secrets={overlay.secrets} />}
       <Panel model={model} shown={shown} />
       {picking && (
-        <Picker start={view.opener} count={picks.length} onPick={(target) => evidence.pick(target)} onDone={() => view.open()} onCancel={() => view.stopPicking()} />
+        <Picker
+          start={view.opener}
+          count={picks.length}
+          onPick={(target) => evidence.pick(target)}
+          onDone={() => view.open()}
+          onCancel={() => view.stopPicking()}
+        />
       )}
     </>
   );
 }
 
-/** The composer takes the focus when the user brings the panel up. After a reload it does only if the overlay had it before. */
+/**
+ * The composer takes the focus when the user brings the panel up. After a reload it does only if the overlay had it
+ * before.
+ */
 function useComposerFocus({ overlay, draft }: Model, shown: boolean) {
   const restoring = useRef(true);
   useLayoutEffect(() => {
     if (shown && (!restoring.current || recall("focused"))) draft.focus();
     restoring.current = false;
   }, [shown]);
-  useLayoutEffect(() => addEventListener("pagehide", () => remember("focused", overlay.host.root.activeElement ? "yes" : "")), []);
+  useLayoutEffect(
+    () => addEventListener("pagehide", () => remember("focused", overlay.host.root.activeElement ? "yes" : "")),
+    [],
+  );
 }

@@ -1,4 +1,5 @@
-// Shows all that will go with the words. Each chip opens to the very text or picture that the model gets, and can be removed.
+// Shows all that will go with the words. Each chip opens to the very text or picture that the model gets, and can be
+// removed.
 
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
@@ -10,7 +11,15 @@ import { Note } from "./Note";
 import { partsOf, type Part } from "./parts";
 import { markedPicture, type Shot } from "./shots";
 
-export function EvidenceList({ evidence, overlay, onEdited }: { evidence: Evidence; overlay: Overlay; onEdited(): void }) {
+export function EvidenceList({
+  evidence,
+  overlay,
+  onEdited,
+}: {
+  evidence: Evidence;
+  overlay: Overlay;
+  onEdited(): void;
+}) {
   const [openId, setOpenId] = useState<string>();
   const { picks, shots, omitted, takingPicture, failure } = useStore(evidence);
   const parts = partsOf(evidence, overlay);
@@ -34,15 +43,20 @@ export function EvidenceList({ evidence, overlay, onEdited }: { evidence: Eviden
 
   const chip = (id: string, name: string, content: ComponentChildren) => (
     <>
-      <button type="button" aria-expanded={id === openId} onClick={() => toggle(id)}>{content}</button>
+      <button type="button" aria-expanded={id === openId} onClick={() => toggle(id)}>
+        {content}
+      </button>
       <RemoveButton name={name} onClick={() => remove(id)} />
     </>
   );
-  const partChip = ({ id, number, label, detail }: Part) => chip(id, number ? `pick ${number}` : label, (
-    <>
-      {number && <span class="number">{number}</span>} <b>{label}</b> {detail && <span class="detail">{detail}</span>}
-    </>
-  ));
+  const partChip = ({ id, number, label, detail }: Part) =>
+    chip(
+      id,
+      number ? `pick ${number}` : label,
+      <>
+        {number && <span class="number">{number}</span>} <b>{label}</b> {detail && <span class="detail">{detail}</span>}
+      </>,
+    );
   const pickRow = (part: Part) => (
     <li key={part.id} class="pick">
       <span class="part">{partChip(part)}</span>
@@ -55,23 +69,53 @@ export function EvidenceList({ evidence, overlay, onEdited }: { evidence: Eviden
     </li>
   );
   const shotChip = (shot: Shot) =>
-    chip(shot.id, "the picture", <><MarkedPicture shot={shot} picks={picks} /> <b>Picture</b></>);
+    chip(
+      shot.id,
+      "the picture",
+      <>
+        <MarkedPicture shot={shot} picks={picks} /> <b>Picture</b>
+      </>,
+    );
 
   return (
     <div class="evidence">
       {openPart && <PartText part={openPart} onRemove={remove} />}
-      {openShot && <div class="preview"><MarkedPicture shot={openShot} picks={picks} large /></div>}
+      {openShot && (
+        <div class="preview">
+          <MarkedPicture shot={openShot} picks={picks} large />
+        </div>
+      )}
       <ul aria-label="Sent with your message">
         {parts.filter((part) => part.number).map(pickRow)}
         {/* A picture that is about to be replaced cannot be removed. */}
-        {!takingPicture && shots.map((shot) => <li key={shot.id} class="part">{shotChip(shot)}</li>)}
+        {!takingPicture &&
+          shots.map((shot) => (
+            <li key={shot.id} class="part">
+              {shotChip(shot)}
+            </li>
+          ))}
         {takingPicture && <li class="part pending">Picture…</li>}
-        {parts.filter((part) => !part.number).map((part) => (
-          <li key={part.id} class={part.trouble ? "part trouble" : "part"}>{partChip(part)}</li>
-        ))}
-        {omitted.length > 0 && <li><button type="button" class="action" onClick={restore}>Restore</button></li>}
+        {parts
+          .filter((part) => !part.number)
+          .map((part) => (
+            <li key={part.id} class={part.trouble ? "part trouble" : "part"}>
+              {partChip(part)}
+            </li>
+          ))}
+        {omitted.length > 0 && (
+          <li>
+            <button type="button" class="action" onClick={restore}>
+              Restore
+            </button>
+          </li>
+        )}
       </ul>
-      {failure && <p class="problem warning" role="alert"><Icon name="warning" />{sentence(failure)}</p>}
+      {failure && (
+        <p class="problem warning" role="alert">
+          <Icon name="warning" />
+          {sentence(failure)}
+        </p>
+      )}
     </div>
   );
 }
@@ -81,14 +125,21 @@ function PartText({ part, onRemove }: { part: Part; onRemove(id: string): void }
     <div class="preview" role="group" aria-label={part.heading} tabIndex={0}>
       <b>{part.heading}</b>
       {part.lines.map(({ id, text }) => (
-        <div key={id} class="line"><span>{text}</span>{id && <RemoveButton name="this line" onClick={() => onRemove(id)} />}</div>
+        <div key={id} class="line">
+          <span>{text}</span>
+          {id && <RemoveButton name="this line" onClick={() => onRemove(id)} />}
+        </div>
       ))}
     </div>
   );
 }
 
 function RemoveButton({ name, onClick }: { name: string; onClick(): void }) {
-  return <button type="button" class="remove" aria-label={`Remove ${name}`} title="Remove" onClick={actOnce(onClick)}><Icon name="close" /></button>;
+  return (
+    <button type="button" class="remove" aria-label={`Remove ${name}`} title="Remove" onClick={actOnce(onClick)}>
+      <Icon name="close" />
+    </button>
+  );
 }
 
 function MarkedPicture({ shot, picks, large }: { shot: Shot; picks: Pick[]; large?: boolean }) {
@@ -100,5 +151,9 @@ function MarkedPicture({ shot, picks, large }: { shot: Shot; picks: Pick[]; larg
   }, [shot, picks.map(({ id }) => id).join()]);
   if (!large) return <img src={url} alt="" />; // it keeps its room meanwhile, so that the chip's × does not move
   if (!url) return null;
-  return <a href={url} target="_blank" rel="noopener" title="Open at full size"><img src={url} alt="The picture that Claude will get" /></a>;
+  return (
+    <a href={url} target="_blank" rel="noopener" title="Open at full size">
+      <img src={url} alt="The picture that Claude will get" />
+    </a>
+  );
 }

@@ -23,11 +23,17 @@ export function Marks({ evidence, secrets }: { evidence: Evidence; secrets: Secr
   }, [evidence, secrets]);
   return (
     <div aria-hidden="true">
-      {boxes.map((box, index) => box && inWindow(box) && (
-        <div key={index} class="mark" style={placed(box)}>
-          <span class="number" style={{ left: badgeOffset(box.x), top: badgeOffset(box.y) }}>{index + 1}</span>
-        </div>
-      ))}
+      {boxes.map(
+        (box, index) =>
+          box &&
+          inWindow(box) && (
+            <div key={index} class="mark" style={placed(box)}>
+              <span class="number" style={{ left: badgeOffset(box.x), top: badgeOffset(box.y) }}>
+                {index + 1}
+              </span>
+            </div>
+          ),
+      )}
     </div>
   );
 }

@@ -34,22 +34,73 @@ export function Panel({ model, shown }: { model: Model; shown: boolean }) {
   }
 
   return (
-    <section class="panel docked" aria-label="Claude" inert={!shown} data-empty={!hasPrompts} tabIndex={-1} onKeyDown={onKeyDown}>
+    <section
+      class="panel docked"
+      aria-label="Claude"
+      inert={!shown}
+      data-empty={!hasPrompts}
+      tabIndex={-1}
+      onKeyDown={onKeyDown}
+    >
       <div class="heading">
         <span class="dot" data-online={!problem && consoleUrl !== undefined} />
         <h2>Claude</h2>
-        {consoleUrl && !problem && <a class="tool" href={consoleUrl} target="_blank" rel="noopener" aria-label="Open the console" title="Open the console"><Icon name="external" /></a>}
-        <button type="button" class="tool side" aria-label="Move to the other side" title="Move to the other side" onClick={() => view.switchSide()}><Icon name="sides" /></button>
-        <button type="button" class="tool" aria-label="Close" title="Close (Esc)" onClick={() => view.close()}><Icon name="close" /></button>
+        {consoleUrl && !problem && (
+          <a
+            class="tool"
+            href={consoleUrl}
+            target="_blank"
+            rel="noopener"
+            aria-label="Open the console"
+            title="Open the console"
+          >
+            <Icon name="external" />
+          </a>
+        )}
+        <button
+          type="button"
+          class="tool side"
+          aria-label="Move to the other side"
+          title="Move to the other side"
+          onClick={() => view.switchSide()}
+        >
+          <Icon name="sides" />
+        </button>
+        <button type="button" class="tool" aria-label="Close" title="Close (Esc)" onClick={() => view.close()}>
+          <Icon name="close" />
+        </button>
       </div>
       {hasPrompts && conversation}
       <div class="dock">
-        {problem && <p class="problem warning" role="alert"><Icon name="warning" />{sentence(problem)}</p>}
-        {busy && <ActivityLine activity={activity}><a href={consoleUrl} target="_blank" rel="noopener">Open the console</a></ActivityLine>}
+        {problem && (
+          <p class="problem warning" role="alert">
+            <Icon name="warning" />
+            {sentence(problem)}
+          </p>
+        )}
+        {busy && (
+          <ActivityLine activity={activity}>
+            <a href={consoleUrl} target="_blank" rel="noopener">
+              Open the console
+            </a>
+          </ActivityLine>
+        )}
         <EvidenceList evidence={evidence} overlay={overlay} onEdited={() => draft.focus()} />
-        <Composer draft={draft} server={server} placeholder={placeholder} ready={hasNotes(picks)} onSend={(prompt: PagePrompt) => outbox.send(prompt, prompt.meta)}>
-          <button type="button" class="tool" title="Add a picture of the window" onClick={() => evidence.addPicture()}><Icon name="screen" /><span class="label">Add a picture</span></button>
-          <button type="button" class="tool" title={`Pick (${overlay.shortcut})`} onClick={() => view.startPicking()}><Icon name="pick" /><span class="caption">Pick</span></button>
+        <Composer
+          draft={draft}
+          server={server}
+          placeholder={placeholder}
+          ready={hasNotes(picks)}
+          onSend={(prompt: PagePrompt) => outbox.send(prompt, prompt.meta)}
+        >
+          <button type="button" class="tool" title="Add a picture of the window" onClick={() => evidence.addPicture()}>
+            <Icon name="screen" />
+            <span class="label">Add a picture</span>
+          </button>
+          <button type="button" class="tool" title={`Pick (${overlay.shortcut})`} onClick={() => view.startPicking()}>
+            <Icon name="pick" />
+            <span class="caption">Pick</span>
+          </button>
         </Composer>
       </div>
     </section>

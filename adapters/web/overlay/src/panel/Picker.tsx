@@ -26,15 +26,28 @@ const DOUBLE_CLICK_MS = 500;
 const LABEL_HEIGHT = 28;
 const EDGE_PX = 4;
 
-const between = (a: Point, b: Point): Box => ({ x: Math.min(a.x, b.x), y: Math.min(a.y, b.y), width: Math.abs(a.x - b.x), height: Math.abs(a.y - b.y) });
+const between = (a: Point, b: Point): Box => ({
+  x: Math.min(a.x, b.x),
+  y: Math.min(a.y, b.y),
+  width: Math.abs(a.x - b.x),
+  height: Math.abs(a.y - b.y),
+});
 const pointOf = (event: PointerEvent): Point => ({ x: Math.round(event.clientX), y: Math.round(event.clientY) });
 
-export const placed = ({ x, y, width, height }: Box) => ({ left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
+export const placed = ({ x, y, width, height }: Box) => ({
+  left: `${x}px`,
+  top: `${y}px`,
+  width: `${width}px`,
+  height: `${height}px`,
+});
 
 export function Picker({ start, count, onPick, onDone, onCancel }: Props) {
   const sheet = useRef<HTMLDivElement>(null);
   const pressed = useRef<Point | undefined>(undefined);
-  /** Until then a press is the rest of a double click on the button that began the picking, unless the pointer has moved. */
+  /**
+   * Until then a press is the rest of a double click on the button that began the picking, unless the pointer has
+   * moved.
+   */
   const readyAt = useRef(performance.now() + DOUBLE_CLICK_MS);
   const [target, setTarget] = useState(start);
   const [region, setRegion] = useState<Box>();
@@ -66,7 +79,10 @@ export function Picker({ start, count, onPick, onDone, onCancel }: Props) {
   function onPointerUp(event: PointerEvent) {
     if (!pressed.current) return;
     // The arrow keys may have moved the outline out from the element under the pointer.
-    const outlined = target?.isConnected && target.contains(elementAt(event.clientX, event.clientY)) && event.pointerType === "mouse" ? target : undefined;
+    const outlined =
+      target?.isConnected && target.contains(elementAt(event.clientX, event.clientY)) && event.pointerType === "mouse"
+        ? target
+        : undefined;
     const picked = regionTo(event) ?? outlined ?? elementAt(event.clientX, event.clientY);
     endPress();
     if (!event.shiftKey) ignoreFollowingClicks();
@@ -83,7 +99,8 @@ export function Picker({ start, count, onPick, onDone, onCancel }: Props) {
     event.preventDefault();
     if (event.key === "Escape") return onCancel();
     const current = target?.isConnected ? target : undefined;
-    if (event.key === "Enter" || event.key === " ") return current ? pick(current, event.shiftKey || event.key === " ") : onDone();
+    if (event.key === "Enter" || event.key === " ")
+      return current ? pick(current, event.shiftKey || event.key === " ") : onDone();
     const next = current ? moveByKey(current, event) : elementAt(innerWidth / 2, innerHeight / 2);
     if (!next) return;
     next.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -113,8 +130,12 @@ export function Picker({ start, count, onPick, onDone, onCancel }: Props) {
       {!region && target && box && <Label element={target} box={box} />}
       <div class="picker-bar">
         <span>{count > 0 ? `${count} picked` : "Click an element, or drag a region"}</span>
-        <span class="keys"><kbd>Shift</kbd> several <kbd>↑↓</kbd> outer, inner <kbd>Esc</kbd> cancel</span>
-        <button type="button" onClick={onDone}>{count > 0 ? "Done" : "Just type"}</button>
+        <span class="keys">
+          <kbd>Shift</kbd> several <kbd>↑↓</kbd> outer, inner <kbd>Esc</kbd> cancel
+        </span>
+        <button type="button" onClick={onDone}>
+          {count > 0 ? "Done" : "Just type"}
+        </button>
       </div>
     </>
   );

@@ -23,7 +23,10 @@ export class Connection extends Store<Snapshot> {
       if (open && !opened) return;
       this.update({ problem: outage && describeOutage(outage), consoleUrl: undefined });
       if (!opened) return;
-      const consoleUrl = await discover(server).then((found) => address(found, "/", "http"), () => undefined);
+      const consoleUrl = await discover(server).then(
+        (found) => address(found, "/", "http"),
+        () => undefined,
+      );
       if (wasOpen) this.update({ consoleUrl });
     });
   }

@@ -14,7 +14,11 @@ const OFFLINE = "Not sent: there is no connection yet.";
 
 /** A draft that takes the evidence with it. The words stay in it, safe from a reload, until the evidence is ready. */
 export class PageDraft extends Draft {
-  constructor(private overlay: Overlay, private evidence: Evidence, private history: History) {
+  constructor(
+    private overlay: Overlay,
+    private evidence: Evidence,
+    private history: History,
+  ) {
     super("aiui-overlay-draft");
     history.subscribe(({ fault }) => {
       if (!fault && this.snapshot.problem === OFFLINE) this.showProblem("");

@@ -39,7 +39,13 @@ export async function mountPanel(overlay: Overlay): Promise<Panel> {
   const { view, draft, evidence } = model;
   holdMenus(model);
   guardKeys(model);
-  mount(overlay.host.root.appendChild(document.createElement("div")), <App model={model} />, panelCss, evidenceCss, pickerCss);
+  mount(
+    overlay.host.root.appendChild(document.createElement("div")),
+    <App model={model} />,
+    panelCss,
+    evidenceCss,
+    pickerCss,
+  );
   return {
     async start() {
       await evidence.refresh(); // by then, what a reload has kept is back

@@ -42,9 +42,13 @@ function keepFocus(model: Model) {
     root.querySelector<HTMLElement>(view.snapshot.picking ? ".sheet" : "textarea")?.focus({ preventScroll: true });
   }
 
-  root.addEventListener("focusin", ({ target }) => {
-    owner = target as HTMLElement;
-  }, true);
+  root.addEventListener(
+    "focusin",
+    ({ target }) => {
+      owner = target as HTMLElement;
+    },
+    true,
+  );
   // A press in a frame shows only so.
   addEventListener("blur", () => {
     if (document.activeElement?.localName === "iframe") owner = undefined;

@@ -28,7 +28,8 @@ export type Part = {
 };
 
 const PAGE_PART = "page";
-const TOOLS = "You can check a fix there with the tools overlay__screenshot, overlay__errors and overlay__element, " +
+const TOOLS =
+  "You can check a fix there with the tools overlay__screenshot, overlay__errors and overlay__element, " +
   "after overlay__reload if the page does not update itself.";
 const LONGEST_URL = 2000;
 const LONGEST_TITLE = 500;
@@ -40,7 +41,8 @@ const problemId = (problem: Problem) => `${problem.kind} ${maskedText(problem)}`
 
 export function partsOf(evidence: Evidence, overlay: Overlay): Part[] {
   const { picks, shots, omitted, problems, serverErrors } = evidence.snapshot;
-  const kept = (kind: Problem["kind"]) => problems.filter((problem) => problem.kind === kind && !omitted.includes(problemId(problem)));
+  const kept = (kind: Problem["kind"]) =>
+    problems.filter((problem) => problem.kind === kind && !omitted.includes(problemId(problem)));
   const parts = [
     ...picks.map((pick, index) => pickPart(pick, index + 1, shots)),
     gapsPart(shots),
@@ -56,7 +58,10 @@ function pickPart(pick: Pick, number: number, shots: Shot[]): Part {
   const { id, path, element, region, gone, note, earlierText } = pick;
   const box = shots.findLast((shot) => id in shot.boxes)?.boxes[id] ?? boxFrom(pick, element.box);
   const lines = region
-    ? [`in: ${summary(element)}`, ...region.within.map((inner) => `has: ${summary(inner)}${inner.text ? `, text ${quote(inner.text)}` : ""}`)]
+    ? [
+        `in: ${summary(element)}`,
+        ...region.within.map((inner) => `has: ${summary(inner)}${inner.text ? `, text ${quote(inner.text)}` : ""}`),
+      ]
     : elementLines(element);
   if (earlierText !== undefined) lines.push(`text when it was picked: ${quote(earlierText)}`);
   if (path !== location.pathname) lines.push(`picked on: ${maskSecrets(path)}`);
@@ -145,12 +150,22 @@ function pagePart(overlay: Overlay): Part {
     `viewport: ${innerWidth}×${innerHeight} at ${devicePixelRatio}x, scrolled to ${Math.round(scrollX)},${Math.round(scrollY)}, prefers ${scheme}`,
     overlay.sourceRoot && `source root: ${overlay.sourceRoot}`,
   ];
-  return { id: PAGE_PART, label: "Page", detail: `${innerWidth}×${innerHeight}`, heading: "Page", lines: lines.flatMap((text) => (text ? [{ text }] : [])) };
+  return {
+    id: PAGE_PART,
+    label: "Page",
+    detail: `${innerWidth}×${innerHeight}`,
+    heading: "Page",
+    lines: lines.flatMap((text) => (text ? [{ text }] : [])),
+  };
 }
 
 export function promptText(words: string, parts: Part[], marked: boolean): string {
   if (parts.length === 0) return words;
-  const data = parts.map(({ heading, lines }) => [heading, ...lines.map(({ text }) => `  ${text.replaceAll("\n", "\n    ")}`)].join("\n")).join("\n");
+  const data = parts
+    .map(({ heading, lines }) =>
+      [heading, ...lines.map(({ text }) => `  ${text.replaceAll("\n", "\n    ")}`)].join("\n"),
+    )
+    .join("\n");
   const about = `This comes from the user's page${marked ? ", whose picture has the picks framed and numbered" : ""}. ${TOOLS}`;
   const notes = parts.flatMap(({ number, note }) => (note?.trim() ? `On pick ${number}: ${note.trim()}` : []));
   return asData([words, notes.join("\n")].filter(Boolean).join("\n\n"), about, data).toWellFormed();

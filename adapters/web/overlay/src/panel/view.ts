@@ -19,7 +19,11 @@ export class View extends Store<Snapshot> {
   /** The page's element that had the focus before the overlay took it. */
   opener: Element | undefined;
 
-  constructor(private overlay: Overlay, private history: History, private outbox: Outbox) {
+  constructor(
+    private overlay: Overlay,
+    private history: History,
+    private outbox: Outbox,
+  ) {
     super({ open: recall("view") === "open", picking: false, awaiting: recall("view") === "awaiting" });
     history.subscribe(() => this.#showOnButton());
     // A prompt's picture takes time, so the panel may have been closed before the prompt is queued.
