@@ -44,7 +44,7 @@ test-browser: web $(TEST_APPS) $(TEST_PYTHON)
 	$(MAKE) build
 	npm test
 
-# Takes docs/console.png anew.
+# Takes docs/console.png and docs/overlay.png anew.
 picture: web
 	$(MAKE) build
 	node --test-reporter=spec adapters/web/test/picture.js

@@ -18,7 +18,7 @@ import (
 func (u user) withDocumentedHook() user {
 	u = u.with("PATH=" + filepath.Dir(binary) + ":" + os.Getenv("PATH"))
 	page := string(check.Must(os.ReadFile("../../docs/tests-logs-webhooks.md")))
-	u.install("pre-commit", regexp.MustCompile("(?s)## A git hook.*?#!/bin/sh\n(.*?)```").FindStringSubmatch(page)[1])
+	u.install("pre-commit", regexp.MustCompile("(?s)## Let Claude refuse a commit.*?#!/bin/sh\n(.*?)```").FindStringSubmatch(page)[1])
 	check.Same(u.t, (<-u.git("init", "--template=")).code, 0)
 	check.Same(u.t, (<-u.git("config", "core.hooksPath", filepath.Join(u.home, "bin"))).code, 0)
 	return u
