@@ -141,6 +141,21 @@ browserTest("keys do not reach the page while the panel loads, or as it closes",
   assert.deepEqual(await keysOfPage(page), ["keydown Escape", "keyup Escape"]);
 });
 
+browserTest("the shortcut works while a reload brings the panel back", async (t) => {
+  const { page } = await overlaid(t, RECORD_KEYS);
+  await justType(page);
+  await composer(page).click();
+  let load;
+  const loading = new Promise((resolve) => (load = resolve));
+  await page.route("**/overlay-panel.js*", (route) => loading.then(() => route.continue()));
+  await page.reload();
+  await page.keyboard.press("Delete");
+  await page.keyboard.press("Alt+A");
+  load();
+  await picker(page).waitFor();
+  assert.deepEqual(await keysOfPage(page), []);
+});
+
 browserTest("Option+A is found by the letter on the key, whatever it types", async (t) => {
   const { page } = await overlaid(t, "<p>Total</p>");
   const isTaken = (key, code, keyCode) =>

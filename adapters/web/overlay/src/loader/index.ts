@@ -108,10 +108,12 @@ function start(script: HTMLScriptElement) {
     event.stopImmediatePropagation();
     if (!event.repeat) holdKeys(withPanel((panel) => panel.togglePicking()));
   }
-  /** Keys that are typed while the panel loads are not meant for the page. */
-  function holdKeys(loaded: Promise<void>) {
-    const guard = (event: Event) =>
-      event instanceof KeyboardEvent && !event.key?.match(/^(Alt|Control|Meta|Shift)$/) && swallow(event);
+  /** Keys that are typed while the panel loads are not meant for the page. The guard comes before `onKey`. */
+  function holdKeys(loaded: Promise<void>, spares?: (event: KeyboardEvent) => boolean) {
+    const guard = (event: Event) => {
+      if (!(event instanceof KeyboardEvent) || spares?.(event)) return;
+      if (!event.key?.match(/^(Alt|Control|Meta|Shift)$/)) swallow(event);
+    };
     const end = () => host.guards.delete(guard);
     host.guards.add(guard);
     void loaded.then(end);
@@ -119,7 +121,7 @@ function start(script: HTMLScriptElement) {
   }
   addEventListener(OPEN_EVENT, () => void withPanel((panel) => panel.start()));
   const restoring = recall("view") && withPanel(() => {});
-  if (restoring && recall("focused")) holdKeys(restoring);
+  if (restoring && recall("focused")) holdKeys(restoring, (event) => isPressed(shortcut, event));
 }
 
 // A module has no currentScript, and a classic script has no import.meta. A stack names the file in both.
