@@ -15,6 +15,10 @@ type cursor struct {
 	scratch  [32]byte
 }
 
+func newCursor(file *io.SectionReader, offset int64) *cursor {
+	return &cursor{file: file, offset: offset, buffered: bufio.NewReader(io.NewSectionReader(file, offset, file.Size()-offset))}
+}
+
 // next reads a few bytes, which are valid until its next call.
 func (c *cursor) next(size int) []byte {
 	data := c.scratch[:size]
@@ -50,13 +54,14 @@ func (c *cursor) require(sound bool) {
 }
 
 // requireLater looks for an end marker in the rest of the file. It searches backwards, and so mostly
-// reads one block, but cameras and editors do append data of their own.
+// reads one block, but cameras and editors do append data of their own. It is a cursor's last use.
 func (c *cursor) requireLater(marker string) {
-	block := make([]byte, 16<<10)
-	for end := c.file.Size(); c.err == nil; end -= int64(len(block) - len(marker)) {
-		start := max(c.offset, end-int64(len(block)))
-		part := block[:end-start]
-		_, c.err = io.ReadFull(io.NewSectionReader(c.file, start, end-start), part)
+	block := int64(c.buffered.Size())
+	for end := c.file.Size(); c.err == nil; end -= block - int64(len(marker)) {
+		start := max(c.offset, end-block)
+		c.buffered.Reset(io.NewSectionReader(c.file, start, end-start))
+		var part []byte
+		part, c.err = c.buffered.Peek(int(end - start))
 		if bytes.Contains(part, []byte(marker)) {
 			return
 		}

@@ -132,6 +132,17 @@ func TestImageThatIsCutAnywhereIsNotOfferedAsOne(t *testing.T) {
 	}
 }
 
+func TestImageEndsAnywhereBeforeAppendedData(t *testing.T) {
+	for mediaType, whole := range map[string]string{"image/png": small("png"), "image/jpeg": small("jpeg")} {
+		padded := strings.NewReader(whole + strings.Repeat("x", 9000))
+		for size := int64(len(whole)); size <= padded.Size(); size++ {
+			if _, err := readLayout(mediaType, io.NewSectionReader(padded, 0, size)); err != nil {
+				t.Fatalf("%s of %d bytes: %v", mediaType, size, err)
+			}
+		}
+	}
+}
+
 func TestScaledCopyIsUpright(t *testing.T) {
 	lying := image.NewGray(image.Rect(0, 0, 8160, 32))
 	draw.Draw(lying, image.Rect(0, 0, 4080, 16), image.White, image.Point{}, draw.Src)

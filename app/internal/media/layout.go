@@ -1,7 +1,6 @@
 package media
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
@@ -20,7 +19,7 @@ type layout struct {
 
 // readLayout checks that an image is all there. It decodes no pixels, which would take a hundred times as long.
 func readLayout(mediaType string, content *io.SectionReader) (layout, error) {
-	r := &cursor{file: content, buffered: bufio.NewReader(io.NewSectionReader(content, 0, content.Size()))}
+	r := newCursor(content, 0)
 	var found layout
 	switch mediaType {
 	case "image/png":
@@ -165,7 +164,7 @@ func readWebP(r *cursor) layout {
 
 // checkPDF looks for the trailer where readers do, near the end. One that is written for the web has another near its start.
 func checkPDF(content *io.SectionReader) error {
-	r := &cursor{file: content, offset: max(0, content.Size()-headBytes)}
+	r := newCursor(content, max(0, content.Size()-headBytes))
 	r.requireLater("%%EOF")
 	return r.err
 }
