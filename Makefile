@@ -1,8 +1,11 @@
 PROGRAM := aiui-claude-channel
 BINARY  := bin/$(PROGRAM)
 VERSION ?= $(shell git describe --tags --always --dirty)
-# Idle memory is mostly the program itself, so it is built with no HTTP/2, which nothing here needs, and with less padding.
-BUILD    = CGO_ENABLED=0 go build -trimpath -tags nethttpomithttp2 -ldflags '$(STRIP) -funcalign=16 -X main.version=$(VERSION)'
+# Idle memory is mostly the program itself. So it is built with no HTTP/2, which nothing here needs, with less padding,
+# and with no inlining in packages that it seldom runs.
+SELDOM  := crypto/... math/big encoding/asn1 encoding/gob github.com/spf13/... ./cmd/$(PROGRAM)/internal/cli
+BUILD    = CGO_ENABLED=0 go build -trimpath -tags nethttpomithttp2 $(SELDOM:%=-gcflags=%=-l) \
+           -ldflags '$(STRIP) -funcalign=16 -X main.version=$(VERSION)'
 GOLANGCI = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TEST_APPS := $(patsubst %,adapters/web/test/apps/%/node_modules,current older next astro)
 TEST_PYTHON := adapters/web/test/apps/python/.venv
