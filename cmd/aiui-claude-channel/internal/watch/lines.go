@@ -32,9 +32,9 @@ func (l *lineSplitter) gather(piece []byte) {
 		return
 	}
 	// A progress bar is one endless line, of which only the last drawing counts.
-	redraw := bytes.LastIndexByte(bytes.TrimRight(l.partial, "\r\n"), '\r')
-	if redraw > 0 {
-		l.partial = append(l.partial[:0], l.partial[redraw:]...)
+	// Searching backwards is slow, so it is done only where there is something to find.
+	if drawn := bytes.TrimRight(l.partial, "\r\n"); bytes.IndexByte(drawn, '\r') >= 0 {
+		l.partial = append(l.partial[:0], l.partial[bytes.LastIndexByte(drawn, '\r'):]...)
 	}
 	l.partial = l.partial[:min(len(l.partial), maxLineBytes)]
 }
