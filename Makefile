@@ -2,9 +2,11 @@ PROGRAM := aiui-claude-channel
 BINARY  := bin/$(PROGRAM)
 VERSION ?= $(shell git describe --tags --always --dirty)
 # Idle memory is mostly the program itself. So it is built with no HTTP/2, which nothing here needs, with less padding,
-# and with no inlining in packages that it seldom runs.
-SELDOM  := crypto/... math/big encoding/asn1 encoding/gob github.com/spf13/... ./cmd/$(PROGRAM)/internal/cli
-BUILD    = CGO_ENABLED=0 go build -trimpath -tags nethttpomithttp2 $(SELDOM:%=-gcflags=%=-l) \
+# and with no inlining in packages that no tight loop runs.
+COLD    := crypto/... math/big encoding/asn1 encoding/gob log/slog/... net/http/... go.uber.org/dig/... go.uber.org/fx/... \
+           github.com/spf13/... github.com/google/... github.com/modelcontextprotocol/... \
+           $(addprefix ./cmd/$(PROGRAM)/internal/,cli claudecode destination doctor voice webhook)
+BUILD    = CGO_ENABLED=0 go build -trimpath -tags nethttpomithttp2 $(COLD:%=-gcflags=%=-l) \
            -ldflags '$(STRIP) -funcalign=16 -X main.version=$(VERSION)'
 GOLANGCI = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TEST_APPS := $(patsubst %,adapters/web/test/apps/%/node_modules,current older next astro)
