@@ -81,7 +81,7 @@ func crashes(binary, dir string, duration time.Duration) {
 	all := slices.Concat(results...)
 	checkAsked(all, times, len(kills))
 	expect(strangersTries.Load() > 0 && times["stranger"] == 0, "%d prompts came with no key; %d arrived", strangersTries.Load(), times["stranger"])
-	checkHistory(all, kills, must(history.Open(dir, dir).List(domain.HistoryQuery{Limit: 2 * len(all)})))
+	checkHistory(all, kills, must(history.Open(dir, dir).Private().List(domain.HistoryQuery{Limit: 2 * len(all)})))
 }
 
 // ask sends a prompt until a server takes it, and then follows it across restarts.
