@@ -12,17 +12,15 @@ import (
 	"time"
 )
 
-// The targets for short clips, with the language named, against whisper-cli.
-const (
-	maxProcessorShare = 0.2
-	maxExtraPoints    = 2
-)
+// maxExtraPoints is how many more words in a hundred may be wrong than with whisper-cli, with the language named.
+const maxExtraPoints = 2
 
 func main() {
 	model := flag.String("model", "base-q8_0", "tiny, base or small, with or without -q8_0, or the path of a .bin file")
 	languages := flag.String("language", "en,auto", "en, auto or both, as for the voice command")
 	data := flag.String("data", "/usr/share/pocketsphinx/test/data", "the folder of pocketsphinx's test data")
 	highest := flag.Float64("max-error-rate", 25, "fail above this `percentage`")
+	share := flag.Float64("max-processor-share", 20, "with the language named, fail above this `percentage` of whisper-cli's time")
 	count := flag.Int("clips", 11, "how many of the short clips to use")
 	flag.Parse()
 	if flag.NArg() < 1 || *count < 1 {
@@ -31,7 +29,7 @@ func main() {
 	}
 	corpus := readCorpus(*data)
 	short := shortClips(corpus)
-	r := run{short: short[:min(*count, len(short))], long: longClip(corpus), highestRate: *highest}
+	r := run{short: short[:min(*count, len(short))], long: longClip(corpus), highestRate: *highest, highestShare: *share}
 	r.bench = bench{program: must(filepath.Abs(flag.Arg(0))), model: modelFile(*model), dir: must(os.MkdirTemp("", "speech"))}
 	r.all(strings.Split(*languages, ","), flag.Args()[1:])
 	if len(r.misses) > 0 {
@@ -43,10 +41,11 @@ func main() {
 // run is one comparison, and the targets that it has missed.
 type run struct {
 	bench
-	short       []clip
-	long        clip
-	highestRate float64
-	misses      []string
+	short        []clip
+	long         clip
+	highestRate  float64
+	highestShare float64
+	misses       []string
 }
 
 func (r *run) require(holds bool, format string, args ...any) {
@@ -79,7 +78,7 @@ func (r *run) compare(language string, ours, theirs score) {
 	fmt.Printf("against whisper-cli: %.1f%% of its processor time, %.1f%% on the worst clip, and %+.1f points of word errors\n",
 		100*ours.processor.Seconds()/theirs.processor.Seconds(), 100*worst, extra)
 	if language != "auto" { // which does work that whisper-cli's default does not
-		r.require(worst <= maxProcessorShare, "%s: a clip took %.1f%% of whisper-cli's processor time", language, 100*worst)
+		r.require(100*worst <= r.highestShare, "%s: a clip took %.1f%% of whisper-cli's processor time", language, 100*worst)
 		r.require(extra <= maxExtraPoints, "%s: the word error rate is %.1f points over whisper-cli's", language, extra)
 	}
 }
