@@ -13,7 +13,7 @@ const { sessionHandler } = await importSource("dev/session.ts");
 
 test("the rules are the command's", async (t) => {
   const { folders, files, links, cases } = JSON.parse(readFileSync(join(root, "testdata/choosing.json"), "utf8"));
-  const top = folder(t);
+  const top = folder();
   for (const path of folders) mkdirSync(join(top, path), { recursive: true });
   for (const path of files) writeFileSync(join(top, path), "");
   for (const [path, target] of Object.entries(links)) symlinkSync(join(top, target), join(top, path), "junction");
@@ -30,7 +30,7 @@ test("the rules are the command's", async (t) => {
 
 /** Makes a project with a registry of its own. `asker` returns a function that asks as a page does. */
 function project(t) {
-  const [dir, cache] = [folder(t), folder(t)];
+  const [dir, cache] = [folder(), folder()];
   process.env.AIUI_CACHE = cache;
   const asker = (tag, remoteAddress = "127.0.0.1") => {
     const handle = sessionHandler(dir, tag);

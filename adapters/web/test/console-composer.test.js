@@ -44,7 +44,7 @@ browserTest("files are picked, pasted, dropped, captured and recorded", async (t
     clipboardData.items.add(new File(["pasted"], "pasted.txt", { type: "text/plain" }));
     element.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
   });
-  const dropped = join(folder(t), "dropped.txt");
+  const dropped = join(folder(), "dropped.txt");
   writeFileSync(dropped, "dropped");
   await drop(page, [dropped]);
   await page.getByText("dropped.txt").waitFor();
@@ -94,7 +94,7 @@ browserTest("text, files and a recording outlive a reload, and a running recordi
 browserTest("a folder, and a log that has grown, are named, and neither blocks the prompt", async (t) => {
   const host = await startHost(t);
   const page = await openConsole(t, host);
-  const [dir, log] = ["src", "server.log"].map((name) => join(folder(t), name));
+  const [dir, log] = ["src", "server.log"].map((name) => join(folder(), name));
   mkdirSync(dir);
   writeFileSync(log, "first line\n");
   await drop(page, [dir, log]);

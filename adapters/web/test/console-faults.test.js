@@ -80,7 +80,7 @@ browserTest("a prompt that the host goes on reading is sent, once", async (t) =>
 browserTest("a prompt waits for the 60 MB file that was sent before it", async (t) => {
   const host = await startHost(t);
   const page = await openConsole(t, host);
-  const path = join(folder(t), "large.bin");
+  const path = join(folder(), "large.bin");
   writeFileSync(path, Buffer.alloc(60e6, 7));
   await attach(page, path);
   await send(page, "first");

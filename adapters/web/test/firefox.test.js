@@ -39,7 +39,7 @@ test("in Firefox, keys pick in a dialog, and the prompt has its picture", { skip
     `<!doctype html><script src="${host.url}/overlay.js"></script><dialog><button>Pay</button></dialog><script>(${pickAndAskByKeys})()</script>`,
   );
   // With a debugging port it skips its first-run pages and its background requests.
-  browser = spawn(firefox, ["--headless", "--no-remote", "--remote-debugging-port", "0", "--profile", folder(t), url], {
+  browser = spawn(firefox, ["--headless", "--no-remote", "--remote-debugging-port", "0", "--profile", folder(), url], {
     stdio: "ignore",
   });
   await host.listed("overlay__errors");

@@ -14,11 +14,11 @@ export const PNG = Buffer.from(
   "base64",
 );
 
-export function folder(t) {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), "aiui-")));
-  t.after(() => rmSync(dir, { recursive: true, force: true, maxRetries: 5 }));
-  return dir;
-}
+// It goes only at the end, since a test's own hooks run in order, and a server that starts later still writes there.
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), "aiui-")));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
+
+export const folder = () => mkdtempSync(join(scratch, "aiui-"));
 
 class Host {
   #messages = [];
@@ -116,7 +116,7 @@ class Host {
 export async function startHost(t, dir, flags = [], env = {}) {
   const host = new Host();
   t.after(() => host.stop());
-  Object.assign(host, { dir: dir ?? folder(t), cache: folder(t), flags, env });
+  Object.assign(host, { dir: dir ?? folder(), cache: folder(), flags, env });
   await host.start();
   return host;
 }
@@ -125,7 +125,7 @@ export async function startHost(t, dir, flags = [], env = {}) {
 export async function startUsualHost(t, beside) {
   const host = new Host();
   t.after(() => host.stop());
-  Object.assign(host, { dir: beside?.dir ?? folder(t), cache: beside?.cache ?? folder(t), port: null });
+  Object.assign(host, { dir: beside?.dir ?? folder(), cache: beside?.cache ?? folder(), port: null });
   await host.start();
   return host;
 }

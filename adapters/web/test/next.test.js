@@ -191,7 +191,7 @@ browserTest("under webpack a pick has its line too", async (t) => {
 
 test("the loader leaves alone what it cannot be sure of", (t) => {
   const { default: loader } = createRequire(import.meta.url)("../client/dist/next-loader.cjs");
-  const dir = folder(t);
+  const dir = folder();
   function load(onDisk, given = onDisk) {
     const resourcePath = join(dir, "a.tsx");
     writeFileSync(resourcePath, onDisk);
@@ -210,7 +210,7 @@ test("the loader leaves alone what it cannot be sure of", (t) => {
 });
 
 test("an older Next keeps its config, and is sent to the proxy", async (t) => {
-  const dir = folder(t);
+  const dir = folder();
   mkdirSync(join(dir, "node_modules/next"), { recursive: true });
   writeFileSync(join(dir, "node_modules/next/package.json"), '{"version":"15.5.4"}');
   const wrapper = JSON.stringify(join(root, "adapters/web/client/dist/next.cjs"));

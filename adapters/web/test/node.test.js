@@ -146,7 +146,7 @@ test("the server's refusals reach onError, and a refused write is undone", async
 });
 
 test("the packed module installs with its types, and uses a global WebSocket", async (t) => {
-  const [host, dir] = [await startHost(t), folder(t)];
+  const [host, dir] = [await startHost(t), folder()];
   const run = (program, ...args) => execFileSync(program, args, { cwd: dir, encoding: "utf8" }).trim();
   writeFileSync(join(dir, "package.json"), '{"type":"module"}');
   run(

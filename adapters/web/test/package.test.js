@@ -17,8 +17,8 @@ test("the repository's root and the client's folder are the same package", () =>
     assert.deepEqual(outer[field], inner[field], field);
 });
 
-test("it installs from a git URL with no build and no dependency, and has types", (t) => {
-  const [repository, app] = [folder(t), folder(t)];
+test("it installs from a git URL with no build and no dependency, and has types", () => {
+  const [repository, app] = [folder(), folder()];
   const run = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: "utf8" });
   // A copy, so that what is not yet committed is tried too.
   for (const path of ["package.json", "package-lock.json", ".gitignore", `${CLIENT}/dist`])
@@ -49,7 +49,7 @@ test("it installs from a git URL with no build and no dependency, and has types"
     "--no-audit",
     "--offline",
     "--cache",
-    folder(t),
+    folder(),
     `git+${pathToFileURL(repository)}`,
   );
   for (const name of ["vite", "@types"])

@@ -19,7 +19,7 @@ export async function pairingLink(host, ...args) {
 
 /** Returns the URL of the file that it hands to the browser. */
 export async function redirectFile(t, host) {
-  const programs = folder(t);
+  const programs = folder();
   for (const opener of ["xdg-open", "open"])
     writeFileSync(join(programs, opener), '#!/bin/sh\necho "opened $1"\n', { mode: 0o755 });
   const { stderr } = await open(host, [], { PATH: programs });

@@ -66,7 +66,7 @@ async function take(page, name) {
 }
 
 browserTest("the console's picture is taken", async (t) => {
-  const project = join(folder(t), "tea-shop");
+  const project = join(folder(), "tea-shop");
   mkdirSync(project);
   const host = await startHost(t, project);
   const page = await playScene(t, host, { viewport: { width: 1080, height: 1330 }, ...SHARP });

@@ -13,7 +13,7 @@ const ffmpeg = process.env.PATH.split(delimiter)
 export function speechTest(name, script, run) {
   browserTest(name, async (t) => {
     if (!ffmpeg && !process.env.CI) return t.skip("no ffmpeg on the PATH");
-    const programs = folder(t);
+    const programs = folder();
     symlinkSync(ffmpeg, join(programs, "ffmpeg"));
     writeFileSync(join(programs, "recognise"), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
     await run(t, await startHost(t, undefined, ["--transcribe", join(programs, "recognise")], { PATH: programs }));

@@ -9,7 +9,7 @@ import { browserTest, visit } from "./browser.js";
 import { folder, root, startHost } from "./host.js";
 
 async function startShop(t, host) {
-  const program = join(folder(t), "shop");
+  const program = join(folder(), "shop");
   execFileSync("go", ["build", "-o", program, "./examples/shop"], { cwd: root });
   const shop = spawn(program, ["-channel", host.url, "-port", "0"]);
   t.after(() => shop.kill());

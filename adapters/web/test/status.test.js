@@ -220,7 +220,7 @@ browserTest("in a narrow window a permission can be answered with the log open",
 
 browserTest("a page from a file is told to use localhost", async (t) => {
   const host = await startHost(t);
-  const path = join(folder(t), "index.html");
+  const path = join(folder(), "index.html");
   writeFileSync(path, `<!doctype html><script src="${host.url}/overlay.js"></script>`);
   const page = await visit(t, pathToFileURL(path).href);
   await overlay.launcher(page).click();
