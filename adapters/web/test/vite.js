@@ -1,28 +1,15 @@
 // Runs a real app from a temporary folder, with the package installed from its tarball.
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
-import { after } from "node:test";
 import { stripVTControlCharacters } from "node:util";
-import { root, startHost } from "./host.js";
+import { folder, root, startHost } from "./host.js";
 import { freePort } from "./proxy.js";
 
 const apps = join(root, "adapters/web/test/apps");
-const scratch = realpathSync(mkdtempSync(join(tmpdir(), "aiui-vite-")));
-after(() => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
+const scratch = folder();
 
 const npm = (cwd, ...args) => execFileSync("npm", [...args, "--silent", "--offline"], { cwd, encoding: "utf8" }).trim();
 
