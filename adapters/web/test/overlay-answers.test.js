@@ -160,3 +160,16 @@ browserTest("at 360 px all of the composer is in view, and axe finds no fault", 
     );
   }
 });
+
+browserTest("the conversation stays at its end while chips come and go under it", async (t) => {
+  const { host, page } = await overlaid(t, "<p>Total</p>");
+  for (const round of [1, 2, 3, 4]) {
+    await pick(page, page.getByText("Total", { exact: true }));
+    await host.reply(await send(page, host, `Question ${round}`), `Answer ${round}`);
+    await shows(page, `Answer ${round}`);
+    const hidden = await panel(page)
+      .getByRole("region", { name: "Conversation" })
+      .evaluate(({ scrollHeight, scrollTop, clientHeight }) => Math.round(scrollHeight - scrollTop - clientHeight));
+    assert.deepEqual([round, hidden], [round, 0]);
+  }
+});

@@ -41,6 +41,8 @@ export class Scroller extends Store<ScrollerSnapshot> {
   #anchor: { row: HTMLElement; top: number } | undefined;
   /** The scroll position that was last set or seen, which tells the user's scrolling from our own. */
   #knownTop = 0;
+  /** The view's height when it was last seen. */
+  #knownHeight = 0;
   /** Rows whose ending has come since the last drawing. */
   #arrived: string[] = [];
   /** The row whose ending is to be scrolled to after the next drawing. */
@@ -153,12 +155,22 @@ export class Scroller extends Store<ScrollerSnapshot> {
     return ending ? ending.offsetTop < this.#view.scrollTop : this.#keys.indexOf(key) < this.#start;
   }
 
+  /** A view that grows, as when the composer shrinks, is pulled up by the browser. That is not the user's scrolling. */
+  #allowForGrowth() {
+    const { scrollTop, clientHeight } = this.#view;
+    const [grown, movedUp] = [clientHeight - this.#knownHeight, this.#knownTop - scrollTop];
+    this.#knownHeight = clientHeight;
+    // Heights are rounded, and positions are not.
+    if (this.snapshot.following && grown > 0 && movedUp > 0 && movedUp <= grown + 1) this.#knownTop = scrollTop;
+  }
+
   #scrolled() {
+    this.#allowForGrowth();
     if (this.#view.scrollTop === this.#knownTop) return;
     const upwards = this.#view.scrollTop < this.#knownTop;
     this.#knownTop = this.#view.scrollTop;
-    // Any move up leaves the end, or a slow scroll would be pulled back. A view that has grown also moves up, and stays
-    // at the very end.
+    // Any move up leaves the end, or a slow scroll would be pulled back. A list that has shrunk also moves up, and
+    // stays at the very end.
     this.#setFollowing(this.#atEnd(upwards ? 1 : AT_END_PX));
     this.#observe();
   }
@@ -166,6 +178,7 @@ export class Scroller extends Store<ScrollerSnapshot> {
   /** Puts the view where it belongs, after the rows or the view have changed. */
   #adjust() {
     if (this.#view.clientHeight === 0) return; // it is not displayed
+    this.#allowForGrowth();
     if (this.snapshot.following && this.#view.scrollTop < this.#knownTop) this.#scrolled(); // the event has yet to come
     const anchor = this.#anchor;
     if (this.snapshot.following) this.#scrollTo(this.#view.scrollHeight);
