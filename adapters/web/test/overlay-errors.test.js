@@ -72,6 +72,25 @@ browserTest("the text of a 5xx response goes with the prompt, if it is from the 
   assert.doesNotMatch((await send(page, host, "And now?")).content, /Server error/);
 });
 
+browserTest("a 5xx page gives what it would show, and not the frames and dumps that it folds away", async (t) => {
+  const frames = '<div class="source hidden"><pre>def process_action(*)</pre></div>'.repeat(2000);
+  const folded = '<div style="display:none">session</div><div style="display: none;">env</div><p hidden>more</p>';
+  const { host, page } = await served(t, {
+    "/": [200, HTML, "<overlay><p>Cart</p>"],
+    "/boom": [500, HTML, `<h1>NoMethodError</h1>${frames}<code>app/controllers/teas_controller.rb:14</code>${folded}`],
+    "/shy": [500, HTML, '<body class="hidden"><h1>Shown by a script</h1>'],
+  });
+  await justType(page);
+  await page.evaluate(() => fetch("/boom").then(() => fetch("/shy")));
+  await chips(page).getByText("GET /boom → 500").waitFor();
+  await chips(page).getByText("GET /shy → 500").waitFor();
+  const prompt = await send(page, host, "It is broken.");
+  assert.deepEqual(
+    ["/boom", "/shy"].map((path) => partOf(prompt, `Server error: GET ${path}`).slice(1)),
+    [["NoMethodError", "app/controllers/teas_controller.rb:14"], ["Shown by a script"]],
+  );
+});
+
 browserTest("a plugin's faults are chips for as long as they stand", async (t) => {
   const { host, page } = await overlaid(
     t,

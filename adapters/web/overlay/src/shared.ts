@@ -40,3 +40,9 @@ export function remember(name: Remembered, value: string) {
 }
 
 export const clip = (text: string, length: number) => (text.length > length ? `${text.slice(0, length)}…` : text);
+
+/** Returns the browser's record of the document's load, unless a script has taken the page to another path since. */
+export function standingLoad(): PerformanceNavigationTiming | undefined {
+  const [loaded] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  return loaded && new URL(loaded.name).pathname === location.pathname ? loaded : undefined;
+}

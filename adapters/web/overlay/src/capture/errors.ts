@@ -4,7 +4,7 @@ import { faultSources, type Fault } from "../faults";
 import type { Problem } from "../loader/problems";
 import { FIRST_ERROR_STATUS, type Reply } from "../loader/requests";
 import type { Secrets } from "../loader/secrets";
-import { clip, type Overlay } from "../shared";
+import { clip, standingLoad, type Overlay } from "../shared";
 import { maskSecrets } from "./mask";
 
 /** `where` is a status, a request or a `file:line`. */
@@ -25,14 +25,13 @@ const LONGEST_WHERE = 200;
 const LONGEST_MASKED = 5000;
 const MOST_OF_EACH_SOURCE = 3;
 const SOURCE_TIMEOUT_MS = 2000;
+/** Error pages fold away their framework's frames, and dumps of the session and the environment. */
+const FOLDED = '[hidden], .hidden, [style*="display:none"], [style*="display: none"]';
 
 export const maskedText = (problem: Problem) => clip(maskSecrets(problem.text), LONGEST_PROBLEM);
 
-/** Returns the status with which this page was loaded, if the browser tells it and the page has not moved on since. */
-function pageStatus(): number | undefined {
-  const [loaded] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-  return loaded && new URL(loaded.name).pathname === location.pathname ? loaded.responseStatus || undefined : undefined;
-}
+/** Returns the status with which this page was loaded, if the browser tells it. */
+const pageStatus = () => standingLoad()?.responseStatus || undefined;
 
 /** Returns the errors that stand now, and the replies to these problems. */
 export async function serverErrors(problems: Problem[], secrets: Secrets): Promise<ServerError[]> {
@@ -75,7 +74,7 @@ function textOfReply({ text, isHTML }: Reply): string {
   if (!isHTML) return text;
   try {
     const { documentElement: page } = new DOMParser().parseFromString(text, "text/html");
-    for (const unseen of page.querySelectorAll("script, style, noscript, svg")) unseen.remove();
+    for (const unseen of page.querySelectorAll(`script, style, noscript, svg, body :is(${FOLDED})`)) unseen.remove();
     for (const block of page.querySelectorAll("title, h1, h2, h3, p, div, li, pre, tr, br")) block.after("\n");
     for (const cell of page.querySelectorAll("th, td")) cell.after(" ");
     return squeeze(page.textContent);

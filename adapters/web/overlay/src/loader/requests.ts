@@ -10,8 +10,8 @@ type OnFailure = (method: string, url: string, outcome: number | string, reply?:
 export const FIRST_ERROR_STATUS = 400;
 const FIRST_SERVER_ERROR_STATUS = 500;
 const NO_RESPONSE = "no response";
-/** An error page's text comes after its styles. */
-const LONGEST_REPLY = 64_000;
+/** An error page's text comes after its styles, and in Rails after some 60 kB of folded frames. */
+const LONGEST_REPLY = 256_000;
 const REPLY_TIMEOUT_MS = 2000;
 
 export function watchRequests(failed: OnFailure) {
