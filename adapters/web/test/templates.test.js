@@ -37,6 +37,22 @@ browserTest("Rails: a pick has the file of its view or partial", async (t) => {
   ]);
 });
 
+browserTest("Rails: once Turbo has swapped the body, the first page's layout is no longer named", async (t) => {
+  const { host, page } = await overlaid(t, "<!-- BEGIN app/views/layouts/shop.html.erb --><body><p>Teas</p></body>");
+  await page.evaluate(() => {
+    const view = "app/views/admin/index.html.erb";
+    const body = document.createElement("body");
+    body.innerHTML = `<nav>Admin</nav><!-- BEGIN ${view} --><p>Orders</p><!-- END ${view} -->`;
+    history.pushState(null, "", "/admin");
+    document.body.replaceWith(body);
+  });
+  await pick(page, page.getByText("Admin", { exact: true }), page.getByText("Orders", { exact: true }));
+  assert.deepEqual(sitesOf(await send(page, host, "Align these.")), [
+    [undefined, "not known", undefined],
+    [undefined, "app/views/admin/index.html.erb (the line is not known)", undefined],
+  ]);
+});
+
 browserTest("Phoenix: a pick has its line, in components, slots and a library's components", async (t) => {
   const prompt = await promptFor(
     t,

@@ -1,5 +1,6 @@
 // Rails and Phoenix put comments around what each template gives, in development.
 
+import { standingLoad } from "../shared";
 import type { Origin } from "./origin";
 
 /** A template that has begun and not ended. Its end has the same name. */
@@ -12,13 +13,19 @@ const PHOENIX_CALLER = /^@caller (.+:\d+)/;
 const END = /^END (.+)$|^<\/(\S+)>$/;
 
 /** `comments` are those before the element, in order. */
-export function commentedOrigin(element: Element, comments: string[]): Origin | undefined {
-  const around = openTemplates(comments);
+export function commentedOrigin(element: Element, comments: Comment[]): Origin | undefined {
+  const around = openTemplates(comments.filter((comment) => !isOutdated(comment)).map(textOf));
   const template = around.at(-1);
   if (!template) return undefined;
   if (template.line) return phoenixOrigin(element, around);
   return { source: template.file, usedAt: around.at(-2)?.file };
 }
+
+const textOf = (comment: Comment) => comment.data.trim();
+
+/** Turbo swaps only the body, so the comment of a layout stays though the next page may have another. */
+const isOutdated = (comment: Comment) =>
+  !document.body.contains(comment) && RAILS_BEGIN.test(textOf(comment)) && !standingLoad();
 
 /** Returns them outermost first. */
 function openTemplates(comments: string[]): Template[] {

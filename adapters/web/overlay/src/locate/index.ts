@@ -31,16 +31,16 @@ async function frameworkOrigin(element: Element): Promise<Origin | undefined> {
   const astro = astroStamp(element);
   if (astro) return (await import("./astroline")).astroOrigin(element, astro);
   const comments = commentsBefore(element);
-  if (!comments.some((text) => /^(BEGIN |<[A-Z])/.test(text))) return undefined;
+  if (!comments.some(({ data }) => /^\s*(BEGIN |<[A-Z])/.test(data))) return undefined;
   return (await import("./comments")).commentedOrigin(element, comments);
 }
 
-/** Returns the text of each comment that comes before an element in the document, in order. */
-function commentsBefore(element: Element): string[] {
+/** Returns the comments that come before an element in the document, in order. */
+function commentsBefore(element: Element): Comment[] {
   if (element.getRootNode() !== document) return [];
   const walker = document.createTreeWalker(document, NodeFilter.SHOW_COMMENT);
   walker.currentNode = element;
-  const texts = [];
-  while (walker.previousNode()) texts.push(walker.currentNode.nodeValue!.trim());
-  return texts.reverse();
+  const comments: Comment[] = [];
+  while (walker.previousNode()) comments.push(walker.currentNode as Comment);
+  return comments.reverse();
 }
