@@ -44,3 +44,19 @@ astroTest("each pick has its line, before and after an edit, and an error page h
     new RegExp(`Server exception: ${app.lineOf("src/pages/boom.astro", "throw")}\n.*the orders table is missing`),
   );
 });
+
+astroTest("a pick has its line after the client router has dropped the overlay's tag", async (t) => {
+  const app = astroApp();
+  const routed = (body) =>
+    `---\nimport { ClientRouter } from "astro:transitions";\n---\n<head><ClientRouter /></head>\n<main id="app">\n${body}</main>`;
+  app.write("src/pages/first.astro", routed('<a href="/second">Onward</a>'));
+  app.write("src/pages/second.astro", routed("<h2>Arrived</h2>"));
+  const host = await startSession(t, app);
+  const page = await visit(t, `${await startAstro(t, app)}first`);
+  await page.locator("aiui-overlay").waitFor({ state: "attached" });
+  await page.waitForFunction(() => history.state); // the router has started
+  await text(page, "Onward").click();
+  await page.locator("script[data-root]").waitFor({ state: "detached" });
+  await pick(page, text(page, "Arrived"));
+  assert.deepEqual(sitesOf(await send(page, host, "Larger.")), [["second", "src/pages/second.astro:6", undefined]]);
+});

@@ -4,7 +4,6 @@
 import { diagnose } from "../../../client/src/diagnose";
 import { DISCOVERY_KEY } from "../../../client/src/discovery";
 import { messageOf } from "../../../client/src/errors";
-import { stackFrames } from "../../../client/src/stack";
 import { agentToolkit } from "../../../client/src/toolkit";
 import { keepAstroStamps } from "../locate/astro";
 import type * as PanelModule from "../panel/index";
@@ -17,6 +16,7 @@ import * as lent from "./lent";
 import { watchProblems } from "./problems";
 import { Secrets } from "./secrets";
 import { isPressed, parseShortcut } from "./shortcut";
+import { ownTag } from "./tag";
 import { offerTools } from "./tools";
 
 const DEFAULT_SHORTCUT = "Alt+A";
@@ -124,13 +124,9 @@ function start(script: HTMLScriptElement) {
   if (restoring && recall("focused")) holdKeys(restoring, (event) => isPressed(shortcut, event));
 }
 
-// A module has no currentScript, and a classic script has no import.meta. A stack names the file in both.
-const ownUrl = stackFrames(new Error())[0]?.url;
-const script =
-  (document.currentScript as HTMLScriptElement | null) ?? [...document.scripts].find(({ src }) => src === ownUrl);
 const LOADER = Symbol.for(HOST_TAG);
-if (script && !(LOADER in globalThis)) {
+if (ownTag && !(LOADER in globalThis)) {
   Object.assign(globalThis, { [LOADER]: lent });
-  start(script);
+  start(ownTag);
 }
-if (script?.hasAttribute("data-open")) dispatchEvent(new Event(OPEN_EVENT));
+if (ownTag?.hasAttribute("data-open")) dispatchEvent(new Event(OPEN_EVENT));

@@ -1,3 +1,5 @@
+import { ownTag } from "../loader/tag";
+
 /** Turbopack names a library's chunk node_modules_…. */
 export const isLibrary = (file: string) => /(^|\/)(node_modules[/_]|\.svelte-kit\/)/.test(file);
 
@@ -15,17 +17,19 @@ export function pathOf(url: string): string {
 
 /** Shortens an absolute path, if the project's root is known and holds it. */
 export function fromRoot(file: string): string {
-  const root = document.querySelector<HTMLElement>("script[data-root][data-discovery]")?.dataset.root;
+  const root = tagWith("[data-root][data-discovery]")?.dataset.root;
   return root && file.startsWith(`${root.replaceAll("\\", "/")}/`) ? file.slice(root.length + 1) : file;
 }
 
 /** Returns the URL under which Vite serves this page's modules, if it does. A backend's page has another origin. */
 export function viteUrl(): URL | undefined {
   // SvelteKit imports the client with no tag. The overlay's tag is marked, since the proxy and Next add one too.
-  const script =
-    document.querySelector<HTMLScriptElement>('script[src$="/@vite/client"]') ??
-    document.querySelector<HTMLScriptElement>("script[data-vite]");
+  const script = tagWith('[src$="/@vite/client"]') ?? tagWith("[data-vite]");
   return script ? new URL("..", script.src) : undefined;
+}
+
+function tagWith(attributes: string): HTMLScriptElement | null {
+  return ownTag?.matches(attributes) ? ownTag : document.querySelector(`script${attributes}`);
 }
 
 /** Tools spell one file from different roots, so this compares the ends. */
