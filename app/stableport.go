@@ -18,7 +18,13 @@ const stablePortRetry = 500 * time.Millisecond
 func StablePortFor(dir string) int { return 20000 + int(crc32.ChecksumIEEE([]byte(dir))%10000) }
 
 func listen(port int) (*net.TCPListener, error) {
-	return net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
+	var config net.ListenConfig
+	config.SetMultipathTCP(false) // loopback has one path, and probing for more slows the start
+	listener, err := config.Listen(context.Background(), "tcp4", fmt.Sprintf("127.0.0.1:%d", port))
+	if err != nil {
+		return nil, err
+	}
+	return listener.(*net.TCPListener), nil
 }
 
 func listenOnLoopback(s *settings) (*net.TCPListener, error) {
