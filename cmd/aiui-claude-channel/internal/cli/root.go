@@ -26,7 +26,8 @@ type exitCode int
 
 func (code exitCode) Error() string { return fmt.Sprintf("exit code %d", int(code)) }
 
-func newRoot(version string) *cobra.Command {
+// newRoot returns the commands that args may need. Claude Code waits for mcp at each start, so that is built alone.
+func newRoot(version string, args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:     name,
 		Short:   "Send prompts, media and page tools into a running Claude Code session,\nand get answers back",
@@ -36,6 +37,10 @@ func newRoot(version string) *cobra.Command {
   aiui-claude-channel doctor                      # if nothing happened`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
+	}
+	if len(args) > 0 && args[0] == "mcp" {
+		root.AddCommand(mcpCommand(version))
+		return root
 	}
 	root.AddCommand(
 		claudeCommand(),
@@ -68,7 +73,7 @@ func newRoot(version string) *cobra.Command {
 // Run executes a command line and returns the exit code: 0 for success, 1 for
 // failure, 2 for bad usage, or a command's own [exitCode].
 func Run(version string, args []string) int {
-	root := newRoot(version)
+	root := newRoot(version, args)
 	// An error from before a command starts is cobra's, about its flags or arguments.
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
