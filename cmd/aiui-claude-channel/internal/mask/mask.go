@@ -77,6 +77,9 @@ func secretAt(line string, word span) span {
 	if len(text) < len("key") || isDigit(text[0]) {
 		return span{} // no name, and a log's times have many such words
 	}
+	if len(rest) > 1 && rest[0] == ' ' && isAlphanumeric(rest[1]) && text[0] != '-' {
+		return span{} // a word of a sentence, as most are: only a flag takes its value after a bare space
+	}
 	return namedValue(line[:word.start], text, rest).after(word.end)
 }
 

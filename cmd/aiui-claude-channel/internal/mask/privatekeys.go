@@ -19,7 +19,8 @@ type PrivateKeys struct {
 
 // Mask masks the next line.
 func (k *PrivateKeys) Mask(line string) string {
-	if k.linesLeft == 0 && !strings.Contains(line, "PRIVATE KEY") {
+	// One byte is found much sooner than a phrase.
+	if k.linesLeft == 0 && (!strings.Contains(line, "Y") || !strings.Contains(line, "PRIVATE KEY")) {
 		return line
 	}
 	k.linesLeft = max(0, k.linesLeft-1)

@@ -26,7 +26,7 @@ type collector struct {
 
 func newCollector(r *Request) *collector {
 	c := &collector{arrived: make(chan struct{}, 1), batch: &batch{}}
-	c.events = grouper{match: r.Match, masker: r.Masker, leadUp: leadUp{most: r.Before}, onEvent: func(e *entry) { c.batch.add(e) }}
+	c.events = grouper{matches: matcher(r.Match), masker: r.Masker, leadUp: leadUp{most: r.Before}, onEvent: func(e *entry) { c.batch.add(e) }}
 	c.lines.onLine = func(line string) {
 		if c.events.add(line) {
 			c.hasNew = true

@@ -3,6 +3,7 @@ package watch
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/mask"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
@@ -17,7 +18,7 @@ const (
 
 // grouper gathers lines into events, and passes on those in which a line matches.
 type grouper struct {
-	match   *regexp.Regexp // nil matches every line
+	matches func(line string) bool
 	masker  *mask.Masker
 	onEvent func(*entry)
 
@@ -27,6 +28,17 @@ type grouper struct {
 	open     []*event // at most one for each source, oldest first
 	previous *event   // the one that the latest line joined, if any
 	spare    *event   // a closed one, whose memory the next one uses
+}
+
+// matcher returns the test of a pattern, of which nil matches every line. Most are a plain word, which needs no regexp.
+func matcher(pattern *regexp.Regexp) func(line string) bool {
+	if pattern == nil {
+		return func(string) bool { return true }
+	}
+	if word := pattern.String(); regexp.QuoteMeta(word) == word {
+		return func(line string) bool { return strings.Contains(line, word) }
+	}
+	return pattern.MatchString
 }
 
 // add takes the next line, and reports whether it is one to send.
@@ -46,7 +58,7 @@ func (g *grouper) add(line string) bool {
 	if e == nil {
 		e = g.continuedBy(source, text)
 	}
-	matches := e != nil && e.matched || g.match == nil || g.match.MatchString(line)
+	matches := e != nil && e.matched || g.matches(line)
 	// Python and Rust give the message further down, so such a trace is held until it is known to match.
 	if e == nil && (matches || opensTraceback(text) || opensPanic(text)) {
 		e = g.begin(source, text)

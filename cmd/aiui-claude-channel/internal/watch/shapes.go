@@ -69,7 +69,8 @@ func opensTraceback(text string) bool {
 }
 
 func opensPanic(text string) bool {
-	return strings.Contains(text, "thread '") && strings.Contains(text, " panicked at ")
+	// It runs on most lines, and one byte is found much sooner than a phrase.
+	return strings.Contains(text, "'") && strings.Contains(text, "thread '") && strings.Contains(text, " panicked at ")
 }
 
 // namesException reports whether text begins as "TypeError: …", "java.io.IOException" or "Error [CODE]: …" do.
