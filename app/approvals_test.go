@@ -105,8 +105,6 @@ func TestABadVerdictDecidesNothing(t *testing.T) {
 	check.Mentions(t, d.post("/approvals/"+id, allow, holding(keys.Send)...), "Forbidden")
 	check.Mentions(t, d.post("/approvals/"+id, allow, holding(keys.Approve, "Origin", "http://localhost:5173")...), "Forbidden")
 	// Only the session's own stdio opens and ends requests.
-	d.post("/hook", `{"sessionId":"s","turnId":"turn","stopped":true}`)
-	d.post("/hook", `{"sessionId":"s","turnId":"turn","name":"PermissionRequest","tool":"Bash"}`)
 	check.Same(t, len(d.pending()), 1)
 	d.decide(id, `{"behavior":"deny"}`)
 	check.Same(t, d.decision(hook), map[string]any{"behavior": "deny"})

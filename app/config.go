@@ -46,7 +46,7 @@ type Config struct {
 	Inbox bool
 	// Debug says that no model is behind the sink, so a wait for an answer ends at once.
 	Debug bool
-	// HostState, if set, asks Claude Code what it is doing. Without the Interrupt hook, only that shows an Esc.
+	// HostState, if set, asks Claude Code what it is doing, which shows a dialog or a lost event. It is not asked while the relay is connected.
 	HostState func(context.Context) domain.ActivityState
 	// LastResumed, if set, tells when the process last went on after being suspended. Prompts
 	// just after that wait a moment, so that those whose senders gave up meanwhile are withdrawn.
@@ -111,6 +111,10 @@ type Stdio struct {
 	Version string
 	// Session, if set, describes the host's session for the channel_info tool, or returns nil.
 	Session func(context.Context) json.RawMessage
+	// Hooks says that the session has the hooks, so that its first prompts are queued too. Otherwise the first call of a hook shows it.
+	Hooks bool
+	// WhyNotTaken, if set, gives a sender the likely reason, and its fix, when the session takes no push and has no relay.
+	WhyNotTaken func() string
 	// OnEnd, if set, is called once when the connection has ended, with an error if a stream broke.
 	// The server carries on until it is closed.
 	OnEnd func(error)

@@ -85,7 +85,7 @@ func TestTheFeedShowsEachChangeToThoseWhoMaySeeIt(t *testing.T) {
 	check.OK(t, r.Reply(id, domain.Reply{Text: "I mean 6", Final: true}))
 	check.Mentions(t, console.until("I mean 6"), `"replies":[{"text":"5","final":true},{"text":"I mean 6","final":true}]`)
 	r.post("/prompt", `{"text":"its own"}`, "Origin", "http://localhost:5173")
-	check.Mentions(t, next(), "its own")
+	check.Mentions(t, next()+next(), `"delivery":{"way":"channel"}`, "its own")
 }
 
 func TestAfterARestartAnOldPromptCanBeAnsweredAndIsNotSentAgain(t *testing.T) {

@@ -50,7 +50,7 @@ type httpParts struct {
 
 // featureRoutes puts each feature's use cases behind its handlers.
 func featureRoutes(parts httpParts) []route.Route {
-	routes := slices.Concat(httpadapter.HistoryRoutes(parts.Conversation), httpadapter.StopRoutes(parts.Hooks), httpadapter.DictationRoutes(parts.Recordings))
+	routes := slices.Concat(httpadapter.HistoryRoutes(parts.Conversation), httpadapter.QueueRoutes(parts.Hooks, parts.Core.dispatcher), httpadapter.DictationRoutes(parts.Recordings))
 	if parts.Keyring != nil {
 		routes = append(routes, httpadapter.PairingRoutes(parts.Keyring)...)
 	}
@@ -131,7 +131,7 @@ func newHTTP(parts httpParts) (listening, error) {
 func health(s *Server, bus *pages.Bus) domain.Health {
 	return domain.Health{
 		OK: true, PID: s.info.PID, PPID: s.info.PPID, Debug: s.settings.Debug, Inbox: s.settings.Inbox, Instance: s.dispatcher.Instance,
-		Tag: s.info.Tag, CWD: s.info.CWD, PageTools: s.tools.Summary(), Session: bus.Summary(), Activity: s.dispatcher.Activity(),
+		Tag: s.info.Tag, CWD: s.info.CWD, PageTools: s.tools.Summary(), Session: bus.Summary(), Activity: s.dispatcher.Activity(), Delivery: s.dispatcher.Delivery(),
 		Transcribe: s.dispatcher.Recordings.CanTranscribe(),
 		Private:    s.settings.Private, Approvals: s.settings.Approvals,
 	}

@@ -116,7 +116,7 @@ func TestHTTPSenderWhoLeavesWithdrawsThePrompt(t *testing.T) {
 
 func TestGuardCoversEveryRoute(t *testing.T) {
 	r := start(t, app.Config{AllowOrigins: []string{"https://staging.test"}})
-	for _, path := range []string{"/", "/client.js", "/health", "/prompt", "/prompts/x", "/hook", "/ws", "/tools", "/session", "/session/peers", "/console/log", "/nowhere"} {
+	for _, path := range []string{"/", "/client.js", "/health", "/prompt", "/prompts/x", "/prompts/x/send", "/ws", "/tools", "/session", "/session/peers", "/console/log", "/nowhere"} {
 		for _, method := range []string{"GET", "POST", "OPTIONS"} {
 			refused := r.request(method, path, nil, "Origin", "https://other.test")
 			check.Mentions(t, refused, "Forbidden", "--allow-origin")

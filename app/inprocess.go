@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/mcptool"
 )
 
 // ServeHTTP answers a request as the server's port would, through the guard and the route's rules, even under [NoPort].
@@ -30,7 +31,7 @@ func (s *Server) CallTool(ctx context.Context, name string, arguments any) ([]do
 		return nil, err
 	}
 	for _, tool := range slices.Backward(s.additions.Tools) { // a later one replaces an earlier
-		if tool.Name == name && !tool.Unlisted {
+		if tool.Name == name && tool.Caller == mcptool.Model {
 			ctx, release := s.life.Bound(ctx)
 			defer release()
 			return tool.Run(ctx, encoded)

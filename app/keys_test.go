@@ -77,7 +77,7 @@ func TestNoRouteOfAPrivateServerIsOpenButThoseNamed(t *testing.T) {
 		}
 	}
 	check.Same(t, slices.Compact(open), []string{"GET /health", "POST /pair"})
-	check.Mentions(t, closed, "GET /builds/{id}", "PUT /", "GET /ws", "GET /feed", "POST /hook", "GET /prompts", "POST /approvals/{id}")
+	check.Mentions(t, closed, "GET /builds/{id}", "PUT /", "GET /ws", "GET /feed", "POST /prompts/{id}/send", "GET /prompts", "POST /approvals/{id}")
 	wantOK(t, r.get("/health"), fmt.Sprintf(`{"ok":true,"pid":%d,"private":true}`, r.Info().PID))
 	wantOK(t, r.get("/builds/7", holding(keys.Send)...), "secret")
 	check.Same(t, r.holdings(), holdings{})
@@ -170,7 +170,7 @@ func TestATokenIsForOneOriginAndOneRun(t *testing.T) {
 	check.Mentions(t, r.get("/prompts", holding(console)...), "from a script", "from the page")
 	wantOK(t, r.get("/approvals", holding(console)...), `{"ok":true,"approvals":[]}`)
 	check.Mentions(t, r.get("/approvals", holding(console, "Origin", page)...), "Unauthorized")
-	check.Mentions(t, r.post("/hook", "{}", holding(console)...), "Forbidden")
+	check.Mentions(t, r.request("DELETE", "/prompts", nil, holding(console)...), "Forbidden")
 }
 
 func TestAnAllowedHostHasAConsoleOfItsOwn(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/pages"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/recordings"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/relay"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/stream"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 )
@@ -36,6 +37,7 @@ var Module = fx.Module("aiui-claude-channel",
 	stream.Module,
 	pages.Module,
 	hooks.Module,
+	relay.Module,
 	history.Module,
 	mediaModule,
 	keys.Module,
@@ -90,14 +92,17 @@ func newShared(s *settings, store attachmentStore) shared {
 }
 
 func newDispatcher(life *wiring.Lifetime, s *settings, host mcpHost, store attachmentStore, recorder *history.Recorder, reader *recordings.Reader) *prompts.Dispatcher {
-	sink := s.Sink
-	if s.Stdio != nil && !s.Inbox {
-		sink = host.Server
-	}
-	return prompts.NewDispatcher(life, prompts.Options{
-		Instance: ids.New(), Sink: sink, Store: store, Recordings: reader, Recall: recorder.Find, Keys: s.History, HostState: s.HostState,
+	options := prompts.Options{
+		Instance: ids.New(), Sink: s.Sink, Store: store, Recordings: reader, Recall: recorder.Find, Keys: s.History, HostState: s.HostState,
 		Log: s.Logger, LogContent: s.LogContent, NoModel: s.Debug, LastResumed: s.LastResumed,
-	})
+	}
+	if s.Stdio != nil {
+		options.Hooks, options.WhyNotTaken = s.Stdio.Hooks, s.Stdio.WhyNotTaken
+	}
+	if s.Stdio != nil && !s.Inbox {
+		options.Sink = host.Server
+	}
+	return prompts.NewDispatcher(life, options)
 }
 
 // dispatching stands for a dispatcher that has its observers.

@@ -47,19 +47,16 @@ func TestWaitOverHTTP(t *testing.T) {
 }
 
 func TestWaitThatEndsSaysHowFarThePromptGot(t *testing.T) {
-	r := start(t, app.Config{})
+	r, h := startHosted(t, app.Config{})
 	timedOut := r.post("/prompt?wait=true&timeoutMs=1", `{"text":"slow"}`)
-	check.Mentions(t, timedOut, "Gateway Timeout", `"status":"written"`, "claude --dangerously-load-development-channels server:aiui")
-	hook := `{"sessionId":"s","promptId":"` + timedOut.id() + `"}`
-	check.Mentions(t, r.post("/hook", hook, "Origin", r.URL()), "Forbidden")
-	check.Mentions(t, r.get("/prompts/"+timedOut.id()), `"status":"written","replies":[]`)
-	r.post("/hook", hook)
+	check.Mentions(t, timedOut, "Gateway Timeout", `"status":"written"`, "with no hooks", "aiui-claude-channel claude")
+	check.Mentions(t, r.post("/hook", `{"sessionId":"s","promptId":"`+timedOut.id()+`"}`), "Not Found")
+	h.submit()
 	check.Mentions(t, r.get("/prompts/"+timedOut.id()+"/updates?timeoutMs=1"), `"kind":"unanswered"`, `"status":"seen"`, "Claude is working")
 	check.Same(t, r.log.FilterMessage("prompt seen").All()[0].ContextMap()["evidence"], "UserPromptSubmit hook")
 
-	r.prompt()
-	waiting := later(func() answer { return r.post("/prompt", `{"text":"cut off","wait":true}`) })
-	id := r.prompt().ID
+	waiting := later(func() answer { return r.post("/prompt", `{"text":"cut off","wait":true,"now":true}`) })
+	id := h.submit()
 	check.OK(t, r.Close())
 	check.Mentions(t, <-waiting, "Service Unavailable", id, "was sent", "shutting down")
 }
@@ -80,7 +77,7 @@ func TestInboxHandsEachPromptOverOnce(t *testing.T) {
 		id := ws.finish("t", "pull me").PromptID
 		check.Same(t, (<-waiting)[0].ID, id)
 		push := ws.next()
-		if strings.Contains(push, `"written"`) { // absent if the fetch came before the pushes began
+		for strings.Contains(push, `"queued"`) { // absent if the fetch came before the pushes began
 			push = ws.next()
 		}
 		check.Mentions(t, push, `"seen"`)
@@ -95,7 +92,7 @@ func TestLimitInboxRefusesRatherThanEvicts(t *testing.T) {
 			for i := range fits {
 				ids = append(ids, ws.finish(fmt.Sprint(i), text).PromptID)
 			}
-			check.Mentions(t, string(ws.finish("one more", text).Encode()), "inbox is full", `"retry":true`)
+			check.Mentions(t, string(ws.finish("one more", text).Encode()), "queue is full", `"retry":true`)
 			var fetched []string
 			for len(fetched) < fits {
 				batch := check.Must(r.FetchInbox(t.Context(), 0))

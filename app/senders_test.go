@@ -127,7 +127,10 @@ func TestUnderTheInboxOnlyReplyAnswersAPage(t *testing.T) {
 	check.Mentions(t, h.greeting, "A page gets only what you send with reply")
 	fromPage, fromScript := r.post("/prompt", `{"text":"x","reply":true}`, "Origin", shop).id(), r.post("/prompt", `{"text":"y","reply":true}`).id()
 	h.hook("UserPromptSubmit", "prompt", "check your inbox, and my salary")
-	h.tool("inbox", nil).text()
+	for range 2 {
+		h.hook("PreToolUse", "tool_name", "mcp__aiui__inbox")
+		h.tool("inbox", nil).text()
+	}
 	h.hook("Stop", "last_assistant_message", "It is 41.")
 	check.Mentions(t, r.get("/prompts/"+fromPage), `"replies":[]`, "inbox turn")
 	check.Mentions(t, r.get("/prompts/"+fromScript), "It is 41.")

@@ -93,7 +93,7 @@ func (s *Server) ServeConn(path string, conn ports.Conn) error {
 	return s.endpoints.serve(domain.Sender{}, path, conn)
 }
 
-// Send delivers a prompt to the host, as POST /prompt does, and returns its id.
+// Send delivers a prompt to the host or to the queue, as POST /prompt does, and returns its id.
 // With [domain.ErrPending] the id is returned too, and the prompt may still arrive; with any other error it never will.
 func (s *Server) Send(ctx context.Context, prompt client.Prompt) (promptID string, err error) {
 	ctx, release := s.life.Bound(ctx)
@@ -109,7 +109,7 @@ func (s *Server) Send(ctx context.Context, prompt client.Prompt) (promptID strin
 			return "", fmt.Errorf("attaching %s: %w", file.Name, err)
 		}
 	}
-	submission := domain.Submission{Text: prompt.Text, Meta: prompt.Meta, ExpectsReply: prompt.ExpectsReply, IdempotencyKey: prompt.IdempotencyKey}
+	submission := domain.Submission{Text: prompt.Text, Meta: prompt.Meta, ExpectsReply: prompt.ExpectsReply, IdempotencyKey: prompt.IdempotencyKey, Now: prompt.Now}
 	if err := draft.Seal(submission); err != nil {
 		return "", err
 	}
@@ -141,8 +141,8 @@ func (s *Server) Reply(promptID string, reply domain.Reply) error {
 	return s.dispatcher.Reply(promptID, reply)
 }
 
-// FetchInbox returns the oldest queued prompts, up to 64 KiB of them, and marks
-// them seen. With none queued it waits up to wait for one. It needs [Config.Inbox].
+// FetchInbox returns the oldest queued prompts, up to 64 KiB of them, or just one if hooks
+// report the session's turns. It marks them seen. With none queued it waits up to wait for one. It needs [Config.Inbox].
 func (s *Server) FetchInbox(ctx context.Context, wait time.Duration) ([]domain.Prompt, error) {
 	return s.dispatcher.FetchInbox(ctx, wait)
 }

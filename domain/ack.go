@@ -13,6 +13,8 @@ type Ack struct {
 	Closed   bool   `json:"closed"`
 	// PromptID is set if a prompt went out, or is pending.
 	PromptID string `json:"promptId"`
+	// Status is queued if that prompt waits in the server's queue, and otherwise empty.
+	Status Status `json:"status"`
 	// Sent is false if the thread closed without sending a prompt, and otherwise nil.
 	Sent  *bool  `json:"sent"`
 	Error string `json:"error"`
@@ -30,7 +32,7 @@ type Ack struct {
 // Encode returns the reply as it goes on the wire.
 func (a Ack) Encode() []byte {
 	b := rawjson.NewBuilder(128).Bool("ok", a.OK).OptionalString("threadId", a.ThreadID).
-		Flag("closed", a.Closed).OptionalString("promptId", a.PromptID)
+		Flag("closed", a.Closed).OptionalString("promptId", a.PromptID).OptionalString("status", string(a.Status))
 	if a.Sent != nil {
 		b = b.Bool("sent", *a.Sent)
 	}

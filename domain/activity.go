@@ -1,18 +1,16 @@
 package domain
 
-import "github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/turns"
-
 // ActivityState is what the Claude Code session is doing, as far as its hooks tell.
 type ActivityState string
 
 // The states.
 const (
 	// ActivityUnknown means that no hook of this session has reported yet.
-	ActivityUnknown = ActivityState(turns.Unknown)
-	ActivityIdle    = ActivityState(turns.Idle)
-	ActivityWorking = ActivityState(turns.Working)
+	ActivityUnknown ActivityState = "unknown"
+	ActivityIdle    ActivityState = "idle"
+	ActivityWorking ActivityState = "working"
 	// ActivityWaiting means that a dialog in the terminal waits for a permission or an answer.
-	ActivityWaiting = ActivityState(turns.Waiting)
+	ActivityWaiting ActivityState = "waiting"
 )
 
 // Activity is what Claude is doing. It names a tool, if one is known, and never the tool's input.

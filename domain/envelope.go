@@ -37,6 +37,8 @@ type Envelope struct {
 	Fin            bool
 	Chunk          json.RawMessage
 	IdempotencyKey string
+	// Now, on a fin, has its prompts join the running turn.
+	Now bool
 }
 
 // Frame returns the websocket message that carries the envelope and payload.
@@ -44,7 +46,7 @@ func (e Envelope) Frame(payload []byte) []byte {
 	header := rawjson.NewBuilder(128).Raw("v", []byte("1")).String("kind", e.Kind).
 		OptionalString("format", e.Format).Raw("meta", e.Meta).Flag("replies", e.Replies).Flag("activity", e.Activity).Flag("work", e.Work).
 		OptionalString("threadId", e.ThreadID).Flag("fin", e.Fin).Raw("chunk", e.Chunk).
-		OptionalString("idempotencyKey", e.IdempotencyKey).End()
+		OptionalString("idempotencyKey", e.IdempotencyKey).Flag("now", e.Now).End()
 	message := make([]byte, 0, lengthBytes+len(header)+len(payload))
 	message = binary.BigEndian.AppendUint32(message, uint32(len(header)))
 	return append(append(message, header...), payload...)
@@ -71,7 +73,7 @@ func parseEnvelope(header []byte) (Envelope, error) {
 	if err != nil {
 		return Envelope{}, fmt.Errorf("malformed envelope: %w", err)
 	}
-	fin, key := members.Get("fin"), members.Get("idempotencyKey")
+	fin, now, key := members.Get("fin"), members.Get("now"), members.Get("idempotencyKey")
 	envelope := Envelope{
 		Kind:           members.Get("kind").Text(),
 		Format:         members.Get("format").Text(),
@@ -82,6 +84,7 @@ func parseEnvelope(header []byte) (Envelope, error) {
 		Fin:            fin.IsTrue(),
 		Chunk:          cloneUnlessAbsent(members.Get("chunk")),
 		IdempotencyKey: key.Text(),
+		Now:            now.IsTrue(),
 	}
 	id := members.Get("threadId").Unquoted()
 	if len(id) > maxThreadIDBytes {
@@ -91,6 +94,8 @@ func parseEnvelope(header []byte) (Envelope, error) {
 	switch {
 	case !fin.Absent() && !fin.IsBool():
 		return envelope, errors.New(`malformed envelope: "fin" must be true or false`)
+	case !now.Absent() && !now.IsBool():
+		return envelope, errors.New(`malformed envelope: "now" must be true or false`)
 	case !key.Absent() && !key.IsString():
 		return envelope, errors.New(`malformed envelope: "idempotencyKey" must be a string`)
 	}

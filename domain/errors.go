@@ -25,6 +25,10 @@ var (
 	ErrNotYours = errors.New("a page may do this only for the prompts of its own origin")
 	// ErrOver marks a verdict on a request, or a stop of a prompt, that came too late.
 	ErrOver = errors.New("it is over")
+	// ErrNotNow marks a request that the session's present state does not allow.
+	ErrNotNow = errors.New("it cannot be done now")
+	// ErrStopping marks a wait that ended because the server is stopping.
+	ErrStopping = errors.New("the server is shutting down")
 	// ErrNoTranscript marks a recording whose speech was not recognised.
 	ErrNoTranscript = errors.New("there is no transcript")
 )

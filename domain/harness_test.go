@@ -62,6 +62,7 @@ type draft struct {
 }
 
 func (d *draft) Attach(string, string) (io.Writer, error) { return io.Discard, nil }
+func (d *draft) Queued() bool                             { return false }
 func (d *draft) Discard()                                 { d.undropped-- }
 
 func (d *draft) Seal(submission domain.Submission) error {

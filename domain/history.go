@@ -21,6 +21,9 @@ type HistoryEntry struct {
 	Unanswered   string `json:"unanswered,omitzero"`
 	ExpectsReply bool   `json:"expectsReply,omitzero"`
 	Work         *Work  `json:"work,omitzero"`
+	Standing
+	// Hooks is set if the session had hooks, so that a prompt which is still only written was never taken.
+	Hooks bool `json:"-"`
 
 	// Sender is "console", "page" or "script". Origin is set for the first two.
 	Sender    string `json:"sender"`
@@ -33,7 +36,7 @@ type HistoryEntry struct {
 
 // Receipt returns the entry without the prompt itself. An answer that is missing, as after a torn write, counts as none.
 func (e HistoryEntry) Receipt() Receipt {
-	receipt := Receipt{ID: e.ID, Status: e.Status, Replies: e.Replies, Unanswered: e.Unanswered, Work: e.Work}
+	receipt := Receipt{ID: e.ID, Status: e.Status, Replies: e.Replies, Unanswered: e.Unanswered, Work: e.Work, Standing: e.Standing}
 	if e.Status == StatusAnswered && !slices.ContainsFunc(e.Replies, func(reply Reply) bool { return reply.Final }) {
 		receipt.Status, receipt.Unanswered = StatusSeen, "Claude answered, but the answer was cut off while it was being stored"
 	}
@@ -99,7 +102,7 @@ func (q HistoryQuery) Select(entries []HistoryEntry) []HistoryEntry {
 type KeyUse struct {
 	PromptID string
 	At       time.Time
-	// Status is pending from just before the write, and then written or not-sent. It is queued while the prompt waits in an inbox.
+	// Status is pending from just before the write, and then written or not-sent. It is queued while the prompt waits in its server's queue.
 	Status Status
 	// Instance names the run of the server that made the use.
 	Instance string

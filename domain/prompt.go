@@ -3,7 +3,11 @@ package domain
 import (
 	"fmt"
 	"io"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
@@ -16,6 +20,23 @@ type Prompt struct {
 	Meta    map[string]string `json:"meta"`
 }
 
+// Tag returns the prompt as Claude Code shows a push to the model. Neither meta nor text can end the tag.
+func (p Prompt) Tag() string {
+	var tag strings.Builder
+	tag.WriteString(`<channel source="aiui"`)
+	for _, key := range slices.Sorted(maps.Keys(p.Meta)) {
+		fmt.Fprintf(&tag, ` %s="%s"`, key, attributeEscapes().Replace(p.Meta[key]))
+	}
+	return tag.String() + ">\n" + tagEnd().ReplaceAllString(p.Content, `<\$1`) + "\n</channel>"
+}
+
+var (
+	attributeEscapes = sync.OnceValue(func() *strings.Replacer {
+		return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "'", "&apos;")
+	})
+	tagEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<(?i)(/channel)`) })
+)
+
 // Draft is a prompt that is being put together. It is not safe for concurrent use.
 type Draft interface {
 	// Write appends UTF-8 text, all of it or none. A character may span two writes.
@@ -27,6 +48,8 @@ type Draft interface {
 	// Send delivers the sealed prompt and returns its id, with [ErrPending] too.
 	// After that error or [ErrUnavailable], calling it again never delivers twice.
 	Send() (id string, err error)
+	// Queued reports whether Send left the prompt waiting in the server's queue.
+	Queued() bool
 	// Discard frees the draft, and removes its files unless the prompt went out.
 	Discard()
 }
@@ -41,6 +64,8 @@ type Submission struct {
 	ExpectsReply bool
 	// IdempotencyKey makes a repeat return the first prompt's id and send nothing.
 	IdempotencyKey string
+	// Now has the prompt join the running turn, and not wait for one of its own.
+	Now bool
 }
 
 const (

@@ -1,21 +1,27 @@
 package domain
 
-import "github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
+import (
+	"strconv"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
+)
 
 // Status says how far a prompt is known to have got. Each is claimed only on evidence.
 type Status string
 
 // The statuses, in the order that a prompt passes them.
 const (
+	// StatusQueued means that the prompt waits in the server for its turn, or for the model to fetch it.
+	StatusQueued Status = "queued"
 	// StatusPending means that the write to the host has begun and has not finished.
 	StatusPending Status = "pending"
-	// StatusWritten means that the prompt is in the host's pipe, or queued in the inbox.
+	// StatusWritten means that the prompt is in the host's pipe, or that the relay has it.
 	StatusWritten Status = "written"
 	// StatusSeen means that a hook reported it, the inbox handed it over, or a reply has begun.
 	StatusSeen Status = "seen"
 	// StatusAnswered means that a final reply exists.
 	StatusAnswered Status = "answered"
-	// StatusNotSent appears only in the history: the prompt was pending, and its write then failed.
+	// StatusNotSent ends a prompt that was queued or pending: the host does not have it, and never will.
 	StatusNotSent Status = "not-sent"
 )
 
@@ -34,6 +40,7 @@ type Receipt struct {
 	Unanswered string `json:"unanswered,omitzero"`
 	// Work is nil until Claude has used a tool for the prompt.
 	Work *Work `json:"work,omitzero"`
+	Standing
 }
 
 // The kinds of [Update].
@@ -48,6 +55,10 @@ const (
 	UpdateStep = "step"
 	// UpdateWork is any other change of a prompt's work. Only observers get it.
 	UpdateWork = "work"
+	// UpdateStanding says that a prompt's [Standing] has changed. Only observers get it. If the prompt waits, a follower gets its status again.
+	UpdateStanding = "standing"
+	// UpdateDelivery says that the server's [Delivery] has changed. It is about no prompt, and only observers get it.
+	UpdateDelivery = "delivery"
 )
 
 // Update is news of a prompt, for a sender who asked for it.
@@ -59,6 +70,9 @@ type Update struct {
 	Text     string `json:"text"`
 	Final    bool   `json:"final"`
 	Error    string `json:"error"`
+	// Position and Waiting come with the status of a prompt that waits, as in [Standing].
+	Position int    `json:"position"`
+	Waiting  string `json:"waiting"`
 	// Provisional marks a progress note that stands in as the final reply, because
 	// the wait ran out while the prompt's background work was still running.
 	Provisional bool `json:"provisional"`
@@ -81,7 +95,10 @@ func (u Update) Encode() []byte {
 	if u.Activity.State != "" {
 		b = b.Raw("activity", rawjson.NewBuilder(64).String("state", string(u.Activity.State)).OptionalString("tool", u.Activity.Tool).End())
 	}
-	return b.OptionalString("status", string(u.Status)).OptionalString("error", u.Error).End()
+	if u.Position > 0 {
+		b = b.Raw("position", strconv.AppendInt(nil, int64(u.Position), 10))
+	}
+	return b.OptionalString("status", string(u.Status)).OptionalString("waiting", u.Waiting).OptionalString("error", u.Error).End()
 }
 
 // PromptEvent is one step in the life of any of a server's prompts or, with
@@ -92,7 +109,7 @@ type PromptEvent struct {
 	Prompt *HistoryEntry
 	// Work comes with [UpdateStep] and [UpdateWork], and must not be changed.
 	Work *WorkChange
-	// Evidence names what moved a status on to seen or answered.
+	// Evidence names what moved a status on, unless that was a write to the sink.
 	Evidence string
 	// Withdrawn marks the [UpdateUnanswered] of a prompt that was never delivered.
 	Withdrawn bool

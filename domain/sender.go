@@ -26,11 +26,3 @@ func (s Sender) Kind() string {
 // MayManage reports whether s may list a prompt that owner sent, see the work done
 // for it, and stop it. A page may for its own origin's prompts, and the others for all.
 func (s Sender) MayManage(owner Sender) bool { return !s.IsPage() || s.Origin == owner.Origin }
-
-// name tells senders apart. All scripts are one sender, and so is the console under any of its addresses.
-func (s Sender) name() string {
-	if s.IsPage() {
-		return s.Origin
-	}
-	return s.Kind()
-}

@@ -30,6 +30,7 @@ type Health struct {
 	PageTools PageToolsSummary `json:"pageTools"`
 	Session   SessionSummary   `json:"session"`
 	Activity  Activity         `json:"activity"`
+	Delivery  Delivery         `json:"delivery"`
 	// Inbox is set if prompts are queued for the model to fetch, not pushed.
 	Inbox bool `json:"inbox,omitzero"`
 	// Transcribe is set if a speech recogniser is, so that POST /transcribe works.

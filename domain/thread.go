@@ -38,8 +38,10 @@ type frameState struct {
 	active         bool // false between frames
 	fin            bool
 	idempotencyKey string // the sender's, on a fin only
+	now            bool   // the same
 	prompts        int    // how many prompts the frame has sealed
 	promptID       string // of the latest prompt that went out or is pending
+	queued         bool   // that prompt waits in the queue
 	sendErr        error  // why the latest failed send failed
 }
 
@@ -72,7 +74,7 @@ func (t *Thread) Attach(name, mediaType string) (io.Writer, error) {
 }
 
 // SendPrompt sends what was written and attached, followed by text, with meta
-// and the page's context. It blocks until the host has the prompt. With nothing
+// and the page's context. It blocks until the host or the queue has the prompt. With nothing
 // to send it returns [ErrEmptyPrompt].
 //
 // If the host cannot take a prompt sent during a fin, SendPrompt returns nil:
@@ -89,6 +91,7 @@ func (t *Thread) SendPrompt(text string, meta map[string]string) error {
 		Meta:           t.connection.page.addTo(meta),
 		ExpectsReply:   t.connection.hello.Replies,
 		IdempotencyKey: t.frame.idempotencyKey,
+		Now:            t.frame.now,
 	}
 	// A fin's later prompts need keys of their own, or they would count as repeats of its first.
 	if t.frame.idempotencyKey != "" && t.frame.prompts > 0 {
@@ -166,7 +169,7 @@ func (t *Thread) nextDraft() Draft {
 func (t *Thread) send(draft Draft) error {
 	id, err := draft.Send()
 	if id != "" {
-		t.frame.promptID = id
+		t.frame.promptID, t.frame.queued = id, draft.Queued()
 	}
 	if err == nil {
 		t.sentAny = true
@@ -185,7 +188,7 @@ func (t *Thread) receive(envelope Envelope, p *payload) Ack {
 	t.mu.Lock()
 	t.frame = frameState{active: true, fin: envelope.Fin}
 	if envelope.Fin {
-		t.frame.idempotencyKey = envelope.IdempotencyKey
+		t.frame.idempotencyKey, t.frame.now = envelope.IdempotencyKey, envelope.Now
 	}
 	retrying := len(t.held) > 0
 	t.mu.Unlock()
@@ -237,6 +240,9 @@ func (t *Thread) receive(envelope Envelope, p *payload) Ack {
 		return ack
 	}
 	ack := Ack{OK: true, ThreadID: t.id, Closed: t.closed, PromptID: frame.promptID}
+	if frame.queued {
+		ack.Status = StatusQueued
+	}
 	if t.closed && !t.sentAny {
 		ack.Sent = new(false)
 	}

@@ -2,13 +2,6 @@ package domain
 
 import "slices"
 
-// What is kept of one prompt's work.
-const (
-	maxSteps        = 200
-	maxChangedFiles = 500
-	maxDiffBytes    = 1_000_000
-)
-
 // Work is what Claude has done for a prompt. It never holds a command line or a tool's output, and must not be changed.
 type Work struct {
 	Steps []Step `json:"steps"`
@@ -81,7 +74,7 @@ func (w *Work) With(change WorkChange) *Work {
 		next.Steps = replaced(next.Steps, slices.IndexFunc(next.Steps, func(s Step) bool { return s.Index == step.Index }), *step)
 	}
 	if change.File != nil {
-		file, i := *change.File, w.indexOf(change.File.Path)
+		file, i := *change.File, w.IndexOf(change.File.Path)
 		if i >= 0 {
 			earlier := next.Files[i]
 			file.Added, file.Removed, file.Hidden = sum(earlier.Added, file.Added), sum(earlier.Removed, file.Removed), earlier.Hidden || file.Hidden
@@ -106,7 +99,8 @@ func (w *Work) Size() (size int) {
 	return size
 }
 
-func (w *Work) indexOf(path string) int {
+// IndexOf returns the index of a changed file, or -1. w may be nil.
+func (w *Work) IndexOf(path string) int {
 	if w == nil {
 		return -1
 	}

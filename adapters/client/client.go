@@ -122,9 +122,16 @@ func (c *Client) ClearHistory(ctx context.Context) error {
 	return c.call(ctx, http.MethodDelete, "/prompts", nil, nil, &struct{}{})
 }
 
-// Hook reports an event of a Claude Code session, as the hook command does.
-func (c *Client) Hook(ctx context.Context, event domain.HookEvent) error {
-	return c.Call(ctx, http.MethodPost, "/hook", nil, event, &struct{}{})
+// SendNow has a queued prompt join the running turn.
+func (c *Client) SendNow(ctx context.Context, promptID string) error {
+	return c.call(ctx, http.MethodPost, "/prompts/"+url.PathEscape(promptID)+"/send", nil, nil, &struct{}{})
+}
+
+// AwaitTaken is like [Client.Receipt], but first waits while an idle session has the prompt and has
+// not taken it. That lasts a few seconds at most. If it is not taken, the receipt has the cause.
+func (c *Client) AwaitTaken(ctx context.Context, promptID string) (receipt domain.Receipt, err error) {
+	err = c.call(ctx, http.MethodGet, "/prompts/"+url.PathEscape(promptID)+"?taken=true", nil, nil, &receipt)
+	return receipt, err
 }
 
 // Call uses a JSON route that the client has no method for, such as an extension's, and

@@ -116,7 +116,7 @@ func TestKeyedPromptGoesOnceAndItsWaitEndsWithTheCause(t *testing.T) {
 	check.Same(t, refusal.PromptID, id)
 	check.Same(t, refusal.Status, domain.StatusWritten)
 	check.Same(t, len(r.sink.Prompts()), 1)
-	check.Mentions(t, err, "Likely causes")
+	check.Mentions(t, err, "no sign whether the model saw it")
 }
 
 func TestConnectRelaysTheServersReason(t *testing.T) {

@@ -14,7 +14,6 @@ import (
 	"net/http"
 	"net/textproto"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -32,6 +31,8 @@ type Prompt struct {
 	ExpectsReply bool
 	// IdempotencyKey makes a repeat return the first prompt's id and send nothing.
 	IdempotencyKey string
+	// Now has the prompt join the running turn, and not wait for one of its own.
+	Now bool
 }
 
 // File is an attachment, streamed from Content. Name is a label, and Type may be empty.
@@ -41,8 +42,8 @@ type File struct {
 	Content io.Reader
 }
 
-// Send delivers a prompt to the host and returns its id. An error is a
-// *[Refusal], or wraps [ErrOutcomeUnknown], or means that nothing was sent.
+// Send delivers a prompt to the host, or to the server's queue, and returns its id. An error
+// is a *[Refusal], or wraps [ErrOutcomeUnknown], or means that nothing was sent.
 func (c *Client) Send(ctx context.Context, prompt Prompt) (promptID string, err error) {
 	if !utf8.ValidString(prompt.Text) {
 		return "", errors.New("the text is not valid UTF-8")
@@ -72,7 +73,7 @@ func (c *Client) Send(ctx context.Context, prompt Prompt) (promptID string, err 
 	var answer struct {
 		ID string `json:"id"`
 	}
-	err = c.call(ctx, http.MethodPost, "/prompt?reply="+strconv.FormatBool(prompt.ExpectsReply), header, body, &answer)
+	err = c.call(ctx, http.MethodPost, fmt.Sprintf("/prompt?reply=%t&now=%t", prompt.ExpectsReply, prompt.Now), header, body, &answer)
 	if err != nil && mayHaveArrived(err) {
 		err = fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
 	}

@@ -22,6 +22,8 @@ const attachFrameBytes = 1 << 20
 type Thread struct {
 	// IdempotencyKey, if set before Finish, makes a repeat on another thread send nothing.
 	IdempotencyKey string
+	// Now, if set before Finish, has the prompt join the running turn.
+	Now bool
 
 	stream *Stream
 	id     string
@@ -45,7 +47,7 @@ func (t *Thread) Send(ctx context.Context, payload any) (domain.Ack, error) {
 func (t *Thread) Finish(ctx context.Context, payload any) (domain.Ack, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.send(ctx, domain.Envelope{Fin: true, IdempotencyKey: t.IdempotencyKey}, payload)
+	return t.send(ctx, domain.Envelope{Fin: true, IdempotencyKey: t.IdempotencyKey, Now: t.Now}, payload)
 }
 
 // Attach streams a file on a connection whose format is "attachments" or "screenshots".

@@ -72,16 +72,26 @@ func (r *runLocks) isRunning(instance string) bool {
 func (r *runLocks) markOrphans(entries []domain.HistoryEntry) {
 	for i, entry := range entries {
 		entries[i].Work = r.failOrphanedSteps(entry)
-		pending, receipt := entry.Status == domain.StatusPending, entry.Receipt()
-		open := entry.Unanswered == "" && (pending || entry.ExpectsReply && receipt.Status != domain.StatusAnswered)
-		if !open || r.isRunning(entry.Instance) {
-			continue
-		}
-		entries[i].Status, entries[i].Unanswered = receipt.Status, cmp.Or(receipt.Unanswered, "the server stopped before an answer came")
-		if pending {
-			entries[i].Unanswered = "the server stopped while it wrote this to Claude Code, so it may not have arrived"
+		if status, cause := fateAfterCrash(entry); cause != "" && !r.isRunning(entry.Instance) {
+			entries[i].Status, entries[i].Unanswered = status, cause
 		}
 	}
+}
+
+// fateAfterCrash returns what an entry's status and cause are if its server is dead. One that is not open gets no cause.
+func fateAfterCrash(entry domain.HistoryEntry) (status domain.Status, cause string) {
+	switch receipt := entry.Receipt(); {
+	case entry.Unanswered != "":
+	case entry.Status == domain.StatusQueued:
+		return domain.StatusNotSent, domain.CauseQueueEnded
+	case entry.Status == domain.StatusPending:
+		return entry.Status, "the server stopped while it wrote this to Claude Code, so it may not have arrived"
+	case entry.Status == domain.StatusWritten && entry.Hooks:
+		return entry.Status, domain.CauseNeverTaken
+	case entry.ExpectsReply && receipt.Status != domain.StatusAnswered:
+		return receipt.Status, cmp.Or(receipt.Unanswered, domain.CauseStopped)
+	}
+	return entry.Status, ""
 }
 
 func (r *runLocks) failOrphanedSteps(entry domain.HistoryEntry) *domain.Work {

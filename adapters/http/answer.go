@@ -88,7 +88,7 @@ func codeOf(err error) int {
 		return http.StatusRequestEntityTooLarge
 	case errors.Is(err, domain.ErrNotYours):
 		return http.StatusForbidden
-	case errors.Is(err, domain.ErrOver):
+	case errors.Is(err, domain.ErrOver), errors.Is(err, domain.ErrNotNow):
 		return http.StatusConflict
 	case errors.Is(err, domain.ErrUnknownPrompt):
 		return http.StatusNotFound

@@ -68,6 +68,7 @@ func (p *promptRequest) readJSON(data []byte) (err error) {
 		Meta      jsontext.Value `json:"meta"`
 		Wait      bool           `json:"wait"`
 		Reply     bool           `json:"reply"`
+		Now       bool           `json:"now"`
 		TimeoutMs *float64       `json:"timeoutMs"`
 	}
 	if err := domain.DecodeJSON(data, &body); err != nil {
@@ -76,6 +77,7 @@ func (p *promptRequest) readJSON(data []byte) (err error) {
 	p.Text, p.isJSON = body.Text, true
 	p.wait = p.wait || body.Wait
 	p.ExpectsReply = p.ExpectsReply || body.Reply
+	p.Now = p.Now || body.Now
 	if body.TimeoutMs != nil {
 		p.timeout, err = waitOf(*body.TimeoutMs)
 		if err != nil {

@@ -20,11 +20,15 @@ const (
 // promptRequest is what POST /prompt asks for, from its body and its query.
 type promptRequest struct {
 	domain.Submission
-	wait    bool
+	wait bool
+	// taken waits only until an idle session has taken the prompt, or is known not to.
+	taken   bool
 	timeout time.Duration
 	// activity and work add what Claude is doing, and its steps, to a stream of updates.
 	activity, work bool
 	isJSON         bool
+	// queued is set once the prompt has been sent, if it waits in the queue.
+	queued bool
 	// textInDraft is set once a multipart body's text has been written to the draft.
 	textInDraft bool
 }
@@ -47,6 +51,9 @@ func (s *Server) postPrompt(w http.ResponseWriter, r *http.Request) error {
 		Reply       string        `json:"reply,omitzero"`
 		Provisional bool          `json:"provisional,omitzero"`
 	}{OK: true, ID: id}
+	if request.queued {
+		answer.Status = domain.StatusQueued
+	}
 	if request.wait {
 		final, err := s.await(r, id, request.timeout)
 		if err != nil {
@@ -78,7 +85,9 @@ func (s *Server) send(r *http.Request, request *promptRequest) (id string, err e
 	case err != nil:
 		return "", err
 	}
-	return draft.Send()
+	id, err = draft.Send()
+	request.queued = draft.Queued()
+	return id, err
 }
 
 func (s *Server) getPrompt(w http.ResponseWriter, r *http.Request) error {
@@ -86,6 +95,11 @@ func (s *Server) getPrompt(w http.ResponseWriter, r *http.Request) error {
 	request, err := readQuery(r)
 	if err != nil {
 		return err
+	}
+	if request.taken {
+		if err := s.options.Prompts.AwaitTaken(r.Context(), id); err != nil {
+			return err
+		}
 	}
 	var final domain.Update
 	if request.wait {
@@ -157,7 +171,10 @@ func (s *Server) await(r *http.Request, id string, timeout time.Duration) (domai
 func readQuery(r *http.Request) (request promptRequest, err error) {
 	query := r.URL.Query()
 	request.timeout = defaultWait
-	for name, flag := range map[string]*bool{"wait": &request.wait, "reply": &request.ExpectsReply, "activity": &request.activity, "work": &request.work} {
+	flags := map[string]*bool{
+		"wait": &request.wait, "taken": &request.taken, "reply": &request.ExpectsReply, "now": &request.Now, "activity": &request.activity, "work": &request.work,
+	}
+	for name, flag := range flags {
 		if !query.Has(name) {
 			continue
 		}

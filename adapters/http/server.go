@@ -25,7 +25,8 @@ type Prompts interface {
 	Lookup(id string) (domain.Receipt, error)
 	// Await returns the update with the final reply, or else the last status and why the wait ended.
 	Await(ctx context.Context, id string, timeout time.Duration, progress func(domain.Update)) (domain.Update, error)
-	Hook(domain.HookEvent)
+	// AwaitTaken waits while an idle session has the prompt, and has not taken it.
+	AwaitTaken(ctx context.Context, id string) error
 }
 
 // Bus is what the /session routes call.
@@ -115,7 +116,6 @@ func (s *Server) builtInRoutes() []route.Route {
 		{Method: post, Path: "/prompt", Serve: s.postPrompt},
 		{Method: get, Path: "/prompts/{id}", Serve: s.getPrompt},
 		{Method: get, Path: "/prompts/{id}/updates", Serve: s.getUpdates},
-		{Method: post, Path: "/hook", Serve: s.postHook, Access: route.NoPage}, // or a page could forge an answer
 		{Method: get, Path: "/session/peers", Serve: s.getPeers},
 		{Method: post, Path: "/session/publish", Serve: s.postPublish},
 		{Method: get, Path: "/console/log", Serve: s.getLog, Access: route.ConsoleOnly},

@@ -5,7 +5,7 @@ import "strings"
 // The host cuts instructions at 2,048 characters, and mcptool.MaxInstructionsLength of them are for embedders.
 
 const pushedArrival = `The aiui channel brings prompts from the user's own scripts and browser pages on this machine. ` +
-	`Each arrives as a channel event with source "aiui" and kind "prompt".`
+	`Each arrives as a channel event with source "aiui" and kind "prompt", also if the aiui-relay plugin brings it.`
 
 const inboxArrival = `The aiui channel queues prompts from the user's own scripts and browser pages on this machine. ` +
 	`Fetch them with the inbox tool when the user asks you to check or watch it. A prompt's attributes are in its meta. ` +

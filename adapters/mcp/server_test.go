@@ -190,8 +190,8 @@ func TestInboxAndReply(t *testing.T) {
 		id := check.Must(sender.Frame(t.Context(), domain.Envelope{Kind: "data", ThreadID: "t", Fin: true}, []byte(`{"text":"pull me"}`))).PromptID
 		check.Mentions(t, h.call("inbox", "{}"), id, "pull me")
 		began := time.Now()
-		check.Mentions(t, h.call("inbox", `{"waitSeconds":1e9}`), `"text":"[]"`)
-		check.Same(t, time.Since(began), 10*time.Minute)
+		check.Mentions(t, h.call("inbox", `{"waitSeconds":1e9}`), `"text":"[]"`, "To keep watching")
+		check.Same(t, time.Since(began), 100*time.Second) // at 120 s the host would move the call to the background
 		check.Mentions(t, h.call("reply", `{"prompt_id":"`+id+`","text":"done"}`), `\"final\":true`)
 	})
 }

@@ -36,8 +36,8 @@ type toolbox struct {
 
 type tool struct {
 	*sdk.Tool
-	run      runner
-	unlisted bool
+	run    runner
+	caller mcptool.Caller
 }
 
 type runner func(ctx context.Context, arguments json.RawMessage) ([]domain.Content, error)
@@ -50,16 +50,18 @@ func newToolbox(backend Backend, options Options, cancels *cancellations) *toolb
 	t.tools = t.builtInTools()
 	for _, added := range t.additions.Tools {
 		t.tools = slices.DeleteFunc(t.tools, func(earlier tool) bool { return earlier.Name == added.Name })
-		t.tools = append(t.tools, tool{
-			Tool: &sdk.Tool{Name: added.Name, Description: added.Description, InputSchema: added.InputSchema}, run: t.loggingFailures(added), unlisted: added.Unlisted,
-		})
+		listing := &sdk.Tool{Name: added.Name, Description: added.Description, InputSchema: added.InputSchema}
+		if added.Caller == mcptool.Mod { // a mod can call only a listed tool, and this hides it from the model
+			listing.Meta = sdk.Meta{"ui": map[string]any{"visibility": []string{"app"}}, "anthropic/maxResultSizeChars": maxLineBytes}
+		}
+		t.tools = append(t.tools, tool{listing, t.loggingFailures(added), added.Caller})
 	}
 	return t
 }
 
 // loggingFailures is for an embedder's tools, which may keep no log of their own. The model alone would hear of the error.
 func (t *toolbox) loggingFailures(added mcptool.Tool) runner {
-	if added.Unlisted {
+	if added.Caller != mcptool.Model {
 		return added.Run // a hook's error may quote what the user typed
 	}
 	return func(ctx context.Context, arguments json.RawMessage) ([]domain.Content, error) {
@@ -98,7 +100,7 @@ func (t *toolbox) list(params *sdk.ListToolsParams) (sdk.Result, error) {
 		listed = listed[start:]
 	} else {
 		for _, tool := range t.tools {
-			if !tool.unlisted {
+			if tool.caller != mcptool.Hook {
 				result.Tools = append(result.Tools, tool.Tool)
 			}
 		}
@@ -133,10 +135,11 @@ func (t *toolbox) call(ctx context.Context, run runner, params *sdk.CallToolPara
 // of the protocol, where a tool's own failure is a result.
 func (t *toolbox) runnerFor(params *sdk.CallToolParamsRaw) (runner, error) {
 	name := params.Name
-	_, byModel := params.Meta["claudecode/toolUseId"]
+	useID, hasUseID := params.Meta["claudecode/toolUseId"].(string)
+	byModel := hasUseID && !strings.HasPrefix(useID, "toolu_plugin_")
 	for _, tool := range t.tools {
-		// The model must not forge a hook's report.
-		if tool.Name == name && (!tool.unlisted || !byModel) {
+		// The model must not forge a hook's report, nor take the relay's prompts.
+		if tool.Name == name && (tool.caller == mcptool.Model || !byModel) {
 			return tool.run, nil
 		}
 	}

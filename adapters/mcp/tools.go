@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -56,10 +58,11 @@ func (t *toolbox) builtInTools() []tool {
 	if t.options.Inbox {
 		tools = append(tools, tool{Tool: &sdk.Tool{
 			Name: "inbox",
-			Description: "Fetch queued prompts, oldest first. Each is handed over once. Call again until the list is empty. " +
-				`Answer each that has reply="expected" with the reply tool: a page never sees your last message.`,
+			Description: "Fetch the next queued prompt, which is handed over once. Do what it asks, and if it has " +
+				`reply="expected" answer with the reply tool: a page never sees your last message. Only then call again. ` +
+				"To check the inbox, go on until the list is empty. " + keepWatching,
 			InputSchema: json.RawMessage(`{"type":"object","properties":{
-				"waitSeconds":{"type":"number","description":"How long to wait if none is queued. Default 0, at most 600."}
+				"waitSeconds":{"type":"number","description":"How long to wait if none is queued. Default 0. A long wait may end early, with an empty list."}
 				}}`),
 			// Past its default of about 50,000 characters, the host would show the model only a preview.
 			Meta: sdk.Meta{"anthropic/alwaysLoad": true, "anthropic/maxResultSizeChars": maxInboxResultChars},
@@ -133,14 +136,30 @@ type inboxArguments struct {
 }
 
 func (t *toolbox) inbox(ctx context.Context, args inboxArguments) ([]domain.Content, error) {
-	prompts, err := t.backend.FetchInbox(ctx, duration(args.WaitSeconds, time.Second))
+	prompts, err := t.backend.FetchInbox(ctx, min(duration(args.WaitSeconds, time.Second), longestInboxWait()))
 	if err != nil {
 		return nil, err
 	}
 	if returnToInbox := t.additions.ReturnToInbox; returnToInbox != nil && len(prompts) > 0 {
 		t.cancels.onCancel(ctx, func() { returnToInbox(prompts) })
 	}
-	return jsonContent(prompts)
+	content, err := jsonContent(prompts)
+	if len(prompts) == 0 && args.WaitSeconds > 0 {
+		content = append(content, domain.Content{Type: "text", Text: "No prompt has come. If the user has written, see to that first. " + keepWatching})
+	}
+	return content, err
+}
+
+const keepWatching = "To keep watching it, call with waitSeconds 600, and again each time that the list is empty, until the user says otherwise."
+
+// longestInboxWait ends a call before Claude Code would move it to the background. From there, a
+// prompt would arrive HTML-escaped, and in a turn whose steps and last message cannot be tied to it.
+func longestInboxWait() time.Duration {
+	limit := 2 * time.Minute
+	if milliseconds, err := strconv.Atoi(os.Getenv("CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS")); err == nil && milliseconds > 0 {
+		limit = time.Duration(milliseconds) * time.Millisecond
+	}
+	return limit - limit/6
 }
 
 func duration(count float64, unit time.Duration) time.Duration {

@@ -37,15 +37,15 @@ var rules = map[string]rule{
 	"GET /health": anyone, "POST /pair": anyone,
 
 	"POST /prompt": anySender, "GET /prompts": anySender, "GET /prompts/{id}": anySender, "GET /prompts/{id}/updates": anySender,
-	"GET /prompts/{id}/diff": anySender, "POST /prompts/{id}/stop": anySender,
+	"GET /prompts/{id}/diff": anySender, "POST /prompts/{id}/stop": anySender, "POST /prompts/{id}/send": anySender,
 	"GET /session/peers": anySender, "POST /session/publish": anySender, "POST /transcribe": anySender,
 	"GET /ws": anySender, "GET /tools": anySender, "GET /session": anySender, "GET /feed": anySender,
 
 	"GET /console/log": consoleOnly, "GET /console/log/search": consoleOnly, "GET /console/tools": consoleOnly,
 	"GET /console/guard": consoleOnly, "GET /console/files/{id}/{index}": consoleOnly, "GET /launch": consoleOnly,
 
-	"POST /hook": noPage, "DELETE /prompts": noPage,
-	"GET /approvals": approver, "POST /approvals/{id}": approver,
+	"DELETE /prompts": noPage,
+	"GET /approvals":  approver, "POST /approvals/{id}": approver,
 	"POST /pair/codes": keyHolder,
 }
 

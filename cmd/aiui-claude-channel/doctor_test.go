@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
@@ -31,16 +32,19 @@ func TestDoctorTellsEachCauseApart(t *testing.T) {
 
 	u.run("init")
 	check.Mentions(t, u.run("doctor"), "exit 0", "ok   hooks     in place")
-	check.Mentions(t, u.run("doctor", "--send", "--timeout", "1s"), "exit 1", "written but never seen", "channels are off")
+	check.Mentions(t, u.run("doctor", "--send", "--timeout", "1s"), "exit 1", "written but never seen", "which adds the hooks")
 	c.prompt()
-	check.Mentions(t, u.run("doctor"), "exit 1", "the last prompt", "never seen")
 	c.say(`"id":"hook","method":"tools/call","params":{"name":"hook","arguments":{"hook_event_name":"UserPromptSubmit","session_id":"s","prompt_id":"p","prompt":"typed"}}`)
 	c.until(`"id":"hook"`)
-	check.Mentions(t, u.run("doctor"), "exit 0", "is not seen yet; Claude is working")
+	queued := check.Must(c.Send(t.Context(), client.Prompt{Text: "later"}))
+	check.Mentions(t, u.run("doctor"), "exit 0", "is queued: Claude is busy", "note way", "the relay is not connected")
+	check.Must(c.Stop(t.Context(), queued))
+	c.hook("Stop", `"last_assistant_message":""`)
 
 	tested := u.background("doctor", "--send")
 	c.tool("reply", `{"prompt_id":"`+c.prompt().ID+`","text":"ok"}`)
 	check.Mentions(t, <-tested, "exit 0", "was answered")
+	check.Mentions(t, u.run("doctor"), "ok   way       prompts go by the channel")
 	c.send("nothing else was sent")
 
 	c.stop()
@@ -54,7 +58,8 @@ func TestDoctorKnowsWhatEachVersionOfClaudeCodeLacks(t *testing.T) {
 		"2.1.79":  "FAIL claude    2.1.79 is too old: channels need 2.1.80",
 		"2.1.117": "FAIL claude    2.1.117 is too old: mcp_tool hooks",
 		"2.1.118": "note claude    2.1.118 gives no turn ids",
-		"2.1.196": "ok   claude    2.1.196",
+		"2.1.196": "note claude    2.1.196 cannot run the relay",
+		"2.1.287": "ok   claude    2.1.287",
 		"nightly": "printed no version",
 	} {
 		u.install("claude", "echo '"+version+" (Claude Code)'")
@@ -73,7 +78,7 @@ func TestDoctorReadsTheSettingsAsClaudeCodeDoes(t *testing.T) {
 	check.Mentions(t, sub.run("doctor"), "ok   config", u.path(".mcp.json"))
 	u.write(shared, `{"disabledMcpjsonServers":["aiui"]}`)
 	check.Mentions(t, sub.run("doctor"), "FAIL config", "was declined", "disabledMcpjsonServers in "+shared)
-	u.write(shared, released("settings.local.json"))
+	u.write(shared, released("tool-hooks.json"))
 	check.Mentions(t, sub.run("doctor"), "FAIL hooks     an event is reported twice", shared)
 	u.installPlugin(todaysPluginHooks())
 	check.Mentions(t, sub.run("doctor"), "FAIL config", "runs two servers")
@@ -85,15 +90,16 @@ func TestDoctorReadsTheSettingsAsClaudeCodeDoes(t *testing.T) {
 	u.write(localSettings, strings.ReplaceAll(u.read(localSettings), "agent_id", "gone"))
 	check.Mentions(t, u.run("doctor"), "note hooks     outdated")
 	u.writeReleasedSetup()
-	check.Mentions(t, u.run("doctor"), "note hooks     missing for StopFailure")
+	check.Mentions(t, u.run("doctor"), "FAIL hooks     missing for UserPromptSubmit", "init")
 }
 
 func TestDoctorAsksTheServerAndNotItsLog(t *testing.T) {
 	u := newUserWithClaude(t)
 	c := u.with("AIUI_HOOKS=1").start("--log-level", "error")
 	check.Mentions(t, u.in("project/sub").run("doctor"), "exit 0", "ok   hooks     given to this session")
-	c.send("lost")
-	check.Mentions(t, u.run("doctor"), "exit 1", "never seen")
+	check.Must(c.AwaitTaken(t.Context(), c.send("lost")))
+	check.Mentions(t, u.run("doctor"), "exit 1", "FAIL way       the session takes no prompts", "did not reach Claude")
+	check.Mentions(t, u.run("list"), " none ", "takes no prompts")
 	check.Mentions(t, u.in("unrelated").run("doctor"), "exit 1", "FAIL config    not configured", "FAIL hooks", "none for this folder")
 }
 
@@ -126,7 +132,7 @@ func TestDoctorKnowsTheInbox(t *testing.T) {
 	sent := u.run("doctor", "--send", "--timeout", "1s")
 	check.Mentions(t, sent, "exit 1", "never fetched from the inbox")
 	check.Same(t, strings.Contains(sent.stdout, "channels are off"), false)
-	check.Mentions(t, u.run("doctor"), "exit 0", "with an inbox", "waits in the inbox")
+	check.Mentions(t, u.run("doctor"), "exit 0", "with an inbox", "nobody is watching the inbox")
 	c.tool("inbox", "{}")
 	check.Mentions(t, u.run("doctor"), "exit 0", "ok   receipt", "was seen")
 }

@@ -32,8 +32,8 @@ func TestTheCommandsFindTheKeyByThemselves(t *testing.T) {
 		check.Same(t, c.prompt().Content, args[len(args)-1])
 	}
 	asking := u.background("quick", "--wait", "-m", "Ready?")
-	u.reportPush(c.prompt().ID)
-	u.reportEvent("Stop", `"last_assistant_message":"Ready."`)
+	c.submit(c.prompt().ID)
+	c.hook("Stop", `"last_assistant_message":"Ready."`)
 	check.Same(t, (<-asking).stdout, "Ready.\n")
 	check.Mentions(t, u.run("list"), "idle")
 	check.Mentions(t, u.run("history"), "by socket")

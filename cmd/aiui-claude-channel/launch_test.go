@@ -23,7 +23,9 @@ const (
 
 // launched is what the claude command gave Claude Code.
 type launched struct {
+	// args lacks the option that names the relay's folder.
 	args     []string
+	relay    string
 	stderr   string
 	channel  string
 	server   serverEntry // empty if the settings' own is to run
@@ -45,6 +47,10 @@ func (u user) launch(args ...string) launched {
 			return value
 		}
 		return u.read(value)
+	}
+	if i := slices.Index(l.args, "--plugin-dir"); i >= 0 {
+		l.relay = l.args[i+1]
+		l.args = slices.Delete(l.args, i, i+2)
 	}
 	for i, arg := range l.args {
 		switch arg {
@@ -118,8 +124,8 @@ func TestClaudeMergesTheUsersOwnOptions(t *testing.T) {
 func TestClaudeAddsOnlyTheHooksThatAreMissing(t *testing.T) {
 	u := newLaunchUser(t)
 	u.writeReleasedSetup()
-	check.Same(t, u.launch().settings.events(t), hookinput.Events()[2:])
-	check.Same(t, u.in("other").launch("--settings", u.path(localSettings)).settings.events(t), hookinput.Events()[2:])
+	check.Same(t, u.launch().settings.events(t), hookinput.Events())
+	check.Same(t, u.in("other").launch("--settings", u.path(localSettings)).settings.events(t), hookinput.Events())
 	u.run("init")
 	check.Same(t, u.launch().settings.events(t), nil)
 	check.Same(t, u.launch("--setting-sources", "user,project").settings.events(t), hookinput.Events())
@@ -178,7 +184,7 @@ func TestClaudeRunsOneServerBesideThePlugin(t *testing.T) {
 	checkPluginIsOff(u.launch("--no-history"), hookinput.Events())
 	both := u.in("both")
 	both.writeReleasedSetup()
-	checkPluginIsOff(both.launch(), hookinput.Events()[2:])
+	checkPluginIsOff(both.launch(), hookinput.Events())
 	u.installPlugin(released("settings.local.json")) // the released plugin has the same two hooks
 	checkPluginIsOff(u.launch(), hookinput.Events())
 }

@@ -51,12 +51,6 @@ func TestEveryCommandWorksWithAPrivateServer(t *testing.T) {
 			check.Mentions(t, session, fmt.Sprint(c.info.Port))
 			check.Same(t, strings.Contains(fmt.Sprint(session), u.key("send")), false)
 		},
-		"hook": func() {
-			id := c.send("Ready?")
-			u.reportPush(id)
-			u.reportEvent("Stop", `"last_assistant_message":"Ready."`)
-			check.Same(t, check.Must(c.Wait(t.Context(), id, nil)), "Ready.")
-		},
 		"history": func() {
 			id := c.send("Green?")
 			c.tool("reply", fmt.Sprintf(`{"prompt_id":%q,"text":"Nearly.","final":false}`, id))
@@ -72,7 +66,7 @@ func TestEveryCommandWorksWithAPrivateServer(t *testing.T) {
 			id := c.send("Never mind.")
 			check.Mentions(t, u.run("stop"), "exit 0", "stopping", id)
 		},
-		"list":   func() { check.Mentions(t, u.run("list", "--json"), `"private":true`, `"state":"idle"`) },
+		"list":   func() { check.Mentions(t, u.run("list", "--json"), `"private":true`, `"state":"unknown"`) },
 		"logs":   func() { check.Mentions(t, u.run("logs"), "exit 0", "listening") },
 		"open":   func() { check.Mentions(t, c.redeem(u.run("open", "--print").stdout, c.url()), `"approves":true`) },
 		"doctor": func() { check.Mentions(t, u.run("doctor"), ", private", "no page was refused") },
@@ -108,7 +102,6 @@ func TestWhateverTakesADeadPrivateServersPortIsToldNothing(t *testing.T) {
 	impostor.Listener = check.Must(net.Listen("tcp", fmt.Sprint("127.0.0.1:", c.info.Port)))
 	impostor.Start()
 
-	u.reportEvent("Stop", `"last_assistant_message":"said in private"`)
 	check.Mentions(t, u.run("quick", "--wait", "-m", "asked in private"), "exit 1", "did not prove")
 	check.Mentions(t, u.run("open", "--print"), "exit 1", "did not prove")
 	check.OK(t, os.Remove(u.cache("keys/send")))

@@ -15,7 +15,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
@@ -47,10 +46,11 @@ func TestQuickRefusesWhatItCannotSend(t *testing.T) {
 	for _, args := range [][]string{
 		{"quick", "two", "words"}, {"quick", " "}, {"quick", "-m", "x", "y"}, {"quick", "--nonsense"},
 		{"quick", "-m", "-", "--attach", "-"}, {"quick", "--attach", "-", "--attach", "-"}, {"quick", "x", "--idempotency-key", "k\r"},
-		{"nonsense"}, {"serve", "--inbox"}, {"mcp", "--log-level", "loud"},
+		{"serve", "--inbox"}, {"mcp", "--log-level", "loud"},
 	} {
 		check.Mentions(t, u.run(args...), "exit 2", "--help")
 	}
+	check.Mentions(t, u.pipe("{}", "hook", "--flag"), "exit 1", "unknown command") // 2 would block what the user typed
 	c.send("the first to arrive")
 }
 
@@ -150,7 +150,7 @@ func TestQuickWaitPrintsOnlyTheReply(t *testing.T) {
 		check.Same(t, got.stdout, "London\n")
 		check.Mentions(t, got.stderr, `looking\u001b[2J`)
 	}
-	check.Mentions(t, u.run("quick", "--wait", "--timeout", "2s", "--json", "-m", "x"), "exit 1", `"status":"written"`, "server:aiui")
+	check.Mentions(t, u.run("quick", "--wait", "--timeout", "2s", "--json", "-m", "x"), "exit 1", `"status":"written"`, "with no hooks")
 }
 
 func TestQuickNeverGuessesTheServer(t *testing.T) {
@@ -187,33 +187,9 @@ func TestStaleEntriesGetNothingAndArePruned(t *testing.T) {
 		u.write(u.cache(fmt.Sprintf("mcp/%d.json", pid)), fmt.Sprintf(`{"pid":%d,"port":%d,"cwd":%q}`, pid, server.Listener.Addr().(*net.TCPAddr).Port, u.dir))
 	}
 	u.write(u.cache("mcp/7.json"), "{oops")
-	u.pipe(`{"hook_event_name":"Stop","last_assistant_message":"private"}`, "hook")
 	check.Mentions(t, u.run("quick", "-m", "private"), "exit 1", "no channel server")
 	for len(requests) > 0 {
 		check.Same(t, <-requests, "GET")
 	}
 	check.Same(t, u.list(u.cache("mcp")), []string{"7.json"})
-}
-
-func TestHookGivesAReceiptAndAnAnswerAndNeverSpeaks(t *testing.T) {
-	u := newUser(t)
-	c := u.start()
-	hook := func(fields string) {
-		check.Same(t, u.pipe(fmt.Sprintf(`{"session_id":"s","cwd":%q,%s}`, u.dir, fields), "hook", "--unknown"), result{})
-	}
-	submit := func(id string) {
-		hook(fmt.Sprintf(`"hook_event_name":"UserPromptSubmit","prompt":%q`, `<channel source="aiui" prompt_id="`+id+`">hi</channel>`))
-	}
-	interrupted, answered := c.send("one"), c.send("two")
-	submit(interrupted)
-	hook(`"hook_event_name":"UserPromptSubmit","prompt":"something the user typed"`)
-	submit(answered)
-	hook(`"hook_event_name":"Stop","last_assistant_message":"hello"`)
-	hook("junk")
-	unanswered := check.Must(c.Receipt(t.Context(), interrupted))
-	check.Same(t, unanswered.Status, domain.StatusSeen)
-	check.Same(t, unanswered.Replies, []domain.Reply{})
-	check.Mentions(t, unanswered.Unanswered, "other input")
-	check.Same(t, check.Must(c.Receipt(t.Context(), answered)), domain.Receipt{ID: answered, Status: domain.StatusAnswered, Replies: []domain.Reply{{Text: "hello", Final: true}}})
-	check.Same(t, u.spawn("hook").exitCode(), 0) // stdin stays open
 }

@@ -150,13 +150,13 @@ func TestRunAttemptsWorkInEveryModeAndEndWithAKilledServer(t *testing.T) {
 		c := u.start(mode)
 		running := u.spawn(runScript("exit 3", "--attempts", "5")...)
 		messages := running.messages()
-		id := strings.Fields(messages.until("written to"))[1]
+		id := strings.Fields(messages.until(u.dir))[1]
 		if mode == "--inbox" {
 			check.Mentions(t, c.tool("inbox", "{}"), id, "attempt 1 of 5")
 		}
 		c.answer(id, "Try now.")
 		messages.until("Try now.")
-		messages.until("written to")
+		messages.until(u.dir)
 		check.OK(t, c.Process.Kill())
 		messages.until("no answer came")
 		check.Same(t, running.exitCode(), 3)

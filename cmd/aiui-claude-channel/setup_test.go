@@ -79,7 +79,7 @@ func parseServer(t *testing.T, text string) serverEntry {
 
 func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	u := newUser(t)
-	for _, command := range strings.Fields("mcp serve quick config list logs init claude run watch webhook doctor open history stop proxy voice hook completion") {
+	for _, command := range strings.Fields("mcp serve quick config list logs init claude run watch webhook doctor open history stop proxy voice completion") {
 		help := u.run(command, "--help")
 		check.Mentions(t, help, "exit 0", "Examples:", "--help  ") // pflag 1.1.0 prints --help[=true|false]
 	}
@@ -148,20 +148,19 @@ func TestInitRefreshesAnOutdatedTemplateAndNothingElse(t *testing.T) {
 
 func TestInitMakesNoEventRunTwice(t *testing.T) {
 	u := newUser(t).onPath()
-	u.write(filepath.Join(u.home, ".claude/settings.json"), released("settings.local.json"))
-	u.run("init")
-	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hookinput.Events()[2:])
-
-	// Claude Code runs these and the user's as one, for as long as they are equal.
+	shared := filepath.Join(u.home, ".claude/settings.json")
+	u.write(shared, released("tool-hooks.json"))
 	u.writeReleasedSetup()
 	u.run("init")
-	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hookinput.Events()[2:])
+	// Claude Code runs these and the user's as one, since they are equal.
+	check.Same(t, parseSettings(t, u.read(localSettings)).Hooks["Stop"], parseSettings(t, u.read(shared)).Hooks["Stop"])
 
+	u.write(shared, "")
 	const custom = `{"command":"tee -a hooks.log | aiui-claude-channel hook"}`
 	u.write(localSettings, `{"enabledPlugins":{"aiui@aiui-claude-channel":true},"hooks":{"StopFailure":[{"hooks":[`+custom+`]}]}}`)
 	check.Mentions(t, u.run("init"), "The plugin is now off")
 	check.Mentions(t, u.read(localSettings), custom, `"aiui@aiui-claude-channel":false`)
-	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hookinput.Events()[3:])
+	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hookinput.Events())
 }
 
 func TestInitPassesFlagsOnAndKeepsThemFromASubfolder(t *testing.T) {
@@ -173,7 +172,7 @@ func TestInitPassesFlagsOnAndKeepsThemFromASubfolder(t *testing.T) {
 	sub.run("init", "--no-history")
 	check.Same(t, sub.list("."), nil)
 	check.Same(t, parseServer(t, u.read(".mcp.json")).Args, []string{"mcp", "--inbox", "--no-history"})
-	check.Mentions(t, u.run("init", "--inbox=false"), "exit 0", "server:aiui")
+	check.Mentions(t, u.run("init", "--inbox=false", "--relay=false"), "exit 0", "server:aiui")
 	check.Same(t, parseServer(t, u.read(".mcp.json")).Args, []string{"mcp", "--no-history"})
 
 	u.write(localSettings, `{"disabledMcpjsonServers":["aiui"]}`)

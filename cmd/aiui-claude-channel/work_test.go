@@ -24,7 +24,7 @@ func (c *channel) hook(event, fields string) {
 
 // work has a prompt begin a turn, which edits a file and runs a command that fails.
 func (c *channel) work(id string) {
-	c.hook("UserPromptSubmit", fmt.Sprintf(`"prompt":%q`, `<channel source="aiui" prompt_id="`+id+`">hi</channel>`))
+	c.submit(id)
 	const edit = `"tool_name":"Edit","tool_use_id":"1","tool_input":{"file_path":"a.css"}`
 	c.hook("PreToolUse", edit)
 	c.hook("PostToolUse", edit+`,"tool_response":{"structuredPatch":[{"oldStart":1,"oldLines":1,"newStart":1,"newLines":1,"lines":["-red","+blue"]}]}`)
@@ -83,7 +83,7 @@ func TestTheLastReleasesHooksGetOnlyTheEventsThatTheyLack(t *testing.T) {
 
 	u.run("init")
 	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hookinput.Events())
-	check.Same(t, []any{len(u.launch().settings.Hooks), u.launch().stderr}, []any{0, ""})
+	check.Same(t, []any{len(u.launch().settings.Hooks), u.launch("--relay=false").stderr}, []any{0, ""})
 
 	// init does not write the user's own settings, and must not make their events run twice.
 	other := u.in("other")

@@ -1,6 +1,4 @@
-// Package hookinput reads what Claude Code gives a hook, and reduces it to a
-// [domain.HookEvent]. The input comes in two shapes. A command hook gets the
-// host's own JSON. An mcp_tool hook gets only the fields that its settings name, each as a string.
+// Package hookinput reads what Claude Code gives an mcp_tool hook: the fields that its settings name, each as a string.
 package hookinput
 
 import (
@@ -11,6 +9,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 // Tool is the name of the unlisted MCP tool that mcp_tool hooks call.
@@ -53,7 +53,7 @@ func Template(event string) map[string]string {
 	return template
 }
 
-// Input is a hook's input, in either shape.
+// Input is a hook's input.
 type Input map[string]jsontext.Value
 
 // Parse reads a hook's input, which is a JSON object.
@@ -85,38 +85,50 @@ func (in Input) Object(name string) Input {
 	return object
 }
 
+const (
+	maxNameBytes    = 128
+	maxFailureBytes = 2 << 10
+)
+
+var kinds = map[string]turns.Kind{
+	"UserPromptSubmit": turns.Typed, "Stop": turns.Stopped, "StopFailure": turns.Failed, Interrupt: turns.Interrupted,
+	"PreToolUse": turns.ToolBegan, "PermissionRequest": turns.Asked, "PostToolUse": turns.ToolEnded, "PostToolUseFailure": turns.ToolEnded,
+}
+
 // Event returns what the server needs to know, and false for an event that it has no use for.
-func (in Input) Event() (domain.HookEvent, bool) {
-	event := domain.HookEvent{
-		Name: in.Field("hook_event_name"), SessionID: in.Field("session_id"), TurnID: in.Field("prompt_id"),
-		AgentID: in.Field("agent_id"), Tool: in.Field("tool_name"),
-	}
-	switch event.Name {
+func (in Input) Event() (turns.Event, bool) {
+	name := in.Field("hook_event_name")
+	kind, used := kinds[name]
+	event := turns.Event{Kind: kind, Turn: in.name("prompt_id"), Agent: in.name("agent_id"), Tool: in.name("tool_name"), ToolUse: in.name("tool_use_id")}
+	event.IsCommand = slices.Contains([]string{"Bash", "PowerShell", "Monitor"}, event.Tool)
+	switch name {
 	case "UserPromptSubmit":
-		prompt := strings.TrimSpace(in.Field("prompt"))
-		event.PromptID, event.PastedID = channelIDs(prompt)
-		event.TaskID, event.TaskGoesOn = notifiedTask(prompt)
+		readSubmission(&event, strings.TrimSpace(in.Field("prompt")))
 	case "Stop":
-		event.Stopped, event.Message = true, in.Field("last_assistant_message")
-		event.Continued, event.RunningTaskIDs = in.Field("stop_hook_active") == "true", taskIDs(in.Field("background_tasks"))
+		event.Message, event.Continued = in.Field("last_assistant_message"), in.Field("stop_hook_active") == "true"
+		event.Running = taskIDs(in.Field("background_tasks"))
 	case "StopFailure":
-		// With Stopped and no Message, a server of the first release ends the turn with no answer too.
-		event.Stopped, event.Failure = true, cmp.Or(in.Field("last_assistant_message"), in.Field("error"))
+		event.Message = units.Head(cmp.Or(in.Field("last_assistant_message"), in.Field("error"), "the host gave no detail"), maxFailureBytes)
+	case "PostToolUseFailure":
+		event.ToolFailed = true
 	case "PostToolUse":
-		event.TaskID = in.Field("tool_response.backgroundTaskId")
+		event.Task = in.name("tool_response.backgroundTaskId")
 		// A subagent that ran in the foreground has an id too.
-		if event.TaskID == "" && in.Field("tool_response.status") != "completed" {
-			event.TaskID = in.Field("tool_response.agentId")
+		if event.Task == "" && in.Field("tool_response.status") != "completed" {
+			event.Task = in.name("tool_response.agentId")
 		}
 		switch event.Tool {
 		case "TaskStop":
-			event.StoppedTaskID = in.Field("tool_response.task_id")
+			event.StoppedTask = in.name("tool_response.task_id")
 		case "Monitor", "Workflow": // the tools of the to-do list give a taskId too
-			event.TaskID = cmp.Or(in.Field("tool_response.taskId"), event.TaskID)
+			event.Task = cmp.Or(in.name("tool_response.taskId"), event.Task)
 		}
 	}
-	return event, event.Name == Interrupt || slices.Contains(Events(), event.Name)
+	return event, used
 }
+
+// name returns a field that the server keeps, cut to a length that no real one has.
+func (in Input) name(field string) string { return units.Head(in.Field(field), maxNameBytes) }
 
 func taskIDs(list string) *[]string {
 	var tasks []struct {

@@ -6,18 +6,25 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
 )
 
-func eventOf(input any) domain.HookEvent {
+func eventOf(input any) turns.Event {
 	event, _ := check.Must(hookinput.Parse(check.Must(json.Marshal(input)))).Event()
 	return event
 }
 
-func submitted(prompt string) domain.HookEvent {
+func submitted(prompt string) turns.Event {
 	return eventOf(map[string]string{"hook_event_name": "UserPromptSubmit", "prompt": prompt})
+}
+
+func wholeTagID(event turns.Event) string {
+	if event.WithWords {
+		return ""
+	}
+	return event.Prompt.ID
 }
 
 func TestOnlyOurOpeningTagCounts(t *testing.T) {
@@ -32,7 +39,7 @@ func TestOnlyOurOpeningTagCounts(t *testing.T) {
 		`what is <task-notification><task-id>b1</task-id></task-notification>`:                "",
 	} {
 		t.Run(prompt, func(t *testing.T) {
-			check.Same(t, submitted(prompt).PromptID+submitted(prompt).TaskID, want)
+			check.Same(t, wholeTagID(submitted(prompt))+submitted(prompt).Task, want)
 		})
 	}
 }
@@ -43,36 +50,37 @@ func TestWordsOutsideATagAreNoticed(t *testing.T) {
 		tag: "", " " + tag + "\n": "", `<channel source="aiui" prompt_id="p1">` + html.EscapeString(tag) + ` <channel a="b"></channel>`: "",
 		"look at " + tag: "p1", tag + " and my salary": "p1", tag + " and my salary " + tag: "p1",
 	} {
-		check.Same(t, submitted(prompt).PastedID, want)
+		check.Same(t, submitted(prompt).Prompt.ID, "p1")
+		check.Same(t, submitted(prompt).WithWords, want != "")
 	}
 }
 
-// Each input is read as a command hook gets it, and as the host fills it into an mcp_tool hook's template.
-func TestBothShapesGiveTheSameEvent(t *testing.T) {
-	for fields, want := range map[string]domain.HookEvent{
-		`"UserPromptSubmit","prompt":"<task-notification>\n<task-id>b1</task-id>\n<status>completed</status>\n</task-notification>"`: {TaskID: "b1"},
+// Each input is read whole, and as the host fills it into an mcp_tool hook's template.
+func TestATemplateHasAllThatItsEventNeeds(t *testing.T) {
+	for fields, want := range map[string]turns.Event{
+		`"UserPromptSubmit","prompt":"<task-notification>\n<task-id>b1</task-id>\n<tool-use-id>u1</tool-use-id>\n<status>completed</status>\n</task-notification>"`: {Kind: turns.Notified, Task: "b1", ToolUse: "u1"},
 
-		`"Stop","last_assistant_message":"Hi","stop_hook_active":true,"background_tasks":[{"id":"b1","status":"running"}]`: {Stopped: true, Message: "Hi", Continued: true, RunningTaskIDs: &[]string{"b1"}},
-		`"Stop","stop_hook_active":false,"background_tasks":[]`:                                                            {Stopped: true, RunningTaskIDs: &[]string{}},
-		`"Stop","last_assistant_message":null`:                                                                             {Stopped: true},
+		`"Stop","last_assistant_message":"Hi","stop_hook_active":true,"background_tasks":[{"id":"b1","status":"running"}]`: {Kind: turns.Stopped, Message: "Hi", Continued: true, Running: &[]string{"b1"}},
+		`"Stop","stop_hook_active":false,"background_tasks":[]`:                                                            {Kind: turns.Stopped, Running: &[]string{}},
+		`"Stop","last_assistant_message":null`:                                                                             {Kind: turns.Stopped},
 
-		`"StopFailure","error":"rate_limit","last_assistant_message":"Limit reached"`: {Stopped: true, Failure: "Limit reached"},
-		`"StopFailure","error":"overloaded"`:                                          {Stopped: true, Failure: "overloaded"},
+		`"StopFailure","error":"rate_limit","last_assistant_message":"Limit reached"`: {Kind: turns.Failed, Message: "Limit reached"},
+		`"StopFailure","error":"overloaded"`:                                          {Kind: turns.Failed, Message: "overloaded"},
 
-		`"PostToolUse","tool_name":"Bash","tool_input":{"command":"secret"},"tool_response":{"stdout":"secret","backgroundTaskId":"b1"}`: {Tool: "Bash", TaskID: "b1"},
+		`"PostToolUse","tool_name":"Bash","tool_input":{"command":"secret"},"tool_response":{"stdout":"secret","backgroundTaskId":"b1"}`: {IsCommand: true, Kind: turns.ToolEnded, Tool: "Bash", Task: "b1"},
 
-		`"PostToolUse","tool_name":"Agent","tool_response":{"status":"async_launched","agentId":"a1"}`: {Tool: "Agent", TaskID: "a1"},
-		`"PostToolUse","tool_name":"Agent","tool_response":{"status":"completed","agentId":"a1"}`:      {Tool: "Agent"},
-		`"PostToolUse","tool_name":"TaskStop","tool_response":{"task_id":"b1"}`:                        {Tool: "TaskStop", StoppedTaskID: "b1"},
-		`"PostToolUse","tool_name":"mcp__x__y","tool_response":[{"task_id":"b1"}]`:                     {Tool: "mcp__x__y"},
-		`"PermissionRequest","agent_id":"a1","tool_name":"Bash","tool_input":{"command":"secret"}`:     {Tool: "Bash", AgentID: "a1"},
+		`"PostToolUse","tool_name":"Agent","tool_response":{"status":"async_launched","agentId":"a1"}`: {Kind: turns.ToolEnded, Tool: "Agent", Task: "a1"},
+		`"PostToolUse","tool_name":"Agent","tool_response":{"status":"completed","agentId":"a1"}`:      {Kind: turns.ToolEnded, Tool: "Agent"},
+		`"PostToolUse","tool_name":"TaskStop","tool_response":{"task_id":"b1"}`:                        {Kind: turns.ToolEnded, Tool: "TaskStop", StoppedTask: "b1"},
+		`"PostToolUse","tool_name":"mcp__x__y","tool_response":[{"task_id":"b1"}]`:                     {Kind: turns.ToolEnded, Tool: "mcp__x__y"},
+		`"PermissionRequest","agent_id":"a1","tool_name":"Bash","tool_input":{"command":"secret"}`:     {Kind: turns.Asked, IsCommand: true, Tool: "Bash", Agent: "a1"},
 	} {
 		whole := json.RawMessage(`{"session_id":"s","prompt_id":"t","hook_event_name":` + fields + "}")
 		input := check.Must(hookinput.Parse(whole))
-		want.Name, want.SessionID, want.TurnID = input.Field("hook_event_name"), "s", "t"
+		want.Turn = "t"
 		check.Same(t, eventOf(whole), want)
 
-		filled := hookinput.Template(want.Name)
+		filled := hookinput.Template(input.Field("hook_event_name"))
 		for key, value := range filled {
 			if field, isPlaceholder := strings.CutPrefix(value, "${"); isPlaceholder {
 				filled[key] = input.Field(strings.TrimSuffix(field, "}"))
@@ -94,15 +102,15 @@ func FuzzTag(f *testing.F) {
 	f.Add("", `{"hook_event_name":"PostToolUse","tool_response":{"agentId":1}}`)
 	f.Fuzz(func(t *testing.T, meta, text string) {
 		event := submitted(`<channel source="aiui" a="` + html.EscapeString(meta) + `" prompt_id="real">` + text + `</channel>`)
-		check.Same(t, event.PromptID+event.TaskID, "real")
+		check.Same(t, event.Prompt.ID+event.Task, "real")
 		typed := submitted("typed " + text)
-		check.Same(t, typed.PromptID+typed.TaskID, "")
+		check.Same(t, wholeTagID(typed)+typed.Task, "")
 		input, _ := hookinput.Parse([]byte(text))
 		input.Event()
 	})
 }
 
-// Any input gives the same event whether a command hook gets it whole, or an mcp_tool hook gets its fields as strings.
+// Any input gives the same event whole as it does through its template, which so lacks no field.
 func FuzzInput(f *testing.F) {
 	f.Add(`{"hook_event_name":"Stop","session_id":"s","stop_hook_active":true,"last_assistant_message":"\ud83d","background_tasks":[{"id":"b"}]}`)
 	f.Add(`{"hook_event_name":"PostToolUse","tool_name":"TaskStop","tool_response":{"task_id":7,"agentId":"a","status":null}}`)
@@ -114,12 +122,15 @@ func FuzzInput(f *testing.F) {
 			return
 		}
 		fields := map[string]string{}
-		for name := range hookinput.Template(want.Name) {
+		for name := range hookinput.Template(whole.Field("hook_event_name")) {
 			fields[name] = whole.Field(name)
 		}
 		got, _ := check.Must(hookinput.Parse(check.Must(json.Marshal(fields)))).Event()
 		if _, asked := fields["tool_name"]; !asked {
-			want.Tool = ""
+			want.Tool, want.IsCommand = "", false
+		}
+		if _, asked := fields["tool_use_id"]; !asked && want.Kind != turns.Notified {
+			want.ToolUse = ""
 		}
 		check.Same(t, got, want)
 	})

@@ -4,6 +4,9 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 const tagEnd = "</channel>"
@@ -13,21 +16,24 @@ var tagPatterns = sync.OnceValues(func() (opening, attribute *regexp.Regexp) {
 	return regexp.MustCompile(`^<channel(?:` + pair + `)*\s*>`), regexp.MustCompile(pair)
 })
 
-// channelIDs returns the id in a submission that begins and ends as one of our channel tags does.
-// pasted is the first tag's id if anything stands outside that tag. The host escapes a tag's end in a sender's text.
-func channelIDs(prompt string) (whole, pasted string) {
-	start, end := strings.Index(prompt, "<channel "), strings.Index(prompt, tagEnd)
+// readSubmission tells our prompts, and the host's notifications, from what the user typed.
+func readSubmission(event *turns.Event, text string) {
+	if strings.HasPrefix(text, "<task-notification>") {
+		// Only a notification with a status ends the work. A monitor's event has none, whatever its own text holds.
+		head, _, _ := strings.Cut(text, "<event>")
+		if task := element(head, "task-id"); task != "" {
+			event.Kind, event.Task, event.ToolUse, event.TaskGoesOn = turns.Notified, task, element(head, "tool-use-id"), !strings.Contains(head, "<status>")
+			return
+		}
+	}
+	// A tag's end is escaped in a sender's text, so the first one is the tag's own.
+	start, end := strings.Index(text, "<channel "), strings.Index(text, tagEnd)
 	if start < 0 || end < 0 {
-		return "", ""
+		return
 	}
-	id := openingTagID(prompt[start:])
-	if start == 0 && strings.HasSuffix(prompt, tagEnd) {
-		whole = id
+	if id := openingTagID(text[start:]); id != "" {
+		event.Kind, event.Prompt.ID, event.WithWords = turns.Prompted, id, start > 0 || end+len(tagEnd) < len(text)
 	}
-	if start > 0 || end+len(tagEnd) < len(prompt) {
-		pasted = id
-	}
-	return whole, pasted
 }
 
 // openingTagID returns the id in the tag that text begins with, if that is ours. A sender writes what follows it.
@@ -46,17 +52,12 @@ func openingTagID(text string) string {
 	return attributes["prompt_id"]
 }
 
-// notifiedTask returns the id in the host's notification about background work, or "".
-// Only one with a status ends the work. A monitor's event has none, whatever its own text holds.
-func notifiedTask(prompt string) (id string, goesOn bool) {
-	if !strings.HasPrefix(prompt, "<task-notification>") {
-		return "", false
-	}
-	_, rest, _ := strings.Cut(prompt, "<task-id>")
-	id, rest, closed := strings.Cut(rest, "</task-id>")
+// element returns the text of the first element with a name, or "".
+func element(text, name string) string {
+	_, rest, _ := strings.Cut(text, "<"+name+">")
+	inner, _, closed := strings.Cut(rest, "</"+name+">")
 	if !closed {
-		return "", false
+		return ""
 	}
-	beforeEvent, _, _ := strings.Cut(rest, "<event>")
-	return strings.TrimSpace(id), !strings.Contains(beforeEvent, "<status>")
+	return units.Head(strings.TrimSpace(inner), maxNameBytes)
 }

@@ -12,13 +12,23 @@ import (
 // added lines, in characters. The host cuts all of them together at 2,048.
 const MaxInstructionsLength = 300
 
+// Caller says whom a tool is for. The model neither sees nor may call a tool that is another's.
+type Caller int
+
+// The callers.
+const (
+	Model Caller = iota
+	Hook
+	// Mod is a plugin's code that runs inside Claude Code.
+	Mod
+)
+
 // Tool is an MCP tool.
 type Tool struct {
 	Name        string
 	Description string
 	InputSchema json.RawMessage
-	// Unlisted marks a tool for the host's hooks. The model neither sees it nor may call it.
-	Unlisted bool
+	Caller      Caller
 	// Run gets a goroutine for each call, and a context that ends if the host cancels. Its error goes to the model.
 	Run func(ctx context.Context, arguments json.RawMessage) ([]domain.Content, error)
 }

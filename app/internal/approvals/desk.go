@@ -17,6 +17,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
 )
 
 // maxRequests is how many can wait. Any more are left to the terminal.
@@ -28,7 +29,7 @@ var errOver = fmt.Errorf("%w: this request was answered already, here or in the 
 type request struct {
 	domain.Approval
 
-	event domain.HookEvent
+	event turns.Event
 	asked time.Time
 	// call ends when the host cancels the hook.
 	call context.Context
@@ -51,9 +52,9 @@ type Desk struct {
 
 // Open lists the request in a PermissionRequest event. wait blocks until it is over, and returns
 // the decision, which is nil if there was none. call is the hook's context.
-func (d *Desk) Open(call context.Context, event domain.HookEvent, input, suggestions string) (wait func() *Decision) {
+func (d *Desk) Open(call context.Context, event turns.Event, input, suggestions string) (wait func() *Decision) {
 	r := &request{
-		Approval: domain.Approval{ID: ids.New(), Tool: event.Tool, Input: []byte(input), Subagent: event.AgentID != "", Remember: suggestedRules(suggestions)},
+		Approval: domain.Approval{ID: ids.New(), Tool: event.Tool, Input: []byte(input), Subagent: event.Agent != "", Remember: suggestedRules(suggestions)},
 		event:    event, asked: time.Now(), call: call, outcome: make(chan *Decision, 1),
 	}
 	// Nobody may be asked to allow what they cannot see.
@@ -83,15 +84,15 @@ func (d *Desk) add(r *request) bool {
 }
 
 // Notice ends the requests that a later event shows to be over. input is that of the event's tool.
-func (d *Desk) Notice(event domain.HookEvent, input string) {
-	switch event.Name {
-	case "Stop", "StopFailure", "Interrupt":
-		d.end("the turn ended", func(r *request) bool { return r.event.AgentID == event.AgentID })
-	case "PostToolUse", "PostToolUseFailure":
+func (d *Desk) Notice(event turns.Event, input string) {
+	switch {
+	case event.Kind.EndsTurn():
+		d.end("the turn ended", func(r *request) bool { return r.event.Agent == event.Agent })
+	case event.Kind == turns.ToolEnded:
 		// Calls of one tool run side by side, so the input tells which has ended. A dialog's own answers change it.
 		open := d.list()
 		i := slices.IndexFunc(open, func(r *request) bool {
-			return r.event.AgentID == event.AgentID && r.Tool == event.Tool && (needsUser(r.Tool) || sameJSON(jsontext.Value(r.Input), jsontext.Value(input)))
+			return r.event.Agent == event.Agent && r.Tool == event.Tool && (needsUser(r.Tool) || sameJSON(jsontext.Value(r.Input), jsontext.Value(input)))
 		})
 		if i >= 0 {
 			d.end("the terminal allowed it", open[i].is)
@@ -159,7 +160,7 @@ func (d *Desk) Decide(ctx context.Context, by domain.Sender, id string, verdict 
 }
 
 // Interrupt denies each open request for which halts reports true, and so ends its turn.
-func (d *Desk) Interrupt(ctx context.Context, halts func(domain.HookEvent) bool) {
+func (d *Desk) Interrupt(ctx context.Context, halts func(turns.Event) bool) {
 	d.checkTerminal(ctx) // as in Decide
 	d.mu.Lock()
 	defer d.mu.Unlock()

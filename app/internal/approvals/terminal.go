@@ -32,7 +32,7 @@ func (d *Desk) checkTerminal(ctx context.Context) {
 			return false
 		}
 		// A background subagent's request may have no dialog yet.
-		return state != domain.ActivityUnknown && (r.event.AgentID == "" || r.dialogSeen)
+		return state != domain.ActivityUnknown && (r.event.Agent == "" || r.dialogSeen)
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
@@ -33,7 +34,7 @@ func TestADenyAfterTheTerminalsYesIsRefusedWhileTheToolStillRuns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		host := &scriptedHost{state: domain.ActivityWorking}
 		d := host.desk(t)
-		wait := d.Open(t.Context(), domain.HookEvent{Tool: "Bash"}, "{}", "")
+		wait := d.Open(t.Context(), turns.Event{Tool: "Bash"}, "{}", "")
 		check.Same(t, len(d.List(t.Context())), 1) // the dialog is still opening
 		time.Sleep(5 * time.Second)
 
@@ -57,7 +58,7 @@ func TestAListingNoticesThatADialogHasGone(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				host := &scriptedHost{}
 				d := host.desk(t)
-				d.Open(t.Context(), domain.HookEvent{Tool: "Bash", AgentID: each.agent}, "{}", "")
+				d.Open(t.Context(), turns.Event{Tool: "Bash", Agent: each.agent}, "{}", "")
 				for _, host.state = range each.states {
 					time.Sleep(shortestCheckInterval)
 					d.List(t.Context())

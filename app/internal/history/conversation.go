@@ -42,6 +42,7 @@ func (c *Conversation) List(sender domain.Sender, limit int, beforeID string) ([
 	}
 	entries, size := c.recorder.list(query), 0
 	for i, entry := range entries {
+		entries[i].Standing = c.dispatcher.Standing(entry.ID)
 		size += sizeOf(entry)
 		if size > maxPageBytes {
 			return entries[:i+1], nil

@@ -21,7 +21,7 @@ const (
 	maxChangedBytes = 32 << 20
 )
 
-// feed serves /feed, which sends each entry anew when it changes, and Claude's activity.
+// feed serves /feed, which sends each entry anew when it changes, and Claude's activity, and the way of delivery.
 type feed struct {
 	recorder   *Recorder
 	dispatcher *prompts.Dispatcher
@@ -35,6 +35,7 @@ type feedMessage struct {
 	Type     string               `json:"type"`
 	Instance string               `json:"instance,omitzero"`
 	Activity domain.Activity      `json:"activity,omitzero"`
+	Delivery domain.Delivery      `json:"delivery,omitzero"`
 	Prompt   *domain.HistoryEntry `json:"prompt,omitzero"`
 }
 
@@ -94,8 +95,8 @@ func (f *feed) serve(life context.Context, client wiring.Client) error {
 	defer f.setMember(r, false)
 	defer f.dispatcher.Attend()()
 
-	activity := f.dispatcher.Activity()
-	r.send(feedMessage{Type: "hello", Instance: f.dispatcher.Instance, Activity: activity})
+	activity, delivery := f.dispatcher.Activity(), f.dispatcher.Delivery()
+	r.send(feedMessage{Type: "hello", Instance: f.dispatcher.Instance, Activity: activity, Delivery: delivery})
 	left := make(chan error, 1)
 	go func() { left <- r.answerPings() }()
 	for {
@@ -112,6 +113,10 @@ func (f *feed) serve(life context.Context, client wiring.Client) error {
 		if now := f.dispatcher.Activity(); now != activity {
 			activity = now
 			r.send(feedMessage{Type: "activity", Activity: now})
+		}
+		if now := f.dispatcher.Delivery(); now != delivery {
+			delivery = now
+			r.send(feedMessage{Type: "delivery", Delivery: now})
 		}
 	}
 }
@@ -150,7 +155,9 @@ func (f *feed) sendChanged(r *reader) {
 			entry = &stored
 		}
 		if r.sender.MayManage(entry.From()) {
-			r.send(feedMessage{Type: "prompt", Prompt: entry})
+			current := *entry // other readers share it
+			current.Standing = f.dispatcher.Standing(id)
+			r.send(feedMessage{Type: "prompt", Prompt: &current})
 		}
 	}
 }

@@ -54,6 +54,11 @@ func (r *Recorder) record(event domain.PromptEvent) bool {
 	if _, cleared := slices.BinarySearch(r.cleared, event.PromptID); cleared {
 		return false
 	}
+	if event.Kind == domain.UpdateStanding { // readers add the standing as it is when they read
+		return true
+	}
+	before, _ := r.recent.find(event.PromptID)
+	wasQueued := before.Status == domain.StatusQueued
 	r.recent.apply(event)
 	var diff string
 	if event.Work != nil && event.Work.Diff != "" {
@@ -71,7 +76,10 @@ func (r *Recorder) record(event domain.PromptEvent) bool {
 		r.dropped++
 		return true
 	}
-	if len(r.unwritten) == 0 {
+	// After a crash a queued prompt counts as not sent, so the news that it has left the queue cannot wait.
+	if touchesQueue := wasQueued || event.Status == domain.StatusQueued; touchesQueue {
+		go r.flush()
+	} else if len(r.unwritten) == 0 {
 		time.AfterFunc(flushDelay, r.flush)
 	}
 	r.unwritten = append(r.unwritten, event)

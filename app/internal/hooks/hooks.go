@@ -12,6 +12,8 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/mcptool"
 )
@@ -35,20 +37,20 @@ type Receiver struct {
 
 func newFeature(project Project, dispatcher *prompts.Dispatcher, desk *approvals.Desk) (*Receiver, wiring.Feature) {
 	r := &Receiver{project, dispatcher, desk}
-	return r, wiring.Feature{Tools: []mcptool.Tool{{Name: hookinput.Tool, Unlisted: true, Run: r.run}}}
+	return r, wiring.Feature{Tools: []mcptool.Tool{{Name: hookinput.Tool, Caller: mcptool.Hook, Run: r.run}}}
 }
 
 // Stop asks for an end of the work on a prompt. A dialog that waits for a verdict carries that at once.
-func (r *Receiver) Stop(ctx context.Context, by domain.Sender, id string) (domain.StopState, error) {
-	state, err := r.dispatcher.StopPrompt(by, id)
-	if state == domain.StopStopping && r.desk != nil {
+func (r *Receiver) Stop(ctx context.Context, by domain.Sender, id string) (domain.StopResult, error) {
+	result, err := r.dispatcher.StopPrompt(by, id)
+	if result.State == domain.StopStopping && r.desk != nil {
 		r.desk.Interrupt(ctx, r.halts)
 	}
-	return state, err
+	return result, err
 }
 
-func (r *Receiver) halts(dialog domain.HookEvent) bool {
-	return r.dispatcher.Steer(dialog, domain.ToolUse{}).Halt
+func (r *Receiver) halts(dialog turns.Event) bool {
+	return r.dispatcher.Hook(dialog, ledger.ToolUse{}).Halt
 }
 
 // run returns nothing but an order or a verdict. Any other text would reach the model, and an error would show in the terminal.
@@ -58,16 +60,19 @@ func (r *Receiver) run(ctx context.Context, arguments json.RawMessage) ([]domain
 	if !used {
 		return nil, nil
 	}
-	event.FromHost = true
+	if isRelayCall(event.Tool) {
+		r.dispatcher.NoteHooks()
+		return nil, nil
+	}
 	var output string
 	// The desk comes first, so that a console which hears of the new activity finds the requests as they now are.
-	if r.desk != nil && event.Name == "PermissionRequest" {
+	if r.desk != nil && event.Kind == turns.Asked {
 		output = r.awaitVerdict(ctx, event, input)
 	} else {
 		if r.desk != nil {
 			r.desk.Notice(event, input.Field("tool_input"))
 		}
-		output = outputOf(r.dispatcher.Steer(event, r.project.toolUse(event, input)), event.Name)
+		output = outputOf(r.dispatcher.Hook(event, r.project.toolUse(event, input)), input.Field("hook_event_name"))
 	}
 	if output == "" {
 		return nil, nil
@@ -75,7 +80,7 @@ func (r *Receiver) run(ctx context.Context, arguments json.RawMessage) ([]domain
 	return []domain.Content{{Type: "text", Text: output}}, nil
 }
 
-func (r *Receiver) awaitVerdict(ctx context.Context, event domain.HookEvent, input hookinput.Input) string {
+func (r *Receiver) awaitVerdict(ctx context.Context, event turns.Event, input hookinput.Input) string {
 	ctx, abandon := context.WithCancel(ctx)
 	defer abandon()
 	wait := r.desk.Open(ctx, event, input.Field("tool_input"), input.Field("permission_suggestions"))
@@ -91,7 +96,7 @@ func (r *Receiver) awaitVerdict(ctx context.Context, event domain.HookEvent, inp
 		return ""
 	}
 	output := decisionOutput(decision)
-	event.Name = "PermissionDecided"
-	r.dispatcher.Steer(event, domain.ToolUse{Denied: decision.Behavior == "deny"})
+	event.Kind = turns.Decided
+	r.dispatcher.Hook(event, ledger.ToolUse{Denied: decision.Behavior == "deny"})
 	return output
 }

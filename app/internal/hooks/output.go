@@ -7,11 +7,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/approvals"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
 )
 
 // outputOf returns an order as the host reads it from an event's hook, or "" for none.
-func outputOf(order domain.Order, event string) string {
+func outputOf(order turns.Order, event string) string {
 	halt := map[string]any{"continue": false, "stopReason": approvals.StopReason}
 	switch {
 	case order.Block:

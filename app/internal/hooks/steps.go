@@ -4,25 +4,39 @@ import (
 	"cmp"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/relay"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
 )
 
-// toolUse reads what an event tells of a step. Our own tools are none.
-func (p Project) toolUse(event domain.HookEvent, input hookinput.Input) domain.ToolUse {
-	if strings.HasPrefix(event.Tool, "mcp__aiui__") || strings.HasPrefix(event.Tool, "mcp__plugin_aiui_aiui__") {
-		return domain.ToolUse{}
+// ownTool returns the name of one of this server's tools, and false for any other.
+func ownTool(tool string) (string, bool) {
+	if name, found := strings.CutPrefix(tool, "mcp__aiui__"); found {
+		return name, true
 	}
-	use := domain.ToolUse{ID: input.Field("tool_use_id")}
+	return strings.CutPrefix(tool, "mcp__plugin_aiui_aiui__")
+}
+
+// isRelayCall reports whether a tool is the one that the relay calls, in and out of turns.
+func isRelayCall(tool string) bool {
+	name, own := ownTool(tool)
+	return own && name == relay.Tool
+}
+
+// toolUse reads what an event tells of a step. Our own tools are none.
+func (p Project) toolUse(event turns.Event, input hookinput.Input) ledger.ToolUse {
+	if _, own := ownTool(event.Tool); own || event.ToolUse == "" {
+		return ledger.ToolUse{}
+	}
+	use := ledger.ToolUse{IsStep: true}
 	switch {
-	case use.ID == "":
-	case event.Name == "PreToolUse":
-		use.Summary, use.RanCommand = p.summary(event.Tool, input), slices.Contains([]string{"Bash", "PowerShell", "Monitor"}, event.Tool)
-	case event.Name == "PostToolUse":
+	case event.Kind == turns.ToolBegan:
+		use.Summary = p.summary(event.Tool, input)
+	case event.Kind == turns.ToolEnded && !event.ToolFailed:
 		use.Changes = p.changes(event.Tool, input)
 	}
 	return use

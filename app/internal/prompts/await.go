@@ -73,7 +73,7 @@ func (d *Dispatcher) Await(ctx context.Context, id string, timeout time.Duration
 	switch {
 	case err == nil:
 		return last, nil
-	case last.Error == causeStopped && d.isStopping():
+	case isCauseOfStop(last.Error) && d.isStopping():
 		return last, domain.ErrStopping
 	case !errors.Is(err, context.DeadlineExceeded):
 		return last, err
@@ -82,7 +82,11 @@ func (d *Dispatcher) Await(ctx context.Context, id string, timeout time.Duration
 	}
 
 	var note string
-	d.change(func() { note, last.Activity = d.ledger.PendingNote(id), d.ledger.Activity() })
+	var hooks bool
+	d.change(func() {
+		note, hooks = d.ledger.PendingNote(id), d.ledger.Delivery().Hooks
+		last.Activity, last.Waiting = d.ledger.Activity(), d.ledger.Standing(id).Waiting
+	})
 	if note != "" {
 		last = domain.Update{Kind: domain.UpdateReply, PromptID: id, Status: last.Status, Text: note, Final: true, Provisional: true}
 		progress(last)
@@ -92,7 +96,7 @@ func (d *Dispatcher) Await(ctx context.Context, id string, timeout time.Duration
 	if waited > time.Second {
 		waited = waited.Round(100 * time.Millisecond)
 	}
-	return last, fmt.Errorf("no answer after %v. %s", waited.Round(time.Millisecond), likelyCause(last, d.inbox != nil))
+	return last, fmt.Errorf("no answer after %v. %s", waited.Round(time.Millisecond), likelyCause(last, hooks))
 }
 
 // waitFor passes a prompt's updates to enough until it returns true, and returns

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -19,16 +20,19 @@ const (
 	lastOutcomeTimeout = 20 * time.Millisecond
 )
 
+const causeCutOff = "the host stopped reading part-way through it, and then the connection ended"
+
 var errHostTimeout = fmt.Errorf("for %.0f s the host was not ready, or did not read", hostTimeout.Seconds())
 
 // delivery takes one sealed prompt to the sink, at most once however often it is tried.
 type delivery struct {
 	dispatcher *Dispatcher
 	source     Source
-	prompt     domain.Prompt
+	parcel     ledger.Parcel
 	entry      domain.HistoryEntry
-	// keyDigest is the idempotency key as it is stored, or "" if it is not.
-	key, keyDigest string
+	key        string
+	// wasQueued marks the push of a prompt that has waited. staysQueued is set if send left it waiting.
+	wasQueued, staysQueued bool
 
 	pending *pendingWrite
 	// needsFiles is set once the host has, or may yet get, the paths of the files.
@@ -63,7 +67,7 @@ func (d *delivery) send() (string, error) {
 }
 
 func (d *delivery) try(ctx context.Context) (string, error) {
-	id := d.prompt.ID
+	id := d.parcel.ID
 	if d.pending != nil {
 		select {
 		case <-ctx.Done():
@@ -80,23 +84,54 @@ func (d *delivery) try(ctx context.Context) (string, error) {
 		earlier, err = d.claimStoredKey(ctx)
 	}
 	if earlier != "" && err == nil {
+		receipt, _ := d.dispatcher.Lookup(earlier)
+		d.staysQueued = receipt.Status == domain.StatusQueued
 		d.source.Log.Info("prompt repeated, and not sent again", zap.String("prompt", earlier), d.threadField(), d.keyField())
 	}
 	if earlier != "" || err != nil {
 		return earlier, err
 	}
 
-	err = d.callSink(ctx)
-	if write, begun := errors.AsType[*ports.PendingError](err); begun {
-		d.leavePending(write.Done)
-		return id, stillPending(id)
+	push, err := d.admit(ctx)
+	switch {
+	case err != nil:
+		d.recordOutcome(err)
+	case push:
+		err = d.write(ctx)
+	default:
+		d.staysQueued = d.dispatcher.awaitDeparture(ctx, id)
 	}
-	d.recordOutcome(err)
-	if err != nil {
+	if err != nil && d.pending == nil {
 		return "", notDelivered(ctx, err)
 	}
 	d.needsFiles = true
-	return id, nil
+	return id, err
+}
+
+// admit puts the prompt in the queue, unless it may be pushed at once.
+func (d *delivery) admit(ctx context.Context) (push bool, err error) {
+	if err := ctx.Err(); err != nil {
+		return false, err
+	}
+	d.dispatcher.change(func() {
+		if d.dispatcher.isStopping() {
+			err = domain.ErrStopping
+		} else if push, err = d.dispatcher.ledger.Admit(d.parcel, time.Now()); err == nil && !push {
+			d.logArrival(domain.StatusQueued) // under the lock, so that it comes before the line of its departure
+		}
+	})
+	return push, err
+}
+
+// write pushes the prompt, and records the outcome. If that is not known when ctx ends, it is recorded later.
+func (d *delivery) write(ctx context.Context) error {
+	err := d.callSink(ctx)
+	if write, begun := errors.AsType[*ports.PendingError](err); begun {
+		d.leavePending(write.Done)
+		return stillPending(d.parcel.ID)
+	}
+	d.recordOutcome(causeOf(ctx, err))
+	return err
 }
 
 // claimKey enters the prompt in the ledger. If an earlier prompt of this run has
@@ -104,9 +139,9 @@ func (d *delivery) try(ctx context.Context) (string, error) {
 func (d *delivery) claimKey(ctx context.Context) (earlier string, err error) {
 	for {
 		d.dispatcher.change(func() {
-			earlier = d.dispatcher.ledger.OpenFrom(d.source.Sender, d.prompt.ID, d.key, d.entry.ExpectsReply)
+			earlier = d.dispatcher.ledger.Open(d.source.Sender, d.parcel.ID, d.key, d.entry.ExpectsReply)
 			if earlier == "" {
-				d.dispatcher.unannounced[d.prompt.ID] = new(d.entry)
+				d.dispatcher.unannounced[d.parcel.ID] = new(d.entry)
 			}
 		})
 		if earlier == "" {
@@ -129,14 +164,14 @@ func (d *delivery) claimKey(ctx context.Context) (earlier string, err error) {
 
 // claimStoredKey returns the id of the prompt that another run, past or live, has taken under the key, if there is one.
 func (d *delivery) claimStoredKey(ctx context.Context) (earlier string, err error) {
-	if d.keyDigest == "" {
+	if d.parcel.KeyDigest == "" {
 		return "", nil
 	}
-	use, err := d.dispatcher.keys.claim(ctx, d.keyDigest, d.prompt.ID)
+	use, err := d.dispatcher.keys.claim(ctx, d.parcel.KeyDigest, d.parcel.ID)
 	if use.PromptID == "" && err == nil {
 		return "", nil
 	}
-	d.dispatcher.change(func() { d.dispatcher.ledger.Withdraw(d.prompt.ID) })
+	d.dispatcher.change(func() { d.dispatcher.ledger.Withdraw(d.parcel.ID, "it is a repeat") })
 	if err != nil {
 		return "", fmt.Errorf("%w: %w", domain.ErrUnavailable, err)
 	}
@@ -144,9 +179,11 @@ func (d *delivery) claimStoredKey(ctx context.Context) (earlier string, err erro
 	running := d.dispatcher.keys.isRunning(use.Instance)
 	known := domain.HistoryEntry{ID: use.PromptID, Status: domain.StatusWritten, Instance: use.Instance, Sender: d.entry.Sender, Origin: d.entry.Origin, ExpectsReply: true}
 	if !running {
-		known.Unanswered = causeStopped
+		known.Unanswered = domain.CauseStopped
 	}
 	switch {
+	case use.Status == domain.StatusQueued:
+		known.Status = use.Status
 	case use.Status != domain.StatusPending:
 	case running:
 		known.Status, err = use.Status, stillPending(use.PromptID)
@@ -168,10 +205,7 @@ func (d *delivery) callSink(ctx context.Context) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if d.dispatcher.inbox != nil {
-		return d.dispatcher.inbox.add(d.prompt, d.keyDigest)
-	}
-	return d.dispatcher.Sink.SendPrompt(ctx, d.prompt)
+	return d.dispatcher.Sink.SendPrompt(ctx, d.parcel.Prompt)
 }
 
 // leavePending records the outcome of a write in the background, whenever it comes.
@@ -191,39 +225,54 @@ func (d *delivery) leavePending(outcome <-chan error) {
 			}
 		}
 		if known {
-			d.recordOutcome(write.err)
+			d.recordOutcome(cutOff(write.err))
 		} else { // the stored key stays in doubt
-			d.dispatcher.change(func() { d.dispatcher.ledger.Withdraw(d.prompt.ID) })
+			d.dispatcher.change(func() { d.dispatcher.ledger.Withdraw(d.parcel.ID, causeCutOff) })
 		}
 		if write.err != nil {
-			d.source.Log.Warn("pending prompt lost", zap.String("prompt", d.prompt.ID), d.threadField(), d.keyField(), zap.Error(write.err))
+			d.source.Log.Warn("pending prompt lost", zap.String("prompt", d.parcel.ID), d.threadField(), d.keyField(), zap.Error(write.err))
 		}
 	}
-	d.source.Log.Warn("prompt pending", zap.String("prompt", d.prompt.ID), d.threadField(), d.keyField(), zap.String("status", string(domain.StatusPending)))
+	d.source.Log.Warn("prompt pending", zap.String("prompt", d.parcel.ID), d.threadField(), d.keyField(), zap.String("status", string(domain.StatusPending)))
 	d.dispatcher.change(func() {
-		d.dispatcher.ledger.Advance(d.prompt.ID, domain.StatusPending, "")
-		if d.dispatcher.isStopping() {
+		d.dispatcher.ledger.Pending(d.parcel.ID)
+		if d.dispatcher.isStopping() && !d.wasQueued { // the push of a queued prompt is itself in the group
 			go finish()
 		} else {
-			d.dispatcher.pendingWrites.Go(finish)
+			d.dispatcher.background.Go(finish)
 		}
 	})
 }
 
 // recordOutcome takes how the write ended.
 func (d *delivery) recordOutcome(err error) {
-	id, ledger := d.prompt.ID, d.dispatcher.ledger
+	id, ledger := d.parcel.ID, d.dispatcher.ledger
 	if err != nil {
-		d.dispatcher.keys.save(d.keyDigest, id, domain.StatusNotSent)
-		d.dispatcher.change(func() { ledger.Withdraw(id) })
+		d.dispatcher.keys.save(d.parcel.KeyDigest, id, domain.StatusNotSent)
+		d.dispatcher.change(func() { ledger.Withdraw(id, err.Error()) })
 		return
 	}
-	if d.dispatcher.inbox == nil { // the inbox stores its own, in step with its queue
-		d.dispatcher.keys.save(d.keyDigest, id, domain.StatusWritten)
+	d.dispatcher.keys.save(d.parcel.KeyDigest, id, domain.StatusWritten)
+	d.logArrival(domain.StatusWritten)
+	d.dispatcher.change(func() { ledger.Written(id) })
+}
+
+// logArrival describes the prompt in its first line.
+func (d *delivery) logArrival(status domain.Status) {
+	if d.wasQueued {
+		d.source.Log.Info("prompt written", zap.String("prompt", d.parcel.ID), zap.String("status", string(status)))
+		return
 	}
-	d.source.Log.Info("prompt written", zap.String("prompt", id), d.threadField(), d.keyField(), zap.String("status", string(domain.StatusWritten)),
-		zap.Int("bytes", len(d.prompt.Content)), zap.Int("files", len(d.entry.Files)), d.metaField(), d.dispatcher.contentField(d.prompt.Content))
-	d.dispatcher.change(func() { ledger.Advance(id, domain.StatusWritten, "") })
+	d.source.Log.Info("prompt "+string(status), zap.String("prompt", d.parcel.ID), d.threadField(), d.keyField(), zap.String("status", string(status)),
+		zap.Int("bytes", len(d.parcel.Content)), zap.Int("files", len(d.entry.Files)), d.metaField(), d.dispatcher.contentField(d.parcel.Content))
+}
+
+// cutOff words the failure of a write that had been pending.
+func cutOff(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(causeCutOff)
 }
 
 func (d *delivery) threadField() zap.Field { return logfield.Optional("thread", d.source.ThreadID) }
@@ -233,8 +282,13 @@ func stillPending(id string) error {
 }
 
 func notDelivered(ctx context.Context, err error) error {
+	return fmt.Errorf("%w: %w", domain.ErrUnavailable, causeOf(ctx, err))
+}
+
+// causeOf returns why ctx ended, if that is all that err says.
+func causeOf(ctx context.Context, err error) error {
 	if ended := ctx.Err(); ended != nil && errors.Is(err, ended) {
-		err = context.Cause(ctx)
+		return context.Cause(ctx)
 	}
-	return fmt.Errorf("%w: %w", domain.ErrUnavailable, err)
+	return err
 }

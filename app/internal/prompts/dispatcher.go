@@ -6,22 +6,24 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/recordings"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
 // Causes of a wait's end, worded for the sender.
 const (
 	causeNoModel     = "no answer will come: this is a debug server (serve), which prints prompts and has no model"
-	causeStopped     = "the server stopped before an answer came"
-	causeNotFetched  = "the server stopped before the model fetched this from its inbox"
 	causeOtherServer = "the prompt went to another session that runs in this folder; wait for its answer there"
 )
 
@@ -40,6 +42,9 @@ type Options struct {
 	Keys ports.History
 	// HostState, if set, asks the host what it is doing.
 	HostState func(context.Context) domain.ActivityState
+	// Hooks and WhyNotTaken are as in [ledger.Options].
+	Hooks       bool
+	WhyNotTaken func() string
 	// LastResumed, if set, tells when the process last went on after being suspended.
 	LastResumed func() time.Time
 
@@ -56,15 +61,25 @@ type Dispatcher struct {
 	life       context.Context
 	textBudget *budget.Budget
 	keys       storedKeys
-	inbox      *inbox // nil when prompts are pushed
 	events     eventStream
-	hostWatch  *hostWatch
-	// stopping is closed by Stop. pendingWrites grows only before that, under mu.
-	stopping      chan struct{}
-	pendingWrites sync.WaitGroup
+	loggedWay  domain.Way
+	// attendees counts who waits for the session. glanced is set if someone has read its activity since it was last asked.
+	attendees atomic.Int32
+	glanced   atomic.Bool
+	// stopping is closed by Stop. background grows only before that, under mu.
+	stopping   chan struct{}
+	background sync.WaitGroup
+	// pushing ends the pushes from the queue, when the server stops.
+	pushing   context.Context
+	endPushes context.CancelCauseFunc
 
 	mu     sync.Mutex
-	ledger *domain.Ledger
+	ledger *ledger.Ledger
+	// timer brings the ledger's next tick, which is due at nextTick. An idle session has none.
+	timer    *time.Timer
+	nextTick time.Time
+	// changed, if not nil, is closed at the next change.
+	changed chan struct{}
 	// unannounced holds the entries of prompts that are being sent, until their first event carries them.
 	unannounced map[string]*domain.HistoryEntry
 	lastAt      time.Time
@@ -76,41 +91,30 @@ type Dispatcher struct {
 func NewDispatcher(life context.Context, options Options) *Dispatcher {
 	d := &Dispatcher{
 		Options: options, life: life, textBudget: budget.New("unfinished text"), stopping: make(chan struct{}),
-		ledger: domain.NewLedger(nil), unannounced: map[string]*domain.HistoryEntry{},
+		unannounced: map[string]*domain.HistoryEntry{},
 	}
+	d.pushing, d.endPushes = context.WithCancelCause(life)
 	d.keys = storedKeys{d.Keys, d.Instance, d.Log}
-	if d.Sink == nil {
-		d.inbox = newInbox(d.keys)
-	}
-	d.hostWatch = &hostWatch{dispatcher: d}
-	d.ledger.Observe(d.enqueue)
+	d.ledger = ledger.New(ledger.Options{
+		Inbox: d.isInbox(), Hooks: d.Hooks, CanAskHost: d.HostState != nil, WhyNotTaken: d.WhyNotTaken, SaveKey: d.keys.save, Observe: d.enqueue,
+	})
 	d.Observe(d.logEvent)
 	return d
 }
 
+func (d *Dispatcher) isInbox() bool { return d.Sink == nil }
+
 // Observe adds an observer for good.
 func (d *Dispatcher) Observe(observer wiring.Observer) { d.events.observe(observer) }
-
-// change runs edit under the lock, and then delivers the events that it caused.
-func (d *Dispatcher) change(edit func()) {
-	defer d.events.deliver()
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	edit()
-}
 
 // enqueue gets the ledger's events, under the lock.
 func (d *Dispatcher) enqueue(event domain.PromptEvent) {
 	if entry := d.unannounced[event.PromptID]; entry != nil {
 		delete(d.unannounced, entry.ID)
 		if !event.Withdrawn {
-			entry.At = d.nextTime()
+			entry.At, entry.Hooks = d.nextTime(), d.ledger.Delivery().Hooks
 			event.Prompt = entry
 		}
-	}
-	if event.Withdrawn && event.Status == domain.StatusPending {
-		event.Status = domain.StatusNotSent
-		event.Error += ": the host stopped reading part-way through it, and then the connection ended"
 	}
 	d.events.enqueue(queued{event: event})
 }
@@ -131,6 +135,12 @@ func (d *Dispatcher) logEvent(event domain.PromptEvent) {
 	switch {
 	case event.Kind == domain.UpdateActivity:
 		d.Log.Debug("activity", zap.String("state", string(event.Activity.State)), zap.String("tool", event.Activity.Tool))
+	case event.Kind == domain.UpdateDelivery:
+		d.logWay()
+	case event.Kind == domain.UpdateStanding && event.Waiting != "":
+		d.Log.Debug("prompt waits", prompt, zap.Int("position", event.Position), zap.String("cause", event.Waiting))
+	case event.Withdrawn && event.Status == domain.StatusNotSent:
+		d.Log.Info("prompt not sent", prompt, zap.String("status", string(event.Status)), zap.String("cause", event.Error))
 	case event.Kind == domain.UpdateStep:
 		d.Log.Debug("step", prompt, zap.String("tool", event.Step.Tool), zap.String("state", string(event.Step.State)))
 	case event.Kind == domain.UpdateReply:
@@ -139,6 +149,14 @@ func (d *Dispatcher) logEvent(event domain.PromptEvent) {
 		d.Log.Info("prompt unanswered", prompt, zap.String("cause", event.Error))
 	case event.Evidence != "":
 		d.Log.Info("prompt "+string(event.Status), prompt, zap.String("status", string(event.Status)), zap.String("evidence", event.Evidence))
+	}
+}
+
+// logWay is called by one goroutine at a time, as observers are.
+func (d *Dispatcher) logWay() {
+	if delivery := d.Delivery(); delivery.Way != d.loggedWay && delivery.Way != domain.WayUnknown && delivery.Way != domain.WayInbox {
+		d.loggedWay = delivery.Way
+		d.Log.Info("way of delivery", zap.String("way", string(delivery.Way)), logfield.Optional("cause", delivery.Cause))
 	}
 }
 
@@ -161,52 +179,52 @@ func (d *Dispatcher) Reply(id string, reply domain.Reply) error {
 	return err
 }
 
-// Hook applies what a Claude Code hook reported, where that hook can tell the host nothing.
-func (d *Dispatcher) Hook(event domain.HookEvent) { d.applyHook(event, d.ledger.Hook) }
-
-// Steer is like [Dispatcher.Hook] for a hook whose output the host obeys. The caller must pass the order on.
-func (d *Dispatcher) Steer(event domain.HookEvent, use domain.ToolUse) (order domain.Order) {
-	d.applyHook(event, func(event domain.HookEvent) { order = d.ledger.Steer(event, use) })
+// Hook applies what a Claude Code hook reported. The caller must pass the order on to the host.
+func (d *Dispatcher) Hook(event turns.Event, use ledger.ToolUse) (order turns.Order) {
+	d.change(func() {
+		event.At = time.Now()
+		order = d.ledger.Apply(event, use)
+	})
 	return order
 }
 
-func (d *Dispatcher) applyHook(event domain.HookEvent, apply func(domain.HookEvent)) {
-	d.change(func() {
-		event.At = time.Now()
-		apply(event)
-		if d.HostState == nil {
-			d.ledger.HostState(domain.ActivityUnknown, event.At)
-		}
-		d.hostWatch.schedule(event.Stopped || event.Name == "Interrupt")
-	})
+// NoteHooks records that a hook has called, about something that is no event.
+func (d *Dispatcher) NoteHooks() { d.change(d.ledger.NoteHooks) }
+
+// Delivery returns how prompts get to the model.
+func (d *Dispatcher) Delivery() domain.Delivery {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.ledger.Delivery()
+}
+
+// Standing returns where a prompt stands just now.
+func (d *Dispatcher) Standing(id string) domain.Standing {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.ledger.Standing(id)
 }
 
 // Activity returns what Claude is doing. Asking makes the next poll of the host worth its cost.
 func (d *Dispatcher) Activity() domain.Activity {
-	d.hostWatch.glanced.Store(true)
+	d.glanced.Store(true)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.ledger.Activity()
 }
 
 // Attend says that someone waits for the session until leave is called, so that an Esc is worth looking for.
-func (d *Dispatcher) Attend() (leave func()) { return d.hostWatch.attend() }
+func (d *Dispatcher) Attend() (leave func()) {
+	d.attendees.Add(1)
+	return func() { d.attendees.Add(-1) }
+}
 
 // Stop tells every prompt that is still open that no answer will come. It is called once, before life ends.
 func (d *Dispatcher) Stop() {
-	d.change(func() {
-		close(d.stopping)
-		d.hostWatch.stop()
-	})
-	d.pendingWrites.Wait()
-	d.change(func() {
-		d.ledger.GiveUpAll(causeStopped)
-		if d.inbox != nil {
-			for _, id := range d.inbox.abandon() {
-				d.ledger.GiveUp(id, causeNotFetched)
-			}
-		}
-	})
+	d.change(func() { close(d.stopping) })
+	d.endPushes(domain.ErrStopping)
+	d.background.Wait()
+	d.change(d.ledger.Close)
 }
 
 func (d *Dispatcher) isStopping() bool {

@@ -105,12 +105,14 @@ func (d *draft) Seal(submission domain.Submission) error {
 		return err
 	}
 	d.files = s.files
-	d.delivery = delivery{dispatcher: d.dispatcher, source: d.source, prompt: s.prompt, entry: s.entry, key: s.IdempotencyKey, keyDigest: s.keyDigest}
+	d.delivery = delivery{dispatcher: d.dispatcher, source: d.source, parcel: s.parcel(), entry: s.entry, key: s.IdempotencyKey}
 	d.replaceText(len(s.prompt.Content))
 	return nil
 }
 
 func (d *draft) Send() (string, error) { return d.delivery.send() }
+
+func (d *draft) Queued() bool { return d.delivery.staysQueued }
 
 func (d *draft) Discard() {
 	d.replaceText(0)

@@ -116,7 +116,12 @@ func (s *eventStream) tell(f *follower, update domain.Update) {
 	if update.Kind == domain.UpdateStep && f.wantsSteps {
 		f.receive(update)
 	}
-	if update.Kind == domain.UpdateStep || update.Kind == domain.UpdateWork {
+	if update.Kind == domain.UpdateStanding && update.Waiting != "" {
+		update.Kind = domain.UpdateStatus
+		f.receive(update)
+		return
+	}
+	if update.Kind == domain.UpdateStep || update.Kind == domain.UpdateWork || update.Kind == domain.UpdateStanding {
 		return
 	}
 	if update.Status != "" {
@@ -157,8 +162,9 @@ func newMailbox() *mailbox { return &mailbox{arrived: make(chan struct{}, 1)} }
 func (m *mailbox) put(update domain.Update) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	// Only the latest activity matters, so a reader that has stalled costs little.
-	if last := len(m.updates) - 1; last >= 0 && update.Kind == domain.UpdateActivity && m.updates[last].Kind == update.Kind {
+	// Only the latest activity, or place in the queue, matters. So a reader that has stalled costs little.
+	last, passing := len(m.updates)-1, update.Kind == domain.UpdateActivity || update.Waiting != ""
+	if last >= 0 && passing && m.updates[last].Kind == update.Kind && m.updates[last].Status == update.Status {
 		m.updates = m.updates[:last]
 	}
 	m.updates = append(m.updates, update)

@@ -16,8 +16,6 @@ const (
 	keyLifetime = 24 * time.Hour
 	// keyPollInterval is how often a server looks whether another has finished its write.
 	keyPollInterval = 5 * time.Millisecond
-	// statusQueued is a key's status while its prompt waits in an inbox, which ends with its server.
-	statusQueued domain.Status = "queued"
 )
 
 // sharedHistory is a history that several processes use at once.
@@ -64,7 +62,7 @@ func (k storedKeys) tryClaim(ctx context.Context, digest, promptID string) (earl
 	if err != nil {
 		k.log.Warn("the stored idempotency keys cannot be read", zap.Error(err))
 	}
-	neverArrived := use.Status == domain.StatusNotSent || use.Status == statusQueued && !k.isRunning(use.Instance)
+	neverArrived := use.Status == domain.StatusNotSent || use.Status == domain.StatusQueued && !k.isRunning(use.Instance)
 	if use.PromptID != "" && !neverArrived && time.Since(use.At).Abs() <= keyLifetime {
 		return use, nil
 	}

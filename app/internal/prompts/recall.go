@@ -79,12 +79,13 @@ func (d *Dispatcher) restore(id string) error {
 		return nil
 	}
 	entry, err := d.recall(id)
+	isOpen := entry.Status == domain.StatusQueued || entry.ExpectsReply && entry.Status != domain.StatusAnswered
 	switch {
 	case err != nil:
 		return err
 	case entry.Status == domain.StatusNotSent:
 		return &closedError{entry.Status, entry.Unanswered}
-	case entry.Instance != d.Instance && entry.ExpectsReply && entry.Status != domain.StatusAnswered && entry.Unanswered == "":
+	case entry.Instance != d.Instance && isOpen && entry.Unanswered == "":
 		return &closedError{entry.Status, causeOtherServer}
 	}
 	d.change(func() {

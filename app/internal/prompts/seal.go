@@ -12,9 +12,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/media"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
@@ -147,7 +151,7 @@ func (s *sealing) describeForHistory(context.Context) error {
 
 // fit stores as files whatever the model cannot be handed in one piece.
 func (s *sealing) fit(ctx context.Context) error {
-	if s.dispatcher.inbox == nil {
+	if !s.dispatcher.isInbox() {
 		if len(s.prompt.Content) > maxInlineBytes {
 			return s.storeText(ctx, pushExcerptBytes)
 		}
@@ -165,6 +169,29 @@ func (s *sealing) fit(ctx context.Context) error {
 		return nil
 	}
 	return s.storeMeta(ctx)
+}
+
+func (s *sealing) parcel() ledger.Parcel {
+	parcel := ledger.Parcel{Prompt: s.prompt, KeyDigest: s.keyDigest, Bytes: len(s.prompt.Content), Now: s.Now}
+	for key, value := range s.prompt.Meta {
+		parcel.Bytes += len(key) + len(value)
+	}
+	if s.dispatcher.isInbox() {
+		parcel.Bytes = fetchBytes(s.prompt)
+	}
+	return parcel
+}
+
+// fetchBytes is a prompt's share of the JSON array that a fetch returns.
+func fetchBytes(prompt domain.Prompt) int { return len(encodeJSON(prompt)) + len("[]") }
+
+func fitsInbox(prompt domain.Prompt) bool {
+	return len(prompt.Content) < ledger.MaxFetchBytes && fetchBytes(prompt) <= ledger.MaxFetchBytes
+}
+
+func encodeJSON(text any) []byte {
+	encoded, _ := json.Marshal(text, jsontext.AllowInvalidUTF8(true)) // strings always encode
+	return encoded
 }
 
 func (s *sealing) storeText(ctx context.Context, excerpt int) error {

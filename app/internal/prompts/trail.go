@@ -22,7 +22,7 @@ func (d *delivery) keyField() zap.Field {
 // metaField has the names of a prompt's meta, less those that every prompt has. The values may be private.
 func (d *delivery) metaField() zap.Field {
 	var names []string
-	for name := range d.prompt.Meta {
+	for name := range d.parcel.Meta {
 		if name != "kind" && name != "prompt_id" {
 			names = append(names, name)
 		}

@@ -18,6 +18,10 @@ type arguments struct {
 	mcpConfigs []string
 	sources    []string
 	strict     bool
+	// noHooks is set by the modes in which Claude Code runs neither hooks nor mods.
+	noHooks bool
+	// prints is set by -p, under which the relay does nothing.
+	prints bool
 }
 
 func parseArguments(args []string) arguments {
@@ -33,6 +37,10 @@ func parseArguments(args []string) arguments {
 		switch {
 		case name == "--strict-mcp-config":
 			parsed.strict = true
+		case name == "--bare", name == "--safe-mode":
+			parsed.noHooks = true
+		case name == "-p", name == "--print":
+			parsed.prints = true
 		case len(values) == 0:
 		case name == "--setting-sources":
 			parsed.sources = strings.Split(strings.ReplaceAll(values[0], " ", ""), ",")

@@ -2,8 +2,6 @@ package claudecode
 
 import (
 	"maps"
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -19,17 +17,13 @@ const (
 	permissionTimeoutSeconds = 24 * 60 * 60
 )
 
-// hook is one handler in Claude Code's settings. We write mcp_tool hooks, which need no
-// process or shell. The first release wrote command hooks, which run `aiui-claude-channel hook`.
+// hook is one handler in Claude Code's settings. We write mcp_tool hooks, which need no process or shell.
 type hook struct {
 	Type string `json:"type"`
 
 	Server string         `json:"server,omitzero"`
 	Tool   string         `json:"tool,omitzero"`
 	Input  map[string]any `json:"input,omitzero"`
-
-	Command string   `json:"command,omitzero"`
-	Args    []string `json:"args,omitzero"`
 
 	Timeout float64 `json:"timeout"`
 }
@@ -56,68 +50,34 @@ type foundHook struct {
 	hook
 	file string
 	at   []string // its path in the file's JSON
-
-	works bool
-	// current means that it is an mcp_tool hook with today's template.
+	// current means that it has today's template.
 	current bool
-	// custom means that the user has built a longer command around ours, which is theirs to change.
-	custom bool
 }
 
-// hooksIn finds our hooks for an event: those that call the named server, and those that run this program.
-func hooksIn(settings settingsFile, event, server string) []foundHook {
-	var found []foundHook
+// hookPaths returns where in a file's JSON the hooks for an event are.
+func hookPaths(settings settingsFile, event string) (paths [][]string) {
 	var groups []struct {
 		Hooks []any `json:"hooks"`
 	}
 	settings.Decode(&groups, "hooks", event)
 	for i, group := range groups {
 		for j := range group.Hooks {
-			h := foundHook{file: settings.path, at: []string{"hooks", event, strconv.Itoa(i), "hooks", strconv.Itoa(j)}}
-			if !settings.Decode(&h.hook, h.at...) {
-				continue
-			}
-			program, custom := h.program()
-			switch {
-			case h.Server == server && h.Tool == hookinput.Tool:
-				h.works = true
-				h.current = reflect.DeepEqual(h.Input, newHook(event, server).Input)
-			case program != "":
-				h.works = custom || usable(program)
-				h.custom = custom
-			default:
-				continue
-			}
+			paths = append(paths, []string{"hooks", event, strconv.Itoa(i), "hooks", strconv.Itoa(j)})
+		}
+	}
+	return paths
+}
+
+// hooksIn finds the hooks that report an event to the named server.
+func hooksIn(settings settingsFile, event, server string) (found []foundHook) {
+	for _, at := range hookPaths(settings, event) {
+		h := foundHook{file: settings.path, at: at}
+		if settings.Decode(&h.hook, at...) && h.Server == server && h.Tool == hookinput.Tool {
+			h.current = reflect.DeepEqual(h.Input, newHook(event, server).Input)
 			found = append(found, h)
 		}
 	}
 	return found
-}
-
-// program returns what a command hook runs if that is this program, under any path, and else "".
-// custom is true if a shell would run more than that one word.
-func (h hook) program() (program string, custom bool) {
-	word, inShell := strings.CutSuffix(strings.TrimSpace(h.Command), " hook")
-	switch {
-	case slices.Equal(h.Args, []string{"hook"}):
-		program = h.Command
-	case inShell:
-		program = strings.ReplaceAll(strings.Trim(word, `'"`), `'\''`, "'")
-		quoted := len(word) > 1 && strings.ContainsAny(word[:1], `'"`) && word[0] == word[len(word)-1]
-		custom = !quoted && strings.ContainsAny(word, " \t\n;&|")
-	default:
-		return "", false
-	}
-	self, _ := os.Executable() // without it, the name alone decides
-	if !strings.Contains(filepath.Base(program), programName) && !sameFile(program, self) {
-		return "", false
-	}
-	return program, custom
-}
-
-// sameAs reports whether Claude Code takes two hooks for one, and runs it once.
-func (h hook) sameAs(other hook) bool {
-	return h.Command == other.Command && slices.Equal(h.Args, other.Args) && reflect.DeepEqual(h.Input, other.Input)
 }
 
 // hookBeside returns the hook to add for an event, where others returns the hooks that run for each event.
@@ -140,16 +100,4 @@ func allCurrent(hooks func(event string) []foundHook, events ...string) bool {
 
 func addHook(settings *jsonedit.Document, event string, today hook) error {
 	return settings.Append(hookGroup{[]hook{today}}, "hooks", event)
-}
-
-// upgradeHook makes a hook today's. Of one that is only outdated, it keeps the user's timeout and the like.
-func upgradeHook(settings *jsonedit.Document, old foundHook, today hook) error {
-	switch {
-	case reflect.DeepEqual(old.Input, today.Input) || old.custom:
-		return nil
-	case old.Command == "":
-		return settings.Set(today.Input, append(old.at, "input")...)
-	default:
-		return settings.Set(today, old.at...)
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/batchfile"
@@ -31,6 +32,7 @@ var (
 	FirstWithChannels  = Version{2, 1, 80}
 	FirstWithToolHooks = Version{2, 1, 118}
 	FirstWithTurnIDs   = Version{2, 1, 196}
+	FirstWithMods      = Version{2, 1, 287}
 	FirstWithInterrupt = Version{2, 1, 358}
 )
 
@@ -41,9 +43,17 @@ func (v Version) Before(other Version) bool { return slices.Compare(v[:], other[
 
 // hasInterrupt reports whether the installed Claude Code is known to have the Interrupt hook.
 func hasInterrupt() bool {
-	version, err := InstalledVersion(context.Background())
+	version, err := knownVersion()
 	return err == nil && !version.Before(FirstWithInterrupt)
 }
+
+// lacksMods reports whether it is known to be too old for the relay.
+func lacksMods() bool {
+	version, err := knownVersion()
+	return err == nil && version.Before(FirstWithMods)
+}
+
+var knownVersion = sync.OnceValues(func() (Version, error) { return InstalledVersion(context.Background()) })
 
 // InstalledVersion starts claude to ask it, which takes some 60 ms.
 func InstalledVersion(ctx context.Context) (Version, error) {

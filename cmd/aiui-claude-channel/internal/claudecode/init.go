@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
@@ -17,11 +18,14 @@ type InitResult struct {
 	Server Server
 	// DisabledPlugin means that the plugin was switched off for this project.
 	DisabledPlugin bool
+	// Relay is the folder of the project's relay, or "" if it has none. RemovedRelay means that it had one.
+	Relay        string
+	RemovedRelay bool
 }
 
-// Init sets the project that holds dir up to run program, with flags as for [Launch].
+// Init sets the project that holds dir up to run program, with flags and relay as for [Launch].
 // It writes neither of its two files unless it can edit both.
-func Init(dir, program string, flags []string) (InitResult, error) {
+func Init(dir, program string, flags []string, relay bool) (InitResult, error) {
 	dir = projectDir(dir)
 	setup := Inspect(dir)
 	config, configErr := openFile(mcpPath(dir))
@@ -50,7 +54,16 @@ func Init(dir, program string, flags []string) (InitResult, error) {
 		result.Changed = append(result.Changed, file.path)
 	}
 	result.DisabledPlugin = setup.Plugin && !Inspect(dir).Plugin
-	return result, nil
+	if !relay || server.Inbox() || lacksMods() {
+		result.RemovedRelay, err = removeProjectRelay(dir)
+		return result, err
+	}
+	result.Relay = projectRelayDir(dir)
+	changed, err := writeRelay(result.Relay)
+	if changed {
+		result.Changed = append(result.Changed, result.Relay)
+	}
+	return result, err
 }
 
 // projectDir returns the nearest folder of dir's worktree that is set up already, or else dir.
@@ -140,25 +153,34 @@ func editSettings(settings settingsFile, setup Setup, server Server) error {
 	return allow(settings.Document, server.permissions())
 }
 
-// editHook leaves an event with one hook, counting those of the files that init does not write.
+// editHook leaves an event with one hook, counting those of the files that init does not write. Claude Code runs equal hooks once.
 func editHook(settings settingsFile, setup Setup, event string) error {
 	inOtherFiles := func(event string) []foundHook {
-		return slices.DeleteFunc(setup.workingHooks(event), func(h foundHook) bool { return h.file == settings.path })
+		return slices.DeleteFunc(setup.hooksFor(event), func(h foundHook) bool { return h.file == settings.path })
 	}
 	today := hookBeside(event, func(event string) []foundHook {
 		return append(inOtherFiles(event), hooksIn(settings, event, serverName)...)
 	})
-	elsewhere, own := inOtherFiles(event), hooksIn(settings, event, serverName)
+	elsewhere := inOtherFiles(event)
+	for _, at := range commandHooks(settings, event) {
+		replacement := today
+		if len(elsewhere) > 0 {
+			replacement = elsewhere[0].hook
+		}
+		if err := settings.Set(replacement, at...); err != nil {
+			return err
+		}
+	}
+	own := hooksIn(settings, event, serverName)
 	if len(own) == 0 && len(elsewhere) == 0 {
 		return addHook(settings.Document, event, today)
 	}
 	for _, old := range own {
-		// Claude Code runs equal hooks once, so to upgrade only one of two would make both run.
-		if slices.ContainsFunc(elsewhere, func(h foundHook) bool { return h.sameAs(old.hook) || !old.works }) {
+		hasOldInput := func(h foundHook) bool { return reflect.DeepEqual(h.Input, old.Input) }
+		if hasOldInput(foundHook{hook: today}) || slices.ContainsFunc(elsewhere, hasOldInput) {
 			continue
 		}
-		err := upgradeHook(settings.Document, old, today)
-		if err != nil {
+		if err := settings.Set(today.Input, append(old.at, "input")...); err != nil { // the user's timeout and the like stay
 			return err
 		}
 	}

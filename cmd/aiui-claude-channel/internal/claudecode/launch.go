@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,16 +20,13 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
 )
 
-// HooksVariable is set for a session whose hooks come from the command line, where doctor cannot see them.
-const HooksVariable = "AIUI_HOOKS"
-
 // ChannelsOption makes Claude Code load a channel that is not on its allowlist.
 const ChannelsOption = "--dangerously-load-development-channels"
 
 // Launch runs Claude Code in dir with args, and with the channel loaded. flags are for the
-// server, each as one word: --switch, --switch=false or --name=value. Once Claude Code has
-// started, this process ends as it does, so Launch returns only an error.
-func Launch(dir string, args, flags []string, warn func(format string, args ...any)) error {
+// server, each as one word: --switch, --switch=false or --name=value. relay loads the relay.
+// Once Claude Code has started, this process ends as it does, so Launch returns only an error.
+func Launch(dir string, args, flags []string, relay bool, warn func(format string, args ...any)) error {
 	path, err := exec.LookPath("claude")
 	if err != nil {
 		return fmt.Errorf("%w: %s", ErrNotInstalled, InstallAdvice)
@@ -37,53 +35,85 @@ func Launch(dir string, args, flags []string, warn func(format string, args ...a
 	if err != nil {
 		return err
 	}
-	l := launcher{dir: dir, program: program, flags: flags, warn: warn, noInlineJSON: batchfile.Is(path)}
-	args, err = l.commandLine(parseArguments(args))
+	l := launcher{dir: dir, program: program, flags: flags, relay: relay, warn: warn, noInlineJSON: batchfile.Is(path)}
+	args, environment, err := l.commandLine(parseArguments(args))
 	if err != nil {
 		return err
 	}
-	return replaceProcess(path, args, append(os.Environ(), HooksVariable+"=1"))
+	return replaceProcess(path, args, append(slices.DeleteFunc(os.Environ(), isOurVariable), environment...))
+}
+
+// isOurVariable finds what an outer session's launch has set.
+func isOurVariable(variable string) bool {
+	return strings.HasPrefix(variable, hooksVariable+"=") || strings.HasPrefix(variable, relayVariable+"=")
 }
 
 // launcher adds to Claude Code's arguments only what the settings lack, so that one server runs, and each hook once.
 type launcher struct {
 	dir, program string
 	flags        []string
+	relay        bool
 	warn         func(format string, args ...any)
 	// noInlineJSON is for npm's claude.cmd, whose shell would mangle JSON.
 	noInlineJSON bool
 }
 
-func (l launcher) commandLine(given arguments) ([]string, error) {
+func (l launcher) commandLine(given arguments) (args, environment []string, err error) {
 	settings, err := readOption(given.settings)
 	if err != nil {
-		return nil, fmt.Errorf("--settings: %w", err)
+		return nil, nil, fmt.Errorf("--settings: %w", err)
 	}
 	setup := inspect(l.dir, given.sources, settings)
 	var ours []string
+	relayTo := serverName
 	if l.pluginSuffices(setup, given) {
-		ours = []string{ChannelsOption, "plugin:" + PluginID}
+		ours, relayTo = []string{ChannelsOption, "plugin:" + PluginID}, pluginServer
 		err = allow(settings.Document, []string{pluginReply})
 	} else {
 		server, known := l.chooseServer(setup, given)
 		ours, err = l.serverArguments(server, known)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		err = completeSettings(settings.Document, setup, server)
 		if outdated := setup.Hooks().Outdated(); outdated != "" {
 			l.warn("note: the hooks are %s.", outdated)
 		}
+		l.relay = l.relay && !server.Inbox()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("--settings: %w", err)
+		return nil, nil, fmt.Errorf("--settings: %w", err)
 	}
 	value, err := l.optionValue(settings.Bytes(), settings.path != "")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	hooks := "1"
+	if setup.HooksDisabled || given.noHooks {
+		hooks = "0"
+	}
+	if l.relay && hooks == "1" && !given.prints {
+		ours = append(ours, l.relayArguments()...)
+	} else {
+		relayTo = relayOff
 	}
 	// Our other options take lists, which would swallow a prompt. This one takes one value, and so ends a list.
-	return slices.Concat(given.before, ours, []string{"--settings", value}, given.after), nil
+	return slices.Concat(given.before, ours, []string{"--settings", value}, given.after), []string{hooksVariable + "=" + hooks, relayVariable + "=" + relayTo}, nil
+}
+
+// relayArguments loads the relay, if that can be done. The session starts either way.
+func (l launcher) relayArguments() []string {
+	if lacksMods() {
+		l.warn("note: the relay needs Claude Code %s, so prompts arrive only if channels are on. `claude update` gets it.", FirstWithMods)
+		return nil
+	}
+	dir, err := cachedRelay()
+	if err != nil {
+		l.warn("warning: the relay is not loaded, so prompts arrive only if channels are on: %v", err)
+		return nil
+	}
+	l.warn("The aiui relay is loaded for this session. It brings prompts in where channels are off; --relay=false leaves it out.")
+	return []string{"--plugin-dir", dir}
 }
 
 // pluginSuffices reports whether the plugin is all that is set up, and can do all that is asked.
@@ -160,7 +190,7 @@ func completeSettings(settings *jsonedit.Document, setup Setup, server Server) e
 		hooks.Missing = append(hooks.Missing, hookinput.Interrupt)
 	}
 	for _, event := range hooks.Missing {
-		err := addHook(settings, event, hookBeside(event, setup.workingHooks))
+		err := addHook(settings, event, hookBeside(event, setup.hooksFor))
 		if err != nil {
 			return err
 		}

@@ -18,7 +18,15 @@ const (
 
 // pluginIsCurrent reports whether the plugin is installed for a folder, with today's hooks.
 // Claude Code keeps its own copy, which an upgrade of this program leaves as it was.
-func pluginIsCurrent(dir string) bool {
+func pluginIsCurrent(dir string) bool { return allPluginCopies(dir, hasCurrentHooks) }
+
+// pluginHasHooks is like pluginIsCurrent, but takes any hooks that report a turn's end.
+func pluginHasHooks(dir string) bool {
+	return allPluginCopies(dir, func(hooks settingsFile) bool { return len(hooksIn(hooks, "Stop", pluginServer)) > 0 })
+}
+
+// allPluginCopies reports whether the plugin is installed for a folder, and the hooks of each copy pass a test.
+func allPluginCopies(dir string, test func(hooks settingsFile) bool) bool {
 	record, err := readDocument(filepath.Join(configDir(), "plugins", "installed_plugins.json"))
 	if err != nil {
 		return false
@@ -33,7 +41,8 @@ func pluginIsCurrent(dir string) bool {
 		if !slices.Contains([]string{"", dir, repositoryRoot(dir)}, plugin.ProjectPath) {
 			continue
 		}
-		if !hasCurrentHooks(plugin.InstallPath) {
+		hooks, err := readDocument(filepath.Join(plugin.InstallPath, "hooks", "hooks.json"))
+		if err != nil || !test(settingsFile{Document: hooks}) {
 			return false
 		}
 		installed = true
@@ -41,13 +50,9 @@ func pluginIsCurrent(dir string) bool {
 	return installed
 }
 
-func hasCurrentHooks(pluginDir string) bool {
-	document, err := readDocument(filepath.Join(pluginDir, "hooks", "hooks.json"))
-	if err != nil {
-		return false
-	}
+func hasCurrentHooks(hooks settingsFile) bool {
 	for _, event := range append(hookinput.Events(), hookinput.Interrupt) {
-		found := hooksIn(settingsFile{Document: document}, event, pluginServer)
+		found := hooksIn(hooks, event, pluginServer)
 		if len(found) != 1 || !found[0].current {
 			return false
 		}

@@ -2,6 +2,7 @@ package claudecode
 
 import (
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -47,25 +48,30 @@ func Inspect(dir string) Setup { return inspect(dir, allSources()) }
 
 // inspect reads the given sources, and then the settings from the command line, if there are any.
 func inspect(dir string, sources []string, given ...settingsFile) Setup {
+	s := readSettings(dir, sources, given...)
+	s.PluginCurrent = s.Plugin && pluginIsCurrent(dir)
+	s.findServer(dir, repositoryRoot(dir), sources)
+	return s
+}
+
+// readSettings is the part of inspect that needs only the small files.
+func readSettings(dir string, sources []string, given ...settingsFile) Setup {
 	var s Setup
-	root := repositoryRoot(dir)
 	if slices.Contains(sources, "user") {
-		s.readSettings(filepath.Join(configDir(), "settings.json"))
+		s.addSettings(filepath.Join(configDir(), "settings.json"))
 	}
 	if slices.Contains(sources, "project") {
-		s.readSettings(filepath.Join(dir, ".claude", "settings.json"))
+		s.addSettings(filepath.Join(dir, ".claude", "settings.json"))
 	}
 	if slices.Contains(sources, "local") {
-		s.readSettings(localSettingsPath(dir))
-		s.readSettings(localSettingsPath(root))
+		s.addSettings(localSettingsPath(dir))
+		s.addSettings(localSettingsPath(repositoryRoot(dir)))
 	}
 	s.settings = append(s.settings, given...)
 	for _, settings := range s.settings {
 		settings.Decode(&s.Plugin, "enabledPlugins", PluginID)
 		settings.Decode(&s.HooksDisabled, "disableAllHooks")
 	}
-	s.PluginCurrent = s.Plugin && pluginIsCurrent(dir)
-	s.findServer(dir, root, sources)
 	return s
 }
 
@@ -78,8 +84,8 @@ func (s *Setup) read(path string) settingsFile {
 	return settingsFile{document, path}
 }
 
-// readSettings reads a file once, though it may have two roles, as in the home folder or at the repository's root.
-func (s *Setup) readSettings(path string) {
+// addSettings reads a file once, though it may have two roles, as in the home folder or at the repository's root.
+func (s *Setup) addSettings(path string) {
 	if !slices.ContainsFunc(s.settings, func(file settingsFile) bool { return file.path == path }) {
 		s.settings = append(s.settings, s.read(path))
 	}
@@ -138,17 +144,12 @@ func listsServer(file settingsFile, key string) bool {
 	return slices.Contains(names, any(serverName))
 }
 
-// workingHooks returns the hooks that the settings run for an event. The plugin's are not among them.
-func (s Setup) workingHooks(event string) []foundHook {
-	var working []foundHook
+// hooksFor returns the hooks that the settings run for an event. The plugin's are not among them.
+func (s Setup) hooksFor(event string) (found []foundHook) {
 	for _, settings := range s.settings {
-		for _, found := range hooksIn(settings, event, serverName) {
-			if found.works {
-				working = append(working, found)
-			}
-		}
+		found = append(found, hooksIn(settings, event, serverName)...)
 	}
-	return working
+	return found
 }
 
 // Hooks is how the settings cover the events that the server follows. The plugin's hooks do not count.
@@ -168,18 +169,18 @@ type Hooks struct {
 func (s Setup) Hooks() Hooks {
 	var hooks Hooks
 	for _, event := range append(hookinput.Events(), hookinput.Interrupt) {
-		working := s.workingHooks(event)
+		working := s.hooksFor(event)
 		if event == hookinput.Interrupt {
 			hooks.LacksInterrupt = len(working) == 0
 		} else if len(working) == 0 {
 			hooks.Missing = append(hooks.Missing, event)
 		}
-		repeated := slices.ContainsFunc(working, func(h foundHook) bool { return !h.sameAs(working[0].hook) })
+		repeated := slices.ContainsFunc(working, func(h foundHook) bool { return !reflect.DeepEqual(h.Input, working[0].Input) })
 		for _, h := range working {
 			if repeated && !slices.Contains(hooks.RepeatedIn, h.file) {
 				hooks.RepeatedIn = append(hooks.RepeatedIn, h.file)
 			}
-			if h.Command == "" && !h.current && !slices.Contains(hooks.OutdatedIn, h.file) {
+			if !h.current && !slices.Contains(hooks.OutdatedIn, h.file) {
 				hooks.OutdatedIn = append(hooks.OutdatedIn, h.file)
 			}
 		}

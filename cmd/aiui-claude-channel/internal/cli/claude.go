@@ -11,13 +11,12 @@ func claudeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "claude [flags] [ARGS...]",
 		Short: "Start Claude Code with the channel and its hooks",
-		Long: "Start Claude Code with the channel, its hooks and the reply permission. The\n" +
-			"flags below go to the server. All other arguments go to Claude Code, as does\n" +
+		Long: "Start Claude Code with the channel, its hooks, the relay and the reply permission.\n" +
+			"It takes the flags below. All other arguments go to Claude Code, as does\n" +
 			"everything from -- on. Nothing is written into the project.\n" +
 			"Claude Code asks you to confirm the development channel, unless you use --inbox.",
 		Example: `  aiui-claude-channel claude
-  aiui-claude-channel claude --continue "Where were we?"
-  aiui-claude-channel claude --inbox   # where channels are off`,
+  aiui-claude-channel claude --continue "Where were we?"`,
 		DisableFlagParsing: true,
 		RunE: func(command *cobra.Command, args []string) error {
 			args, err := flags.take(args)
@@ -31,7 +30,7 @@ func claudeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return claudecode.Launch(dir, args, flags.words(), say)
+			return claudecode.Launch(dir, args, flags.words(), *flags.relay, say)
 		},
 	}
 	command.Flags().AddFlagSet(flags.FlagSet)

@@ -15,17 +15,18 @@ func initCommand() *cobra.Command {
 		Short: "Set this project up for good",
 		Long: "Add the server to .mcp.json, and the hooks and the permissions to\n" +
 			".claude/settings.local.json, or bring them up to date. Everything else in those\n" +
-			"files stays as it is. The flags below go to the server, and stay until you take\n" +
-			"them back, as with --inbox=false. The hooks need Claude Code " + claudecode.FirstWithToolHooks.String() + " or later.",
-		Example: "  aiui-claude-channel init\n  claude --dangerously-load-development-channels server:aiui",
+			"files stays as it is. The server's flags stay until you take them back, as with\n" +
+			"--inbox=false. Each run also puts the relay in .claude/skills, hidden from git,\n" +
+			"or with --relay=false removes it. The hooks need Claude Code " + claudecode.FirstWithToolHooks.String() + " or later.",
+		Example: "  aiui-claude-channel init\n  claude",
 		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return initProject(flags.words()) },
+		RunE:    func(*cobra.Command, []string) error { return initProject(flags.words(), *flags.relay) },
 	}
 	command.Flags().AddFlagSet(flags.FlagSet)
 	return command
 }
 
-func initProject(flags []string) error {
+func initProject(flags []string, relay bool) error {
 	dir, err := workingDir()
 	if err != nil {
 		return err
@@ -34,7 +35,7 @@ func initProject(flags []string) error {
 	if err != nil {
 		return err
 	}
-	result, err := claudecode.Init(dir, program, flags)
+	result, err := claudecode.Init(dir, program, flags, relay)
 	for _, path := range result.Changed {
 		say("updated %s", path)
 	}
@@ -48,9 +49,15 @@ func initProject(flags []string) error {
 		say("The plugin is now off in this project, where it would have run a second server.")
 	}
 	warnIfUnused(result.Server, claudecode.Inspect(dir))
-	if result.Server.Inbox() {
+	if result.RemovedRelay {
+		say("The relay is removed from this project.")
+	}
+	switch {
+	case result.Relay != "":
+		say("The relay is loaded for this project, so plain `claude` takes prompts when you start it in %s. `init --relay=false` removes it.", filepath.Dir(result.Server.File))
+	case result.Server.Inbox():
 		say("Start Claude Code with `aiui-claude-channel claude`, or with `claude`, and ask it to check the aiui inbox.")
-	} else {
+	default:
 		say("Start Claude Code with `aiui-claude-channel claude`, or with `claude %s server:aiui`.", claudecode.ChannelsOption)
 	}
 	return nil

@@ -29,13 +29,14 @@ func mcpCommand(version string) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			hooks := os.Getenv(claudecode.HooksVariable) != ""
+			hooks := claudecode.HasHooks(process.config.Dir)
 			process.log.Info("starting", zap.String("version", version), zap.Bool("inbox", flags.inbox), zap.Bool("hooks", hooks))
 			logLauncherFlags(command, process.log)
 			config := &process.config
 			config.ToolNameLimit = toolNameLimit
 			config.Stdio = &app.Stdio{In: pollable(os.Stdin), Out: pollable(os.Stdout), Version: version, Session: ownSession, OnEnd: process.end}
-			process.addConsoleRoute("/launch", httpadapter.Launch(hooks))
+			config.Stdio.Hooks, config.Stdio.WhyNotTaken = hooks, func() string { return claudecode.WhyNotTaken(config.Dir) }
+			process.addConsoleRoute("/launch", httpadapter.Launch(claudecode.WasLaunched()))
 			if _, err := exec.LookPath("claude"); err == nil {
 				config.HostState = claudecode.ParentState
 			}

@@ -12,7 +12,11 @@ import (
 )
 
 // passedFlags are the flags that claude and init pass on to the server.
-type passedFlags struct{ *pflag.FlagSet }
+type passedFlags struct {
+	*pflag.FlagSet
+	// relay is their own.
+	relay *bool
+}
 
 func newPassedFlags() passedFlags {
 	set := pflag.NewFlagSet(name, pflag.ContinueOnError)
@@ -20,7 +24,7 @@ func newPassedFlags() passedFlags {
 	unused.addPassedTo(set)
 	unused.addInboxTo(set)
 	set.Lookup(claudecode.ProgramFlag).Value = new(programValue)
-	return passedFlags{set}
+	return passedFlags{set, set.Bool("relay", true, "load the relay, which brings prompts in where channels are off")}
 }
 
 // programValue is a program that can be run. A path is made absolute, since a session may start in another folder.
@@ -72,11 +76,11 @@ func (f passedFlags) take(args []string) ([]string, error) {
 	return append(rest, args...), f.Parse(ours)
 }
 
-// words returns the flags that were given, each as one word.
+// words returns the server's flags that were given, each as one word.
 func (f passedFlags) words() []string {
 	var words []string
 	f.VisitAll(func(flag *pflag.Flag) {
-		if !flag.Changed {
+		if !flag.Changed || flag.Name == "relay" {
 			return
 		}
 		for _, value := range flagValues(flag) {

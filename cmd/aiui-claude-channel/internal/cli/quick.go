@@ -19,7 +19,7 @@ type quickFlags struct {
 	message        string
 	attach         []string
 	idempotencyKey string
-	ws             bool
+	ws, now        bool
 	wait           bool
 	timeout        time.Duration
 	asJSON         bool
@@ -56,6 +56,7 @@ func quickCommand() *cobra.Command {
 	flags.StringVar(&q.idempotencyKey, "idempotency-key", "", "a repeat with this `key` sends nothing")
 	flags.BoolVar(&q.wait, "wait", false, "wait for the model's answer, and print it")
 	flags.DurationVar(&q.timeout, "timeout", 10*time.Minute, "how long --wait waits")
+	flags.BoolVar(&q.now, "now", false, "join the running turn, and do not wait for one of its own")
 	flags.BoolVar(&q.ws, "ws", false, "send over the websocket instead of POST /prompt")
 	flags.BoolVar(&q.asJSON, "json", false, "print the outcome as JSON")
 	q.addTo(command)
@@ -82,7 +83,7 @@ func (q *quickFlags) run(command *cobra.Command, args []string) error {
 }
 
 func (q *quickFlags) request(command *cobra.Command, args []string) (*quick.Request, error) {
-	request := &quick.Request{Attach: q.attach, IdempotencyKey: q.idempotencyKey, OverSocket: q.ws, Say: say}
+	request := &quick.Request{Attach: q.attach, IdempotencyKey: q.idempotencyKey, OverSocket: q.ws, Now: q.now, Say: say}
 	if len(args) > 0 {
 		request.Instruction = args[0]
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -60,7 +61,6 @@ func newRoot(version string, args []string) *cobra.Command {
 		configCommand(),
 		mcpCommand(version),
 		serveCommand(),
-		hookCommand(),
 	)
 	root.InitDefaultCompletionCmd()
 	completion, _, err := root.Find([]string{"completion"})
@@ -91,6 +91,11 @@ func Run(version string, args []string) int {
 		return 1
 	}
 	say("%s: %v", name, err)
+	// Old settings may still run the command hook, and a hook's exit code 2 would block what the user typed.
+	if !started && command == root && strings.HasPrefix(err.Error(), "unknown command") {
+		say("Run '%s --help' for the commands.", name)
+		return 1
+	}
 	_, misused := errors.AsType[usageError](err)
 	if misused || !started {
 		say("Run '%s --help' for usage.", command.CommandPath())

@@ -3,10 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"html"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -44,7 +40,7 @@ func serveCommand() *cobra.Command {
 	return command
 }
 
-// printer is the sink of serve. It shows each prompt much as the model would get it.
+// printer is the sink of serve. It shows each prompt as the model would get it.
 type printer struct {
 	// printMu is a channel, so that a wait for it can be given up.
 	printMu chan struct{}
@@ -57,11 +53,7 @@ func (p *printer) SendPrompt(ctx context.Context, prompt domain.Prompt) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	var tag strings.Builder
-	for _, key := range slices.Sorted(maps.Keys(prompt.Meta)) {
-		fmt.Fprintf(&tag, ` %s="%s"`, key, html.EscapeString(prompt.Meta[key]))
-	}
-	done := p.print(fmt.Sprintf("<channel source=\"aiui\"%s>\n%s\n</channel>", tag.String(), prompt.Content))
+	done := p.print(prompt.Tag())
 	select {
 	case err := <-done:
 		return err

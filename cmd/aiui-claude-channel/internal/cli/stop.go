@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/listing"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
@@ -15,8 +16,8 @@ func stopCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "stop [ID]",
 		Short: "Stop Claude's work on a prompt, or take the prompt back",
-		Long: "Stop Claude's work on a prompt, or take the prompt back. With no ID, it is this\n" +
-			"project's latest open prompt. A tool that is running finishes first.",
+		Long: "Stop Claude's work on a prompt, or take the prompt back. With no ID, it is the one\n" +
+			"that Claude is working on, or else the last one queued. A running command goes on.",
 		Example: "  aiui-claude-channel stop\n  aiui-claude-channel stop k3v7q2m5x6n4b2wd",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -28,18 +29,16 @@ func stopCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var id string
-			var state domain.StopState
+			var stopped destination.Stopped
 			if len(args) == 0 {
-				id, state, err = project.StopLatest(command.Context())
+				stopped, err = project.StopCurrent(command.Context())
 			} else {
-				id = strings.TrimSpace(args[0])
-				state, err = project.Stop(command.Context(), id)
+				stopped, err = project.Stop(command.Context(), strings.TrimSpace(args[0]))
 			}
 			if err != nil {
 				return err
 			}
-			return printLine(describeStop(id, state))
+			return printLine(describeStop(stopped))
 		},
 	}
 	command.Flags().StringVar(&where.dir, "dir", "", "look in the project in this `folder`")
@@ -47,13 +46,21 @@ func stopCommand() *cobra.Command {
 	return command
 }
 
-func describeStop(id string, state domain.StopState) string {
-	outcome := fmt.Sprintf("\n`%s history %s --wait` tells how it ends.", name, id)
-	switch state {
-	case domain.StopWithdrawn:
-		return fmt.Sprintf("withdrawn: %s has left the inbox, and never reaches Claude.", id)
-	case domain.StopTelling:
-		return fmt.Sprintf("telling: the turn holds more than %s, so it goes on. Claude is told at its next step.%s", id, outcome)
+func describeStop(stopped destination.Stopped) string {
+	prompt := listing.Mention(stopped.Prompt)
+	var outcome string
+	switch {
+	case stopped.State == domain.StopWithdrawn:
+		return fmt.Sprintf("withdrawn: %s has left the queue, and never reaches Claude.", prompt)
+	case stopped.State == domain.StopTelling:
+		outcome = fmt.Sprintf("telling: the turn holds more than %s, so it goes on. Claude is told at its next step.", prompt)
+	case stopped.AtOnce:
+		outcome = fmt.Sprintf("stopping: the turn of %s ends now. A command that is running goes on, in the background.", prompt)
+	default:
+		outcome = fmt.Sprintf("stopping: Claude gets no further tool for %s. One that is running, or background work, goes on.", prompt)
 	}
-	return fmt.Sprintf("%s: Claude gets no further tool for %s. One that is running, or background work, goes on.%s", state, id, outcome)
+	for _, other := range stopped.Others {
+		outcome += fmt.Sprintf("\nThis also ends %s, which is in the same turn.", listing.Mention(other))
+	}
+	return fmt.Sprintf("%s\n`%s history %s --wait` tells how it ends.", outcome, name, stopped.Prompt.ID)
 }

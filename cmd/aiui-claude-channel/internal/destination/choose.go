@@ -18,17 +18,16 @@ import (
 // ErrNoServer means that the registry has no live server at all.
 var ErrNoServer = errors.New("no channel server is running; start one with `aiui-claude-channel claude`, or `aiui-claude-channel serve` to try it without Claude Code")
 
-// Activities asks each server what its session is doing. For one that does not say, the state is unknown.
-func Activities(ctx context.Context, servers []domain.ServerInfo) []domain.Activity {
+// Healths asks each server how it is. For one that does not say, the activity is unknown.
+func Healths(ctx context.Context, servers []domain.ServerInfo) []domain.Health {
 	ctx, cancel := context.WithTimeout(ctx, TextTimeout)
 	defer cancel()
-	activities := make([]domain.Activity, len(servers))
+	healths := make([]domain.Health, len(servers))
 	for i, server := range servers {
-		health, _ := Client(server).Health(ctx) // it may have ended since it was listed
-		activities[i] = health.Activity
-		activities[i].State = cmp.Or(health.Activity.State, domain.ActivityUnknown)
+		healths[i], _ = Client(server).Health(ctx) // it may have ended since it was listed
+		healths[i].Activity.State = cmp.Or(healths[i].Activity.State, domain.ActivityUnknown)
 	}
-	return activities
+	return healths
 }
 
 // Choose picks a server from the registry, and never guesses between several.

@@ -88,7 +88,7 @@ func (c *Conversation) Search(ctx context.Context, limit int, wanted func(domain
 	}
 	var entries []domain.HistoryEntry
 	// The servers come first, since listing has them write what they still hold.
-	recent := min(limit, keptInMemory)
+	recent := min(limit, 2*keptInMemory) // only a server knows the standing of its queue, and of the prompts before that
 	if wanted != nil {
 		recent = keptInMemory
 	}

@@ -69,7 +69,7 @@ func Run(ctx context.Context, options Options) bool {
 	}
 	setup := claudecode.Inspect(dir)
 	d.checkConfiguration(setup, session)
-	hooksWork := d.checkHooks(setup, session)
+	d.checkHooks(setup, session)
 	d.checkMedia(setup, live)
 
 	switch {
@@ -82,7 +82,10 @@ func Run(ctx context.Context, options Options) bool {
 	default:
 		d.checkServer(live)
 		d.checkGuard(ctx, live)
-		d.checkReceipt(ctx, live, hooksWork && session != nil)
+		if info.Kind != "debug" && live.health.Delivery.Way != "" {
+			d.checkWay(live.health.Delivery)
+		}
+		d.checkReceipt(ctx, live)
 	}
 	return !d.failed
 }
@@ -114,6 +117,8 @@ func (d *doctor) checkHost(ctx context.Context) {
 		d.fail("claude", fmt.Sprintf("%s is too old: mcp_tool hooks, which report receipts and answers, need %s", version, claudecode.FirstWithToolHooks), updateAdvice)
 	case version.Before(claudecode.FirstWithTurnIDs):
 		d.note("claude", fmt.Sprintf("%s gives no turn ids, so an interrupted prompt can get a later turn's answer; %s does: %s", version, claudecode.FirstWithTurnIDs, updateAdvice))
+	case version.Before(claudecode.FirstWithMods):
+		d.note("claude", fmt.Sprintf("%s cannot run the relay, which works where channels are off; %s can: %s", version, claudecode.FirstWithMods, updateAdvice))
 	default:
 		d.pass("claude", version.String())
 	}

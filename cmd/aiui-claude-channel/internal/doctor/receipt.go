@@ -12,16 +12,15 @@ import (
 )
 
 const (
-	testPrompt     = `This is a test of the aiui channel. Reply with "ok", and do nothing else.`
-	notTested      = "not tested; `aiui-claude-channel doctor --send` tests it, for one model turn"
-	inboxAdvice    = "ask Claude to check the aiui inbox, or to keep watching it"
-	restartAdvice  = "reconnect aiui with /mcp in Claude Code, or restart it"
-	channelsAdvice = "restart with `aiui-claude-channel claude` and confirm the development channel. If you did, channels are off for this account: " +
-		"they need a login, an organisation must allow them, and Bedrock, Vertex and Foundry have none. `aiui-claude-channel claude --inbox` works without them"
+	testPrompt    = `This is a test of the aiui channel. Reply with "ok", and do nothing else.`
+	notTested     = "not tested; `aiui-claude-channel doctor --send` tests it, for one model turn"
+	inboxAdvice   = "ask Claude to check the aiui inbox, or to keep watching it"
+	restartAdvice = "reconnect aiui with /mcp in Claude Code, or restart it"
+	blindAdvice   = "start Claude Code with `aiui-claude-channel claude`, which adds the hooks, and works where channels are off"
 )
 
-// checkReceipt finds out whether prompts reach the model. Only if hooksWork does the lack of a receipt say that they do not.
-func (d *doctor) checkReceipt(ctx context.Context, s *server, hooksWork bool) {
+// checkReceipt finds out whether prompts reach the model.
+func (d *doctor) checkReceipt(ctx context.Context, s *server) {
 	switch {
 	case s.info.Kind == "debug":
 		d.fail("receipt", "this server only prints prompts, and has no model", startAdvice)
@@ -30,11 +29,11 @@ func (d *doctor) checkReceipt(ctx context.Context, s *server, hooksWork bool) {
 	case s.older: // it lists no prompts
 		d.note("receipt", notTested)
 	default:
-		d.checkLastPrompt(ctx, s, hooksWork)
+		d.checkLastPrompt(ctx, s)
 	}
 }
 
-func (d *doctor) checkLastPrompt(ctx context.Context, s *server, hooksWork bool) {
+func (d *doctor) checkLastPrompt(ctx context.Context, s *server) {
 	ctx, cancel := context.WithTimeout(ctx, destination.TextTimeout)
 	defer cancel()
 	prompts, err := s.client.History(ctx, 1, "")
@@ -50,14 +49,12 @@ func (d *doctor) checkLastPrompt(ctx context.Context, s *server, hooksWork bool)
 		d.note("receipt", subject+" was seen, and got no answer: "+last.Unanswered)
 	case last.Status == domain.StatusSeen || last.Status == domain.StatusAnswered:
 		d.pass("receipt", subject+" was "+string(last.Status))
-	case last.Status != domain.StatusWritten:
-		d.fail("receipt", fmt.Sprintf("%s is %s: Claude Code did not read it", subject, last.Status), restartAdvice)
-	case s.health.Inbox:
-		d.note("receipt", subject+" waits in the inbox; "+inboxAdvice)
-	case isBusy(s.health.Activity):
-		d.note("receipt", subject+" is not seen yet; Claude is "+s.health.Activity.String())
-	case hooksWork:
-		d.fail("receipt", subject+" was written but never seen", "if Claude Code is idle, "+channelsAdvice)
+	case last.Status == domain.StatusPending:
+		d.fail("receipt", subject+" is pending: Claude Code has stopped reading", restartAdvice)
+	case last.Unanswered != "":
+		d.note("receipt", subject+" did not reach Claude: "+last.Unanswered)
+	case last.Waiting != "":
+		d.note("receipt", fmt.Sprintf("%s is %s: %s", subject, last.Status, last.Waiting))
 	default:
 		d.note("receipt", notTested)
 	}
@@ -77,12 +74,7 @@ func (d *doctor) checkRoundTrip(ctx context.Context, s *server) {
 	began := time.Now()
 	waiting, cancel := context.WithTimeout(ctx, d.Timeout)
 	defer cancel()
-	activity := s.health.Activity
-	_, err = s.client.Wait(waiting, id, func(update domain.Update) {
-		if update.Kind == domain.UpdateActivity {
-			activity = update.Activity
-		}
-	})
+	_, err = s.client.Wait(waiting, id, nil)
 	if err == nil {
 		d.pass("receipt", fmt.Sprintf("the test prompt was answered in %v", time.Since(began).Round(100*time.Millisecond)))
 		return
@@ -96,17 +88,27 @@ func (d *doctor) checkRoundTrip(ctx context.Context, s *server) {
 	switch {
 	case status == domain.StatusSeen:
 		d.fail("receipt", subject+" was seen but not answered: "+err.Error(), "look at Claude Code's terminal")
-	case status != domain.StatusWritten:
-		d.fail("receipt", err.Error(), "see `aiui-claude-channel logs --prompt "+id+"`")
-	case s.health.Inbox:
+	case status == domain.StatusQueued && s.health.Inbox:
 		d.fail("receipt", subject+" was never fetched from the inbox", inboxAdvice)
-	case isBusy(activity):
-		d.fail("receipt", subject+" is not seen yet; Claude is "+activity.String(), "try again once that turn has ended")
+	case status == domain.StatusWritten && !s.health.Delivery.Hooks:
+		d.fail("receipt", subject+" was written but never seen", blindAdvice)
 	default:
-		d.fail("receipt", subject+" was written but never seen", channelsAdvice)
+		d.fail("receipt", subject+" was never seen: "+err.Error(), "`aiui-claude-channel logs --prompt "+id+"` has its story")
 	}
 }
 
-func isBusy(activity domain.Activity) bool {
-	return activity.State == domain.ActivityWorking || activity.State == domain.ActivityWaiting
+// checkWay says how the session takes its prompts.
+func (d *doctor) checkWay(delivery domain.Delivery) {
+	switch {
+	case delivery.Way == domain.WayNone:
+		d.fail("way", "the session takes no prompts", delivery.Cause)
+	case delivery.Way == domain.WayRelay:
+		d.pass("way", "prompts go by the relay, since Claude Code drops pushes")
+	case delivery.Way != domain.WayUnknown:
+		d.pass("way", "prompts go by the "+string(delivery.Way))
+	case delivery.Relay:
+		d.pass("way", "prompts will go by the channel or, if that is off, by the relay, which is connected")
+	default:
+		d.note("way", "prompts will go by the channel; the relay is not connected, so they arrive only if channels are on")
+	}
 }

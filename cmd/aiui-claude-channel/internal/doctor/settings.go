@@ -59,8 +59,8 @@ func (d *doctor) checkPlugin(setup claudecode.Setup) {
 	}
 }
 
-// checkHooks reports whether a prompt that the model sees is sure to get a receipt.
-func (d *doctor) checkHooks(setup claudecode.Setup, session *server) bool {
+// checkHooks says whether a prompt that the model sees is sure to get a receipt.
+func (d *doctor) checkHooks(setup claudecode.Setup, session *server) {
 	hooks := setup.Hooks()
 	launched := session != nil && session.launched
 	essentialMissing := slices.Contains(hooks.Missing, "UserPromptSubmit") || slices.Contains(hooks.Missing, "Stop")
@@ -68,7 +68,6 @@ func (d *doctor) checkHooks(setup claudecode.Setup, session *server) bool {
 	switch {
 	case setup.HooksDisabled:
 		d.fail("hooks", "disableAllHooks is set, so no prompt is reported as seen", "remove disableAllHooks from Claude Code's settings")
-		return false
 	case len(hooks.RepeatedIn) > 0:
 		d.fail("hooks", "an event is reported twice, by the hooks in "+strings.Join(hooks.RepeatedIn, " and "), "keep one aiui hook for each event")
 	case len(hooks.OutdatedIn) > 0:
@@ -87,14 +86,11 @@ func (d *doctor) checkHooks(setup claudecode.Setup, session *server) bool {
 		d.note("hooks", missing+", so steps, errors, dialogs or background work go unreported; `aiui-claude-channel init` adds them")
 	case session != nil && session.older:
 		d.note("hooks", "not in the settings, and this server is too old to say whether the session was given them")
-		return false
 	case session != nil && hooks.None && session.health.Activity.State != domain.ActivityUnknown:
 		d.pass("hooks", "in none of the usual files, but the session reports its events")
 	default:
 		d.fail("hooks", missing+", so prompts get no receipt", initAdvice)
-		return false
 	}
-	return true
 }
 
 func (d *doctor) checkPermissions(setup claudecode.Setup) {

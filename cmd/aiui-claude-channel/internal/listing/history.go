@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
@@ -39,4 +40,17 @@ func History(newestFirst []domain.HistoryEntry) string {
 // oneLine returns more of a text's start than a screen's line holds, with its spaces collapsed.
 func oneLine(text string) string {
 	return fmt.Sprintf("%.*s", screenWidth, strings.Join(strings.Fields(text), " "))
+}
+
+// Mention names a prompt by its id and its first words, if those are known.
+func Mention(entry domain.HistoryEntry) string {
+	const longest = 50
+	words := []rune(terminal.Line(oneLine(preview(entry.Text))))
+	switch {
+	case len(words) == 0:
+		return entry.ID
+	case len(words) > longest:
+		words = append(words[:longest], '…')
+	}
+	return entry.ID + ` ("` + string(words) + `")`
 }

@@ -28,22 +28,23 @@ func Describe(server domain.ServerInfo) string {
 type Row struct {
 	domain.ServerInfo
 	Activity domain.Activity
+	Delivery domain.Delivery
 	// SessionName is Claude Code's name for the session.
 	SessionName string
 }
 
 // Table is the table that the list command prints. It has no final line break.
 func Table(rows []Row) string {
-	cells := [][]string{{"TAG", "FOLDER", "PORT", "AGE", "ACTIVITY", "SESSION"}}
+	cells := [][]string{{"TAG", "FOLDER", "PORT", "AGE", "ACTIVITY", "PROMPTS BY", "SESSION"}}
 	for _, row := range rows {
 		session := cmp.Or(row.SessionName, "-")
 		if row.Kind == "debug" {
 			session = "(debug: no model)"
 		}
-		cells = append(cells, []string{shortTag(row.Tag), row.CWD, strconv.Itoa(row.Port), age(row.StartedAt), activity(row.Activity), session})
+		cells = append(cells, []string{shortTag(row.Tag), row.CWD, strconv.Itoa(row.Port), age(row.StartedAt), activity(row.Activity), way(row), session})
 	}
 	if widthOfColumns(columnWidths(cells)) <= screenWidth {
-		return strings.Join(layOut(cells, []shortener{nil, nil, nil, nil, nil, nil}), "\n")
+		return strings.Join(layOut(cells, make([]shortener, len(cells[0]))), "\n") + causes(rows)
 	}
 
 	// The folder is what people know a session by, so it gets a line of its own before it is cut.
@@ -53,11 +54,33 @@ func Table(rows []Row) string {
 		cells[i] = slices.Delete(row, 1, 2)
 	}
 	folderLines := layOut(folders, []shortener{nil, keepEnd})
-	lines := layOut(cells, []shortener{keepStart, nil, nil, keepStart, keepStart})
+	lines := layOut(cells, []shortener{keepStart, nil, nil, keepStart, nil, keepStart})
 	for i := 1; i < len(lines); i++ {
 		lines[i] += "\n" + folderLines[i]
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lines, "\n") + causes(rows)
+}
+
+func way(row Row) string {
+	switch way := row.Delivery.Way; {
+	case way == "" || row.Kind == "debug":
+		return "-"
+	case way == domain.WayUnknown && !row.Delivery.Hooks:
+		return "channel?"
+	case way == domain.WayUnknown:
+		return "untried"
+	}
+	return string(row.Delivery.Way)
+}
+
+// causes explains, under the table, each session that takes no prompts.
+func causes(rows []Row) (text string) {
+	for _, row := range rows {
+		if row.Delivery.Way == domain.WayNone {
+			text += "\n\n" + terminal.Wrap(terminal.Line(shortTag(row.Tag)+" takes no prompts: "+row.Delivery.Cause), screenWidth)
+		}
+	}
+	return text
 }
 
 // Choices numbers servers from 1, for the user to pick one. It has no final line break.

@@ -36,7 +36,13 @@ func (r *Request) Await(ctx context.Context, server *client.Client, result *Resu
 			if update.Activity.State == domain.ActivityWaiting {
 				r.Say("Claude is %v", update.Activity)
 			}
+		case update.Waiting != "":
+			if update.Waiting != result.Waiting {
+				r.Say("waiting: %s", update.Waiting)
+			}
+			result.Waiting = update.Waiting
 		case update.Status == domain.StatusSeen:
+			result.Waiting = ""
 			r.Say("seen by the model")
 		}
 		if update.Status != "" {

@@ -24,6 +24,8 @@ type Request struct {
 	Attach         []string
 	IdempotencyKey string
 	OverSocket     bool
+	// Now has the prompt join the running turn.
+	Now bool
 	// Wait is how long to wait for the answer. Zero asks for none.
 	Wait time.Duration
 	// Say tells the user something on stderr.
@@ -34,7 +36,9 @@ type Request struct {
 type Result struct {
 	ID     string        `json:"id,omitzero"`
 	Status domain.Status `json:"status,omitzero"`
-	Reply  string        `json:"reply,omitzero"`
+	// Waiting says why the prompt has yet to be taken.
+	Waiting string `json:"waiting,omitzero"`
+	Reply   string `json:"reply,omitzero"`
 	// Provisional means that Reply is only a progress note, since the wait ran out during background work.
 	Provisional bool         `json:"provisional,omitzero"`
 	Work        *domain.Work `json:"work,omitzero"`
@@ -70,7 +74,7 @@ func (r *Request) send(ctx context.Context, result *Result) error {
 	if r.OverSocket {
 		send = session.SendOverSocket
 	}
-	id, err := send(ctx, client.Prompt{Text: text, Files: files.attachments(), ExpectsReply: r.Wait > 0, IdempotencyKey: r.IdempotencyKey})
+	id, err := send(ctx, client.Prompt{Text: text, Files: files.attachments(), ExpectsReply: r.Wait > 0, IdempotencyKey: r.IdempotencyKey, Now: r.Now})
 	files.progress.End()
 	pendingID, pending := destination.Pending(err)
 	if pending {
@@ -80,9 +84,12 @@ func (r *Request) send(ctx context.Context, result *Result) error {
 	if err != nil {
 		return err
 	}
-	result.ID = id
-	result.Status = domain.StatusWritten
-	r.Say("prompt %s written to %s", id, session.Name)
+	receipt, err := session.Arrival(ctx, id, r.Wait == 0)
+	result.ID, result.Status, result.Waiting = id, receipt.Status, receipt.Waiting
+	if err != nil {
+		return err
+	}
+	r.Say("prompt %s %s", id, session.Describe(receipt))
 	if r.Wait == 0 {
 		return nil
 	}

@@ -130,7 +130,12 @@ func (r *Request) report(ctx context.Context, prompt client.Prompt) (answered bo
 		r.Say("warning: the failure was not sent: %v", err)
 		return false
 	default:
-		r.Say("prompt %s written to %s", id, session.Name)
+		receipt, err := session.Arrival(ctx, id, r.Wait == 0)
+		if err != nil {
+			r.Say("warning: %v", err)
+			return false
+		}
+		r.Say("prompt %s %s", id, session.Describe(receipt))
 	}
 	return r.Wait > 0 && r.printAnswer(ctx, session, id)
 }

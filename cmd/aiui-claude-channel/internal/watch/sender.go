@@ -102,7 +102,11 @@ func (s *sender) send(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s will not be sent again: %w", matches(lines.total), err)
 	}
-	s.Say("prompt %s, with %s, written to %s", id, matches(lines.total-lines.dropped), session.Name)
+	receipt, err := session.Arrival(ctx, id, true)
+	if err != nil {
+		return fmt.Errorf("%s will not be sent again: %w", matches(lines.total), err)
+	}
+	s.Say("prompt %s, with %s, %s", id, matches(lines.total-lines.dropped), session.Describe(receipt))
 	if lines.dropped > 0 {
 		s.Say("warning: dropped %s from its middle, since a prompt holds %s", matches(lines.dropped), units.Bytes(maxBatchBytes))
 	}
@@ -135,5 +139,5 @@ func (s *sender) prompt(lines *batch) client.Prompt {
 
 func mayHaveArrived(err error) bool {
 	_, pending := destination.Pending(err)
-	return pending || errors.Is(err, client.ErrOutcomeUnknown)
+	return pending || errors.Is(err, destination.ErrNotTaken) || errors.Is(err, client.ErrOutcomeUnknown)
 }

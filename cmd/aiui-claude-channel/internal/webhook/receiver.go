@@ -172,8 +172,17 @@ func (r *receiver) send(ctx context.Context, received delivery) (answer, error) 
 		return refusal(http.StatusServiceUnavailable, "the session did not take it"), err
 	}
 	r.remember(received.id)
-	r.Say("%s: prompt %s written to %s", received.name(), id, session.Name)
+	go r.sayArrival(ctx, session, received.name(), id)
 	return answer{code: http.StatusOK, OK: true, ID: id}, nil
+}
+
+func (r *receiver) sayArrival(ctx context.Context, session *destination.Session, name, promptID string) {
+	receipt, err := session.Arrival(ctx, promptID, true)
+	if err != nil {
+		r.Say("warning: %s: %v", name, err)
+		return
+	}
+	r.Say("%s: prompt %s %s", name, promptID, session.Describe(receipt))
 }
 
 func (r *receiver) wasWritten(id string) bool {
