@@ -11,10 +11,11 @@ BUILD    = CGO_ENABLED=0 go build -trimpath -tags nethttpomithttp2 $(COLD:%=-gcf
 GOLANGCI = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TEST_APPS := $(patsubst %,adapters/web/test/apps/%/node_modules,current older next astro)
 TEST_PYTHON := adapters/web/test/apps/python/.venv
+CLAUDE  = AIUI_E2E_CLAUDE=$$(echo $(CURDIR)/e2e/node_modules/@anthropic-ai/claude-code-linux-*/claude | cut -d' ' -f1)
 FUZZTIME ?= 2m
 BUN     ?= $(CURDIR)/bench/node_modules/.bin/bun
 
-.PHONY: build test race limits lint web reference test-browser picture fuzz soak bench bench-console bench-overlay bench-proxy speech bench-go dist
+.PHONY: build test race limits lint web reference test-browser test-claude picture fuzz soak bench bench-console bench-overlay bench-proxy bench-claude speech bench-go dist
 
 build:
 	$(BUILD) -o $(BINARY) ./cmd/$(PROGRAM)
@@ -49,6 +50,11 @@ test-browser: web $(TEST_APPS) $(TEST_PYTHON)
 	$(MAKE) build
 	npm test
 
+# The real Claude Code client with a mock model, and no network but loopback. It needs Linux, tmux and unshare.
+test-claude: e2e/node_modules
+	node --test e2e/policy.test.js
+	$(CLAUDE) go test -count=1 ./e2e
+
 # Takes docs/console.png and docs/overlay.png anew.
 picture: web
 	$(MAKE) build
@@ -73,6 +79,9 @@ bench-overlay: build node_modules
 bench-proxy: build
 	go run ./bench/proxy $(BINARY)
 
+bench-claude: e2e/node_modules
+	$(CLAUDE) go test -run '^$$' -bench . -benchtime 21x ./e2e
+
 # Real speech through a real model, beside whisper-cli's own defaults. It needs ffmpeg, whisper-cli and Debian's pocketsphinx-testdata.
 speech: build
 	go run ./bench/speech $(ARGS) $(BINARY) $(WHISPER_OPTIONS)
@@ -94,6 +103,10 @@ $(TEST_APPS): %/node_modules: %/package-lock.json
 $(TEST_PYTHON): %/.venv: %/requirements.txt
 	python3 -m venv --clear $@
 	$@/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
+
+e2e/node_modules: e2e/package-lock.json
+	npm ci --prefix e2e --ignore-scripts --no-audit --no-fund
 	touch $@
 
 bench/node_modules: bench/package-lock.json
