@@ -1,4 +1,4 @@
-// The wrapper of a Next.js config. Its default export and its options are public, and keep working in later releases.
+// The wrapper of a Next.js config. What the user docs show of it keeps working in later releases.
 
 import { attributesOf } from "../dev/script";
 import { developmentConfig } from "./config";

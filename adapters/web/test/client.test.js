@@ -136,11 +136,11 @@ browserTest("the tab that was last in focus takes the call", async (t) => {
     await page.waitForFunction(() => toolkit.state === "open");
     await page.evaluate((marker) => {
       dispatchEvent(new Event("focus"));
-      toolkit.registerTool({ name: marker, description: "", run() {} });
+      window.withdraw = toolkit.registerTool({ name: marker, description: "", run() {} });
     }, `after_${name}`);
     await host.listed(`app__after_${name}`);
     assert.equal((await host.tool("app__who")).json(), name);
-    await page.evaluate((marker) => toolkit.unregisterTool(marker), `after_${name}`);
+    await page.evaluate(() => window.withdraw());
     await host.listed(`app__after_${name}`, false);
   }
 });

@@ -10,7 +10,7 @@ import { Byline, Problem, PromptText } from "./parts";
 import { standingOf, STANDINGS } from "./status";
 import { sentence } from "./words";
 
-export type ExchangeProps = {
+type ExchangeProps = {
   entry: Entry;
   /** The sender that is shown as "You". */
   self: Entry["sender"];

@@ -2,7 +2,7 @@ import type { Draft, Recording } from "./draft";
 import { release } from "./recording";
 
 /** Puts what was recorded into the draft. It never rejects. The signal tells that the user will wait no longer. */
-export type OnRecorded = (file: File, cancelled: AbortSignal) => Promise<void>;
+type OnRecorded = (file: File, cancelled: AbortSignal) => Promise<void>;
 
 /** Records the microphone for a draft, until it is stopped or unplugged. It resolves once that has begun. */
 export async function record(draft: Draft, purpose: Recording["purpose"], onRecorded: OnRecorded) {

@@ -1,4 +1,4 @@
-// The Vite plugin. Its default export and its options are public, and keep working in later releases.
+// The Vite plugin. What the user docs show of it keeps working in later releases.
 
 import type { Plugin } from "vite";
 import { clientPlugin } from "./client";

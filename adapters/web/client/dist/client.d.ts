@@ -142,14 +142,6 @@ export type AskOptions = FollowOptions & {
  * Sends a prompt, and resolves with the model's answer. It rejects with a {@link ChannelError}, or the signal's reason.
  */
 export declare function ask(text: string, options?: ServerOptions & AskOptions): Promise<string>;
-export type Attachment = {
-	name?: string;
-	/** A recorder knows its type only once it has given data. */
-	type: () => string;
-	pieces: () => AsyncIterable<Blob> | Iterable<Blob>;
-	/** The pieces can be read again, for a second try. */
-	repeatable: boolean;
-};
 export type ConnectionState = "connecting" | "open" | "reconnecting" | "closed";
 export type Connected = {
 	state: ConnectionState;
@@ -172,8 +164,7 @@ export type Peer = {
 		title?: string;
 	};
 };
-/** Each `on…` method returns a function that removes its listener. */
-export type SessionMethods = {
+type SessionMethods = {
 	/**
 	 * Takes effect here at once, and elsewhere when connected. `onSettled` is called once the hub has taken the
 	 * write, or with the reason once it has refused it. With no connection, that is after the next one has opened.
@@ -203,11 +194,8 @@ type SessionOptions = ServerOptions & OfflineOptions & {
 };
 export type Codec<Payload> = {
 	encode: (payload: Payload) => Uint8Array | Promise<Uint8Array>;
-	decode: (bytes: Uint8Array) => Payload;
 };
-/** Payloads as JSON. No value is an empty payload. */
-export declare const jsonCodec: Codec<any>;
-/** Payloads as they are. A string goes as UTF-8. */
+/** Sends bytes as they are, and a string as UTF-8. */
 export declare const rawCodec: Codec<ArrayBufferView | ArrayBuffer | Blob | string>;
 export type Reply = {
 	ok: boolean;
@@ -229,7 +217,7 @@ export type Reply = {
 export type StreamOptions<Payload> = {
 	/** By default text-concat. */
 	format?: string;
-	/** By default rawCodec for screenshots and attachments, and otherwise jsonCodec. */
+	/** By default, screenshots and attachments use rawCodec, and the payloads of any other format are sent as JSON. */
 	codec?: Codec<Payload>;
 	/** The hello's meta: `{tab?: {url, title}, source?: {root}}`. */
 	meta?: object;
@@ -287,10 +275,9 @@ export type Tool = {
 		signal: AbortSignal;
 	}) => unknown;
 };
-export type ToolkitMethods = {
+type ToolkitMethods = {
 	/** Replaces a tool of the same name. Returns a function that withdraws this one. */
 	registerTool: (tool: Tool) => () => void;
-	unregisterTool: (name: string) => void;
 	/** Adds a value to the result of the automatic tool `report`. Returns a function that removes it. */
 	registerReporter: (name: string, report: () => unknown) => () => void;
 	/**

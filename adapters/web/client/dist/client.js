@@ -377,7 +377,6 @@ async function whyKeptOut(found) {
   const limit = () => ({ signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
   const read = (response) => response.then((answer) => answer.json()).catch(() => void 0);
   const health = await read(request(`${server}/health`, limit()));
-  if (health?.instance && !health.approvals && tokenFor(server)) setToken(server, void 0);
   if (!health?.private) return void 0;
   const own = await read(call(found, "/health", limit()));
   if (!own || own.instance) return void 0;
@@ -977,8 +976,7 @@ function duration(ms) {
 
 // client/src/codecs.ts
 var jsonCodec = {
-  encode: (payload) => new TextEncoder().encode(JSON.stringify(payload) ?? ""),
-  decode: (bytes) => bytes.length > 0 ? JSON.parse(new TextDecoder().decode(bytes)) : void 0
+  encode: (payload) => new TextEncoder().encode(JSON.stringify(payload) ?? "")
 };
 var rawCodec = {
   encode(payload) {
@@ -987,8 +985,7 @@ var rawCodec = {
     if (payload instanceof ArrayBuffer) return new Uint8Array(payload);
     if (payload instanceof Blob) return payload.arrayBuffer().then((bytes) => new Uint8Array(bytes));
     throw new TypeError("a raw payload is bytes, a Blob or a string");
-  },
-  decode: (bytes) => bytes
+  }
 };
 
 // client/src/stream.ts
@@ -998,7 +995,7 @@ var Stream = class {
   link;
   codec;
   /** Names the run of the server that answered the last hello. */
-  instance = "";
+  instance;
   #firstGreeting = deferred();
   /** A function for each frame that has no reply yet, oldest first. */
   #awaitingReply = [];
@@ -1038,7 +1035,7 @@ var Stream = class {
       frame({ kind: "hello", ...hello })
     );
     if (!greeting) return;
-    this.instance = greeting.instance ?? randomId();
+    this.instance = greeting.instance;
     if (greeting.ok) this.link.ready();
     this.#firstGreeting.resolve(greeting);
   }
@@ -1546,14 +1543,11 @@ function connectToolkit(ns, options) {
       registry.set(name, value);
       declareSoon();
       return () => {
-        if (registry.get(name) === value) unregister(registry, name);
+        if (registry.get(name) !== value) return;
+        registry.delete(name);
+        declareSoon();
       };
     });
-  }
-  function unregister(registry, name) {
-    if (!registry.has(name)) return;
-    registry.delete(name);
-    declareSoon();
   }
   if (inPage() && link.state !== "closed") {
     addEventListener("focus", reportFocus, { signal: closed.signal });
@@ -1566,7 +1560,6 @@ function connectToolkit(ns, options) {
       JSON.stringify(tool.inputSchema);
       return register(tools, tool.name, tool);
     },
-    unregisterTool: (name) => unregister(tools, name),
     registerReporter: (name, report) => register(reporters, name, report),
     bridgeWebMCP: () => watchWebMCP(closed.signal, (found) => {
       bridged = found;
@@ -1591,7 +1584,6 @@ export {
   connectSession,
   diff,
   follow,
-  jsonCodec,
   rawCodec,
   receipt,
   stop

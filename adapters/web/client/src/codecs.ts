@@ -1,15 +1,11 @@
-export type Codec<Payload> = {
-  encode: (payload: Payload) => Uint8Array | Promise<Uint8Array>;
-  decode: (bytes: Uint8Array) => Payload;
-};
+export type Codec<Payload> = { encode: (payload: Payload) => Uint8Array | Promise<Uint8Array> };
 
-/** Payloads as JSON. No value is an empty payload. */
+/** Sends payloads as JSON. `undefined` is sent as an empty payload. */
 export const jsonCodec: Codec<any> = {
   encode: (payload) => new TextEncoder().encode(JSON.stringify(payload) ?? ""),
-  decode: (bytes) => (bytes.length > 0 ? JSON.parse(new TextDecoder().decode(bytes)) : undefined),
 };
 
-/** Payloads as they are. A string goes as UTF-8. */
+/** Sends bytes as they are, and a string as UTF-8. */
 export const rawCodec: Codec<ArrayBufferView | ArrayBuffer | Blob | string> = {
   encode(payload) {
     if (typeof payload === "string") return new TextEncoder().encode(payload);
@@ -18,5 +14,4 @@ export const rawCodec: Codec<ArrayBufferView | ArrayBuffer | Blob | string> = {
     if (payload instanceof Blob) return payload.arrayBuffer().then((bytes) => new Uint8Array(bytes));
     throw new TypeError("a raw payload is bytes, a Blob or a string");
   },
-  decode: (bytes) => bytes,
 };

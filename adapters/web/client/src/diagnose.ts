@@ -4,7 +4,7 @@ import { discover } from "./discovery";
 import { messageOf } from "./errors";
 import { describeOutage, SUSPENDED, type Outage } from "./outage";
 import { inPage } from "./page";
-import { hasLapsed, refusalOfCode, setToken, tokenFor } from "./pairing";
+import { hasLapsed, refusalOfCode, tokenFor } from "./pairing";
 import { request } from "./request";
 import { address, call, type ServerOptions } from "./server";
 
@@ -63,8 +63,6 @@ async function whyKeptOut(found: ServerOptions): Promise<string | undefined> {
   const limit = () => ({ signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
   const read = (response: Promise<Response>) => response.then((answer) => answer.json()).catch(() => undefined);
   const health = await read(request(`${server}/health`, limit()));
-  // A server of the first release takes no socket that offers a token.
-  if (health?.instance && !health.approvals && tokenFor(server)) setToken(server, undefined);
   if (!health?.private) return undefined;
   const own = await read(call(found, "/health", limit()));
   if (!own || own.instance) return undefined;

@@ -4,7 +4,7 @@ import { Link } from "./link";
 import type { Outage } from "./outage";
 import type { ServerOptions } from "./server";
 
-export type FeedListener = {
+type FeedListener = {
   /** The feed is open. Whatever changed while it was not is missed. */
   connected(instance: string, activity: Activity): void;
   entryChanged(entry: Entry): void;

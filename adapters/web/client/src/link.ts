@@ -34,7 +34,7 @@ export const reportOutage = ({ onOffline = warnInConsole }: OfflineOptions, outa
 /**
  * What a link tells the protocol that runs on it. Events of a socket that the link has given up are never passed on.
  */
-export type LinkOwner = {
+type LinkOwner = {
   /** A socket has opened. The owner greets the server, and calls ready() once it is answered. */
   opened(): void;
   received(message: any): void;

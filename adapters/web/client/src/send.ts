@@ -4,7 +4,7 @@ import { ChannelError } from "./errors";
 import type { ServerOptions } from "./server";
 import { Stream } from "./stream";
 
-export type SendOptions = ServerOptions &
+type SendOptions = ServerOptions &
   Pick<Delivery, "threadId" | "onUpload"> & {
     /** The page's context: `{tab?, source?, selection?}`. By default there is none. */
     meta?: object;

@@ -1,7 +1,7 @@
 import { notify } from "./listeners";
 
 /** Is called when the hub has taken a write, or with the reason when it has refused it. */
-export type OnSettled = (refusal?: string) => void;
+type OnSettled = (refusal?: string) => void;
 
 /** A write that takes the place of others, which the hub will not answer, settles them too. */
 type Unconfirmed = { json: string; waiting: OnSettled[] };

@@ -1,4 +1,4 @@
-export type StackFrame = { url: string; line: number; column: number };
+type StackFrame = { url: string; line: number; column: number };
 
 /**
  * Returns the frames of an error's stack that lie in scripts with an http URL, innermost first. Lines and columns count

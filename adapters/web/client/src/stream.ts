@@ -2,7 +2,6 @@ import { jsonCodec, rawCodec, type Codec } from "./codecs";
 import { deferred } from "./deferred";
 import { diagnose } from "./diagnose";
 import { frame, type Frame } from "./frames";
-import { randomId } from "./ids";
 import { Link } from "./link";
 import { notify } from "./listeners";
 import { describeOutage } from "./outage";
@@ -30,7 +29,7 @@ export type Reply = {
 export type StreamOptions<Payload> = {
   /** By default text-concat. */
   format?: string;
-  /** By default rawCodec for screenshots and attachments, and otherwise jsonCodec. */
+  /** By default, screenshots and attachments use rawCodec, and the payloads of any other format are sent as JSON. */
   codec?: Codec<Payload>;
   /** The hello's meta: `{tab?: {url, title}, source?: {root}}`. */
   meta?: object;
@@ -51,7 +50,7 @@ export class Stream {
   readonly link: Link;
   readonly codec: Codec<any>;
   /** Names the run of the server that answered the last hello. */
-  instance = "";
+  instance: string | undefined;
   #firstGreeting = deferred<Reply>();
   /** A function for each frame that has no reply yet, oldest first. */
   #awaitingReply: ((reply: Reply | undefined) => void)[] = [];
@@ -99,7 +98,7 @@ export class Stream {
       frame({ kind: "hello", ...hello }),
     );
     if (!greeting) return;
-    this.instance = greeting.instance ?? randomId();
+    this.instance = greeting.instance;
     if (greeting.ok) this.link.ready();
     this.#firstGreeting.resolve(greeting);
   }

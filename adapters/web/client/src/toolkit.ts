@@ -10,10 +10,9 @@ import { address, type ServerOptions } from "./server";
 import { encodeError, encodeResult, Handover, type Tool } from "./tools";
 import { watchWebMCP } from "./webmcp";
 
-export type ToolkitMethods = {
+type ToolkitMethods = {
   /** Replaces a tool of the same name. Returns a function that withdraws this one. */
   registerTool: (tool: Tool) => () => void;
-  unregisterTool: (name: string) => void;
   /** Adds a value to the result of the automatic tool `report`. Returns a function that removes it. */
   registerReporter: (name: string, report: () => unknown) => () => void;
   /**
@@ -131,15 +130,11 @@ function connectToolkit(ns: string, options: ToolkitOptions): Toolkit {
       registry.set(name, value);
       declareSoon();
       return () => {
-        if (registry.get(name) === value) unregister(registry, name);
+        if (registry.get(name) !== value) return;
+        registry.delete(name);
+        declareSoon();
       };
     });
-  }
-
-  function unregister(registry: Map<string, unknown>, name: string) {
-    if (!registry.has(name)) return;
-    registry.delete(name);
-    declareSoon();
   }
 
   if (inPage() && link.state !== "closed") {
@@ -153,7 +148,6 @@ function connectToolkit(ns: string, options: ToolkitOptions): Toolkit {
       JSON.stringify(tool.inputSchema); // a circular schema throws here, at its author
       return register(tools, tool.name, tool);
     },
-    unregisterTool: (name) => unregister(tools, name),
     registerReporter: (name, report) => register(reporters, name, report),
     bridgeWebMCP: () =>
       watchWebMCP(closed.signal, (found) => {

@@ -10,7 +10,7 @@ export type Fault = {
 };
 
 /** Returns the faults that stand now for this page, oldest first. */
-export type FaultSource = () => Fault[] | Promise<Fault[]>;
+type FaultSource = () => Fault[] | Promise<Fault[]>;
 
 /** Names the global symbol of the list of sources, and the window's event after which they are asked again. */
 export const FAULTS_KEY = "aiui.faults";

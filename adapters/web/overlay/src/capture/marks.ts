@@ -1,6 +1,6 @@
 import type { Box } from "./elements";
 
-export type Mark = { number: number; box: Box };
+type Mark = { number: number; box: Box };
 
 /** Few pages use this colour, so a mark is not taken for a part of the page. The style sheet has it too. */
 const COLOUR = "#e11d74";

@@ -15,7 +15,7 @@ import type { Plan } from "./plan";
 import { canvasColour } from "./restore";
 
 /** `gaps` names what could not be drawn. */
-export type Screenshot = { png: Blob; gaps: string[] };
+type Screenshot = { png: Blob; gaps: string[] };
 
 /** The model's API scales a larger picture down anyway. */
 const LONGEST_SIDE = 2000;

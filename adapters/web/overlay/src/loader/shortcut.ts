@@ -1,4 +1,4 @@
-export type Shortcut = { key: string; altKey: boolean; ctrlKey: boolean; metaKey: boolean; shiftKey: boolean };
+type Shortcut = { key: string; altKey: boolean; ctrlKey: boolean; metaKey: boolean; shiftKey: boolean };
 
 const MODIFIERS = {
   alt: "altKey",
