@@ -10,7 +10,7 @@ import { gzipSync } from "node:zlib";
 import { generateDtsBundle } from "dts-bundle-generator";
 import { build } from "esbuild";
 import typescript from "typescript";
-import { heaviestLoad, retryImports } from "./chunks.js";
+import { finishChunks, heaviestLoad } from "./chunks.js";
 import { licenceNotice } from "./licences.js";
 import { markedLexerOnly, stylesAsText } from "./plugins.js";
 import { budgets, bundles, copies, declarations, ownDeclarations } from "./targets.js";
@@ -38,12 +38,13 @@ async function bundle(options) {
     metafile: true,
     write: false,
   });
-  const graph = metafile.outputs;
-  const scripts = outputFiles.map(({ path, text }) => {
-    const { inputs, imports } = graph[relative(web, path).replaceAll("\\", "/")];
-    const sources = Object.keys(inputs).filter((input) => inputs[input].bytesInOutput > 0);
-    return { path, text: retryImports(text, imports), sources: sources.map((source) => join(web, source)) };
+  const keyOf = (/** @type {string} */ path) => relative(web, path).replaceAll("\\", "/");
+  const built = outputFiles.map(({ path, text }) => ({ path, text, output: metafile.outputs[keyOf(path)] }));
+  const scripts = (options.splitting ? finishChunks(built) : built).map((script) => {
+    const sources = Object.entries(script.output.inputs).filter(([, { bytesInOutput }]) => bytesInOutput > 0);
+    return { ...script, sources: sources.map(([source]) => join(web, source)) };
   });
+  const graph = Object.fromEntries(scripts.map(({ path, output }) => [keyOf(path), output]));
   if (options.legalComments !== "linked") {
     return { graph, files: scripts.map(({ path, text, sources }) => [path, text + licenceNotice(sources)]) };
   }

@@ -30,8 +30,7 @@ export const bundles = [
     format: "iife",
     define: { "import.meta.url": '""' },
   },
-  // With splitting, each import() makes a chunk. The hash keeps a page that is open during an upgrade from mixing two
-  // builds.
+  // With splitting, each import() makes a chunk. chunks.js takes the hash out of its name again.
   {
     entryPoints: { "overlay-panel": "overlay/src/panel/index.tsx" },
     outdir: "client/dist",

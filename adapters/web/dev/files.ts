@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import type { ServerResponse } from "node:http";
 import { join } from "node:path";
 
-/** The loader, the panel, and the parts that load by need, whose names change with their content. */
+/** The loader, the panel, and the parts that load by need. */
 const OVERLAY_FILE = /^overlay[\w-]*\.js$/;
 
 /** Answers with one of the overlay's files in the package's `dist` folder, or with 404. */

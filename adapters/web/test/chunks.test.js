@@ -1,6 +1,6 @@
 // What the overlay loads, and when.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -64,4 +64,33 @@ browserTest("an answer shows as plain text while its parser cannot be loaded, an
   await panel(page).locator(".markdown", { hasText: "It is **sold out**." }).locator("p").waitFor();
   await page.unrouteAll();
   assert.equal(await panel(page).locator(".markdown strong").textContent(), "sold out");
+});
+
+test("no built file has a hash in its name", () => {
+  const names = ["client", "console"].flatMap((part) => readdirSync(join(root, "adapters/web", part, "dist")));
+  assert.deepEqual(
+    names.filter((name) => /[A-Z\d]{8}/.test(name)),
+    [],
+  );
+});
+
+browserTest("a page that is open through an upgrade runs no changed chunk, and fetches it only once", async (t) => {
+  const { host, page } = await overlaid(t, PAGE);
+  let fetches = 0;
+  await page.route(/overlay-Markdown/, async (route) => {
+    fetches++;
+    const response = await route.fetch();
+    const upgraded = (await response.text()).replace(/includes\("\w{8}"\)/, 'includes("upgraded")');
+    await route.fulfill({ response, body: `${upgraded}\nglobalThis.upgradeRan = true;` });
+  });
+  await pick(page, page.getByText("Buy"));
+  for (const answer of ["It is **sold out**.", "It is **back** soon."]) {
+    await host.reply(await send(page, host, "Why?"), answer);
+    await panel(page).locator(".markdown", { hasText: answer }).locator("p").waitFor();
+  }
+  assert.deepEqual([await page.evaluate(() => globalThis.upgradeRan), fetches], [undefined, 1]);
+
+  await page.unrouteAll();
+  await page.reload();
+  await panel(page).locator(".markdown strong", { hasText: "sold out" }).waitFor();
 });
