@@ -1,9 +1,9 @@
+import { sendPrompt } from "../client/src/deliver";
 import { STOPPED_FIRST, type Entry } from "../client/src/entries";
 import { ChannelError, messageOf } from "../client/src/errors";
 import type { History } from "../client/src/history";
 import { randomId } from "../client/src/ids";
 import { runHasEnded } from "../client/src/outage";
-import { sendPrompt } from "../client/src/send";
 import type { ServerOptions } from "../client/src/server";
 import type { Prompt } from "./draft";
 import { warnBeforeLeaving } from "./leaving";

@@ -166,6 +166,15 @@ function dialer(options, path) {
   return () => discovery ? discover(options).then(openPaired) : openPaired(options);
 }
 
+// client/src/deferred.ts
+function deferred() {
+  let resolve;
+  const promise = new Promise((resolvePromise) => {
+    resolve = resolvePromise;
+  });
+  return { promise, resolve };
+}
+
 // client/src/errors.ts
 var ChannelError = class extends Error {
   name = "ChannelError";
@@ -182,8 +191,6 @@ var ChannelError = class extends Error {
 };
 var messageOf = (error) => error instanceof Error ? error.message : String(error);
 var warnInConsole = (message) => console.warn(`aiui: ${message}`);
-
-// client/src/abort.ts
 function abortError(reason, known) {
   if (typeof reason !== "object" || reason === null) return reason;
   const { outcome, promptId, status } = known;
@@ -193,15 +200,6 @@ function abortError(reason, known) {
     name: reason.name ?? "AbortError",
     cause: reason
   });
-}
-
-// client/src/deferred.ts
-function deferred() {
-  let resolve;
-  const promise = new Promise((resolvePromise) => {
-    resolve = resolvePromise;
-  });
-  return { promise, resolve };
 }
 
 // client/src/attachments.ts
@@ -285,21 +283,6 @@ function randomId() {
   return [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-// client/src/frames.ts
-var LENGTH_BYTES = 4;
-function frame(envelope, payload = new Uint8Array()) {
-  const header = new TextEncoder().encode(JSON.stringify({ v: 1, ...envelope }));
-  const message = new Uint8Array(LENGTH_BYTES + header.length + payload.length);
-  new DataView(message.buffer).setUint32(0, header.length);
-  message.set(header, LENGTH_BYTES);
-  message.set(payload, LENGTH_BYTES + header.length);
-  return message;
-}
-async function encodeFrame(envelope, payload, codec) {
-  const bytes = payload === void 0 ? void 0 : codec.encode(payload);
-  return frame(envelope, bytes instanceof Promise ? await bytes : bytes);
-}
-
 // client/src/outage.ts
 var SUSPENDED = {
   kind: "suspended",
@@ -338,6 +321,18 @@ function watchTab(listener, signal) {
   globalThis.navigation?.addEventListener("currententrychange", check, { signal });
   const timer = setInterval(check, TAB_CHECK_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
+}
+var FOCUS_KEY = "aiui-focused-at";
+var focusedAt;
+function lastFocus() {
+  if (!inPage()) return void 0;
+  if (document.hasFocus()) focusedAt = Date.now();
+  try {
+    if (focusedAt) sessionStorage.setItem(FOCUS_KEY, String(focusedAt));
+    return Number(sessionStorage.getItem(FOCUS_KEY)) || void 0;
+  } catch {
+    return focusedAt;
+  }
 }
 
 // client/src/diagnose.ts
@@ -431,6 +426,88 @@ async function orBrowserBlock(outage, url) {
   if (state !== "denied") return outage;
   const advice = "allow local network access in the site's settings";
   return refused(`the browser denies this site access to your machine; ${advice}`);
+}
+
+// client/src/call.ts
+var Refusal = class extends Error {
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+  status;
+};
+var PATIENCE_MS = 1500;
+function callJSON(options, path, timeoutMs, init) {
+  return quickly(options, timeoutMs, (signal) => awaitJSON(options, path, { ...init, signal }));
+}
+function callText(options, path, timeoutMs) {
+  return quickly(options, timeoutMs, async (signal) => {
+    const response = await reach(options, path, { signal });
+    return response.ok ? response.text() : bodyOf(response);
+  });
+}
+async function quickly(options, timeoutMs, run) {
+  const waiting = new AbortController();
+  const timers = [
+    setTimeout(() => waiting.abort(new Error("the server did not answer in time")), timeoutMs),
+    setTimeout(async () => {
+      if (await isSilent(options)) waiting.abort(new Error(SUSPENDED.cause));
+    }, PATIENCE_MS)
+  ];
+  try {
+    return await run(waiting.signal);
+  } finally {
+    timers.forEach(clearTimeout);
+  }
+}
+async function awaitJSON(options, path, init) {
+  return bodyOf(await reach(options, path, init));
+}
+function reach(options, path, init) {
+  return call(options, path, init).catch(async () => {
+    init.signal?.throwIfAborted();
+    throw new Error(await diagnose(options));
+  });
+}
+async function bodyOf(response) {
+  const body = await response.json().catch(() => ({}));
+  if (!body.ok) throw new Refusal(body.error ?? `the server answered with status ${response.status}`, response.status);
+  return body;
+}
+var SILENCE_MS = 2e3;
+async function isSilent(options) {
+  const signal = AbortSignal.timeout(SILENCE_MS);
+  return call(options, "/health", { signal }).then(
+    () => false,
+    (error) => signal.aborted || error.kind === "suspended"
+  );
+}
+
+// client/src/frames.ts
+var jsonCodec = {
+  encode: (payload) => new TextEncoder().encode(JSON.stringify(payload) ?? "")
+};
+var rawCodec = {
+  encode(payload) {
+    if (typeof payload === "string") return new TextEncoder().encode(payload);
+    if (ArrayBuffer.isView(payload)) return new Uint8Array(payload.buffer, payload.byteOffset, payload.byteLength);
+    if (payload instanceof ArrayBuffer) return new Uint8Array(payload);
+    if (payload instanceof Blob) return payload.arrayBuffer().then((bytes) => new Uint8Array(bytes));
+    throw new TypeError("a raw payload is bytes, a Blob or a string");
+  }
+};
+var LENGTH_BYTES = 4;
+function frame(envelope, payload = new Uint8Array()) {
+  const header = new TextEncoder().encode(JSON.stringify({ v: 1, ...envelope }));
+  const message = new Uint8Array(LENGTH_BYTES + header.length + payload.length);
+  new DataView(message.buffer).setUint32(0, header.length);
+  message.set(header, LENGTH_BYTES);
+  message.set(payload, LENGTH_BYTES + header.length);
+  return message;
+}
+async function encodeFrame(envelope, payload, codec) {
+  const bytes = payload === void 0 ? void 0 : codec.encode(payload);
+  return frame(envelope, bytes instanceof Promise ? await bytes : bytes);
 }
 
 // client/src/listeners.ts
@@ -530,13 +607,13 @@ var Link = class {
   /** Are called at each change of the state or the outage. */
   #waiters = /* @__PURE__ */ new Set();
   #failures = 0;
-  /** Limits the attempt that is under way, or starts the next one. */
+  /** Times out the attempt that is under way, or starts the next one. */
   #timer;
-  /** Stands for the attempt or the socket that is in use. */
+  /** Identifies the present attempt or socket, so that the late result of an earlier one is ignored. */
   #attempt;
-  /** Ends the watch for a pairing, which runs from before an unpaired page's attempt until its next one. */
+  /** Stops listening for a pairing. A page that is not paired listens from one attempt to the next. */
   #watch;
-  /** A pairing may have come too late for the attempt that is under way, so its failure proves nothing. */
+  /** The page may have been paired after the present attempt began. If that attempt fails, the next is not delayed. */
   #mayBePaired = true;
   #paused = false;
   #wasUnclear = false;
@@ -669,6 +746,79 @@ var Link = class {
       close: () => this.close()
     };
     return Object.defineProperty({ ...common, ...api }, "state", { enumerable: true, get: () => this.state });
+  }
+};
+
+// client/src/stream.ts
+var REPLY_CHECK_MS = 6e4;
+var MOST_REPLY_CHECKS = 11;
+var Stream = class {
+  link;
+  codec;
+  /** Names the run of the server that answered the last hello. */
+  instance;
+  #firstGreeting = deferred();
+  /** A function for each frame that has no reply yet, oldest first. */
+  #awaitingReply = [];
+  #replyTimer;
+  #server;
+  /** With `activity`, the pushes also tell what Claude is doing. */
+  constructor(options, onLost) {
+    const { format = "text-concat", meta, replies, activity, work, onPush } = options;
+    this.#server = options;
+    this.codec = options.codec ?? (format === "screenshots" || format === "attachments" ? rawCodec : jsonCodec);
+    this.link = new Link(options, "/ws", {
+      opened: () => this.#greet({ format, meta, replies, activity, work }),
+      received: (message) => {
+        if ("kind" in message) return notify([onPush], message);
+        this.#awaitingReply.shift()?.(message);
+        this.#restartReplyTimer();
+      },
+      lost: (closeCode) => {
+        for (const resolve of this.#awaitingReply.splice(0)) resolve(void 0);
+        this.#restartReplyTimer();
+        setTimeout(() => this.#firstGreeting.resolve({ ok: false }));
+        onLost?.(closeCode);
+      }
+    });
+    if (this.link.state === "closed") this.#firstGreeting.resolve({ ok: false });
+  }
+  /** The outcome of the first attempt to connect. A failure has an error only if the server refused the hello. */
+  get firstGreeting() {
+    return this.#firstGreeting.promise;
+  }
+  async whyNotConnected() {
+    const { outage } = this.link;
+    return outage ? describeOutage(outage) : diagnose(this.#server);
+  }
+  async #greet(hello) {
+    const greeting = await this.exchange(
+      frame({ kind: "hello", ...hello })
+    );
+    if (!greeting) return;
+    this.instance = greeting.instance;
+    if (greeting.ok) this.link.ready();
+    this.#firstGreeting.resolve(greeting);
+  }
+  /** Sends a frame on the open socket. It resolves with the reply, or with nothing if the connection ends first. */
+  exchange(message) {
+    return new Promise((resolve) => {
+      this.link.socket?.send(message);
+      this.#awaitingReply.push(resolve);
+      if (this.#awaitingReply.length === 1) this.#restartReplyTimer();
+    });
+  }
+  #restartReplyTimer(checks = 1) {
+    clearTimeout(this.#replyTimer);
+    this.#replyTimer = void 0;
+    if (this.#awaitingReply.length === 0) return;
+    const timer = setTimeout(async () => {
+      const givenUp = checks === MOST_REPLY_CHECKS || await isSilent(this.#server);
+      if (this.#replyTimer !== timer) return;
+      if (givenUp) this.link.drop("unresponsive");
+      else this.#restartReplyTimer(checks + 1);
+    }, REPLY_CHECK_MS);
+    this.#replyTimer = timer;
   }
 };
 
@@ -834,63 +984,6 @@ var Progress = class {
   }
 };
 
-// client/src/silence.ts
-var SILENCE_MS = 2e3;
-async function isSilent(options) {
-  const signal = AbortSignal.timeout(SILENCE_MS);
-  return call(options, "/health", { signal }).then(
-    () => false,
-    (error) => signal.aborted || error.kind === "suspended"
-  );
-}
-
-// client/src/call.ts
-var Refusal = class extends Error {
-  constructor(message, status) {
-    super(message);
-    this.status = status;
-  }
-  status;
-};
-var PATIENCE_MS = 1500;
-function callJSON(options, path, timeoutMs, init) {
-  return quickly(options, timeoutMs, (signal) => awaitJSON(options, path, { ...init, signal }));
-}
-function callText(options, path, timeoutMs) {
-  return quickly(options, timeoutMs, async (signal) => {
-    const response = await reach(options, path, { signal });
-    return response.ok ? response.text() : bodyOf(response);
-  });
-}
-async function quickly(options, timeoutMs, run) {
-  const waiting = new AbortController();
-  const timers = [
-    setTimeout(() => waiting.abort(new Error("the server did not answer in time")), timeoutMs),
-    setTimeout(async () => {
-      if (await isSilent(options)) waiting.abort(new Error(SUSPENDED.cause));
-    }, PATIENCE_MS)
-  ];
-  try {
-    return await run(waiting.signal);
-  } finally {
-    timers.forEach(clearTimeout);
-  }
-}
-async function awaitJSON(options, path, init) {
-  return bodyOf(await reach(options, path, init));
-}
-function reach(options, path, init) {
-  return call(options, path, init).catch(async () => {
-    init.signal?.throwIfAborted();
-    throw new Error(await diagnose(options));
-  });
-}
-async function bodyOf(response) {
-  const body = await response.json().catch(() => ({}));
-  if (!body.ok) throw new Refusal(body.error ?? `the server answered with status ${response.status}`, response.status);
-  return body;
-}
-
 // client/src/work.ts
 var TIMEOUT_MS = 1e4;
 function pathOf(promptId) {
@@ -973,93 +1066,6 @@ function duration(ms) {
   if (ms < 1e3) return `${ms}ms`;
   return ms % 6e4 === 0 ? `${ms / 6e4}m` : `${Math.round(ms / 100) / 10}s`;
 }
-
-// client/src/codecs.ts
-var jsonCodec = {
-  encode: (payload) => new TextEncoder().encode(JSON.stringify(payload) ?? "")
-};
-var rawCodec = {
-  encode(payload) {
-    if (typeof payload === "string") return new TextEncoder().encode(payload);
-    if (ArrayBuffer.isView(payload)) return new Uint8Array(payload.buffer, payload.byteOffset, payload.byteLength);
-    if (payload instanceof ArrayBuffer) return new Uint8Array(payload);
-    if (payload instanceof Blob) return payload.arrayBuffer().then((bytes) => new Uint8Array(bytes));
-    throw new TypeError("a raw payload is bytes, a Blob or a string");
-  }
-};
-
-// client/src/stream.ts
-var REPLY_CHECK_MS = 6e4;
-var MOST_REPLY_CHECKS = 11;
-var Stream = class {
-  link;
-  codec;
-  /** Names the run of the server that answered the last hello. */
-  instance;
-  #firstGreeting = deferred();
-  /** A function for each frame that has no reply yet, oldest first. */
-  #awaitingReply = [];
-  #replyTimer;
-  #server;
-  /** With `activity`, the pushes also tell what Claude is doing. */
-  constructor(options, onLost) {
-    const { format = "text-concat", meta, replies, activity, work, onPush } = options;
-    this.#server = options;
-    this.codec = options.codec ?? (format === "screenshots" || format === "attachments" ? rawCodec : jsonCodec);
-    this.link = new Link(options, "/ws", {
-      opened: () => this.#greet({ format, meta, replies, activity, work }),
-      received: (message) => {
-        if ("kind" in message) return notify([onPush], message);
-        this.#awaitingReply.shift()?.(message);
-        this.#restartReplyTimer();
-      },
-      lost: (closeCode) => {
-        for (const resolve of this.#awaitingReply.splice(0)) resolve(void 0);
-        this.#restartReplyTimer();
-        setTimeout(() => this.#firstGreeting.resolve({ ok: false }));
-        onLost?.(closeCode);
-      }
-    });
-    if (this.link.state === "closed") this.#firstGreeting.resolve({ ok: false });
-  }
-  /** The outcome of the first attempt to connect. A failure has an error only if the server refused the hello. */
-  get firstGreeting() {
-    return this.#firstGreeting.promise;
-  }
-  async whyNotConnected() {
-    const { outage } = this.link;
-    return outage ? describeOutage(outage) : diagnose(this.#server);
-  }
-  async #greet(hello) {
-    const greeting = await this.exchange(
-      frame({ kind: "hello", ...hello })
-    );
-    if (!greeting) return;
-    this.instance = greeting.instance;
-    if (greeting.ok) this.link.ready();
-    this.#firstGreeting.resolve(greeting);
-  }
-  /** Sends a frame on the open socket. It resolves with the reply, or with nothing if the connection ends first. */
-  exchange(message) {
-    return new Promise((resolve) => {
-      this.link.socket?.send(message);
-      this.#awaitingReply.push(resolve);
-      if (this.#awaitingReply.length === 1) this.#restartReplyTimer();
-    });
-  }
-  #restartReplyTimer(checks = 1) {
-    clearTimeout(this.#replyTimer);
-    this.#replyTimer = void 0;
-    if (this.#awaitingReply.length === 0) return;
-    const timer = setTimeout(async () => {
-      const givenUp = checks === MOST_REPLY_CHECKS || await isSilent(this.#server);
-      if (this.#replyTimer !== timer) return;
-      if (givenUp) this.link.drop("unresponsive");
-      else this.#restartReplyTimer(checks + 1);
-    }, REPLY_CHECK_MS);
-    this.#replyTimer = timer;
-  }
-};
 
 // client/src/ask.ts
 var GOING_AWAY = 1001;
@@ -1219,7 +1225,31 @@ function lastOf(writes) {
   return { json: writes.at(-1).json, waiting: writes.flatMap(({ waiting }) => waiting) };
 }
 
-// client/src/bus.ts
+// client/src/session.ts
+var spare = /* @__PURE__ */ new Set();
+function connectSession(options = {}) {
+  let bus;
+  let released = false;
+  endEarlierRuns("listener");
+  const release = untilReload("session", () => {
+    bus = [...spare].find((each) => each.takeOver(options)) ?? joinBus(options);
+    spare.delete(bus);
+    return () => {
+      released = true;
+      spare.add(bus);
+      setTimeout(() => closeIfSpare(bus));
+    };
+  });
+  function close() {
+    if (released) return;
+    release();
+    closeIfSpare(bus);
+  }
+  return bus.link.expose({ ...bus.methods, close });
+}
+function closeIfSpare(bus) {
+  if (spare.delete(bus)) bus.link.close();
+}
 var MAX_SLOT_NAME = 512;
 function joinBus(options) {
   const listeners = /* @__PURE__ */ new Map();
@@ -1317,75 +1347,6 @@ function joinBus(options) {
   return { link, methods, takeOver };
 }
 
-// client/src/session.ts
-var spare = /* @__PURE__ */ new Set();
-function connectSession(options = {}) {
-  let bus;
-  let released = false;
-  endEarlierRuns("listener");
-  const release = untilReload("session", () => {
-    bus = [...spare].find((each) => each.takeOver(options)) ?? joinBus(options);
-    spare.delete(bus);
-    return () => {
-      released = true;
-      spare.add(bus);
-      setTimeout(() => closeIfSpare(bus));
-    };
-  });
-  function close() {
-    if (released) return;
-    release();
-    closeIfSpare(bus);
-  }
-  return bus.link.expose({ ...bus.methods, close });
-}
-function closeIfSpare(bus) {
-  if (spare.delete(bus)) bus.link.close();
-}
-
-// client/src/focus.ts
-var STORAGE_KEY = "aiui-focused-at";
-var focusedAt;
-function lastFocus() {
-  if (!inPage()) return void 0;
-  if (document.hasFocus()) focusedAt = Date.now();
-  try {
-    if (focusedAt) sessionStorage.setItem(STORAGE_KEY, String(focusedAt));
-    return Number(sessionStorage.getItem(STORAGE_KEY)) || void 0;
-  } catch {
-    return focusedAt;
-  }
-}
-
-// client/src/report.ts
-var REPORTER_TIMEOUT_MS = 3e4;
-var LARGEST_VALUE_MIB = 8;
-function reportTool(reporters) {
-  return {
-    name: "report",
-    description: `Report the page's current state: ${[...reporters.keys()].join(", ")}.`,
-    run: async () => Object.fromEntries(await Promise.all([...reporters].map(runReporter)))
-  };
-}
-async function runReporter([name, report]) {
-  let timer;
-  const overdue = new Promise((_, reject) => {
-    timer = setTimeout(
-      () => reject(new Error(`it gave no value in ${REPORTER_TIMEOUT_MS / 1e3} s`)),
-      REPORTER_TIMEOUT_MS
-    );
-  });
-  try {
-    const json = JSON.stringify(await Promise.race([report(), overdue])) ?? "null";
-    if (json.length > LARGEST_VALUE_MIB << 20) throw new Error(`its value is over ${LARGEST_VALUE_MIB} MiB`);
-    return [name, JSON.parse(json)];
-  } catch (error) {
-    return [name, { error: messageOf(error) }];
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
 // client/src/tools.ts
 var Content = class {
   constructor(blocks) {
@@ -1420,6 +1381,33 @@ function encodeError(error) {
     );
   } catch {
     return messageOf(error);
+  }
+}
+var REPORTER_TIMEOUT_MS = 3e4;
+var LARGEST_VALUE_MIB = 8;
+function reportTool(reporters) {
+  return {
+    name: "report",
+    description: `Report the page's current state: ${[...reporters.keys()].join(", ")}.`,
+    run: async () => Object.fromEntries(await Promise.all([...reporters].map(runReporter)))
+  };
+}
+async function runReporter([name, report]) {
+  let timer;
+  const overdue = new Promise((_, reject) => {
+    timer = setTimeout(
+      () => reject(new Error(`it gave no value in ${REPORTER_TIMEOUT_MS / 1e3} s`)),
+      REPORTER_TIMEOUT_MS
+    );
+  });
+  try {
+    const json = JSON.stringify(await Promise.race([report(), overdue])) ?? "null";
+    if (json.length > LARGEST_VALUE_MIB << 20) throw new Error(`its value is over ${LARGEST_VALUE_MIB} MiB`);
+    return [name, JSON.parse(json)];
+  } catch (error) {
+    return [name, { error: messageOf(error) }];
+  } finally {
+    clearTimeout(timer);
   }
 }
 

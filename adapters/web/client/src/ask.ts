@@ -1,8 +1,7 @@
-import { abortError } from "./abort";
 import { toAttachment } from "./attachments";
 import { deferred } from "./deferred";
 import { deliver } from "./deliver";
-import { ChannelError } from "./errors";
+import { abortError, ChannelError } from "./errors";
 import { awaitEnding, DEFAULT_TIMEOUT_MS } from "./follow";
 import { notify } from "./listeners";
 import { promptContext, type PageContext } from "./page";
@@ -93,7 +92,7 @@ async function askUntil(done: AbortSignal, text: string, options: ServerOptions 
     clearTimeout(timer);
     stream.link.close();
     done.throwIfAborted();
-    // Over HTTP the wait goes on if there is time left, and the server words the likely cause if there is none.
+    // The wait goes on over HTTP. If no time is left, the server replies at once with the likely cause.
     const ending = pushed ?? (await awaitEnding(progress, { ...options, signal: done }, startedAt));
     if (ending instanceof ChannelError) throw ending;
     return ending;

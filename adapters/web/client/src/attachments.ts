@@ -97,8 +97,8 @@ function start(recorder: MediaRecorder, done: AbortSignal) {
 }
 
 /**
- * No field says so. But Chromium's start names the codecs, and zeroes the bit rate of the kind of track that the stream
- * lacks.
+ * Guesses whether a recorder has been used, since no field says so. When Chromium starts one, it adds the codecs to the
+ * type, and zeroes the bit rate of the kind of track that the stream lacks.
  */
 function hasRecorded({ stream, mimeType, audioBitsPerSecond, videoBitsPerSecond }: MediaRecorder): boolean {
   const unusedRate = stream.getVideoTracks().length === 0 ? videoBitsPerSecond : audioBitsPerSecond;

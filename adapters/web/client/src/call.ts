@@ -1,7 +1,6 @@
 import { diagnose } from "./diagnose";
 import { SUSPENDED } from "./outage";
 import { call, type ServerOptions } from "./server";
-import { isSilent } from "./silence";
 
 /** The server's own refusal, with its reason. */
 export class Refusal extends Error {
@@ -62,4 +61,18 @@ async function bodyOf(response: Response) {
   const body = await response.json().catch(() => ({}));
   if (!body.ok) throw new Refusal(body.error ?? `the server answered with status ${response.status}`, response.status);
   return body;
+}
+
+const SILENCE_MS = 2000;
+
+/**
+ * Reports whether the server answers nothing at all, as when it is suspended, and is not just slow with one request.
+ */
+export async function isSilent(options: ServerOptions): Promise<boolean> {
+  const signal = AbortSignal.timeout(SILENCE_MS);
+  // Any other failure is left for the slow request to report.
+  return call(options, "/health", { signal }).then(
+    () => false,
+    (error) => signal.aborted || error.kind === "suspended",
+  );
 }

@@ -1,10 +1,11 @@
-import { readPiece, type Attachment } from "./attachments";
+import { readPiece, toAttachment, type Attachment } from "./attachments";
 import { ChannelError } from "./errors";
 import { randomId } from "./ids";
-import type { Reply, Stream } from "./stream";
+import type { ServerOptions } from "./server";
+import { Stream, type Reply } from "./stream";
 import { openThread } from "./thread";
 
-export type Delivery = {
+type Delivery = {
   text: string;
   files: Attachment[];
   /**
@@ -13,15 +14,15 @@ export type Delivery = {
   pushedId: () => string | undefined;
   /** Names the attempt in the server's log. By default it is random. */
   threadId?: string;
-  /** Is called just before the last frame goes out, from when on the prompt may have been delivered. */
+  /** Is called just before the last frame goes out. From then on, the prompt may have been delivered. */
   onFinishing?: () => void;
   /** Gets how many bytes of the files the server has taken so far. */
   onUpload?: (bytes: number) => void;
 };
 
 /**
- * Sends one prompt on a stream of the format "attachments", and returns its id. After a lost reply it tries
- * once more, but only on the same run of the server, where the key keeps the prompt from going twice.
+ * Sends one prompt on a stream of the format "attachments", and returns its id. After a lost reply it tries once more,
+ * but only if the server has not restarted, since a new one does not know the idempotency key.
  */
 export async function deliver(stream: Stream, delivery: Delivery): Promise<string> {
   if (!(await stream.link.whenOpen())) throw new ChannelError("not-sent", await stream.whyNotConnected());
@@ -58,4 +59,39 @@ async function attempt(
   }
   onFinishing?.();
   return thread.finish(text, { idempotencyKey });
+}
+
+type SendOptions = ServerOptions &
+  Pick<Delivery, "threadId" | "onUpload"> & {
+    /** The page's context: `{tab?, source?, selection?}`. By default there is none. */
+    meta?: object;
+    /** Gives up connecting, with the signal's reason. It does nothing once the server has answered. */
+    connectSignal?: AbortSignal;
+  };
+
+/**
+ * Sends a prompt that expects a reply, and resolves with its id without waiting for one. It is for the console and
+ * the overlay, which read the answer from the history. Unlike ask, it rejects as soon as one attempt to connect fails.
+ */
+export async function sendPrompt(text: string, blobs: readonly Blob[], options: SendOptions): Promise<string> {
+  const { connectSignal, threadId, onUpload } = options;
+  connectSignal?.throwIfAborted();
+  const done = new AbortController();
+  const files = blobs.map((blob) => toAttachment(blob, done.signal));
+  let pushedId: string | undefined;
+  const onPush = (push: { kind: string; promptId?: string }) => {
+    pushedId ??= push.promptId;
+  };
+  const stream = new Stream({ ...options, format: "attachments", replies: true, onPush });
+  const gaveUp = new Promise<never>((_, reject) =>
+    connectSignal?.addEventListener("abort", () => reject(connectSignal.reason), { signal: done.signal }),
+  );
+  try {
+    const greeting = await Promise.race([stream.firstGreeting, gaveUp]);
+    if (!greeting.ok) throw new ChannelError("not-sent", greeting.error ?? (await stream.whyNotConnected()));
+    return await deliver(stream, { text, files, threadId, onUpload, pushedId: () => pushedId });
+  } finally {
+    done.abort();
+    stream.link.close();
+  }
 }

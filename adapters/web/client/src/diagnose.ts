@@ -18,7 +18,7 @@ const refused = (cause: string): Outage => ({ kind: "refused", cause });
 /** Says in words why there is no connection. It never rejects. */
 export const diagnose = (options: ServerOptions) => findOutage(options).then(describeOutage);
 
-/** It never rejects. */
+/** Finds out why there is no connection. It never rejects. */
 export async function findOutage(options: ServerOptions): Promise<Outage> {
   try {
     const found = await discover(options);

@@ -34,7 +34,8 @@ export type Entry = {
 export const STOPPED_FIRST = "the server stopped before an answer came";
 
 /**
- * Returns an entry as it is once its server has ended. A killed one cannot say so, and only its next run lists it so.
+ * Returns an entry as it stands after its server has ended. A killed server cannot send that update, so it is made
+ * here.
  */
 export function orphaned(known: Entry): Entry {
   const ended = (step: Step): Step => (step.state === "running" ? { ...step, state: "failed" } : step);
@@ -57,7 +58,7 @@ export function withEntry(entries: readonly Entry[], entry: Entry, hasOlder: boo
 }
 
 /**
- * Returns fresh, but with the object from known for each entry that is unchanged, so that a view need not draw it
+ * Returns the fresh entries, but reuses the known object of each one that is unchanged, so that a view need not draw it
  * again.
  */
 export function keepingIdentity(fresh: readonly Entry[], known: readonly Entry[]): Entry[] {

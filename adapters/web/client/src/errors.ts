@@ -25,3 +25,19 @@ export const messageOf = (error: unknown) => (error instanceof Error ? error.mes
 
 /** Where the server's refusals go if the caller gives no onError. */
 export const warnInConsole = (message: string) => console.warn(`aiui: ${message}`);
+
+/**
+ * Returns the error for an aborted signal. That is the signal's own reason, since callers compare it by identity, with
+ * the prompt's outcome added. A reason that is frozen, or already has another call's outcome, is copied. A reason that
+ * is not an object is returned unchanged.
+ */
+export function abortError(reason: unknown, known: Pick<ChannelError, "outcome" | "promptId" | "status">): unknown {
+  if (typeof reason !== "object" || reason === null) return reason;
+  const { outcome, promptId, status } = known;
+  if (!("outcome" in reason) && Object.isExtensible(reason))
+    return Object.assign(reason, { outcome, promptId }, "status" in reason ? {} : { status });
+  return Object.assign(new ChannelError(outcome, messageOf(reason), known), {
+    name: (reason as Error).name ?? "AbortError",
+    cause: reason,
+  });
+}

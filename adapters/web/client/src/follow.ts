@@ -1,9 +1,8 @@
 // Waits for a prompt's answer over HTTP.
 
-import { abortError } from "./abort";
 import { diagnose } from "./diagnose";
 import { discover } from "./discovery";
-import { ChannelError } from "./errors";
+import { abortError, ChannelError } from "./errors";
 import { jsonLines } from "./lines";
 import { CONNECT_TIMEOUT_MS } from "./link";
 import { Progress, type Ending, type FollowOptions } from "./progress";

@@ -1,11 +1,10 @@
-import type { Activity } from "./activity";
 import { keepingIdentity, orphaned, withEntry, type Entry } from "./entries";
 import { messageOf } from "./errors";
-import { connectFeed } from "./feed";
-import type { ConnectionState, Fault, Link } from "./link";
+import { Link, type ConnectionState, type Fault } from "./link";
 import { listen, notify } from "./listeners";
 import { runHasEnded, type Outage } from "./outage";
 import { call, type ServerOptions } from "./server";
+import type { Activity } from "./work";
 
 /**
  * What a view shows. It never changes: each change makes a new one, in which unchanged entries are the same objects.
@@ -21,11 +20,11 @@ export type HistorySnapshot = {
   activity: Activity;
   /** The newest prompts, oldest first. They stay while the server is away. */
   entries: readonly Entry[];
-  /** The list has been fetched at least once, so no entries means no prompts. */
+  /** The list has been fetched at least once, so an empty list means that there are no prompts. */
   loaded: boolean;
   /** The list has been fetched since the feed last opened. */
   current: boolean;
-  /** loadOlder may bring more. */
+  /** The server may have older prompts, which loadOlder fetches. */
   hasOlder: boolean;
   /** Why the last fetch failed. */
   error?: string;
@@ -51,7 +50,7 @@ export class History {
   };
   #link: Link;
   #listeners = new Set<(snapshot: HistorySnapshot) => void>();
-  /** The fetch that is under way, with what the feed has said since it began. The feed's word is the later one. */
+  /** The fetch that is under way, and the changes that the feed has sent since it began. Those override its result. */
   #fetching: { abort: AbortController; changes: Map<string, Entry> } | undefined;
 
   constructor(readonly server: ServerOptions) {
@@ -107,8 +106,8 @@ export class History {
   }
 
   /**
-   * Fetches again all that is held, since any of it may have changed or gone, with at most one large page of newer
-   * prompts.
+   * Fetches every loaded entry again, since any may have changed or been deleted. At most one large page of newer
+   * prompts is added.
    */
   #catchUp(): Promise<void> {
     const held = this.snapshot.entries;
@@ -160,4 +159,49 @@ export class History {
     this.snapshot = { ...this.snapshot, ...change, connection, fault, outage };
     notify(this.#listeners, this.snapshot);
   }
+}
+
+type FeedListener = {
+  /** The feed is open. Whatever changed while it was not is missed. */
+  connected(instance: string, activity: Activity): void;
+  entryChanged(entry: Entry): void;
+  activityChanged(activity: Activity): void;
+  /** The feed has ended, or an attempt to open it has failed. The link's fault says how. */
+  lost(): void;
+  diagnosed(outage: Outage): void;
+};
+
+const PING_INTERVAL_MS = 1500;
+const PONG_TIMEOUT_MS = 4000;
+
+/** Opens /feed, and keeps it open. It pings, since the socket of a suspended server stays open. */
+function connectFeed(options: ServerOptions, listener: FeedListener): Link {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+
+  function pingSoon() {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      link.send({ type: "ping" });
+      timer = setTimeout(() => link.drop("unresponsive"), PONG_TIMEOUT_MS);
+    }, PING_INTERVAL_MS);
+  }
+
+  const link: Link = new Link(options, "/feed", {
+    opened() {}, // the server speaks first
+    received(message) {
+      pingSoon();
+      if (message.type === "prompt") listener.entryChanged(message.prompt);
+      else if (message.type === "activity") listener.activityChanged(message.activity);
+      else if (message.type === "hello") {
+        link.ready();
+        listener.connected(message.instance, message.activity);
+      }
+    },
+    lost() {
+      clearTimeout(timer);
+      listener.lost();
+    },
+    diagnosed: listener.diagnosed,
+  });
+  return link;
 }

@@ -2,26 +2,34 @@
 // releases.
 
 import { discover } from "./discovery";
-import { watchForCode, pair } from "./pairing";
+import { pair, watchForCode } from "./pairing";
 import { address } from "./server";
 
-export type { Activity } from "./activity";
 export { ask, type AskOptions } from "./ask";
-export type { Peer } from "./bus";
 export { connectChannelClient, type ChannelClient } from "./channel";
-export { rawCodec, type Codec } from "./codecs";
+export { rawCodec, type Codec } from "./frames";
 export { ChannelError, type Status } from "./errors";
 export { follow } from "./follow";
 export type { Connected, ConnectionState } from "./link";
 export type { PageContext } from "./page";
 export type { FollowOptions } from "./progress";
 export type { ServerOptions } from "./server";
-export { connectSession, type Session } from "./session";
+export { connectSession, type Peer, type Session } from "./session";
 export type { Reply, StreamOptions } from "./stream";
 export type { Chunk, Thread } from "./thread";
 export { agentToolkit, type Toolkit } from "./toolkit";
 export type { Tool } from "./tools";
-export { diff, receipt, stop, type ChangedFile, type Receipt, type Step, type StopState, type Work } from "./work";
+export {
+  diff,
+  receipt,
+  stop,
+  type Activity,
+  type ChangedFile,
+  type Receipt,
+  type Step,
+  type StopState,
+  type Work,
+} from "./work";
 
 // A pairing code expires after a minute, and a page may make its first call much later, so the code is exchanged now.
 // If there is no default server, it is kept for that first call.

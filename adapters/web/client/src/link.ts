@@ -47,7 +47,10 @@ type LinkOwner = {
 export const CONNECT_TIMEOUT_MS = 10_000;
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 3000;
-/** Each attempt is a refusal in the server's log. A restart without --private is all that this one can find. */
+/**
+ * A page that is not paired tries seldom, since each attempt logs a refusal, and can succeed only if the server has
+ * restarted without --private.
+ */
 const UNPAIRED_RETRY_MS = 60_000;
 const NORMAL_CLOSURE = 1000;
 const SOCKET_OPEN = 1;
@@ -66,13 +69,13 @@ export class Link {
   /** Are called at each change of the state or the outage. */
   #waiters = new Set<() => void>();
   #failures = 0;
-  /** Limits the attempt that is under way, or starts the next one. */
+  /** Times out the attempt that is under way, or starts the next one. */
   #timer: ReturnType<typeof setTimeout> | undefined;
-  /** Stands for the attempt or the socket that is in use. */
+  /** Identifies the present attempt or socket, so that the late result of an earlier one is ignored. */
   #attempt: object | undefined;
-  /** Ends the watch for a pairing, which runs from before an unpaired page's attempt until its next one. */
+  /** Stops listening for a pairing. A page that is not paired listens from one attempt to the next. */
   #watch: AbortController | undefined;
-  /** A pairing may have come too late for the attempt that is under way, so its failure proves nothing. */
+  /** The page may have been paired after the present attempt began. If that attempt fails, the next is not delayed. */
   #mayBePaired = true;
   #paused = false;
   #wasUnclear = false;
@@ -159,7 +162,8 @@ export class Link {
   }
 
   #setOutage(outage: Outage) {
-    // A server that has come up since the attempt answers, and so gives no cause. The next attempt tells.
+    // If the server has come up since the attempt failed, the cause looks unclear. So an unclear cause is reported only
+    // when it is found twice in a row.
     const doubtful = outage.kind === "unclear" && !this.#wasUnclear;
     this.#wasUnclear = outage.kind === "unclear";
     if (doubtful || (this.outage && describeOutage(this.outage) === describeOutage(outage))) return;

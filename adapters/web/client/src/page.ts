@@ -9,7 +9,7 @@ export type PageContext = {
 };
 
 const CONTEXT_KEYS = ["tab", "source", "selection"] as const;
-/** The title has no event, and an older browser has none for pushState. */
+/** The page is polled, since a change of title fires no event, and in an older browser neither does pushState. */
 const TAB_CHECK_MS = 1000;
 
 export const inPage = () => typeof document !== "undefined";
@@ -17,8 +17,8 @@ export const inPage = () => typeof document !== "undefined";
 export const thisTab = () => (inPage() ? { url: location.href, title: document.title } : undefined);
 
 /**
- * Returns the page's URL, title and selection, cut short: an envelope's size is limited, and context must never cost
- * the prompt.
+ * Returns the page's URL, title and selection. They are cut short, since an envelope that is too large would get the
+ * prompt refused.
  */
 function pageContext(): PageContext {
   const selected = inPage() ? String(getSelection() ?? "") : "";
@@ -49,4 +49,22 @@ export function watchTab(listener: () => void, signal: AbortSignal) {
   (globalThis as { navigation?: EventTarget }).navigation?.addEventListener("currententrychange", check, { signal });
   const timer = setInterval(check, TAB_CHECK_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
+}
+
+const FOCUS_KEY = "aiui-focused-at";
+let focusedAt: number | undefined;
+
+/**
+ * Returns when this tab last had the focus, if it ever had. The time is stored, since a restart or a reload usually
+ * comes while the user is in the terminal and no tab has the focus.
+ */
+export function lastFocus(): number | undefined {
+  if (!inPage()) return undefined;
+  if (document.hasFocus()) focusedAt = Date.now();
+  try {
+    if (focusedAt) sessionStorage.setItem(FOCUS_KEY, String(focusedAt));
+    return Number(sessionStorage.getItem(FOCUS_KEY)) || undefined;
+  } catch {
+    return focusedAt; // a sandboxed frame has no storage
+  }
 }

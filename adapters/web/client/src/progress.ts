@@ -1,7 +1,6 @@
-import type { Activity } from "./activity";
 import { ChannelError, type Status } from "./errors";
 import { notify } from "./listeners";
-import type { Step } from "./work";
+import type { Activity, Step } from "./work";
 
 export type FollowOptions = {
   /**
@@ -25,8 +24,8 @@ export type Ending = string | ChannelError;
 const STATUS_ORDER: (Status | undefined)[] = [undefined, "pending", "written", "seen", "answered"];
 
 /**
- * What is known of one prompt. It takes the server's updates, from a socket or over HTTP, and tells the caller each
- * thing once.
+ * What is known of one prompt. It takes the server's updates, from a socket or over HTTP, and reports each to the
+ * caller only once.
  */
 export class Progress {
   status: Status | undefined;

@@ -1,12 +1,11 @@
-import { jsonCodec, rawCodec, type Codec } from "./codecs";
+import { isSilent } from "./call";
 import { deferred } from "./deferred";
 import { diagnose } from "./diagnose";
-import { frame, type Frame } from "./frames";
+import { frame, jsonCodec, rawCodec, type Codec, type Frame } from "./frames";
 import { Link } from "./link";
 import { notify } from "./listeners";
 import { describeOutage } from "./outage";
 import type { ServerOptions } from "./server";
-import { isSilent } from "./silence";
 
 export type Reply = {
   ok: boolean;
@@ -40,7 +39,7 @@ export type StreamOptions<Payload> = {
   onPush?: (push: { kind: string; [field: string]: any }) => void;
 };
 
-/** While a reply is due, the server is asked this often whether it still answers. */
+/** While a reply is awaited, the server is checked this often, in case it has been suspended. */
 const REPLY_CHECK_MS = 60_000;
 /** The server may spend ten minutes on a prompt's recordings before it replies. */
 const MOST_REPLY_CHECKS = 11;

@@ -22,7 +22,9 @@ type Written = { reply: Reply | Promise<Reply> };
 
 export function openThread(stream: Stream, threadId = randomId()): Thread<any> {
   const { link } = stream;
-  /** The socket that took the first frame. The server forgets a thread with its socket, so no later one will do. */
+  /**
+   * The socket that took the first frame. The server forgets a thread when its socket closes, so no other can be used.
+   */
   let socket: WebSocket | undefined;
   /** A frame waits for this: all earlier frames are written. */
   let allWritten: Promise<unknown> = Promise.resolve();

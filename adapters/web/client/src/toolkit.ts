@@ -1,13 +1,11 @@
 import { discoveryOf } from "./discovery";
 import { warnInConsole } from "./errors";
-import { lastFocus } from "./focus";
 import { Link, reportOutage, type Connected, type OfflineOptions } from "./link";
 import { notify } from "./listeners";
-import { inPage, thisTab, watchTab } from "./page";
+import { inPage, lastFocus, thisTab, watchTab } from "./page";
 import { endEarlierRuns, untilReload } from "./reload";
-import { reportTool, type Reporter } from "./report";
 import { address, type ServerOptions } from "./server";
-import { encodeError, encodeResult, Handover, type Tool } from "./tools";
+import { encodeError, encodeResult, Handover, reportTool, type Reporter, type Tool } from "./tools";
 import { watchWebMCP } from "./webmcp";
 
 type ToolkitMethods = {
@@ -72,7 +70,7 @@ function connectToolkit(ns: string, options: ToolkitOptions): Toolkit {
     diagnosed: (outage) => reportOutage(options, outage),
   });
 
-  /** Of two tools with one name, the page's own wins over `report`, and that over a bridged one. */
+  /** If names clash, the page's own tool wins over `report`, and `report` wins over a tool from WebMCP. */
   function offered(): Map<string, Tool> {
     const automatic = reporters.size > 0 ? [reportTool(reporters)] : [];
     return new Map([...bridged, ...automatic, ...tools.values()].map((tool) => [tool.name, tool]));

@@ -47,8 +47,8 @@ export type Receipt = {
 };
 
 /**
- * "withdrawn": the prompt never arrives. "stopping": its turn is to end at the next step. "telling": the turn is not
- * the prompt's alone, so it goes on, and the model is to be told.
+ * "withdrawn": the prompt never arrives. "stopping": its turn ends at the next step. "telling": the turn also has other
+ * input, so it goes on, and the model is told to drop the prompt.
  */
 export type StopState = "withdrawn" | "stopping" | "telling";
 
@@ -81,3 +81,10 @@ export async function stop(promptId: string, options: ServerOptions = {}): Promi
   const path = `${pathOf(promptId)}/stop`;
   return (await callJSON<{ state: StopState }>(options, path, TIMEOUT_MS, { method: "POST" })).state;
 }
+
+/** What Claude is doing. "waiting" is for a permission, or for an answer if the tool is AskUserQuestion. */
+export type Activity = {
+  state: "unknown" | "idle" | "working" | "waiting";
+  /** The tool's name, such as Bash. Its input is never included. */
+  tool?: string;
+};

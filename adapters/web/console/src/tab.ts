@@ -1,8 +1,8 @@
 // The browser tab: whether it is shown, and its title.
 
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Activity } from "../../client/src/activity";
 import type { History } from "../../client/src/history";
+import type { Activity } from "../../client/src/work";
 import { asksQuestion, watchEndings } from "../../ui";
 
 export function usePageVisible(): boolean {

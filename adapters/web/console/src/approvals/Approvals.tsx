@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
-import type { Activity } from "../../../client/src/activity";
 import { Refusal } from "../../../client/src/call";
+import type { Activity } from "../../../client/src/work";
 import { ActivityLine, Icon, sentence, type Draft } from "../../../ui";
 import { usePageVisible } from "../tab";
 import { Card } from "./Card";
