@@ -2,6 +2,17 @@ import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
+/** Forbids every kind of import, static, dynamic or of a type, from a path that matches. */
+function forbidImports(paths, message) {
+  const selector = `:matches(Literal.source, TSImportType Literal)[value=/${paths.replaceAll("/", "\\x2f")}/]`;
+  return { selector, message };
+}
+
+const innerClient = forbidImports(
+  "(^|/)client/(?!src(/index|/internal)?$)",
+  "Import the client through its entry points: client/src/internal, or the public client/src/index.",
+);
+
 export default [
   { ignores: ["**/dist/", "**/.venv/"] },
   js.configs.recommended,
@@ -17,6 +28,10 @@ export default [
       "no-return-assign": ["error", "always"],
       "no-multi-assign": "error",
     },
+  },
+  {
+    files: ["adapters/web/{ui,console,overlay,vite,next,dev}/**/*.{js,ts,tsx}"],
+    rules: { "no-restricted-syntax": ["error", innerClient] },
   },
   { files: ["adapters/web/**/*.js", "examples/**/*.js"], languageOptions: { globals: globals.browser } },
   {

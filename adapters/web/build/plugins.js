@@ -1,5 +1,6 @@
 // What esbuild does not do by itself to keep the bundles small.
 import { readFile } from "node:fs/promises";
+import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { transform } from "esbuild";
 import typescript from "typescript";
@@ -46,20 +47,52 @@ export const markedLexerOnly = {
 };
 
 /**
- * Has the overlay's panel use the loader's copy of the modules that lent.ts lists.
+ * Gives each importer of the client's internal.ts only the names that it asks for. esbuild would otherwise take every
+ * importer to reach all of the client, and could not leave a module to the one chunk that uses it.
+ * @type {import("esbuild").Plugin}
+ */
+export const onlyImportedNames = {
+  name: "only the imported names",
+  async setup(build) {
+    const paths = await reexportsOf(new URL("../client/src/internal.ts", import.meta.url));
+    build.onResolve({ filter: /client\/src\/internal$/ }, ({ importer }) => ({ path: importer, namespace: "names" }));
+    build.onLoad({ filter: /./, namespace: "names" }, async ({ path }) => {
+      const lists = (await readFile(path, "utf8")).match(/\{[^{}]*\}(?= from ".*client\/src\/internal")/g);
+      const names = [...new Set(String(lists).match(/\w+/g))].filter((name) => paths.has(name));
+      const lines = names.map((name) => `export { ${name} } from ${JSON.stringify(paths.get(name))};`);
+      return { contents: lines.join("\n"), resolveDir: dirname(path) };
+    });
+  },
+};
+
+/**
+ * Makes the overlay's panel use the loader's copy of what lent.ts lists.
  * @type {import("esbuild").Plugin}
  */
 export const borrowFromLoader = {
   name: "borrow from the loader",
   async setup(build) {
-    const list = new URL("../overlay/src/loader/lent.ts", import.meta.url);
-    const exports = [...(await readFile(list, "utf8")).matchAll(/^export (\{[^}]*\}) from "(.*)";$/gm)];
-    const namesByPath = new Map(
-      exports.map(([, names, module]) => [fileURLToPath(new URL(`${module}.ts`, list)), names]),
-    );
+    const lent = await reexportsOf(new URL("../overlay/src/loader/lent.ts", import.meta.url));
     build.onLoad({ filter: /\.ts$/ }, ({ path }) => {
-      const names = namesByPath.get(path);
-      return names ? { contents: `export const ${names} = globalThis[Symbol.for("aiui-overlay")];` } : undefined;
+      const names = [...lent.keys()].filter((name) => lent.get(name) === path);
+      if (names.length === 0) return undefined;
+      return { contents: `export const { ${names} } = globalThis[Symbol.for("aiui-overlay")];` };
     });
   },
 };
+
+/**
+ * Returns each name that a module re-exports, with the path of the file that defines it.
+ * @param {URL} module
+ * @returns {Promise<Map<string, string>>}
+ */
+async function reexportsOf(module) {
+  const paths = new Map();
+  for (const [, names, from] of (await readFile(module, "utf8")).matchAll(/^export \{([^}]*)\} from "(.*)";$/gm)) {
+    const source = new URL(`${from}.ts`, module);
+    const further = await reexportsOf(source);
+    for (const name of names.replace(/type \w+/g, "").match(/\w+/g) ?? [])
+      paths.set(name, further.get(name) ?? fileURLToPath(source));
+  }
+  return paths;
+}

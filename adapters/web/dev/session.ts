@@ -2,7 +2,7 @@
 // origin.
 
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Discovered } from "../client/src/discovery";
+import type { Discovered } from "../client/src/internal";
 import { candidates, covers } from "./choosing";
 import { readEntries, stateOf, urlOf, type Entry, type State } from "./registry";
 

@@ -1,6 +1,6 @@
 // Next compiles this into its server, beside the app's own instrumentation. It may run where there is no Node.
 
-import { DISCOVERY_KEY } from "../client/src/discovery";
+import { DISCOVERY_KEY } from "../client/src/internal";
 
 /** Names the global symbol of the function that takes an exception. */
 export const EXCEPTIONS_KEY = "aiui.onRequestError";

@@ -1,7 +1,6 @@
 // Next compiles this into every page, its error pages too, and runs it before the app's own code.
 
-import { DISCOVERY_KEY } from "../client/src/discovery";
-import { request } from "../client/src/request";
+import { DISCOVERY_KEY, request } from "../client/src/internal";
 import { addScript, type Attributes } from "../dev/script";
 import { FAULTS_KEY, faultSources, type Fault } from "../overlay/src/faults";
 

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Activity } from "../client/src/work";
+import type { Activity } from "../client/src/internal";
 import { Icon } from "./Icon";
 
 export const asksQuestion = (activity: Activity) => activity.state === "waiting" && activity.tool === "AskUserQuestion";

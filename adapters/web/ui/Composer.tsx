@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { ServerOptions } from "../client/src/server";
+import type { ServerOptions } from "../client/src/internal";
 import { DictateButton } from "./DictateButton";
 import type { Draft, Prompt } from "./draft";
 import { DraftFiles } from "./files";

@@ -1,7 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Entry } from "../client/src/entries";
-import type { History } from "../client/src/history";
+import type { Entry, History } from "../client/src/internal";
 import { watchEndings } from "./answers";
 import { Action } from "./buttons";
 import type { Draft } from "./draft";

@@ -1,5 +1,4 @@
-import { callJSON } from "../client/src/call";
-import type { ServerOptions } from "../client/src/server";
+import { callJSON, type ServerOptions } from "../client/src/internal";
 import type { Draft } from "./draft";
 import { RecorderButton } from "./recording";
 

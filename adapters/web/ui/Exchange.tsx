@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Entry } from "../client/src/entries";
+import type { Entry } from "../client/src/internal";
 import { Action, CopyButton } from "./buttons";
 import { transcriptsOf, writtenText, type StoredFiles } from "./entry";
 import { SentFile } from "./files";

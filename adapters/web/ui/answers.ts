@@ -1,5 +1,4 @@
-import type { Entry } from "../client/src/entries";
-import type { History } from "../client/src/history";
+import type { Entry, History } from "../client/src/internal";
 import { answerCount } from "./entry";
 
 /**

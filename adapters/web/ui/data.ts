@@ -1,6 +1,6 @@
 // A prompt's block of data, in the form that the commands which pipe data in use too (output.AsData, in Go).
 
-import { randomId } from "../client/src/ids";
+import { randomId } from "../client/src/internal";
 
 /** The tags' name is made after the data, so nothing in the data can close them. */
 export function asData(instruction: string, description: string, data: string): string {

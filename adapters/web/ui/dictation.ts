@@ -1,8 +1,6 @@
 // What runs once Dictate has been pressed.
 
-import { awaitJSON } from "../client/src/call";
-import { messageOf } from "../client/src/errors";
-import type { ServerOptions } from "../client/src/server";
+import { awaitJSON, messageOf, type ServerOptions } from "../client/src/internal";
 import type { Draft } from "./draft";
 import { record } from "./microphone";
 import { sentence } from "./words";

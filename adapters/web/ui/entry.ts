@@ -1,7 +1,7 @@
 // What the views read from an entry of the history.
 
 import type { ComponentType } from "preact";
-import type { Entry, StoredFile } from "../client/src/entries";
+import type { Entry, StoredFile } from "../client/src/internal";
 import type { Prompt } from "./draft";
 import type { Outgoing } from "./outbox";
 import { notKept, quotedList } from "./words";

@@ -1,10 +1,14 @@
-import { sendPrompt } from "../client/src/deliver";
-import { STOPPED_FIRST, type Entry } from "../client/src/entries";
-import { ChannelError, messageOf } from "../client/src/errors";
-import type { History } from "../client/src/history";
-import { randomId } from "../client/src/ids";
-import { runHasEnded } from "../client/src/outage";
-import type { ServerOptions } from "../client/src/server";
+import {
+  ChannelError,
+  messageOf,
+  randomId,
+  runHasEnded,
+  sendPrompt,
+  STOPPED_FIRST,
+  type Entry,
+  type History,
+  type ServerOptions,
+} from "../client/src/internal";
 import type { Prompt } from "./draft";
 import { warnBeforeLeaving } from "./leaving";
 import { PromptStorage, type Restored } from "./storage";

@@ -1,8 +1,7 @@
 // Where the conversation opens: where the user left it before a reload, or else at the last answer.
 
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Entry } from "../client/src/entries";
-import type { History } from "../client/src/history";
+import type { Entry, History } from "../client/src/internal";
 import { answerCount } from "./entry";
 import { Markdown } from "./Markdown";
 import type { Place, Scroller } from "./scroller";

@@ -1,7 +1,7 @@
 // The composer's buttons that ask for a device.
 
 import { useEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../client/src/errors";
+import { messageOf } from "../client/src/internal";
 import { actOnce } from "./buttons";
 import type { Draft, Recording } from "./draft";
 import { Icon } from "./Icon";

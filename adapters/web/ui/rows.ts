@@ -1,4 +1,4 @@
-import type { Entry } from "../client/src/entries";
+import type { Entry } from "../client/src/internal";
 import type { Outbox, Outgoing } from "./outbox";
 
 export type Row = Entry | Outgoing;

@@ -1,7 +1,6 @@
 // What is going on, worked out once from the connection and the receipts. Views only draw it.
 
-import type { History, HistorySnapshot } from "../client/src/history";
-import type { Outage } from "../client/src/outage";
+import type { History, HistorySnapshot, Outage } from "../client/src/internal";
 import type { Outbox } from "./outbox";
 import { conversationRows, isOutgoing, type Row } from "./rows";
 

@@ -1,5 +1,5 @@
 import { createStore, delMany, entries, get, set } from "idb-keyval";
-import { randomId } from "../client/src/ids";
+import { randomId } from "../client/src/internal";
 import { holdReloadFor, warnBeforeLeaving } from "./leaving";
 import { enterTab, setUnsent } from "./tabs";
 

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import { listen, notify } from "../client/src/listeners";
+import { listen, notify } from "../client/src/internal";
 
 /** State that views follow. A snapshot never changes: each change makes a new one. */
 export class Store<Snapshot extends object> {

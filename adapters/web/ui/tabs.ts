@@ -3,7 +3,7 @@
 // A page cannot tell being closed from being reloaded, and sessionStorage ends with its tab. So each page that goes
 // leaves a parcel in localStorage. The tab takes it back if it returns, and otherwise a new tab finds it.
 
-import { randomId } from "../client/src/ids";
+import { randomId } from "../client/src/internal";
 import { warnBeforeLeaving } from "./leaving";
 
 /** Unset in a new tab, and IN_USE while a page runs, as a duplicate finds it. Between pages, it names the parcel. */

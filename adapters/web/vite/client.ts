@@ -2,7 +2,7 @@
 
 import { fileURLToPath } from "node:url";
 import type { Plugin, ResolvedConfig } from "vite";
-import { DISCOVERY_KEY } from "../client/src/discovery";
+import { DISCOVERY_KEY } from "../client/src/internal";
 import { folderUrlCode, isDevelopment } from "./routes";
 
 const PACKAGE = "aiui-claude-channel-client";

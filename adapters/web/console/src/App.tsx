@@ -1,7 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { History } from "../../client/src/history";
-import type { Session } from "../../client/src/session";
+import type { History, Session } from "../../client/src/internal";
 import {
   ActivityLine,
   Composer,

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-import type { Session } from "../../client/src/session";
+import type { Session } from "../../client/src/internal";
 import { Bookmarklet } from "./Bookmarklet";
 import { fetchRegistrations, type Registration } from "./routes";
 

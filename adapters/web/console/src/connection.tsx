@@ -1,8 +1,14 @@
 import { useEffect, useState } from "preact/hooks";
-import { howToPair } from "../../client/src/diagnose";
-import type { Outage } from "../../client/src/outage";
-import { hasLapsed, pair, setToken, tokenFor, watchPairing } from "../../client/src/pairing";
-import { call } from "../../client/src/server";
+import {
+  call,
+  hasLapsed,
+  howToPair,
+  pair,
+  setToken,
+  tokenFor,
+  watchPairing,
+  type Outage,
+} from "../../client/src/internal";
 import { Icon, sentence } from "../../ui";
 import type { Status } from "../../ui/status";
 import { server } from "./routes";

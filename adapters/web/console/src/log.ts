@@ -1,8 +1,7 @@
 // Reads the server's log.
 
 import { useEffect, useState } from "preact/hooks";
-import { jsonLines } from "../../client/src/lines";
-import { call } from "../../client/src/server";
+import { call, jsonLines } from "../../client/src/internal";
 import type { LogSubject } from "../../ui";
 import { logUrl, server } from "./routes";
 

@@ -1,5 +1,4 @@
-import { History } from "../../client/src/history";
-import { connectSession } from "../../client/src/session";
+import { connectSession, History } from "../../client/src/internal";
 import { Draft, Markdown, mount, Outbox } from "../../ui";
 import { App } from "./App";
 import approvals from "./approvals/approvals.css";

@@ -1,7 +1,7 @@
 // Tells of answers and permission requests through the system's notifications, while the tab is hidden.
 
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { History } from "../../client/src/history";
+import type { History } from "../../client/src/internal";
 import { asksQuestion, Icon, sentence, watchEndings, type Draft } from "../../ui";
 
 const STORAGE_KEY = "aiui-console-notify";

@@ -1,6 +1,6 @@
 // The server's routes that only the console uses.
 
-import { call } from "../../client/src/server";
+import { call } from "../../client/src/internal";
 import type { LogSubject } from "../../ui";
 
 export type Health = { cwd: string; debug?: boolean; approvals?: boolean };

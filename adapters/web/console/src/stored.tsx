@@ -1,8 +1,7 @@
 // The prompts' files, from the server.
 
 import { useEffect, useState } from "preact/hooks";
-import type { StoredFile } from "../../client/src/entries";
-import { call, credentialOf } from "../../client/src/server";
+import { call, credentialOf, type StoredFile } from "../../client/src/internal";
 import { actOnce, Icon, isPicture, isPlayable, SentFile, type StoredFiles } from "../../ui";
 import { fileUrl, server } from "./routes";
 

@@ -1,8 +1,7 @@
 // The browser tab: whether it is shown, and its title.
 
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { History } from "../../client/src/history";
-import type { Activity } from "../../client/src/work";
+import type { Activity, History } from "../../client/src/internal";
 import { asksQuestion, watchEndings } from "../../ui";
 
 export function usePageVisible(): boolean {

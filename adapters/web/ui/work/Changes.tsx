@@ -1,6 +1,5 @@
 import { useState } from "preact/hooks";
-import type { ServerOptions } from "../../client/src/server";
-import type { ChangedFile, Work } from "../../client/src/work";
+import type { ChangedFile, ServerOptions, Work } from "../../client/src/internal";
 import { Action } from "../buttons";
 import { byNeed } from "../byNeed";
 import { Icon } from "../Icon";

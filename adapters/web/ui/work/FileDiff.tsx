@@ -1,7 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { messageOf } from "../../client/src/errors";
-import type { ServerOptions } from "../../client/src/server";
-import { diff, type ChangedFile } from "../../client/src/work";
+import { diff, messageOf, type ChangedFile, type ServerOptions } from "../../client/src/internal";
 import { Action } from "../buttons";
 import { DiffLines, type DiffLine } from "../DiffLines";
 import { counted, sentence } from "../words";

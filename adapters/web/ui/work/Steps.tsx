@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { Step, Work } from "../../client/src/work";
+import type { Step, Work } from "../../client/src/internal";
 import { Icon } from "../Icon";
 import { counted } from "../words";
 import { reveal } from "./reveal";

@@ -1,7 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Entry } from "../../client/src/entries";
-import type { History } from "../../client/src/history";
+import type { Entry, History } from "../../client/src/internal";
 import type { Draft } from "../draft";
 import { isUnderWay, standingOf } from "../status";
 import { useStore } from "../store";

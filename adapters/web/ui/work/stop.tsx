@@ -1,9 +1,5 @@
 import { useState } from "preact/hooks";
-import { Refusal } from "../../client/src/call";
-import type { Entry } from "../../client/src/entries";
-import { messageOf } from "../../client/src/errors";
-import type { ServerOptions } from "../../client/src/server";
-import { stop, type StopState } from "../../client/src/work";
+import { messageOf, Refusal, stop, type Entry, type ServerOptions, type StopState } from "../../client/src/internal";
 import { actOnce } from "../buttons";
 import { Icon } from "../Icon";
 import { sentence } from "../words";

@@ -1,4 +1,4 @@
-import type { Entry } from "../../client/src/entries";
+import type { Entry } from "../../client/src/internal";
 import { instructionOf } from "../data";
 import { writtenText } from "../entry";
 

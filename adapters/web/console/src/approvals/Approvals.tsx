@@ -1,6 +1,5 @@
 import { useState } from "preact/hooks";
-import { Refusal } from "../../../client/src/call";
-import type { Activity } from "../../../client/src/work";
+import { Refusal, type Activity } from "../../../client/src/internal";
 import { ActivityLine, Icon, sentence, type Draft } from "../../../ui";
 import { usePageVisible } from "../tab";
 import { Card } from "./Card";

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../../../client/src/errors";
+import { messageOf } from "../../../client/src/internal";
 import { Icon, sentence } from "../../../ui";
 import { Visible } from "../../../ui/Visible";
 import { Plan, planIn } from "./Plan";

@@ -1,10 +1,7 @@
 // The permission requests that wait, and the verdicts on them.
 
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-import { callJSON, Refusal } from "../../../client/src/call";
-import { howToPair } from "../../../client/src/diagnose";
-import { pair, setToken, tokenFor } from "../../../client/src/pairing";
-import type { Activity } from "../../../client/src/work";
+import { callJSON, howToPair, pair, Refusal, setToken, tokenFor, type Activity } from "../../../client/src/internal";
 import { server } from "../routes";
 
 /** One of Claude Code's permission rules. With no content it covers every use of the tool. */

@@ -1,6 +1,6 @@
 // Canvases, videos, frames and images: what a copy of the DOM does not have by itself.
 
-import { request } from "../../../client/src/request";
+import { request } from "../../../client/src/internal";
 import { boxOf, wordBox } from "./elements";
 import { BLANK, HATCHED } from "./gaps";
 

@@ -1,6 +1,6 @@
 // A pick is a description that can be stored, and is tied to its element for as long as that can be found.
 
-import { randomId } from "../../../client/src/ids";
+import { randomId } from "../../../client/src/internal";
 import type { Secrets } from "../loader/secrets";
 import { boxOf, describe, textOf, type Box, type Description } from "./elements";
 import { findAlike, findAll } from "./selectors";

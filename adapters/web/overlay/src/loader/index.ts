@@ -1,10 +1,7 @@
 // The part of the overlay that loads with the page: a button, a key, the record of problems and the page tools.
 // It works as a classic script and as a module, and reads its settings from the script's data attributes.
 
-import { diagnose } from "../../../client/src/diagnose";
-import { DISCOVERY_KEY } from "../../../client/src/discovery";
-import { messageOf } from "../../../client/src/errors";
-import { agentToolkit } from "../../../client/src/toolkit";
+import { agentToolkit, diagnose, DISCOVERY_KEY, messageOf } from "../../../client/src/internal";
 import { keepAstroStamps } from "../locate/astro";
 import type * as PanelModule from "../panel/index";
 import { recall, type Overlay } from "../shared";

@@ -1,8 +1,5 @@
-// What the panel borrows from the loader, so that a page downloads and runs it once.
-// The build has the panel's imports of these modules read from the loader, and fails on a name that is not here.
+// The panel uses the loader's copy of these, so that a page downloads and runs them only once. In the panel's bundle,
+// the build replaces each module that defines one of them, and fails if the panel needs a name that is not listed here.
 
-export { diagnose } from "../../../client/src/diagnose";
-export { discover } from "../../../client/src/discovery";
-export { CONNECT_TIMEOUT_MS, isOpen, Link } from "../../../client/src/link";
-export { address, call } from "../../../client/src/server";
+export { address, call, CONNECT_TIMEOUT_MS, diagnose, discover, isOpen, Link } from "../../../client/src/internal";
 export { ownTag } from "./tag";

@@ -1,7 +1,7 @@
 // Keeps the page's recent console errors and failed requests. Only passwords are masked here, while their fields are
 // there. What reads a problem masks the rest, with capture/errors.ts.
 
-import { listen, notify } from "../../../client/src/listeners";
+import { listen, notify } from "../../../client/src/internal";
 import { formatLog, show } from "./logged";
 import { watchRequests, type Reply } from "./requests";
 import type { Secrets } from "./secrets";

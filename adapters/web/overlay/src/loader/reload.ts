@@ -1,8 +1,6 @@
 // The page tool `reload`. Its call is handed over to the next load of the page, which answers it.
 
-import { Link } from "../../../client/src/link";
-import type { Toolkit } from "../../../client/src/toolkit";
-import { Handover } from "../../../client/src/tools";
+import { Handover, Link, type Toolkit } from "../../../client/src/internal";
 import { recall, remember } from "../shared";
 
 /** A page whose load event is this late has come back as far as it will. */

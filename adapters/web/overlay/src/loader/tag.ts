@@ -1,4 +1,4 @@
-import { stackFrames } from "../../../client/src/stack";
+import { stackFrames } from "../../../client/src/internal";
 
 // A module has no currentScript, and a classic script has no import.meta. A stack names the file in both.
 const ownUrl = stackFrames(new Error())[0]?.url;

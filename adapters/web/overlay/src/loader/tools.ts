@@ -1,7 +1,6 @@
 // The page tools with which the model can check its own fix. Only `reload` changes the page.
 
-import type { Toolkit } from "../../../client/src/toolkit";
-import { Content, encodeResult } from "../../../client/src/tools";
+import { Content, encodeResult, type Toolkit } from "../../../client/src/internal";
 import type * as PanelModule from "../panel/index";
 import type { Overlay } from "../shared";
 import { answerReload, reloadAndAnswerLater } from "./reload";

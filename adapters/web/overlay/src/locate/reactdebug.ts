@@ -1,6 +1,6 @@
 // Finds an element's line from what React itself keeps, for pages without the Vite plugin.
 
-import { stackFrames } from "../../../client/src/stack";
+import { stackFrames } from "../../../client/src/internal";
 import { isLibrary, sameFile } from "./paths";
 import { scriptsThatMayHold } from "./scripts";
 import { originalOf, readScripts, readServerScript, type Original, type Script } from "./sourcemaps";

@@ -1,6 +1,6 @@
 // Reads the page's own scripts.
 
-import { request } from "../../../client/src/request";
+import { request } from "../../../client/src/internal";
 import { viteUrl } from "./paths";
 
 /** A sweep of the mouse asks for one script many times. */

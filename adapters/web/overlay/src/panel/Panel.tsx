@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import type { Entry } from "../../../client/src/entries";
+import type { Entry } from "../../../client/src/internal";
 import { Action, ActivityLine, Composer, Icon, sentence, useStore } from "../../../ui";
 import { byNeed } from "../../../ui/byNeed";
 import { hasNotes } from "../capture/picks";

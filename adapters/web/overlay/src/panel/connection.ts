@@ -1,7 +1,4 @@
-import { discover } from "../../../client/src/discovery";
-import type { History } from "../../../client/src/history";
-import { describeOutage } from "../../../client/src/outage";
-import { address, type ServerOptions } from "../../../client/src/server";
+import { address, describeOutage, discover, type History, type ServerOptions } from "../../../client/src/internal";
 import { Store } from "../../../ui";
 
 type Snapshot = {

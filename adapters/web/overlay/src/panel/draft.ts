@@ -1,4 +1,4 @@
-import type { History } from "../../../client/src/history";
+import type { History } from "../../../client/src/internal";
 import { Draft, type Prompt } from "../../../ui";
 import { hasNotes } from "../capture/picks";
 import type { Overlay } from "../shared";

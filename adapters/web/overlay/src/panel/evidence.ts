@@ -1,6 +1,6 @@
 // What goes with the words of the next prompt: picks, pictures, the page's problems and its server's errors.
 
-import { messageOf } from "../../../client/src/errors";
+import { messageOf } from "../../../client/src/internal";
 import { PromptStorage } from "../../../ui/storage";
 import { Store } from "../../../ui/store";
 import type { Box } from "../capture/elements";

@@ -1,4 +1,4 @@
-import { History } from "../../../client/src/history";
+import { History } from "../../../client/src/internal";
 import { Outbox } from "../../../ui";
 import type { Overlay } from "../shared";
 import { Connection } from "./connection";

@@ -1,6 +1,6 @@
 // The pictures that go with a prompt. They are kept with no marks, since the picks and their numbers may still change.
 
-import { randomId } from "../../../client/src/ids";
+import { randomId } from "../../../client/src/internal";
 import { inWindow, type Box } from "../capture/elements";
 import { drawMarks } from "../capture/marks";
 import { currentBox, type Pick } from "../capture/picks";

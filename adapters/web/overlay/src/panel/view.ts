@@ -1,6 +1,6 @@
 // Which part of the overlay shows, where the focus goes, and what the button says while the panel is closed.
 
-import type { History } from "../../../client/src/history";
+import type { History } from "../../../client/src/internal";
 import { Store, type Outbox } from "../../../ui";
 import { answerIsDue, connectionStatus, latestStatus } from "../../../ui/status";
 import { hasUnsentWork } from "../../../ui/tabs";

@@ -1,0 +1,23 @@
+// The entry point for this project's own pages and plugins. The npm package does not offer it, so it may change freely.
+// It repeats the public names that they use, since importing index.ts would make a page exchange its pairing code early.
+
+export { awaitJSON, callJSON, Refusal } from "./call";
+export { sendPrompt } from "./deliver";
+export { diagnose, howToPair } from "./diagnose";
+export { discover, DISCOVERY_KEY, type Discovered } from "./discovery";
+export { STOPPED_FIRST, type Entry, type StoredFile } from "./entries";
+export { ChannelError, messageOf } from "./errors";
+export { History, type HistorySnapshot } from "./history";
+export { randomId } from "./ids";
+export { jsonLines } from "./lines";
+export { CONNECT_TIMEOUT_MS, isOpen, Link } from "./link";
+export { listen, notify } from "./listeners";
+export { describeOutage, runHasEnded, type Outage } from "./outage";
+export { hasLapsed, pair, setToken, tokenFor, watchPairing } from "./pairing";
+export { request } from "./request";
+export { address, call, credentialOf, type ServerOptions } from "./server";
+export { connectSession, type Session } from "./session";
+export { stackFrames } from "./stack";
+export { agentToolkit, type Toolkit } from "./toolkit";
+export { Content, encodeResult, Handover } from "./tools";
+export { diff, stop, type Activity, type ChangedFile, type Step, type StopState, type Work } from "./work";
