@@ -13,6 +13,8 @@ const innerClient = forbidImports(
   "Import the client through its entry points: client/src/internal, or the public client/src/index.",
 );
 
+const components = forbidImports("/components/", "State and storage must not depend on the components that show them.");
+
 export default [
   { ignores: ["**/dist/", "**/.venv/"] },
   js.configs.recommended,
@@ -32,6 +34,10 @@ export default [
   {
     files: ["adapters/web/{ui,console,overlay,vite,next,dev}/**/*.{js,ts,tsx}"],
     rules: { "no-restricted-syntax": ["error", innerClient] },
+  },
+  {
+    files: ["adapters/web/ui/{state,storage}/**"],
+    rules: { "no-restricted-syntax": ["error", innerClient, components] },
   },
   { files: ["adapters/web/**/*.js", "examples/**/*.js"], languageOptions: { globals: globals.browser } },
   {

@@ -8,7 +8,7 @@ import { readEntries, stateOf, urlOf, type Entry, type State } from "./registry"
 
 /** Returns the handler of /@aiui/session for the project in a folder. */
 export function sessionHandler(root: string, tag: string | undefined) {
-  /** It is kept while it fits, so that a second session in the folder does not split a page's conversation. */
+  /** The session is kept while it runs, so that a second one in the folder does not split a page's conversation. */
   let chosen: Entry | undefined;
 
   async function discover(): Promise<Discovered> {
@@ -31,7 +31,7 @@ export function sessionHandler(root: string, tag: string | undefined) {
     const tags = [...new Set(running.map((entry) => entry.tag))].sort();
     if (!kept && tag && tags.length > 1)
       return { error: `several sessions match the tag "${tag}": ${tags.join(", ")}` };
-    // A page cannot be asked which one it means, as the command's user is.
+    // A page cannot be asked to choose, as a command's user can, so it gets the newest session.
     const best = kept ?? candidates(running, root).sort(newestFirst)[0];
     if (best) {
       chosen = best;

@@ -8,9 +8,9 @@ import { PNG, startHost } from "./host.js";
 /** Opens a page that mounts view, which is JSX over the names below. */
 async function mountInShadow(t, host, view) {
   const contents = `
-    import { History } from "../client/src/history";
+    import { History } from "../client/src/internal";
     import { Composer, Draft, Markdown, mount, Outbox } from "../ui";
-    import Conversation from "../ui/Conversation";
+    import Conversation from "../ui/components/conversation/Conversation";
     const server = { url: "${host.url}" };
     const history = new History(server);
     const outbox = new Outbox(history, server, "outbox");

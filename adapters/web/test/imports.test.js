@@ -20,10 +20,15 @@ test("the client may be imported only through its entry points", async () => {
     `type Module = typeof import("${path}");`,
   ];
   const refused = { "src/link": true, "dist/client.js": true, "src/internal": false, "src/index": false };
-  for (const folder of ["ui", "console", "overlay", "vite", "next", "dev"]) {
+  for (const folder of ["ui", "ui/state", "console", "overlay", "vite", "next", "dev"]) {
     for (const [path, expected] of Object.entries(refused)) {
       for (const code of imports(`../client/${path}`))
         assert.equal(await isRefused(folder, code), expected, `${folder}: ${code}`);
     }
   }
+});
+
+test("state and storage may not import components", async () => {
+  for (const folder of ["ui/state", "ui/storage"])
+    assert.ok(await isRefused(folder, 'import { Icon } from "../components/Icon";'), folder);
 });

@@ -1,7 +1,6 @@
-// The parts that the console and the overlay share. They are Preact components, which know no URL and no element
-// outside their root.
-//
-// Conversation is imported from its own file, so that the overlay can load it by need.
+// The parts that the console and the overlay share. The components are Preact's, and depend on no URL and on no element
+// outside their root. All that is exported here loads with the overlay's panel, so what it loads later, such as
+// Conversation, is imported from its own file.
 //
 //   const history = new History({ url });
 //   const outbox = new Outbox(history, { url }, "aiui-outbox");
@@ -12,19 +11,22 @@
 //     <Composer draft={draft} server={{ url }} onSend={(prompt) => outbox.send(prompt)} />
 //   </>, ownCss);
 
-export { ActivityLine, asksQuestion } from "./ActivityLine";
-export { watchEndings } from "./answers";
-export { Action, actOnce } from "./buttons";
-export { Composer } from "./Composer";
-export type { LogSubject } from "./Conversation";
-export { Draft, type Prompt } from "./draft";
-export type { StoredFiles } from "./entry";
-export { isPicture, isPlayable, SentFile } from "./files";
-export { Icon } from "./Icon";
-export { Markdown } from "./Markdown";
-export { mount } from "./mount";
-export { Outbox } from "./outbox";
-export { RecorderButton, release, useStart } from "./recording";
-export { connectionStatus } from "./status";
-export { Store, useStore } from "./store";
+export { ActivityLine, asksQuestion } from "./components/ActivityLine";
+export { Action, actOnce, ignoreFollowingClicks } from "./components/buttons";
+export { byNeed } from "./components/byNeed";
+export { Composer } from "./components/composer/Composer";
+export { RecorderButton, release, useStart } from "./components/composer/recording";
+export type { LogSubject } from "./components/conversation/Conversation";
+export { isPicture, isPlayable, SentFile } from "./components/files";
+export { Icon } from "./components/Icon";
+export { Markdown } from "./components/markdown/Markdown";
+export { mount } from "./components/mount";
+export { asData, instructionOf } from "./state/data";
+export { Draft, type Prompt } from "./state/draft";
+export type { StoredFiles } from "./state/entry";
+export { isOnItsWay, Outbox } from "./state/outbox";
+export { answerIsDue, connectionStatus, latestStatus, type Status } from "./state/status";
+export { Store, useStore } from "./state/store";
+export { hasUnsentWork, readyToReload } from "./storage/leaving";
+export { PromptStorage } from "./storage/prompts";
 export { sentence } from "./words";

@@ -11,7 +11,7 @@ export const counted = (count: number, noun: string) =>
 
 export const quotedList = (names: string[]) => new Intl.ListFormat("en").format(names.map((name) => `"${name}"`));
 
-/** Names the files that a reload has cost a prompt, or returns "". */
+/** Returns a message that names the files lost in a reload, or "" if there are none. */
 export const notKept = (names: string[] = []) =>
   names.length > 0 ? `${quotedList(names)} could not be kept through the reload. Attach it again.` : "";
 

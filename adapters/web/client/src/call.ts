@@ -65,9 +65,7 @@ async function bodyOf(response: Response) {
 
 const SILENCE_MS = 2000;
 
-/**
- * Reports whether the server answers nothing at all, as when it is suspended, and is not just slow with one request.
- */
+/** Reports whether the server answers nothing, as when it is suspended, and is not just slow with one request. */
 export async function isSilent(options: ServerOptions): Promise<boolean> {
   const signal = AbortSignal.timeout(SILENCE_MS);
   // Any other failure is left for the slow request to report.

@@ -8,9 +8,7 @@ import { openThread } from "./thread";
 type Delivery = {
   text: string;
   files: Attachment[];
-  /**
-   * Returns the prompt's id if a push has told it, which proves the delivery even if the last frame's reply is lost.
-   */
+  /** Returns the prompt's id if a push has given it. That proves delivery even if the last frame's reply is lost. */
   pushedId: () => string | undefined;
   /** Names the attempt in the server's log. By default it is random. */
   threadId?: string;

@@ -33,10 +33,7 @@ export type Entry = {
 
 export const STOPPED_FIRST = "the server stopped before an answer came";
 
-/**
- * Returns an entry as it stands after its server has ended. A killed server cannot send that update, so it is made
- * here.
- */
+/** Returns an entry as it stands after its server has ended, since a killed server cannot send that update. */
 export function orphaned(known: Entry): Entry {
   const ended = (step: Step): Step => (step.state === "running" ? { ...step, state: "failed" } : step);
   const entry = known.work ? { ...known, work: { ...known.work, steps: known.work.steps.map(ended) } } : known;

@@ -1,5 +1,5 @@
 // The entry point for this project's own pages and plugins. The npm package does not offer it, so it may change freely.
-// It repeats the public names that they use, since importing index.ts would make a page exchange its pairing code early.
+// It repeats the public names that they use, because index.ts has a side effect: it starts pairing as soon as it loads.
 
 export { awaitJSON, callJSON, Refusal } from "./call";
 export { sendPrompt } from "./deliver";

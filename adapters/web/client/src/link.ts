@@ -31,9 +31,7 @@ export type OfflineOptions = {
 export const reportOutage = ({ onOffline = warnInConsole }: OfflineOptions, outage: Outage) =>
   notify([onOffline], describeOutage(outage));
 
-/**
- * What a link tells the protocol that runs on it. Events of a socket that the link has given up are never passed on.
- */
+/** The protocol that runs on a link. It gets no events from a socket that the link has given up. */
 type LinkOwner = {
   /** A socket has opened. The owner greets the server, and calls ready() once it is answered. */
   opened(): void;

@@ -8,10 +8,7 @@ import { Slots, type SlotWrite } from "./slots";
 
 export type Session = Connected & SessionMethods;
 
-/**
- * The connections from before a module's hot update. They stay open for a moment, so that its new run can take them
- * over.
- */
+/** Connections from before a module's hot update stay open here for a moment, for its new run to take over. */
 const spare = new Set<Bus>();
 
 /**

@@ -22,9 +22,7 @@ type Written = { reply: Reply | Promise<Reply> };
 
 export function openThread(stream: Stream, threadId = randomId()): Thread<any> {
   const { link } = stream;
-  /**
-   * The socket that took the first frame. The server forgets a thread when its socket closes, so no other can be used.
-   */
+  /** The socket that took the first frame. No other can be used, since the server ties a thread to its socket. */
   let socket: WebSocket | undefined;
   /** A frame waits for this: all earlier frames are written. */
   let allWritten: Promise<unknown> = Promise.resolve();

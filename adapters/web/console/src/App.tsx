@@ -12,8 +12,8 @@ import {
   type LogSubject,
   type Outbox,
 } from "../../ui";
-import Conversation from "../../ui/Conversation";
-import { record } from "../../ui/microphone";
+import { record } from "../../ui/components/composer/microphone";
+import Conversation from "../../ui/components/conversation/Conversation";
 import { Approvals } from "./approvals/Approvals";
 import { CaptureButton } from "./capture";
 import { Banner, ConnectionStatus, usePairingEnded } from "./connection";
@@ -33,7 +33,7 @@ export function App({ history, outbox, draft, session }: AppProps) {
   const health = useHealth(instance);
   const pairingEnded = usePairingEnded(instance, health?.approvals);
   const status = connectionStatus({ ...snapshot, outage: connection === "open" ? pairingEnded : outage });
-  // A suspension ends no request, so its card stays, with what the user has put in it.
+  // A request is still open after a suspension, so its card stays, with whatever the user has entered.
   const mayApprove = health?.approvals && (connection === "open" || outage?.kind === "suspended");
   const project = health?.cwd.split(/[\\/]/).findLast(Boolean);
   const visible = usePageVisible();
@@ -178,7 +178,7 @@ function Welcome() {
   );
 }
 
-/** Asks each run of the server once. */
+/** Fetches /health once for each run of the server. */
 function useHealth(instance: string | undefined): Health | undefined {
   const [health, setHealth] = useState<Health>();
   useEffect(() => {

@@ -6,9 +6,7 @@ const SHOWN_APART = ["time", "level", "msg", "tag"];
 const VALUE_LENGTH = 500;
 const AT_END_PX = 40;
 
-/**
- * The live log, or one prompt's story. Give it a new key with each subject, so that no old filter hides the new lines.
- */
+/** The live log, or one prompt's lines. Give it a new key for each subject, which clears the filter. */
 export function LogPanel({ subject, live, onShowAll }: { subject?: LogSubject; live: boolean; onShowAll: () => void }) {
   const log = useLog(subject, live);
   const [filter, setFilter] = useState("");

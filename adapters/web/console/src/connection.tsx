@@ -9,8 +9,7 @@ import {
   watchPairing,
   type Outage,
 } from "../../client/src/internal";
-import { Icon, sentence } from "../../ui";
-import type { Status } from "../../ui/status";
+import { Icon, sentence, type Status } from "../../ui";
 import { server } from "./routes";
 
 const ADVICE: Partial<Record<Outage["kind"], string>> = {

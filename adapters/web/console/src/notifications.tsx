@@ -2,7 +2,8 @@
 
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { History } from "../../client/src/internal";
-import { asksQuestion, Icon, sentence, watchEndings, type Draft } from "../../ui";
+import { asksQuestion, Icon, sentence, type Draft } from "../../ui";
+import { watchEndings } from "../../ui/state/entry";
 
 const STORAGE_KEY = "aiui-console-notify";
 const BODY_CHARACTERS = 200;

@@ -28,10 +28,7 @@ function StoredFileView(props: FileProps) {
   );
 }
 
-/**
- * A picture is fetched at once, and any other file when it is asked for. The blob has the server's type, which is never
- * an active one.
- */
+/** A picture is fetched at once, and any other file on a click. The server never gives a type that can run script. */
 function FetchedFile({ promptId, index, file }: FileProps) {
   const { name, type } = file;
   const [url, setUrl] = useState<string>();

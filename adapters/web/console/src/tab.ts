@@ -2,7 +2,8 @@
 
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Activity, History } from "../../client/src/internal";
-import { asksQuestion, watchEndings } from "../../ui";
+import { asksQuestion } from "../../ui";
+import { watchEndings } from "../../ui/state/entry";
 
 export function usePageVisible(): boolean {
   const [visible, setVisible] = useState(!document.hidden);

@@ -39,9 +39,12 @@ export function remember(name: Remembered, value: string) {
   }
 }
 
+/** Marks the options of a fetch that is made for the overlay, so that its failure is not listed as the page's. */
+export const OWN_REQUEST = Symbol.for("aiui.ownRequest");
+
 export const clip = (text: string, length: number) => (text.length > length ? `${text.slice(0, length)}…` : text);
 
-/** Returns the browser's record of the document's load, unless a script has taken the page to another path since. */
+/** Returns the browser's record of the document's load, unless a script has since moved the page to another path. */
 export function standingLoad(): PerformanceNavigationTiming | undefined {
   const [loaded] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   return loaded && new URL(loaded.name).pathname === location.pathname ? loaded : undefined;

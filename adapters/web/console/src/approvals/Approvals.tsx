@@ -5,10 +5,10 @@ import { usePageVisible } from "../tab";
 import { Card } from "./Card";
 import { sendVerdict, useRequests, type Request, type Verdict } from "./requests";
 
-/** The oldest request that waits, as a card. While there is none, it is the line that says what Claude is doing. */
+/** Shows the oldest waiting request as a card. If there is none, it shows what Claude is doing. */
 export function Approvals({ activity, draft }: { activity: Activity; draft: Draft }) {
   const { requests, unpaired } = useRequests(activity, usePageVisible());
-  // The list may lag behind a verdict.
+  // The fetched list may still have a request that has been decided, so those are noted here.
   const [over, setOver] = useState<string[]>([]);
   const [tooLateFor, setTooLateFor] = useState<string>();
   const open = requests.filter(({ id }) => !over.includes(id));

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../../client/src/internal";
 import { Icon, sentence } from "../../../ui";
-import { Visible } from "../../../ui/Visible";
+import { Visible } from "../../../ui/components/verbatim";
 import { Plan, planIn } from "./Plan";
 import { answersTo, Questions, questionsIn, type Choices } from "./Questions";
 import type { Request, Rule, Verdict } from "./requests";
@@ -11,7 +11,8 @@ import { ToolInput } from "./ToolInput";
 
 type CardProps = {
   request: Request;
-  /** How many wait, this one included. */ count: number;
+  /** How many requests wait, this one included. */
+  count: number;
   onVerdict: (verdict: Verdict) => Promise<void>;
 };
 
@@ -119,7 +120,7 @@ function Rules({ rules }: { rules: Rule[] }) {
   );
 }
 
-/** A box that says so while some of its content is out of view, since a scroll bar may be hidden. */
+/** A scrolling box that warns when some of its content is out of view, since the scroll bar may be hidden. */
 function Scrolling({ what, children }: { what: "request" | "rule"; children: ComponentChildren }) {
   const view = useRef<HTMLDivElement>(null);
   const [cut, setCut] = useState(false);

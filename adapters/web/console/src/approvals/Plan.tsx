@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { Action, Markdown } from "../../../ui";
-import { hasUnseen, Visible } from "../../../ui/Visible";
+import { hasUnseen, Visible } from "../../../ui/components/verbatim";
 import type { Request } from "./requests";
 
 /** Returns nothing for any other tool. */

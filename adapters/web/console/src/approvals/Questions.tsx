@@ -1,6 +1,6 @@
 // The input of the tool AskUserQuestion.
 
-import { Visible } from "../../../ui/Visible";
+import { Visible } from "../../../ui/components/verbatim";
 import type { Request } from "./requests";
 import { ToolInput } from "./ToolInput";
 
@@ -8,7 +8,7 @@ type Option = { label: string; description?: string };
 type Question = { question: string; header?: string; multiSelect?: boolean; options: Option[] };
 type Choice = { labels: string[]; other: string };
 
-/** By the question's place in the list. */
+/** The user's choices, by the index of their question. */
 export type Choices = Record<number, Choice | undefined>;
 
 const NO_CHOICE: Choice = { labels: [], other: "" };
@@ -35,15 +35,9 @@ export function answersTo(questions: Question[], choices: Choices): Record<strin
   return answers.every(([, answer]) => answer) ? Object.fromEntries(answers) : undefined;
 }
 
-export function Questions({
-  questions,
-  choices,
-  onChange,
-}: {
-  questions: Question[];
-  choices: Choices;
-  onChange: (choices: Choices) => void;
-}) {
+type QuestionsProps = { questions: Question[]; choices: Choices; onChange: (choices: Choices) => void };
+
+export function Questions({ questions, choices, onChange }: QuestionsProps) {
   return (
     <>
       {questions.map((question, index) => (
@@ -58,17 +52,9 @@ export function Questions({
   );
 }
 
-function QuestionView({
-  asked,
-  group,
-  choice,
-  onChange,
-}: {
-  asked: Question;
-  group: string;
-  choice: Choice;
-  onChange: (choice: Choice) => void;
-}) {
+type QuestionProps = { asked: Question; group: string; choice: Choice; onChange: (choice: Choice) => void };
+
+function QuestionView({ asked, group, choice, onChange }: QuestionProps) {
   const { question, header, multiSelect, options, ...rest } = asked;
   function toggle(label: string) {
     const labels = choice.labels.includes(label)

@@ -1,7 +1,6 @@
 import { diffLines } from "diff";
 import { useMemo } from "preact/hooks";
-import { DiffLines, type DiffLine } from "../../../ui/DiffLines";
-import { DRAWN_LENGTH, Visible } from "../../../ui/Visible";
+import { DiffLines, DRAWN_LENGTH, Visible, type DiffLine } from "../../../ui/components/verbatim";
 
 type Input = Record<string, unknown>;
 type Edit = Input & { old_string: string; new_string: string };
@@ -14,7 +13,7 @@ const MAX_EDIT_LINES = 1000;
 const isEdit = (value: any): value is Edit =>
   typeof value?.old_string === "string" && typeof value.new_string === "string";
 
-/** Shows every field of a tool's input, known or not, but for those that the caller shows. */
+/** Shows every field of a tool's input, known or not, except those that the caller shows itself. */
 export function ToolInput({ input, shownApart = [] }: { input: Input; shownApart?: string[] }) {
   const asDiff = isEdit(input) && input.old_string.length + input.new_string.length <= DRAWN_LENGTH;
   const skipped = asDiff ? [...shownApart, "old_string", "new_string"] : shownApart;
@@ -65,7 +64,7 @@ function compare(before: string, after: string): DiffLine[] {
     { value: after, removed: false, added: true },
   ];
   const changes = diffLines(before, after, { maxEditLength: MAX_EDIT_LINES }) ?? replaced;
-  // An edit mostly ends within a line, which is worth a word only if its other side does not.
+  // An edit usually ends within a line, so a missing line break is pointed out only if the two sides differ in it.
   const endsDiffer = before.endsWith("\n") !== after.endsWith("\n");
   return changes.flatMap(({ value, added, removed }): DiffLine[] => {
     const kind = added ? "added" : removed ? "removed" : "same";

@@ -10,7 +10,7 @@ export type Request = { id: string; tool: string; input: Record<string, unknown>
 export type Verdict =
   { behavior: "allow"; answers?: Record<string, string>; remember?: true } | { behavior: "deny"; message?: string };
 
-/** `unpaired` says how to get the right to answer. */
+/** If this page may not answer requests, `unpaired` says how to pair it. */
 type Waiting = { requests: Request[]; unpaired?: string };
 
 const POLL_MS = 2000;
@@ -23,10 +23,7 @@ export const sendVerdict = (id: string, verdict: Verdict) =>
     body: JSON.stringify(verdict),
   });
 
-/**
- * The server pushes no requests, so they are fetched at each change of activity, and again and again while one may come
- * or go.
- */
+/** The server does not push requests. They are fetched when the activity changes, and polled while Claude is busy. */
 export function useRequests(activity: Activity, visible: boolean): Waiting {
   const [waiting, setWaiting] = useState<Waiting>({ requests: [] });
   const [polls, setPolls] = useState(0);

@@ -4,7 +4,7 @@ import { request } from "../../../client/src/internal";
 import { boxOf, wordBox } from "./elements";
 import { BLANK, HATCHED } from "./gaps";
 
-/** An image's URL, and what it lacks. */
+/** An image's URL. `gap` names what could not be drawn in it. */
 export type Still = { src: string; gap?: string };
 
 export const RESOURCE_TIMEOUT_MS = 3000;
@@ -44,7 +44,7 @@ export async function stillOf(element: Element): Promise<Still> {
       });
       src = readPixels(element, element.width, element.height);
     }
-    // It is not hatched, as an empty canvas often lies over a whole page.
+    // An empty canvas is not hatched, since one often covers a whole page.
     return src
       ? { src }
       : lacking("left blank; it is empty, or it is WebGL, which can be read only while it animates", BLANK);
@@ -53,9 +53,7 @@ export async function stillOf(element: Element): Promise<Still> {
   }
 }
 
-/**
- * Returns nothing if all is clear or black, as WebGL's buffer is between frames. It throws for another origin's pixels.
- */
+/** Returns nothing if the pixels are blank, as WebGL's are between frames. It throws for another origin's pixels. */
 function readPixels(source: CanvasImageSource, width: number, height: number): string | undefined {
   if (width * height === 0) return BLANK;
   const scale = Math.min(1, LONGEST_SIDE / Math.max(width, height));
@@ -71,7 +69,7 @@ function readPixels(source: CanvasImageSource, width: number, height: number): s
   return empty && source instanceof HTMLCanvasElement ? undefined : canvas.toDataURL();
 }
 
-/** An image that the page could not load either stays empty, and is no gap. */
+/** An image that the page itself could not load stays empty, and is not reported as missing. */
 export async function fetchImage(url: string): Promise<Still> {
   const get = (cache: RequestCache) => request(url, { cache, signal: AbortSignal.timeout(RESOURCE_TIMEOUT_MS) });
   try {

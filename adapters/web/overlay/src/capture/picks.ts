@@ -67,10 +67,7 @@ export function currentBox(pick: Pick): Box | undefined {
   return element && boxFrom(pick, boxOf(element));
 }
 
-/**
- * Ties a pick to the element that has taken the place of its own, as after a reload. It reports whether there is a new
- * one.
- */
+/** Finds a pick's element again after it has been replaced, as by a reload. It reports whether it found a new one. */
 export function reattach(pick: Pick, secrets: Secrets): boolean {
   if (elementOf(pick) || pick.path !== location.pathname) return false;
   const element = findAgain(pick.element, secrets, pick.alike);
@@ -79,9 +76,9 @@ export function reattach(pick: Pick, secrets: Secrets): boolean {
 }
 
 /**
- * An element is known by its selector and its text. With only the text, it has moved among its like. With only the
- * selector it has been reworded, unless there are fewer of its like: then it may be gone, and its neighbour
- * in its place.
+ * Looks for the element with the same selector and text. Failing that, it takes a similar element with the same text,
+ * which has moved, or the element with the same selector, whose text has changed. The last is not done if there are
+ * fewer similar elements than before, since a neighbour may have taken the place of a deleted one.
  */
 function findAgain({ selector, text }: Description, secrets: Secrets, alikeBefore = 0): Element | undefined {
   const only = (found: Element[]) => (found.length === 1 ? found[0] : undefined);

@@ -2,8 +2,7 @@
 // of another origin.
 
 import { createContext, destroyContext, domToCanvas, type Context } from "modern-screenshot";
-import { OWN_REQUEST } from "../ownrequest";
-import { clip, type Overlay } from "../shared";
+import { clip, OWN_REQUEST, type Overlay } from "../shared";
 import { Copier } from "./copier";
 import { listGaps } from "./gaps";
 import { planCopy } from "./layout";
@@ -21,7 +20,7 @@ type Screenshot = { png: Blob; gaps: string[] };
 const LONGEST_SIDE = 2000;
 const LONGEST_GAP = 400;
 
-/** measure is called when the page is as the picture will have it, which may be twice. */
+/** `measure` is called at the moment that the picture shows. It may be called twice. */
 export async function screenshot(overlay: Overlay, measure = () => {}): Promise<Screenshot> {
   await checkPolicy();
   const stills = new Map<Element, Still>();
@@ -98,10 +97,7 @@ async function draw(
   }
 }
 
-/**
- * The copy is drawn as an image from a data: URL. Where that is forbidden, the library gives a blank picture and no
- * error.
- */
+/** The copy is drawn from a data: URL. Where that is forbidden, the library silently gives a blank picture. */
 async function checkPolicy() {
   const image = Object.assign(new Image(), {
     src: 'data:image/svg+xml,<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>',

@@ -28,7 +28,7 @@ function start(script: HTMLScriptElement) {
   const { key = DEFAULT_SHORTCUT, side, root: sourceRoot, discovery } = script.dataset;
   const shortcut = parseShortcut(key);
   const folder = new URL(".", script.src).href;
-  // A page's <base> must not move it.
+  // The URL is made absolute, so that a page's <base> cannot change it.
   if (discovery) (globalThis as any)[Symbol.for(DISCOVERY_KEY)] = new URL(discovery, folder).href;
   const url = discovery ? undefined : folder;
 
@@ -76,7 +76,7 @@ function start(script: HTMLScriptElement) {
 
   let panel: Promise<PanelModule.Panel> | undefined;
   async function withPanel(use: (panel: PanelModule.Panel) => void) {
-    // A suspended server neither gives the panel nor refuses it.
+    // A request to a suspended server hangs, so a slow load is looked into.
     const slow = setTimeout(async () => {
       const why = await diagnose({ url });
       if (!panel && loading && /not responding/.test(why)) launcher.explain(why);

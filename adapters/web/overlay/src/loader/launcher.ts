@@ -1,4 +1,4 @@
-import type { Status } from "../../../ui/status";
+import type { Status } from "../../../ui";
 import css from "./launcher.css";
 import { makeMovable } from "./movable";
 
@@ -7,9 +7,9 @@ const POINTER_IN_FRAME = "M20 10V6a2 2 0 0 0-2-2H6a2 2 0 0 0-2 2v12a2 2 0 0 0 2 
 
 export type Launcher = {
   showConnected(connected: boolean): void;
-  /** Keeps a notice that is up true, as the cause of an outage changes. */
+  /** Updates the notice, if one is shown, when the cause of an outage changes. */
   showOutage(reason: string): void;
-  /** Shows or hides the button. Its title tells the status, and so does a dot if the user waits for it. */
+  /** Shows or hides the button. Its title gives the status, and so does a dot while the user waits for an answer. */
   show(visible: boolean, status: Status | undefined, awaited: boolean): void;
   /** Says why the panel cannot be shown, or with "" says nothing. A new connection ends the notice too. */
   explain(problem: string): void;

@@ -1,5 +1,5 @@
-// Keeps the page's recent console errors and failed requests. Only passwords are masked here, while their fields are
-// there. What reads a problem masks the rest, with capture/errors.ts.
+// Keeps the page's recent console errors and failed requests. Passwords are masked at once, since their fields may be
+// gone later. Other secrets are masked by capture/errors.ts when a problem is read.
 
 import { listen, notify } from "../../../client/src/internal";
 import { formatLog, show } from "./logged";
@@ -9,7 +9,7 @@ import type { Secrets } from "./secrets";
 export type Problem = { kind: "error" | "request"; text: string; count: number; lastAt: number; reply?: Reply };
 
 const KEPT_OF_EACH_KIND = 10;
-/** Far more than is ever shown, so that half a secret at this cut is not. */
+/** This is far more than is ever shown, so a secret that is cut in half here, and so escapes masking, is not shown. */
 const LONGEST_TEXT = 5000;
 
 export class Problems {

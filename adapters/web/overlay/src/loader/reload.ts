@@ -3,7 +3,7 @@
 import { Handover, Link, type Toolkit } from "../../../client/src/internal";
 import { recall, remember } from "../shared";
 
-/** A page whose load event is this late has come back as far as it will. */
+/** If the load event has not come after this long, the page is reported as it is. */
 const LOAD_TIMEOUT_MS = 10_000;
 
 export const reloadAndAnswerLater = () =>
@@ -23,7 +23,7 @@ export async function answerReload(toolkit: Toolkit, url: string | undefined, de
   });
   await new Promise<void>((resolve) => toolkit.onState((state) => state === "open" && resolve()));
   const value = { reloaded: true, ...(await describePage().catch(() => {})) };
-  // Only now, as a page may move on at once, to a sign-in for example. The next one then answers.
+  // The id is kept until now, since the page may redirect at once, as to a sign-in. The next page then answers.
   remember("reload", "");
   const link: Link = new Link({ url }, "/tools", {
     opened() {

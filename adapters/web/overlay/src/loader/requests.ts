@@ -1,6 +1,6 @@
 // Watches the page's requests for failures.
 
-import { OWN_REQUEST } from "../ownrequest";
+import { OWN_REQUEST } from "../shared";
 
 /** The start of what the page's own server said with a 5xx status. */
 export type Reply = { text: string; isHTML: boolean };

@@ -59,10 +59,7 @@ function elementOf(fiber: Fiber): any {
   return opened(given?.children ?? given).find((child) => child?.props && child.props === fiber.memoizedProps);
 }
 
-/**
- * React 18 keeps a line, which is wrong if a plugin had added code to the file. So this finds the compiled call, and
- * maps that.
- */
+/** React 18's line is wrong if a plugin has added code to the file. So this maps the compiled call's line instead. */
 async function siteFromSource(source: DebugSource, tag: string | undefined): Promise<string | undefined> {
   if (isLibrary(source.fileName)) return undefined;
   for (const script of await readScripts(scriptsThatMayHold(source.fileName))) {

@@ -32,10 +32,7 @@ export function App({ model }: { model: Model }) {
   );
 }
 
-/**
- * The composer takes the focus when the user brings the panel up. After a reload it does only if the overlay had it
- * before.
- */
+/** The composer takes the focus when the panel opens. After a reload it does so only if the overlay had it before. */
 function useComposerFocus({ overlay, draft }: Model, shown: boolean) {
   const restoring = useRef(true);
   useLayoutEffect(() => {

@@ -7,7 +7,7 @@ import { actOnce, Icon, sentence, useStore } from "../../../ui";
 import type { Pick } from "../capture/picks";
 import type { Overlay } from "../shared";
 import type { Evidence } from "./evidence";
-import { Note } from "./Note";
+import { isComposing } from "./keys";
 import { partsOf, type Part } from "./parts";
 import { markedPicture, type Shot } from "./shots";
 
@@ -155,5 +155,29 @@ function MarkedPicture({ shot, picks, large }: { shot: Shot; picks: Pick[]; larg
     <a href={url} target="_blank" rel="noopener" title="Open at full size">
       <img src={url} alt="The picture that Claude will get" />
     </a>
+  );
+}
+
+type NoteProps = { number: number; note: string; onChange(note: string): void; onLastDone(): void };
+
+/** The user's words on one pick. Enter goes on to the next pick's. */
+function Note({ number, note, onChange, onLastDone }: NoteProps) {
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "Enter" || isComposing(event)) return;
+    event.preventDefault();
+    const next = (event.currentTarget as Element).closest("li")!.nextElementSibling?.querySelector("input");
+    if (next) next.focus();
+    else onLastDone();
+  }
+
+  return (
+    <input
+      class="pick-note"
+      aria-label={`Note on pick ${number}`}
+      placeholder="Add a note…"
+      value={note}
+      onInput={(event) => onChange(event.currentTarget.value)}
+      onKeyDown={onKeyDown}
+    />
   );
 }

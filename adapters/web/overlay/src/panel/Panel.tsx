@@ -1,7 +1,6 @@
 import { useMemo } from "preact/hooks";
 import type { Entry } from "../../../client/src/internal";
-import { Action, ActivityLine, Composer, Icon, sentence, useStore } from "../../../ui";
-import { byNeed } from "../../../ui/byNeed";
+import { Action, ActivityLine, byNeed, Composer, Icon, sentence, useStore } from "../../../ui";
 import { hasNotes } from "../capture/picks";
 import type { PagePrompt } from "./draft";
 import { EvidenceList } from "./EvidenceList";
@@ -10,7 +9,7 @@ import type { Model } from "./model";
 import { reread } from "./reread";
 
 /** It loads with the first prompt. */
-export const Conversation = byNeed(() => import("../../../ui/Conversation"));
+export const Conversation = byNeed(() => import("../../../ui/components/conversation/Conversation"));
 
 /** It stays in the document while it is not shown, and so keeps its scroll position and any recording. */
 export function Panel({ model, shown }: { model: Model; shown: boolean }) {

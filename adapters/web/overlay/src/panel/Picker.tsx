@@ -1,7 +1,7 @@
 // Picking. A clear sheet covers the page and takes the pointer and the keys, so none of the page's handlers fires.
 
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { ignoreFollowingClicks } from "../../../ui/buttons";
+import { ignoreFollowingClicks } from "../../../ui";
 import { boxOf, type Box } from "../capture/elements";
 import { elementAt, moveByKey, scrollUnder } from "../capture/targets";
 import { locate } from "../locate";
@@ -44,10 +44,7 @@ export const placed = ({ x, y, width, height }: Box) => ({
 export function Picker({ start, count, onPick, onDone, onCancel }: Props) {
   const sheet = useRef<HTMLDivElement>(null);
   const pressed = useRef<Point | undefined>(undefined);
-  /**
-   * Until then a press is the rest of a double click on the button that began the picking, unless the pointer has
-   * moved.
-   */
+  /** Until this time, a press with no move of the pointer is taken as the rest of a double click on the button. */
   const readyAt = useRef(performance.now() + DOUBLE_CLICK_MS);
   const [target, setTarget] = useState(start);
   const [region, setRegion] = useState<Box>();

@@ -42,7 +42,7 @@ export class PageDraft extends Draft {
     return { text, files: [...pictures, ...written.files], meta: contextOf(parts, this.overlay) };
   }
 
-  /** The block of data becomes chips again. Only a picture that this tab no longer has without marks stays a file. */
+  /** Turns the block of data back into chips. A picture stays a file only if this tab has lost its unmarked copy. */
   override putBack(key: string, prompt: Prompt, problem?: string) {
     const sent = reread(prompt.text);
     if (!sent) return super.putBack(key, prompt, problem);

@@ -1,8 +1,7 @@
 // What goes with the words of the next prompt: picks, pictures, the page's problems and its server's errors.
 
 import { messageOf } from "../../../client/src/internal";
-import { PromptStorage } from "../../../ui/storage";
-import { Store } from "../../../ui/store";
+import { PromptStorage, Store } from "../../../ui";
 import type { Box } from "../capture/elements";
 import { serverErrors, type ServerError } from "../capture/errors";
 import { elementOf, makePick, refreshPick, type Pick } from "../capture/picks";
@@ -30,11 +29,11 @@ type Snapshot = {
 
 type StoredPicks = { picks: Pick[]; omitted: string[]; files: [] };
 
-/** Is among the omitted once the user has removed a picture. A pick then takes no new one. */
+/** This id is in `omitted` once the user has removed a picture. A new pick then takes no picture. */
 const PICTURE = "picture";
 const PAINT_MS = 50;
 
-/** It outlives a reload, but for the problems, which belong to one load of the page. */
+/** The evidence survives a reload, except for the problems, which belong to one load of the page. */
 export class Evidence extends Store<Snapshot> {
   #overlay: Overlay;
   #storedPicks = new PromptStorage<StoredPicks>("aiui-overlay-picks", ({ picks }) => picks.length > 0);
@@ -44,7 +43,7 @@ export class Evidence extends Store<Snapshot> {
   #sentWith = new WeakMap<Problem, string>();
   /** Changes that take time run one after another, so that picks keep their order. */
   #queue: Promise<void> = Promise.resolve();
-  /** Readings of the server's errors may overtake each other. */
+  /** Reads of the server's errors may finish out of order, so they are numbered. */
   #readings = { begun: 0, shown: 0 };
 
   constructor(overlay: Overlay) {
@@ -126,7 +125,7 @@ export class Evidence extends Store<Snapshot> {
     });
   }
 
-  /** Starts anew after a prompt, whose data has this tag. A problem comes back if it happens again. */
+  /** Clears the evidence after it was sent in the data block with this tag. A problem returns if it happens again. */
   clear(tag = "") {
     if (tag) this.#sent.keep(tag, this.snapshot);
     for (const problem of this.snapshot.problems) this.#sentWith.set(problem, tag);

@@ -1,7 +1,6 @@
 // The part of the overlay that is loaded on first use. The loader calls what this exports.
 
-import { Markdown, mount, type Outbox } from "../../../ui";
-import { readyToReload } from "../../../ui/leaving";
+import { isOnItsWay, Markdown, mount, readyToReload, type Outbox } from "../../../ui";
 import { GAPS_HEADING } from "../capture/gaps";
 import { screenshot } from "../capture/screenshot";
 import { recall, type Overlay } from "../shared";
@@ -66,7 +65,7 @@ export async function mountPanel(overlay: Overlay): Promise<Panel> {
 function sendingEnds(outbox: Outbox): Promise<void> {
   return new Promise((resolve) => {
     const check = () => {
-      if (outbox.snapshot.items.some(({ state }) => state === "queued" || state === "sending")) return;
+      if (outbox.snapshot.items.some(isOnItsWay)) return;
       stop();
       resolve();
     };

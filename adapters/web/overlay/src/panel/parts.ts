@@ -1,11 +1,11 @@
-// Words the evidence. The preview and the prompt are both made from these parts, so the user sees what the model gets.
-// reread.ts reads the picks and their notes back from this wording.
+// Turns the evidence into text. The preview and the prompt are both made from these parts, so the user sees what the
+// model gets. reread.ts parses this text to get the picks and their notes back.
 
-import { asData } from "../../../ui/data";
+import { asData } from "../../../ui";
 import { wordBox, type Description } from "../capture/elements";
 import { maskedText, SERVER_ERRORS, type ServerError } from "../capture/errors";
-import { maskSecrets } from "../capture/mask";
 import { GAPS_HEADING } from "../capture/gaps";
+import { maskSecrets } from "../capture/mask";
 import { boxFrom, type Pick } from "../capture/picks";
 import type { Problem } from "../loader/problems";
 import { clip, type Overlay } from "../shared";
@@ -16,7 +16,7 @@ export type Part = {
   id: string;
   /** A pick's number. */
   number?: number;
-  /** The user's own words on a pick, which are no data. */
+  /** The user's own words on a pick. They go outside the block of data. */
   note?: string;
   label: string;
   detail?: string;
@@ -34,7 +34,7 @@ const TOOLS =
 const LONGEST_URL = 2000;
 const LONGEST_TITLE = 500;
 
-/** As a JSON string, what the page says cannot pass for a line of ours. */
+/** Text from the page is quoted as JSON, so that it cannot pass for one of our own lines. */
 const quote = JSON.stringify;
 const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const problemId = (problem: Problem) => `${problem.kind} ${maskedText(problem)}`;

@@ -1,7 +1,7 @@
 // Reads a sent prompt's words and picks back from its text, as parts.ts has worded them. The history keeps that text,
 // so this works after a reload, and in any tab.
 
-import { instructionOf } from "../../../ui/data";
+import { instructionOf } from "../../../ui";
 import type { Box, Description } from "../capture/elements";
 import type { Pick } from "../capture/picks";
 

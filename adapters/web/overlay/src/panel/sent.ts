@@ -1,6 +1,6 @@
-// What the text of a sent prompt lacks, and putting it back needs: its pictures with no marks, and what was left out.
+// Keeps what is needed to put a sent prompt back, beyond its text: its unmarked pictures, and what was left out.
 
-import { PromptStorage } from "../../../ui/storage";
+import { PromptStorage } from "../../../ui";
 import type { Pick } from "../capture/picks";
 import { rereadId } from "./reread";
 import type { Shot } from "./shots";
@@ -9,7 +9,7 @@ type Sent = { tag: string; omitted: string[]; shots: Omit<Shot, "files">[]; file
 
 const KEPT_PROMPTS = 5;
 
-/** It has this tab's last few prompts, by the tags of their data, and outlives a reload. */
+/** Holds this tab's last few prompts, by the tags of their data blocks. It survives a reload. */
 export class SentEvidence {
   #storage = new PromptStorage<Sent>("aiui-overlay-sent", () => false); // what was sent is no unsent work
   #list: Sent[] = [];

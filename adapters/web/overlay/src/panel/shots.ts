@@ -7,7 +7,7 @@ import { currentBox, type Pick } from "../capture/picks";
 import { screenshot } from "../capture/screenshot";
 import type { Overlay } from "../shared";
 
-/** A picture of the window, where it has each pick, and what it lacks. */
+/** A picture of the window, with the box of each pick in it, and a list of what could not be drawn. */
 export type Shot = {
   id: string;
   files: readonly [File];

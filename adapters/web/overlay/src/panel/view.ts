@@ -1,9 +1,7 @@
 // Which part of the overlay shows, where the focus goes, and what the button says while the panel is closed.
 
 import type { History } from "../../../client/src/internal";
-import { Store, type Outbox } from "../../../ui";
-import { answerIsDue, connectionStatus, latestStatus } from "../../../ui/status";
-import { hasUnsentWork } from "../../../ui/tabs";
+import { answerIsDue, connectionStatus, hasUnsentWork, latestStatus, Store, type Outbox } from "../../../ui";
 import { recall, remember, type Overlay } from "../shared";
 import { closest, focusedElement, HOST_TAG } from "../tree";
 
@@ -71,7 +69,7 @@ export class View extends Store<Snapshot> {
     this.#showOnButton();
   }
 
-  /** With any value the next page loads the panel, without which unsent work would pass for a closed tab's. */
+  /** Any stored value makes the next page load the panel. Without it, a new tab could take over the unsent work. */
   #remember() {
     const { open, awaiting } = this.snapshot;
     if (open || awaiting) remember("view", open ? "open" : "awaiting");
