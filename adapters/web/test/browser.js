@@ -12,6 +12,11 @@ export const onPath = (...names) =>
   names.flatMap((name) => process.env.PATH.split(delimiter).map((dir) => join(dir, name))).find(existsSync);
 const executablePath = process.env.CHROMIUM ?? onPath("chromium", "chromium-browser", "google-chrome");
 const skip = !executablePath && !process.env.CI && "no Chromium on the PATH; install one, or name it in CHROMIUM";
+// Chromium reads only the last --disable-features, so Playwright's own list is repeated here.
+const PLAYWRIGHT_DISABLES =
+  "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable," +
+  "LensOverlay,MediaRouter,PaintHolding,SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning," +
+  "AvoidCorsURLLoaderRestartOnRedirect,OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch";
 // app.test stands for a site that is not on loopback.
 const args = [
   "--host-resolver-rules=MAP app.test 127.0.0.1",
@@ -19,6 +24,8 @@ const args = [
   "--use-fake-device-for-media-stream",
   "--use-fake-ui-for-media-stream",
   "--disable-quic",
+  // Each window would load two hidden pages for its address bar, which cost as much time as a small test.
+  `--disable-features=${PLAYWRIGHT_DISABLES},WebUIOmniboxPopup,WebUIOmniboxAimPopup`,
 ];
 
 let launched;

@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import { freePort } from "./ports.js";
 
 export const root = fileURLToPath(new URL("../../..", import.meta.url));
 export const PNG = Buffer.from(
@@ -25,7 +26,7 @@ class Host {
   #events = new EventEmitter();
   #lastId = 0;
   /** With null, it starts on the folder's usual port if that is free. */
-  port = 0;
+  port;
   flags = [];
 
   async start() {
@@ -116,7 +117,7 @@ class Host {
 export async function startHost(t, dir, flags = [], env = {}) {
   const host = new Host();
   t.after(() => host.stop());
-  Object.assign(host, { dir: dir ?? folder(), cache: folder(), flags, env });
+  Object.assign(host, { dir: dir ?? folder(), cache: folder(), port: await freePort(), flags, env });
   await host.start();
   return host;
 }

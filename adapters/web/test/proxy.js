@@ -1,7 +1,5 @@
 // Runs the proxy command.
 import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { root } from "./host.js";
@@ -15,13 +13,4 @@ export async function startProxy(t, host, target, flags = []) {
     return `http://localhost:${JSON.parse(line.replace("AIUI_CHANNEL_PROXY", "")).port}/`;
   }
   throw new Error("the proxy did not start");
-}
-
-/** Returns a port for a server that takes no 0, or that is started later. */
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }

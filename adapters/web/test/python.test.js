@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { browserTest, visit } from "./browser.js";
 import { root, startHost } from "./host.js";
 import { chips, coloursAt, justType, panel, partOf, pick, pictureOf, send } from "./overlay.js";
-import { freePort, startProxy } from "./proxy.js";
+import { freePort } from "./ports.js";
+import { startProxy } from "./proxy.js";
 
 const apps = join(root, "adapters/web/test/apps");
 const python = join(apps, "python/.venv/bin/python");

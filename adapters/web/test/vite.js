@@ -1,26 +1,22 @@
-// Runs a real app from a temporary folder, with the package installed from its tarball.
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+// Runs a real app from a temporary folder, with the package installed.
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
 import { folder, root, startHost } from "./host.js";
-import { freePort } from "./proxy.js";
+import { freePort } from "./ports.js";
 
 const apps = join(root, "adapters/web/test/apps");
 const scratch = folder();
 
-const npm = (cwd, ...args) => execFileSync("npm", [...args, "--silent", "--offline"], { cwd, encoding: "utf8" }).trim();
-
-/** Returns a folder in which the package is installed. */
-function installed() {
-  const dir = join(scratch, "installed");
-  if (existsSync(dir)) return dir;
-  mkdirSync(dir);
-  writeFileSync(join(dir, "package.json"), '{"type":"module"}');
-  npm(dir, "install", "--no-audit", `./${npm(dir, "pack", root)}`);
-  return dir;
+/** Puts the files that the package publishes into an app. package.test.js has npm install them. */
+function install(dir) {
+  const { name, files } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  for (const path of ["package.json", ...files])
+    cpSync(join(root, path), join(dir, "node_modules", name, path), { recursive: true });
+  writeFileSync(join(dir, "package.json"), JSON.stringify({ type: "module", dependencies: { [name]: "*" } }));
 }
 
 function linkFiles(from, to) {
@@ -37,7 +33,7 @@ export function project(name, { versions = "current", files = {} } = {}) {
   if (!existsSync(modules)) throw new Error(`${modules} is missing: run make test-browser`);
   const outer = mkdtempSync(join(scratch, `${name}-`));
   const dir = join(outer, "app");
-  cpSync(installed(), dir, { recursive: true });
+  install(dir);
   cpSync(join(apps, name), dir, { recursive: true, filter: (path) => path !== modules });
   // Turbopack follows no symbolic link out of a project, and Astro's packages import from its folder.
   if (versions === name) linkFiles(modules, join(dir, "node_modules"));
