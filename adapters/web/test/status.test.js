@@ -20,6 +20,7 @@ async function askAndClose(t) {
   const { host, page } = await overlay.overlaid(t, "<p>Total</p>");
   await overlay.justType(page);
   const prompt = await overlay.send(page, host, "Fix it.");
+  await button(overlay.panel(page), "Stop").waitFor(); // until the prompt is drawn, the panel grows and Close moves
   await button(overlay.panel(page), "Close").click();
   return { host, page, prompt };
 }
