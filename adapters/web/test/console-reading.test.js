@@ -19,7 +19,6 @@ import { playScene } from "./scene.js";
 
 const LONG_ANSWER = Array.from({ length: 80 }, (_, i) => `Paragraph ${i + 1}.`).join("\n\n");
 const shown = (page, text) => page.locator(".exchange").getByText(text, { exact: true });
-const scrollBy = (page, pixels) => page.locator(".scroller").evaluate((view, top) => view.scrollBy({ top }), pixels);
 
 browserTest("an answer is Markdown, with code to copy, and loads nothing from elsewhere", async (t) => {
   const host = await startHost(t);
@@ -116,9 +115,13 @@ browserTest("older prompts come on scrolling up, in order, and only some are dra
   let numbers = await drawn();
   assert.ok(numbers[0] > 1);
   while (numbers[0] > 1) {
-    await scrollBy(page, -1e6);
-    await shown(page, `question ${numbers[0] - 1}`).waitFor({ state: "attached" });
-    await inSight(shown(page, `question ${numbers[0]}`)); // what was at the top has stayed there
+    // A page of older prompts may arrive at any moment, so the top one is read together with the scroll.
+    const top = await page.locator(".scroller").evaluate((view) => {
+      view.scrollBy({ top: -1e6 });
+      return Number(view.querySelector(".prompt").textContent.split(" ")[1]);
+    });
+    await shown(page, `question ${top - 1}`).waitFor({ state: "attached" });
+    await inSight(shown(page, `question ${top}`)); // what was at the top has stayed there
     numbers = await drawn();
     assert.deepEqual(
       numbers,

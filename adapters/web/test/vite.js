@@ -1,7 +1,16 @@
 // Runs a real app from a temporary folder, with the package installed.
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  renameSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
@@ -40,9 +49,11 @@ export function project(name, { versions = "current", files = {} } = {}) {
   else symlinkSync(modules, join(outer, "node_modules"), "junction");
 
   const read = (path) => readFileSync(join(dir, path), "utf8");
+  // Writing in place first empties the file, which a watcher on a busy machine reports as a change of its own.
   const write = (path, text) => {
     mkdirSync(dirname(join(dir, path)), { recursive: true });
-    writeFileSync(join(dir, path), text);
+    writeFileSync(join(outer, "written"), text);
+    renameSync(join(outer, "written"), join(dir, path));
   };
   for (const [path, text] of Object.entries(files)) write(path, text);
   return {
