@@ -23,11 +23,3 @@ func newAttachmentStore(life *wiring.Lifetime, s *settings) attachmentStore {
 	life.Hook(nil, func(context.Context) error { return disk.Close() })
 	return attachmentStore{disk}
 }
-
-// reader returns the store itself, or for one that cannot read its files, the disk.
-func (s attachmentStore) reader() ports.AttachmentReader {
-	if reader, ok := s.AttachmentStore.(ports.AttachmentReader); ok {
-		return reader
-	}
-	return new(attachments.Store)
-}

@@ -16,6 +16,7 @@ import (
 	"go.uber.org/fx"
 	"go.uber.org/zap"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
@@ -79,7 +80,6 @@ type Config struct {
 	// Attachments is by default the folder .aiui-cache in Dir.
 	Attachments ports.AttachmentStore
 	// History, if set, keeps the conversation and idempotency keys. Without it the latest prompts are listed from memory.
-	// adapters/history keeps a private server's apart. Any other must not be shared by a private server and an open one.
 	History ports.History
 	// MediaDecoder, if set, gives audio and video files transcripts and pictures. See adapters/ffmpeg.
 	MediaDecoder ports.MediaDecoder
@@ -131,14 +131,15 @@ type supplied struct {
 	MediaDecoder ports.MediaDecoder    `optional:"true"`
 }
 
-// partedHistory keeps what private servers are told from open ones.
-type partedHistory interface{ Private() ports.History }
-
 // settings is a Config that has been checked, with its defaults filled in.
-type settings Config
+type settings struct {
+	Config
+	// instance names this run of the server.
+	instance string
+}
 
 func newSettings(in supplied) (*settings, error) {
-	s := settings(in.Config)
+	s := settings{in.Config, ids.New()}
 	if s.Sink == nil && s.Stdio == nil && !s.Inbox {
 		s.Sink = in.Sink
 	}
@@ -147,8 +148,8 @@ func newSettings(in supplied) (*settings, error) {
 	fillIn(&s.History, in.History)
 	fillIn(&s.MediaDecoder, in.MediaDecoder)
 	s.Private = s.Private || len(s.AllowHosts) > 0
-	if parted, ok := s.History.(partedHistory); ok && s.Private {
-		s.History = parted.Private()
+	if s.History != nil && s.Private {
+		s.History = s.History.Private()
 	}
 	s.ToolNameLimit = cmp.Or(s.ToolNameLimit, longestToolName)
 	if err := s.check(); err != nil {

@@ -30,7 +30,7 @@ func (s *Server) CallTool(ctx context.Context, name string, arguments any) ([]do
 	if err != nil {
 		return nil, err
 	}
-	for _, tool := range slices.Backward(s.additions.Tools) { // a later one replaces an earlier
+	for _, tool := range slices.Backward(s.addedTools) { // a later one replaces an earlier
 		if tool.Name == name && tool.Caller == mcptool.Model {
 			ctx, release := s.life.Bound(ctx)
 			defer release()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/mcp"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/mcptool"
 )
 
@@ -41,12 +42,7 @@ type mcpParts struct {
 func serveMCP(parts mcpParts) hosted {
 	server, stdio := parts.Core.Server, parts.Core.settings.Stdio
 	byName := func(a, b mcptool.Tool) int { return cmp.Compare(a.Name, b.Name) } // fx shuffles a group
-	// A program that runs the adapter itself, as its Sink, gets these too.
-	server.additions = mcptool.Additions{
-		Tools:         slices.Concat(slices.SortedFunc(slices.Values(parts.Tools), byName), slices.SortedFunc(slices.Values(parts.Additions.tools), byName)),
-		Instructions:  parts.Additions.instructionText(),
-		ReturnToInbox: server.dispatcher.ReturnToInbox,
-	}
+	server.addedTools = slices.Concat(slices.SortedFunc(slices.Values(parts.Tools), byName), slices.SortedFunc(slices.Values(parts.Additions.tools), byName))
 	if stdio == nil {
 		return hosted{}
 	}
@@ -55,7 +51,7 @@ func serveMCP(parts mcpParts) hosted {
 	start := func() error {
 		serving.Add(1)
 		go func() {
-			err := parts.Host.Serve(ctx, server, stdio.In, stdio.Out)
+			err := parts.Host.Serve(ctx, mcpBackend{server, parts.Additions}, stdio.In, stdio.Out)
 			serving.Done() // first, so that OnEnd may close the server
 			if stdio.OnEnd != nil {
 				stdio.OnEnd(err)
@@ -70,3 +66,14 @@ func serveMCP(parts mcpParts) hosted {
 	})
 	return hosted{}
 }
+
+// mcpBackend is the server as the MCP adapter calls it.
+type mcpBackend struct {
+	*Server
+	additions *additions
+}
+
+func (b mcpBackend) ReturnToInbox(prompts []domain.Prompt) { b.dispatcher.ReturnToInbox(prompts) }
+
+func (b mcpBackend) AddedTools() []mcptool.Tool { return b.addedTools }
+func (b mcpBackend) AddedInstructions() string  { return b.additions.instructionText() }

@@ -214,7 +214,10 @@ func (u countedUpload) Write(data []byte) (int, error) {
 }
 
 // bottomless is a store that keeps nothing.
-type bottomless struct{ ports.Upload }
+type bottomless struct {
+	ports.AttachmentStore
+	ports.Upload
+}
 
 func (bottomless) Create() (ports.Upload, error)  { return bottomless{}, nil }
 func (bottomless) Write(data []byte) (int, error) { return len(data), nil }

@@ -11,7 +11,6 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/hooks"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/keys"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/pages"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
@@ -84,7 +83,7 @@ func newShared(s *settings, store attachmentStore) shared {
 		Buffered:  budget.New("long JSON messages that are still arriving"),
 		Stream:    stream.Options{Formats: s.Formats, Dir: s.Dir},
 		Pages:     pages.Options{ToolNameLimit: s.ToolNameLimit, Log: s.Logger},
-		History:   history.Options{Store: s.History, Files: store.reader(), Log: s.Logger},
+		History:   history.Options{Store: s.History, Files: store.AttachmentStore, Instance: s.instance, Log: s.Logger},
 		Keys:      keys.Options{Send: s.Keys.Send, Approve: s.Keys.Approve, Log: s.Logger},
 		Approvals: approvals.Options{Enabled: s.Approvals, HostState: s.HostState, Log: s.Logger},
 		Project:   hooks.Project{Dir: s.Dir, Resolve: filepath.EvalSymlinks},
@@ -93,7 +92,7 @@ func newShared(s *settings, store attachmentStore) shared {
 
 func newDispatcher(life *wiring.Lifetime, s *settings, host mcpHost, store attachmentStore, recorder *history.Recorder, reader *recordings.Reader) *prompts.Dispatcher {
 	options := prompts.Options{
-		Instance: ids.New(), Sink: s.Sink, Store: store, Recordings: reader, Recall: recorder.Find, Keys: s.History, HostState: s.HostState,
+		Instance: s.instance, Sink: s.Sink, Store: store.AttachmentStore, Recordings: reader, Recall: recorder.Find, Keys: s.History, HostState: s.HostState,
 		Log: s.Logger, LogContent: s.LogContent, NoModel: s.Debug, LastResumed: s.LastResumed,
 	}
 	if s.Stdio != nil {

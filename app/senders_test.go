@@ -13,7 +13,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/fake"
-	historystore "github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
@@ -47,16 +47,9 @@ func TestAKeyHoldsFor24Hours(t *testing.T) {
 	})
 }
 
-// openHistory opens a project's files as each server's process does.
-func openHistory(t *testing.T, cache string) *historystore.Store {
-	store := historystore.Open(cache, "/project")
-	t.Cleanup(func() { check.OK(t, store.Close()) })
-	return store
-}
-
 func TestTwoServersThatGetOneKeyAtOnceSendItOnce(t *testing.T) {
 	cache := t.TempDir()
-	a, b := start(t, app.Config{History: openHistory(t, cache)}), start(t, app.Config{History: openHistory(t, cache)})
+	a, b := start(t, app.Config{History: history.Open(cache, "/project")}), start(t, app.Config{History: history.Open(cache, "/project")})
 	const keys = 100
 	for key := range keys {
 		send := func(r *rig) string {
@@ -71,7 +64,7 @@ func TestTwoServersThatGetOneKeyAtOnceSendItOnce(t *testing.T) {
 
 func TestAWaitForAnotherServersPromptSaysWhereItWent(t *testing.T) {
 	cache := t.TempDir()
-	a, b := start(t, app.Config{History: openHistory(t, cache)}), start(t, app.Config{History: openHistory(t, cache)})
+	a, b := start(t, app.Config{History: history.Open(cache, "/project")}), start(t, app.Config{History: history.Open(cache, "/project")})
 	id := a.post("/prompt", `{"text":"x","reply":true}`, "Idempotency-Key", "k").id()
 	check.Mentions(t, b.post("/prompt", `{"text":"x","wait":true}`, "Idempotency-Key", "k"), id, "another session")
 }
@@ -100,7 +93,7 @@ func TestAWaitEndsWhereNoAnswerCanCome(t *testing.T) {
 }
 
 func TestClearedMeansGoneButAnOpenPromptIsStillAnswered(t *testing.T) {
-	store := openHistory(t, t.TempDir())
+	store := history.Open(t.TempDir(), "/project")
 	r, h := startHosted(t, app.Config{History: store})
 	ask := func() string {
 		r.post("/prompt", `{"text":"x","reply":true}`)

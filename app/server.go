@@ -32,8 +32,8 @@ type Server struct {
 	handler    func() (http.Handler, error)
 
 	// These are filled in while the server is built and started.
-	info      domain.ServerInfo
-	additions mcptool.Additions
+	info       domain.ServerInfo
+	addedTools []mcptool.Tool
 }
 
 // core is the server as its adapters and extensions get it, before it starts.
@@ -153,13 +153,10 @@ func (s *Server) PageTools() []domain.Registration { return s.tools.Registration
 // ListedTools returns the page tools as MCP tools, sorted by name. It must not be changed.
 func (s *Server) ListedTools() []domain.ListedTool { return s.tools.Listed() }
 
-// ListedToolsChanged gets a value when ListedTools has a new answer. It serves one receiver.
+// ListedToolsChanged gets a value when ListedTools has a new answer. It serves one receiver, which is the host if there is [Stdio].
 func (s *Server) ListedToolsChanged() <-chan struct{} { return s.tools.Changed() }
 
 // CallPageTool runs a tool in a page, as the model would. A page's value comes as JSON in one text block.
 func (s *Server) CallPageTool(ctx context.Context, call domain.ToolCall) ([]domain.Content, error) {
 	return s.tools.Call(ctx, call)
 }
-
-// MCPAdditions is how the MCP adapter finds the tools of features and extensions. Programs have no use for it.
-func (s *Server) MCPAdditions() mcptool.Additions { return s.additions }

@@ -39,7 +39,7 @@ func (h *host) edit(path string, lines ...string) {
 
 func TestAPromptKeepsItsStepsFilesAndDiff(t *testing.T) {
 	cache := t.TempDir()
-	config := app.Config{Dir: t.TempDir(), History: openHistory(t, cache)}
+	config := app.Config{Dir: t.TempDir(), History: history.Open(cache, "/project")}
 	r, h := startHosted(t, config)
 	r.post("/prompt", `{"text":"x","reply":true}`, "Origin", shop)
 	id := h.submit()
@@ -56,7 +56,7 @@ func TestAPromptKeepsItsStepsFilesAndDiff(t *testing.T) {
 	check.Mentions(t, r.get("/prompts/"+id), `"summary":"Run the tests","state":"running"`)
 	check.OK(t, r.Close())
 
-	config.History = openHistory(t, cache)
+	config.History = history.Open(cache, "/project")
 	restarted := start(t, config)
 	check.Mentions(t, restarted.get("/prompts/"+id, "Origin", shop), `"work":{"steps":[{"index":0,"tool":"Edit","summary":"a.css","state":"done"},`,
 		`{"index":5,"tool":"WebFetch","state":"done"},{"index":6,"tool":"Bash","summary":"gofmt","state":"done"},`+

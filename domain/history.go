@@ -43,6 +43,36 @@ func (e HistoryEntry) Receipt() Receipt {
 	return receipt
 }
 
+// IsOpen reports whether the entry's server has yet to deliver it, to finish one of its steps, or to record its answer.
+func (e HistoryEntry) IsOpen() bool {
+	ended := e.AfterRunEnded()
+	return ended.Unanswered != e.Unanswered || ended.Work != e.Work
+}
+
+// AfterRunEnded returns the entry as it stands once its server is gone. A server that is killed cannot record this itself.
+func (e HistoryEntry) AfterRunEnded() HistoryEntry {
+	if e.Work != nil {
+		for _, step := range e.Work.Steps {
+			if step.State == StepRunning {
+				step.State = StepFailed
+				e.Work = e.Work.With(WorkChange{Step: &step})
+			}
+		}
+	}
+	switch receipt := e.Receipt(); {
+	case e.Unanswered != "":
+	case e.Status == StatusQueued:
+		e.Status, e.Unanswered = StatusNotSent, CauseQueueEnded
+	case e.Status == StatusPending:
+		e.Unanswered = "the server stopped while it wrote this to Claude Code, so it may not have arrived"
+	case e.Status == StatusWritten && e.Hooks:
+		e.Unanswered = CauseNeverTaken
+	case e.ExpectsReply && receipt.Status != StatusAnswered:
+		e.Status, e.Unanswered = receipt.Status, cmp.Or(receipt.Unanswered, CauseStopped)
+	}
+	return e
+}
+
 // From returns the prompt's sender.
 func (e HistoryEntry) From() Sender { return Sender{Origin: e.Origin, Console: e.Sender == "console"} }
 

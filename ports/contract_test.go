@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 	"go.uber.org/goleak"
@@ -22,9 +23,9 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/mcp"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ws"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/mcptool"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -42,14 +43,20 @@ type sinkSide struct {
 	next        func() string
 }
 
+// noTools is enough of a backend for a host that calls no tool.
+type noTools struct{ mcp.Backend }
+
+func (noTools) AddedTools() []mcptool.Tool          { return nil }
+func (noTools) AddedInstructions() string           { return "" }
+func (noTools) ListedToolsChanged() <-chan struct{} { return nil }
+
 func realSink(t *testing.T) sinkSide {
 	host := mcp.NewServer(mcp.Options{})
-	server := check.Must(app.Start(t.Context(), app.Config{Sink: host, Port: app.NoPort, Dir: t.TempDir()}))
 	stdin, toServer := io.Pipe()
 	fromServer, stdout, err := os.Pipe()
 	check.OK(t, err)
-	t.Cleanup(func() { _, _, _, _ = toServer.Close(), stdout.Close(), fromServer.Close(), server.Close() })
-	go func() { _ = host.Serve(context.Background(), server, stdin, stdout) }()
+	t.Cleanup(func() { _, _, _ = toServer.Close(), stdout.Close(), fromServer.Close() })
+	go func() { _ = host.Serve(context.Background(), noTools{}, stdin, stdout) }()
 	lines := bufio.NewReader(fromServer)
 	return sinkSide{host, func() {
 		_, _ = io.WriteString(toServer, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}`+"\n"+`{"jsonrpc":"2.0","method":"notifications/initialized"}`+"\n")
@@ -210,6 +217,8 @@ func TestRegistry(t *testing.T) {
 type storeSide struct {
 	ports.AttachmentStore
 	files func() map[string][]byte
+	// afterCrash counts the files that the next server would find if this one were killed now.
+	afterCrash func() int
 }
 
 func realStore(t *testing.T) storeSide {
@@ -222,12 +231,20 @@ func realStore(t *testing.T) storeSide {
 			files[path] = check.Must(os.ReadFile(path))
 		}
 		return files
+	}, func() int {
+		copied := t.TempDir() // nobody holds the locks of a copy
+		check.OK(t, os.CopyFS(copied, os.DirFS(dir)))
+		check.OK(t, attachments.Open(copied).Close())
+		return len(check.Must(os.ReadDir(filepath.Join(copied, ".aiui-cache", "attachments"))))
 	}}
 }
 
 func fakeStore(*testing.T) storeSide {
 	store := &fake.Store{}
-	return storeSide{store, store.Files}
+	return storeSide{store, store.Files, func() int {
+		store.Crash()
+		return len(store.Files())
+	}}
 }
 
 func TestAttachmentStore(t *testing.T) {
@@ -244,6 +261,9 @@ func TestAttachmentStore(t *testing.T) {
 		path := check.Must(kept.Commit(".txt"))
 		check.Same(t, filepath.Ext(path), ".txt")
 		check.Same(t, store.files(), map[string][]byte{path: []byte("one two")})
+		stored := check.Must(store.Read(path))
+		check.Same(t, string(check.Must(io.ReadAll(stored))), "one two")
+		check.OK(t, stored.Close())
 		_, writeErr := kept.Write([]byte("late"))
 		_, commitErr := dropped.Commit(".txt")
 		check.Same(t, writeErr, os.ErrClosed)
@@ -251,6 +271,19 @@ func TestAttachmentStore(t *testing.T) {
 		kept.Discard()
 		kept.Discard()
 		check.Same(t, len(store.files()), 0)
+		_, err := store.Read(path)
+		check.Same(t, errors.Is(err, os.ErrNotExist), true)
+	})
+}
+
+func TestAttachmentStoreDropsProvisionalFilesAfterACrash(t *testing.T) {
+	bothSides(t, realStore, fakeStore, func(t *testing.T, store storeSide) {
+		commit := func() string { return check.Must(check.Must(store.Create()).Commit(".webm")) }
+		unmark := store.MarkProvisional(commit())
+		unmark()
+		check.Same(t, store.afterCrash(), 1)
+		store.MarkProvisional(commit())
+		check.Same(t, store.afterCrash(), 1)
 	})
 }
 
@@ -282,6 +315,10 @@ func TestMediaDecoder(t *testing.T) {
 		side.setRecogniser("move the legend")
 		check.Same(t, side.CanTranscribe(), true)
 		check.Same(t, check.Must(side.Transcribe(t.Context(), side.path)), "move the legend")
+
+		if limit := side.MaxTranscribeTime(); limit < 30*time.Second {
+			t.Errorf("a transcription gets only %s", limit)
+		}
 
 		var seconds []int
 		for _, frame := range check.Must(side.Frames(t.Context(), side.path, 8)) {

@@ -1,7 +1,10 @@
 package ports_test
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,12 +20,14 @@ import (
 
 func realHistory(t *testing.T) ports.History {
 	store := history.Open(t.TempDir(), "/home/dev/shop")
-	t.Cleanup(func() { check.OK(t, store.Close()) })
+	t.Cleanup(func() { store.EndRun("run") })
 	return store
 }
 
+func fakeHistory(*testing.T) ports.History { return &fake.History{} }
+
 func TestHistory(t *testing.T) {
-	bothSides(t, realHistory, func(*testing.T) ports.History { return &fake.History{} }, func(t *testing.T, store ports.History) {
+	bothSides(t, realHistory, fakeHistory, func(t *testing.T, store ports.History) {
 		now := time.Now().UTC().Truncate(time.Microsecond)
 		older := domain.HistoryEntry{
 			ID: "a", At: now, Text: "line\n\"two\"", Instance: "run", Sender: "page", Origin: "http://localhost:5173", PageTitle: "Shop",
@@ -63,5 +68,86 @@ func TestHistory(t *testing.T) {
 		check.OK(t, store.Clear())
 		lists(domain.HistoryQuery{Limit: 9})
 		check.Same(t, check.Must(store.FindKey(digest)), domain.KeyUse{})
+	})
+}
+
+// opening returns the first event of a prompt of the run "run".
+func opening(id string, status domain.Status) domain.PromptEvent {
+	entry := domain.HistoryEntry{ID: id, At: time.Now(), Instance: "run", Sender: "script", ExpectsReply: true}
+	return domain.PromptEvent{Update: domain.Update{PromptID: id, Kind: domain.UpdateStatus, Status: status}, Prompt: &entry}
+}
+
+func working(id string, change domain.WorkChange) domain.PromptEvent {
+	return domain.PromptEvent{Update: domain.Update{PromptID: id, Kind: domain.UpdateStep}, Work: &change}
+}
+
+func TestHistoryJoinsTheHunksOfEachFile(t *testing.T) {
+	bothSides(t, realHistory, fakeHistory, func(t *testing.T, store ports.History) {
+		edit := func(id, path, hunk string) domain.PromptEvent {
+			return working(id, domain.WorkChange{File: &domain.ChangedFile{Path: path}, Diff: hunk})
+		}
+		check.OK(t, store.Append([]domain.PromptEvent{
+			opening("a", domain.StatusSeen), opening("b", domain.StatusSeen),
+			edit("a", "x.go", "one\n"), edit("b", "x.go", "other\n"), edit("a", "y.go", "two\n"), edit("a", "x.go", "three\n"),
+		}))
+		check.Same(t, check.Must(store.Diffs("a")), map[string]string{"x.go": "one\nthree\n", "y.go": "two\n"})
+		check.Same(t, check.Must(store.Diffs("unknown")), map[string]string{})
+	})
+}
+
+func TestHistoryClosesTheEntriesOfARunThatHasEnded(t *testing.T) {
+	bothSides(t, realHistory, fakeHistory, func(t *testing.T, store ports.History) {
+		check.Same(t, store.IsRunning("run"), false)
+		check.OK(t, store.Append([]domain.PromptEvent{
+			opening("queued", domain.StatusQueued), opening("seen", domain.StatusSeen),
+			working("seen", domain.WorkChange{Step: &domain.Step{Tool: "Bash", State: domain.StepRunning}}),
+		}))
+		states := func() []any {
+			queued, seen := check.Must(store.Find("queued")), check.Must(store.Find("seen"))
+			return []any{store.IsRunning("run"), queued.Status, queued.Unanswered, seen.Unanswered, seen.Work.Steps[0].State}
+		}
+		check.Same(t, states(), []any{true, domain.StatusQueued, "", "", domain.StepRunning})
+		store.EndRun("run")
+		check.Same(t, states(), []any{false, domain.StatusNotSent, domain.CauseQueueEnded, domain.CauseStopped, domain.StepFailed})
+
+		check.OK(t, store.SaveKey(strings.Repeat("a7", 16), domain.KeyUse{PromptID: "a", At: time.Now(), Instance: "run"}))
+		check.Same(t, store.IsRunning("run"), true)
+	})
+}
+
+func TestHistoryHidesWhatAPrivateServerWrites(t *testing.T) {
+	bothSides(t, realHistory, fakeHistory, func(t *testing.T, open ports.History) {
+		private, digest := open.Private(), strings.Repeat("a7", 16)
+		check.OK(t, open.Append([]domain.PromptEvent{opening("open", domain.StatusSeen)}))
+		check.OK(t, private.Append([]domain.PromptEvent{
+			opening("private", domain.StatusSeen), {Update: domain.Update{PromptID: "open", Kind: domain.UpdateReply, Text: "secret"}},
+		}))
+		check.OK(t, private.SaveKey(digest, domain.KeyUse{PromptID: "private", At: time.Now()}))
+		sees := func(store ports.History) (seen []string) {
+			for _, entry := range check.Must(store.List(domain.HistoryQuery{Limit: 9})) {
+				seen = append(seen, fmt.Sprintf("%s with %d replies", entry.ID, len(entry.Replies)))
+			}
+			slices.Sort(seen)
+			return append(seen, "key of "+check.Must(store.FindKey(digest)).PromptID)
+		}
+		check.Same(t, sees(open), []string{"open with 0 replies", "key of "})
+		check.Same(t, sees(open.Private()), []string{"open with 1 replies", "private with 0 replies", "key of private"})
+		check.OK(t, open.Clear())
+		check.Same(t, sees(private), []string{"private with 0 replies", "key of private"})
+		check.OK(t, open.Append([]domain.PromptEvent{opening("later", domain.StatusSeen)}))
+		check.OK(t, private.Clear())
+		check.Same(t, sees(private), []string{"key of "})
+	})
+}
+
+func TestHistoryLetsOneCallerClaimKeysAtATime(t *testing.T) {
+	bothSides(t, realHistory, fakeHistory, func(t *testing.T, store ports.History) {
+		unlock := check.Must(store.LockKeys(t.Context()))
+		impatient, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+		defer cancel()
+		_, err := store.Private().LockKeys(impatient)
+		check.Same(t, errors.Is(err, context.DeadlineExceeded), true)
+		unlock()
+		check.Must(store.Private().LockKeys(t.Context()))()
 	})
 }

@@ -1,6 +1,9 @@
 package ports
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // MediaDecoder turns audio and video files into words and pictures, which the model can read.
 // It must be safe for concurrent use, and must leave the file as it is. When ctx ends it
@@ -11,6 +14,8 @@ type MediaDecoder interface {
 	// Transcribe returns what is said in the file at path. It returns no text, and no
 	// error, if the file is silent or has no sound. It fails if no recogniser is set.
 	Transcribe(ctx context.Context, path string) (string, error)
+	// MaxTranscribeTime is how long the server waits for Transcribe, with any wait for its turn.
+	MaxTranscribeTime() time.Duration
 	// Frames returns at most limit pictures that cover the scenes of the file at path, in
 	// order. It returns none, and no error, if the file has no video.
 	Frames(ctx context.Context, path string, limit int) ([]VideoFrame, error)

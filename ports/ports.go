@@ -60,13 +60,11 @@ type Registry interface {
 type AttachmentStore interface {
 	// Create begins a file, which does not appear until it is committed.
 	Create() (Upload, error)
-}
-
-// AttachmentReader gives stored files back, for the console to show. An [AttachmentStore]
-// that is not one must keep its files on disk. It must be safe for concurrent use.
-type AttachmentReader interface {
 	// Read opens the file at a path that [Upload.Commit] returned.
 	Read(path string) (io.ReadSeekCloser, error)
+	// MarkProvisional says that a committed file is in no prompt yet. If the process is
+	// killed before unmark is called, the store must remove the file when it is next opened.
+	MarkProvisional(path string) (unmark func())
 }
 
 // Upload is one file on its way into an [AttachmentStore]. It is not safe for concurrent use.
@@ -88,16 +86,31 @@ type History interface {
 	// Append stores events, in order. A prompt's first event has its Prompt set; the
 	// others change it as [domain.HistoryEntry.Apply] does, and are ignored if it is not there.
 	Append(events []domain.PromptEvent) error
-	// List returns the entries that the query selects, newest first. One whose
-	// server died while it was still open has that as its Unanswered.
+	// List returns the entries that the query selects, newest first. Like Find, it gives
+	// an entry whose run has ended as [domain.HistoryEntry.AfterRunEnded] does.
 	List(domain.HistoryQuery) ([]domain.HistoryEntry, error)
 	// Find returns one entry, or an error that wraps [domain.ErrUnknownPrompt].
 	Find(id string) (domain.HistoryEntry, error)
-	// SaveKey records a use of a key's digest, which is 32 hexadecimal digits.
+	// Diffs returns the hunks that an entry's events held, joined for each file.
+	Diffs(id string) (hunksByPath map[string]string, err error)
+
+	// SaveKey records a use of an idempotency key's digest, which is 32 hexadecimal digits.
 	// The record must outlast the process once it returns, and last for a day.
 	SaveKey(digest string, use domain.KeyUse) error
 	// FindKey returns the latest use of a digest, which is zero if there is none.
 	FindKey(digest string) (domain.KeyUse, error)
+	// LockKeys makes its other callers wait, in any process, until unlock is called.
+	// Finding that a key is free and saving it can then be one step.
+	LockKeys(ctx context.Context) (unlock func(), err error)
+
+	// IsRunning reports whether a run of a server goes on. A run begins with the first
+	// entry or key that names it as Instance, and ends at EndRun or with its process.
+	IsRunning(instance string) bool
+	EndRun(instance string)
+
+	// Private returns the history as a private server uses it. That reads and clears all that this
+	// one does, but what it writes is hidden from this one. A wrapper must also wrap the result.
+	Private() History
 	// Clear deletes all entries and keys.
 	Clear() error
 }

@@ -8,6 +8,7 @@ package attachments
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -58,7 +59,7 @@ func (s *Store) Create() (ports.Upload, error) {
 	return newUpload(s, file), nil
 }
 
-// MarkProvisional has a committed file removed by the next server, should this one be killed before it calls unmark.
+// MarkProvisional implements [ports.AttachmentStore].
 func (s *Store) MarkProvisional(path string) (unmark func()) {
 	mark, err := s.createPartial(filepath.Base(path) + provisionalSuffix)
 	if err != nil {
@@ -179,4 +180,20 @@ func (s *Store) removeUploads(folder string) {
 		_ = os.Remove(filepath.Join(folder, file.Name()))
 	}
 	_ = os.Remove(folder)
+}
+
+// Read implements [ports.AttachmentStore]. It refuses a link or a device that has taken a stored file's place.
+func (*Store) Read(path string) (io.ReadSeekCloser, error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fs.ErrNotExist
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
 }

@@ -1,6 +1,8 @@
 package fake
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,79 +15,182 @@ import (
 // History is a [ports.History] in memory. Give the same one to a second server
 // to test a restart. The zero value is ready to use.
 type History struct {
-	mu      sync.Mutex
-	entries map[string]domain.HistoryEntry
-	keys    map[string]domain.KeyUse
-	failure error
+	// open is set if this is the private side of a history. The open side holds the state of both.
+	open *History
+
+	mu         sync.Mutex
+	changed    signal
+	parts      [2]historyPart // the open part, and the private one
+	running    map[string]bool
+	keysLocked bool
+	failure    error
+}
+
+// historyPart is what one side has written.
+type historyPart struct {
+	events []domain.PromptEvent
+	keys   map[string]domain.KeyUse
 }
 
 var _ ports.History = (*History)(nil)
 
+// lock locks the history, and returns its state and the parts that this side reads. It writes to the last.
+func (h *History) lock() (state *History, parts []historyPart) {
+	state = cmp.Or(h.open, h)
+	state.mu.Lock()
+	if state.running == nil {
+		state.running = map[string]bool{}
+	}
+	if h.open == nil {
+		return state, state.parts[:1]
+	}
+	return state, state.parts[:]
+}
+
 // Append implements [ports.History].
 func (h *History) Append(events []domain.PromptEvent) error {
-	return h.write(func() {
-		for _, event := range events {
+	state, parts := h.lock()
+	defer state.mu.Unlock()
+	if state.failure != nil {
+		return state.failure
+	}
+	own := &parts[len(parts)-1]
+	for _, event := range events {
+		if event.Prompt != nil {
+			event.Prompt = new(*event.Prompt)
+			state.running[event.Prompt.Instance] = true
+		}
+		own.events = append(own.events, event)
+	}
+	return nil
+}
+
+// entries replays the events that this side reads.
+func (h *History) entries() map[string]domain.HistoryEntry {
+	state, parts := h.lock()
+	defer state.mu.Unlock()
+	entries := map[string]domain.HistoryEntry{}
+	for _, part := range parts {
+		for _, event := range part.events {
 			if event.Prompt != nil {
-				h.entries[event.PromptID] = *event.Prompt
+				entries[event.PromptID] = *event.Prompt
 			}
-			if entry, found := h.entries[event.PromptID]; found {
-				h.entries[event.PromptID] = entry.Apply(event)
+			if entry, found := entries[event.PromptID]; found {
+				entries[event.PromptID] = entry.Apply(event)
 			}
 		}
-	})
+	}
+	for id, entry := range entries {
+		if !state.running[entry.Instance] {
+			entries[id] = entry.AfterRunEnded()
+		}
+	}
+	return entries
 }
 
 // List implements [ports.History].
 func (h *History) List(query domain.HistoryQuery) ([]domain.HistoryEntry, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return query.Select(slices.Collect(maps.Values(h.entries))), nil
+	return query.Select(slices.Collect(maps.Values(h.entries()))), nil
 }
 
 // Find implements [ports.History].
 func (h *History) Find(id string) (domain.HistoryEntry, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	entry, found := h.entries[id]
+	entry, found := h.entries()[id]
 	if !found {
 		return entry, fmt.Errorf("%w: %.64q is not in the history", domain.ErrUnknownPrompt, id)
 	}
 	return entry, nil
 }
 
+// Diffs implements [ports.History].
+func (h *History) Diffs(id string) (map[string]string, error) {
+	state, parts := h.lock()
+	defer state.mu.Unlock()
+	hunksByPath := map[string]string{}
+	for _, part := range parts {
+		for _, event := range part.events {
+			if event.PromptID == id && event.Work != nil && event.Work.Diff != "" {
+				hunksByPath[event.Work.File.Path] += event.Work.Diff
+			}
+		}
+	}
+	return hunksByPath, nil
+}
+
 // SaveKey implements [ports.History].
 func (h *History) SaveKey(digest string, use domain.KeyUse) error {
-	return h.write(func() { h.keys[digest] = use })
+	state, parts := h.lock()
+	defer state.mu.Unlock()
+	if state.failure != nil {
+		return state.failure
+	}
+	own := &parts[len(parts)-1]
+	if own.keys == nil {
+		own.keys = map[string]domain.KeyUse{}
+	}
+	own.keys[digest] = use
+	state.running[use.Instance] = use.Instance != ""
+	return nil
 }
 
 // FindKey implements [ports.History].
-func (h *History) FindKey(digest string) (domain.KeyUse, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.keys[digest], nil
+func (h *History) FindKey(digest string) (latest domain.KeyUse, _ error) {
+	state, parts := h.lock()
+	defer state.mu.Unlock()
+	for _, part := range parts {
+		if use, found := part.keys[digest]; found && !use.At.Before(latest.At) {
+			latest = use
+		}
+	}
+	return latest, nil
 }
+
+// LockKeys implements [ports.History].
+func (h *History) LockKeys(ctx context.Context) (unlock func(), err error) {
+	state, _ := h.lock()
+	defer state.mu.Unlock()
+	if err := state.changed.await(ctx, &state.mu, func() bool { return !state.keysLocked }); err != nil {
+		return nil, err
+	}
+	state.keysLocked = true
+	return func() {
+		state.mu.Lock()
+		defer state.mu.Unlock()
+		state.keysLocked = false
+		state.changed.notify()
+	}, nil
+}
+
+// IsRunning implements [ports.History].
+func (h *History) IsRunning(instance string) bool {
+	state, _ := h.lock()
+	defer state.mu.Unlock()
+	return state.running[instance]
+}
+
+// EndRun implements [ports.History]. Call it while a server runs to show others what a SIGKILL would leave.
+func (h *History) EndRun(instance string) {
+	state, _ := h.lock()
+	defer state.mu.Unlock()
+	delete(state.running, instance)
+}
+
+// Private implements [ports.History].
+func (h *History) Private() ports.History { return &History{open: cmp.Or(h.open, h)} }
 
 // Clear implements [ports.History].
 func (h *History) Clear() error {
-	return h.write(func() { h.entries, h.keys = nil, nil })
+	state, parts := h.lock()
+	defer state.mu.Unlock()
+	if state.failure == nil {
+		clear(parts)
+	}
+	return state.failure
 }
 
 // Fail refuses every write with err, as a full disk does, until it is called with nil.
 func (h *History) Fail(err error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.failure = err
-}
-
-func (h *History) write(change func()) error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.failure != nil {
-		return h.failure
-	}
-	if h.entries == nil {
-		h.entries, h.keys = map[string]domain.HistoryEntry{}, map[string]domain.KeyUse{}
-	}
-	change()
-	return nil
+	state, _ := h.lock()
+	defer state.mu.Unlock()
+	state.failure = err
 }

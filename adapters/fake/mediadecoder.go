@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
@@ -41,6 +42,9 @@ func (d *MediaDecoder) Transcribe(ctx context.Context, _ string) (string, error)
 	}
 	return *d.speech, nil
 }
+
+// MaxTranscribeTime implements [ports.MediaDecoder].
+func (*MediaDecoder) MaxTranscribeTime() time.Duration { return 30 * time.Second }
 
 // Frames implements [ports.MediaDecoder].
 func (d *MediaDecoder) Frames(ctx context.Context, _ string, limit int) ([]ports.VideoFrame, error) {

@@ -13,17 +13,15 @@ import (
 
 // Store is a [ports.AttachmentStore] in memory. The zero value is ready to use.
 type Store struct {
-	mu         sync.Mutex
-	files      map[string][]byte
-	created    int
-	unfinished int
-	failure    error
+	mu          sync.Mutex
+	files       map[string][]byte
+	provisional map[string]bool
+	created     int
+	unfinished  int
+	failure     error
 }
 
-var (
-	_ ports.AttachmentStore  = (*Store)(nil)
-	_ ports.AttachmentReader = (*Store)(nil)
-)
+var _ ports.AttachmentStore = (*Store)(nil)
 
 // Create implements [ports.AttachmentStore].
 func (s *Store) Create() (ports.Upload, error) {
@@ -33,14 +31,14 @@ func (s *Store) Create() (ports.Upload, error) {
 		return nil, s.failure
 	}
 	if s.files == nil {
-		s.files = map[string][]byte{}
+		s.files, s.provisional = map[string][]byte{}, map[string]bool{}
 	}
 	s.created++
 	s.unfinished++
 	return &upload{store: s, path: fmt.Sprintf("/attachments/%d", s.created), open: true}, nil
 }
 
-// Read implements [ports.AttachmentReader].
+// Read implements [ports.AttachmentStore].
 func (s *Store) Read(path string) (io.ReadSeekCloser, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -54,6 +52,24 @@ func (s *Store) Read(path string) (io.ReadSeekCloser, error) {
 type storedFile struct{ *bytes.Reader }
 
 func (storedFile) Close() error { return nil }
+
+// MarkProvisional implements [ports.AttachmentStore].
+func (s *Store) MarkProvisional(path string) (unmark func()) {
+	mark := func(provisional bool) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.provisional[path] = provisional
+	}
+	mark(true)
+	return func() { mark(false) }
+}
+
+// Crash removes the provisional files, as a restart after a SIGKILL does.
+func (s *Store) Crash() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.files, func(path string, _ []byte) bool { return s.provisional[path] })
+}
 
 // Files returns the committed files by path.
 func (s *Store) Files() map[string][]byte {

@@ -28,7 +28,7 @@ const (
 
 func (d *decoder) CanTranscribe() bool { return d.recogniser() != nil }
 
-// MaxTranscribeTime tells a server that Transcribe limits its own time, and how long to wait at most, for its turn too.
+// MaxTranscribeTime is the longest limit. Transcribe sets a shorter one by the length of the recording.
 func (*decoder) MaxTranscribeTime() time.Duration { return maxTime }
 
 func (d *decoder) Transcribe(ctx context.Context, path string) (string, error) {

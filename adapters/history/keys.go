@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
 const (
@@ -62,8 +63,7 @@ func (s *Store) FindKey(digest string) (latest domain.KeyUse, err error) {
 	return latest, nil
 }
 
-// LockKeys keeps every other caller, in any process, waiting until unlock is called. So
-// finding that a key is free and saving it can be one step.
+// LockKeys implements [ports.History].
 func (s *Store) LockKeys(ctx context.Context) (unlock func(), err error) {
 	if err := os.MkdirAll(s.root, 0o700); err != nil {
 		return nil, err
@@ -91,3 +91,12 @@ func findKey(dir, digest string) (domain.KeyUse, error) {
 	}
 	return domain.KeyUse{}, nil
 }
+
+// KeysOnly returns a history that stores no prompt. It still keeps the digests of idempotency keys, which make a retry safe.
+func KeysOnly(history ports.History) ports.History { return keysOnly{history} }
+
+type keysOnly struct{ ports.History }
+
+func (k keysOnly) Private() ports.History { return keysOnly{k.History.Private()} }
+
+func (keysOnly) Append([]domain.PromptEvent) error { return nil }

@@ -1,8 +1,6 @@
 package history
 
 import (
-	"cmp"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -44,15 +42,14 @@ func (r *runLocks) hold(instance string) {
 	}
 }
 
-func (r *runLocks) releaseAll() (err error) {
+func (r *runLocks) release(instance string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, lock := range r.held {
-		err = errors.Join(err, lock.Close())
+	if lock := r.held[instance]; lock != nil {
+		_ = lock.Close()           // the end of the process frees it too
 		_ = os.Remove(lock.Path()) // an unlocked file says the same
+		delete(r.held, instance)
 	}
-	r.held = nil
-	return err
 }
 
 func (r *runLocks) isRunning(instance string) bool {
@@ -68,44 +65,13 @@ func (r *runLocks) isRunning(instance string) bool {
 	return err == nil && !free
 }
 
-// markOrphans gives each entry that a killed server left open the reason why no answer is coming.
-func (r *runLocks) markOrphans(entries []domain.HistoryEntry) {
+// settle gives each entry that a killed server left open the reason why no answer is coming.
+func (r *runLocks) settle(entries []domain.HistoryEntry) {
 	for i, entry := range entries {
-		entries[i].Work = r.failOrphanedSteps(entry)
-		if status, cause := fateAfterCrash(entry); cause != "" && !r.isRunning(entry.Instance) {
-			entries[i].Status, entries[i].Unanswered = status, cause
+		if entry.IsOpen() && !r.isRunning(entry.Instance) {
+			entries[i] = entry.AfterRunEnded()
 		}
 	}
-}
-
-// fateAfterCrash returns what an entry's status and cause are if its server is dead. One that is not open gets no cause.
-func fateAfterCrash(entry domain.HistoryEntry) (status domain.Status, cause string) {
-	switch receipt := entry.Receipt(); {
-	case entry.Unanswered != "":
-	case entry.Status == domain.StatusQueued:
-		return domain.StatusNotSent, domain.CauseQueueEnded
-	case entry.Status == domain.StatusPending:
-		return entry.Status, "the server stopped while it wrote this to Claude Code, so it may not have arrived"
-	case entry.Status == domain.StatusWritten && entry.Hooks:
-		return entry.Status, domain.CauseNeverTaken
-	case entry.ExpectsReply && receipt.Status != domain.StatusAnswered:
-		return receipt.Status, cmp.Or(receipt.Unanswered, domain.CauseStopped)
-	}
-	return entry.Status, ""
-}
-
-func (r *runLocks) failOrphanedSteps(entry domain.HistoryEntry) *domain.Work {
-	work := entry.Work
-	if work == nil {
-		return nil
-	}
-	for _, step := range entry.Work.Steps {
-		if step.State == domain.StepRunning && !r.isRunning(entry.Instance) {
-			step.State = domain.StepFailed
-			work = work.With(domain.WorkChange{Step: &step})
-		}
-	}
-	return work
 }
 
 // removeStale removes the files of killed servers. It spares new ones, which may be about to be locked.

@@ -50,9 +50,10 @@ func Open(cacheDir, projectDir string) *Store {
 	return &Store{root: root, dir: dir, folders: []string{dir}, runs: &runLocks{dir: filepath.Join(root, "runs")}, readers: make(chan struct{}, 2)}
 }
 
-// Private returns the history as a private server has it. That reads and clears all that
-// s does, and writes to a folder of its own, of which s knows nothing. Closing one closes both.
-func (s *Store) Private() ports.History {
+// Private implements [ports.History]. The result writes to a folder of its own.
+func (s *Store) Private() ports.History { return s.private() }
+
+func (s *Store) private() *Store {
 	open := s.folders[0]
 	dir := open + ".private"
 	return &Store{root: s.root, dir: dir, folders: []string{open, dir}, runs: s.runs, readers: s.readers}
@@ -70,17 +71,17 @@ func (s *Store) Dir() string { return s.dir }
 
 // Exists reports whether the project has a history, open or private.
 func (s *Store) Exists() bool {
-	return slices.ContainsFunc(s.Private().(*Store).folders, func(dir string) bool {
+	return slices.ContainsFunc(s.private().folders, func(dir string) bool {
 		_, err := os.Stat(dir)
 		return err == nil
 	})
 }
 
-// IsRunning reports whether the run of a server that has written to this cache folder goes on.
+// IsRunning implements [ports.History], for any project of this cache folder.
 func (s *Store) IsRunning(instance string) bool { return s.runs.isRunning(instance) }
 
-// Close says that this process's servers have ended. Their prompts that are still open count as unanswered from then on.
-func (s *Store) Close() error { return s.runs.releaseAll() }
+// EndRun implements [ports.History].
+func (s *Store) EndRun(instance string) { s.runs.release(instance) }
 
 // Append implements [ports.History].
 func (s *Store) Append(events []domain.PromptEvent) error {
@@ -125,7 +126,7 @@ func (s *Store) Find(id string) (domain.HistoryEntry, error) {
 	return entries[0], nil
 }
 
-// Diffs returns what is stored of a prompt's changes, as [domain.Work.Diff] takes it.
+// Diffs implements [ports.History].
 func (s *Store) Diffs(id string) (hunksByPath map[string]string, err error) {
 	hunksByPath = map[string]string{}
 	_, err = s.read(func(scan *scan) ([]domain.HistoryEntry, error) { return nil, scan.diffs(id, hunksByPath) })
@@ -144,7 +145,7 @@ func (s *Store) read(search func(*scan) ([]domain.HistoryEntry, error)) ([]domai
 		scan.segments = append(scan.segments, segments...)
 	}
 	entries, err := search(scan)
-	s.runs.markOrphans(entries)
+	s.runs.settle(entries)
 	return entries, err
 }
 

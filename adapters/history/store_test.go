@@ -3,6 +3,7 @@ package history
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -18,7 +19,11 @@ import (
 
 func open(t testing.TB, cache string) *Store {
 	store := Open(cache, "/home/dev/my shop")
-	t.Cleanup(func() { check.OK(t, store.Close()) })
+	t.Cleanup(func() {
+		for instance := range maps.Clone(store.runs.held) {
+			store.EndRun(instance)
+		}
+	})
 	return store
 }
 
@@ -130,7 +135,7 @@ func TestAnOpenPromptIsUnansweredOnceItsServerHasGone(t *testing.T) {
 	server, reader := open(t, cache), open(t, cache)
 	check.OK(t, server.Append([]domain.PromptEvent{sent("a", "run", "")}))
 	check.Same(t, check.Must(reader.Find("a")).Unanswered, "")
-	check.OK(t, server.Close())
+	server.EndRun("run")
 	check.Mentions(t, check.Must(reader.Find("a")).Unanswered, "the server stopped")
 }
 

@@ -153,7 +153,7 @@ func (s *Server) getUpdates(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) maySeeWork(r *http.Request, id string) bool {
-	return s.options.CheckOwner != nil && s.options.CheckOwner(senderOf(r), id) == nil
+	return s.options.CheckOwner(senderOf(r), id) == nil
 }
 
 func (s *Server) await(r *http.Request, id string, timeout time.Duration) (domain.Update, error) {

@@ -35,20 +35,16 @@ type Bus interface {
 	Publish(request []byte) (delivered []domain.Peer, armed bool, err error)
 }
 
-// Options are what the routes serve. Upgrade, FollowLog, Routes, Keys and the allowed lists may be nil.
+// Options are what the routes serve. FollowLog, Routes, Keys and the allowed lists may be nil.
 type Options struct {
 	Prompts Prompts
-	// CheckOwner fails unless a sender may see a prompt's work. Without it nobody may.
+	// CheckOwner fails unless a sender may see a prompt's work.
 	CheckOwner func(by domain.Sender, id string) error
 	Bus        Bus
 	Health     func() domain.Health
 	PageTools  func() []domain.Registration
 	// ReadAll appends a body to buffer within the server's memory budget, and stops once it has more than most bytes.
 	ReadAll func(buffer []byte, body io.Reader, most int) ([]byte, error)
-	// Upgrade serves a websocket on /ws, /tools or /session. With an error it has written nothing.
-	//
-	// Deprecated: start the server with app.Start, which mounts every socket, or pass a connection to its ServeConn.
-	Upgrade func(http.ResponseWriter, *http.Request) error
 	// Pages maps paths to static content.
 	Pages map[string]http.Handler
 	// FollowLog passes recent log lines to emit, then new ones until ctx ends.
@@ -121,11 +117,6 @@ func (s *Server) builtInRoutes() []route.Route {
 		{Method: get, Path: "/console/log", Serve: s.getLog, Access: route.ConsoleOnly},
 		{Method: get, Path: "/console/tools", Serve: s.getPageTools, Access: route.ConsoleOnly},
 		{Method: get, Path: "/console/guard", Serve: s.getGuard, Access: route.ConsoleOnly},
-	}
-	if s.options.Upgrade != nil {
-		for _, path := range []string{"/ws", "/tools", "/session"} {
-			routes = append(routes, route.Route{Method: get, Path: path, Serve: s.options.Upgrade})
-		}
 	}
 	for path, page := range s.options.Pages {
 		routes = append(routes, route.Route{Method: get, Path: path, Serve: route.Plain(page), Open: true})

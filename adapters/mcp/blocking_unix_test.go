@@ -29,7 +29,7 @@ func TestStreamsThatTurnBlockingHoldNothingUp(t *testing.T) {
 	server := mcp.NewServer(mcp.Options{})
 	backend := check.Must(app.Start(t.Context(), app.Config{Sink: server, Port: app.NoPort, Attachments: &fake.Store{}}))
 	served := make(chan error)
-	go func() { served <- server.Serve(context.Background(), backend, stdin, stdout) }()
+	go func() { served <- server.Serve(context.Background(), bare{backend}, stdin, stdout) }()
 	lines := bufio.NewReader(fromServer)
 	ask := func(request string) {
 		check.Must(io.WriteString(toServer, request+"\n"))

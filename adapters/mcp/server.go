@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/mcptool"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -28,22 +28,27 @@ const (
 	registrationDelay = 100 * time.Millisecond
 )
 
-// Backend is what the model's tools call. *app.Server is one.
+// Backend is what the model's tools call.
 type Backend interface {
 	Info() domain.ServerInfo
 	Reply(promptID string, reply domain.Reply) error
 	FetchInbox(ctx context.Context, wait time.Duration) ([]domain.Prompt, error)
+	// ReturnToInbox puts back fetched prompts that never reached the model.
+	ReturnToInbox([]domain.Prompt)
 	PageTools() []domain.Registration
 	ListedTools() []domain.ListedTool
 	ListedToolsChanged() <-chan struct{}
 	CallPageTool(ctx context.Context, call domain.ToolCall) ([]domain.Content, error)
+	// AddedTools replace built-in tools, and earlier ones, of the same name.
+	AddedTools() []mcptool.Tool
+	AddedInstructions() string
 }
 
 // Options configure a [Server]. The zero value works.
 type Options struct {
 	// Version is reported to the host.
 	Version string
-	// Inbox offers the inbox tool, for a backend started with app.Config.Inbox.
+	// Inbox offers the inbox tool.
 	Inbox bool
 	// Session, if set, describes the host's session for channel_info, or returns nil.
 	Session func(context.Context) json.RawMessage
@@ -54,7 +59,6 @@ type Options struct {
 // start: prompts wait, in order, until a host has connected through [Server.Serve].
 type Server struct {
 	options Options
-	serving atomic.Bool
 	out     *lineWriter
 
 	// queue admits one prompt at a time, in order of arrival.
@@ -84,16 +88,13 @@ var (
 // an error if either stream breaks. It does not wait for a blocked read or
 // write, which ends when the caller closes that stream.
 func (s *Server) Serve(ctx context.Context, backend Backend, in io.Reader, out io.Writer) error {
-	if s.serving.Swap(true) {
-		return errors.New("an MCP server serves one host, once")
-	}
 	defer context.AfterFunc(ctx, func() { s.end(errStopped) })()
 	s.out = newLineWriter(out, func(err error) { s.end(fmt.Errorf("writing to the host: %w", err)) })
 	conn := newConnection(in, s.out, s.end, s.options.Logger)
 	tools := newToolbox(backend, s.options, &conn.cancels)
 
 	server := sdk.NewServer(&sdk.Implementation{Name: "aiui", Version: cmp.Or(s.options.Version, "dev")}, &sdk.ServerOptions{
-		Instructions: instructions(s.options.Inbox, tools.additions.Instructions),
+		Instructions: instructions(s.options.Inbox, backend.AddedInstructions()),
 		Capabilities: &sdk.ServerCapabilities{
 			Experimental: map[string]any{"claude/channel": map[string]any{}},
 			Tools:        &sdk.ToolCapabilities{ListChanged: true},

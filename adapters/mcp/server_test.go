@@ -35,6 +35,13 @@ type host struct {
 	served  chan error
 }
 
+// bare is a backend with no added tools.
+type bare struct{ *app.Server }
+
+func (bare) ReturnToInbox([]domain.Prompt) {}
+func (bare) AddedTools() []mcptool.Tool    { return nil }
+func (bare) AddedInstructions() string     { return "" }
+
 func start(t *testing.T, options mcp.Options) *host {
 	h := &host{Server: mcp.NewServer(options), served: make(chan error, 1)}
 	config := app.Config{Sink: h.Server, Port: app.NoPort, Tag: "mine", Attachments: &fake.Store{}}
@@ -45,7 +52,7 @@ func start(t *testing.T, options mcp.Options) *host {
 	stdin, in := io.Pipe()
 	out, stdout := io.Pipe()
 	h.in, h.out, h.lines = in, out, bufio.NewReader(out)
-	go func() { h.served <- h.Serve(context.Background(), h.backend, stdin, stdout) }()
+	go func() { h.served <- h.Serve(context.Background(), bare{h.backend}, stdin, stdout) }()
 	t.Cleanup(func() { _, _, _ = out.Close(), in.Close(), h.backend.Close() })
 	return h
 }

@@ -29,9 +29,8 @@ type toolbox struct {
 	backend Backend
 	options Options
 	// tools holds the built-in ones, and then the backend's additions.
-	tools     []tool
-	additions mcptool.Additions
-	cancels   *cancellations
+	tools   []tool
+	cancels *cancellations
 }
 
 type tool struct {
@@ -44,11 +43,8 @@ type runner func(ctx context.Context, arguments json.RawMessage) ([]domain.Conte
 
 func newToolbox(backend Backend, options Options, cancels *cancellations) *toolbox {
 	t := &toolbox{backend: backend, options: options, cancels: cancels}
-	if provider, ok := backend.(mcptool.Provider); ok {
-		t.additions = provider.MCPAdditions()
-	}
 	t.tools = t.builtInTools()
-	for _, added := range t.additions.Tools {
+	for _, added := range backend.AddedTools() {
 		t.tools = slices.DeleteFunc(t.tools, func(earlier tool) bool { return earlier.Name == added.Name })
 		listing := &sdk.Tool{Name: added.Name, Description: added.Description, InputSchema: added.InputSchema}
 		if added.Caller == mcptool.Mod { // a mod can call only a listed tool, and this hides it from the model

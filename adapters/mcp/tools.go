@@ -140,8 +140,8 @@ func (t *toolbox) inbox(ctx context.Context, args inboxArguments) ([]domain.Cont
 	if err != nil {
 		return nil, err
 	}
-	if returnToInbox := t.additions.ReturnToInbox; returnToInbox != nil && len(prompts) > 0 {
-		t.cancels.onCancel(ctx, func() { returnToInbox(prompts) })
+	if len(prompts) > 0 {
+		t.cancels.onCancel(ctx, func() { t.backend.ReturnToInbox(prompts) })
 	}
 	content, err := jsonContent(prompts)
 	if len(prompts) == 0 && args.WaitSeconds > 0 {

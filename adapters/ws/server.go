@@ -25,19 +25,6 @@ type Server struct {
 	open    sync.WaitGroup
 }
 
-// Upgrade accepts a websocket, calls serve, and returns when the socket has closed. It does
-// not check the origin, so the caller must. If it returns an error, nothing has been written,
-// and the caller must answer the request.
-//
-// Deprecated: use [Server.Detach], which frees the request while the socket is open.
-func (s *Server) Upgrade(w http.ResponseWriter, r *http.Request, serve func(ports.Conn)) error {
-	c, err := accept(w, r)
-	if err == nil && s.track(c) {
-		s.run(c, serve)
-	}
-	return err
-}
-
 // Detach accepts a websocket, calls serve on a goroutine of its own, and returns at once.
 // That frees the request, with its buffers and its stack, which are half of what an idle
 // socket would hold. serve must not use the request, and must recover its own panics.

@@ -32,17 +32,3 @@ type Tool struct {
 	// Run gets a goroutine for each call, and a context that ends if the host cancels. Its error goes to the model.
 	Run func(ctx context.Context, arguments json.RawMessage) ([]domain.Content, error)
 }
-
-// Additions is what a backend has beyond the adapter's Backend interface.
-type Additions struct {
-	// Tools replace built-in ones, and earlier ones, of the same name.
-	Tools        []Tool
-	Instructions string
-	// ReturnToInbox puts back fetched prompts that never reached the model.
-	ReturnToInbox func([]domain.Prompt)
-}
-
-// Provider is a backend with additions.
-type Provider interface {
-	MCPAdditions() Additions
-}

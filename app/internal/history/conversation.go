@@ -24,7 +24,7 @@ type Conversation struct {
 	recorder   *Recorder
 	dispatcher *prompts.Dispatcher
 	feed       *feed
-	files      ports.AttachmentReader
+	files      ports.AttachmentStore
 }
 
 // List returns a page of the prompts that a sender may see, newest first. A limit of zero is the usual one.

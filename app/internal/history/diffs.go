@@ -3,11 +3,6 @@ package history
 // keptDiffBytes bounds the diffs that are in memory.
 const keptDiffBytes = 16 << 20
 
-// diffStore is a store that keeps diffs.
-type diffStore interface {
-	Diffs(id string) (hunksByPath map[string]string, err error)
-}
-
 type fileDiff struct{ path, hunks string }
 
 func (d fileDiff) size() int { return entryOverhead + len(d.path) + len(d.hunks) }
@@ -45,9 +40,9 @@ func (r *Recorder) findDiffs(id string) map[string]string {
 	for _, diff := range recent {
 		byPath[diff.path] += diff.hunks
 	}
-	if store, ok := r.store.(diffStore); ok {
+	if r.store != nil {
 		r.flush()
-		stored, _ := store.Diffs(id) // the diff says what is missing
+		stored, _ := r.store.Diffs(id) // the diff says what is missing
 		for path, hunks := range stored {
 			if len(hunks) > len(byPath[path]) {
 				byPath[path] = hunks

@@ -20,14 +20,19 @@ var Module = fx.Provide(newRecorder, newFeature)
 type Options struct {
 	// Store may be nil. The latest prompts are then kept in memory alone.
 	Store ports.History
-	Files ports.AttachmentReader
-	Log   *zap.Logger
+	Files ports.AttachmentStore
+	// Instance names this run of the server.
+	Instance string
+	Log      *zap.Logger
 }
 
 func newRecorder(life *wiring.Lifetime, options Options) *Recorder {
 	r := &Recorder{store: options.Store, log: options.Log}
 	life.Hook(nil, func(context.Context) error {
 		r.flush()
+		if r.store != nil {
+			r.store.EndRun(options.Instance)
+		}
 		return nil
 	})
 	return r

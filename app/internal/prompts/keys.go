@@ -18,13 +18,6 @@ const (
 	keyPollInterval = 5 * time.Millisecond
 )
 
-// sharedHistory is a history that several processes use at once.
-type sharedHistory interface {
-	// LockKeys keeps every other process from claiming a key until unlock is called.
-	LockKeys(context.Context) (unlock func(), err error)
-	IsRunning(instance string) bool
-}
-
 // storedKeys makes idempotency keys hold across restarts, and across the servers of one folder.
 type storedKeys struct {
 	store    ports.History
@@ -49,14 +42,11 @@ func (k storedKeys) claim(ctx context.Context, digest, promptID string) (earlier
 }
 
 func (k storedKeys) tryClaim(ctx context.Context, digest, promptID string) (earlier domain.KeyUse, err error) {
-	if shared, ok := k.store.(sharedHistory); ok {
-		unlock, err := shared.LockKeys(ctx)
-		switch {
-		case err == nil:
-			defer unlock()
-		case ctx.Err() != nil:
-			return earlier, fmt.Errorf("another server in this folder holds the idempotency keys, and may be suspended: %w", err)
-		} // a folder that cannot be locked cannot be written either, and save says so
+	// A history that cannot be locked cannot be written either, and save reports that.
+	if unlock, err := k.store.LockKeys(ctx); err == nil {
+		defer unlock()
+	} else if ctx.Err() != nil {
+		return earlier, fmt.Errorf("another server in this folder holds the idempotency keys, and may be suspended: %w", err)
 	}
 	use, err := k.store.FindKey(digest)
 	if err != nil {
@@ -71,8 +61,7 @@ func (k storedKeys) tryClaim(ctx context.Context, digest, promptID string) (earl
 }
 
 func (k storedKeys) isRunning(instance string) bool {
-	shared, ok := k.store.(sharedHistory)
-	return instance == k.instance || ok && instance != "" && shared.IsRunning(instance)
+	return instance == k.instance || instance != "" && k.store.IsRunning(instance)
 }
 
 // save does nothing for a prompt that has no digest.

@@ -13,21 +13,8 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 )
 
-// timeLimit is for a call to the decoder, unless that is a timedDecoder. A prompt's calls all begin together.
-const timeLimit = 30 * time.Second
-
 // ErrNoRecogniser says how to get one.
 var ErrNoRecogniser = errors.New("no speech recogniser is set up: run `aiui-claude-channel voice`, or start the server with --transcribe")
-
-// timedDecoder fits the time limit of a transcription to the recording, which only a decoder can measure.
-type timedDecoder interface {
-	MaxTranscribeTime() time.Duration
-}
-
-// provisionalStore is a store whose files can outlast the process, and that clears up after a killed one.
-type provisionalStore interface {
-	MarkProvisional(path string) (unmark func())
-}
 
 // Reader is the server's one way to the decoder. It is safe for concurrent use.
 type Reader struct {
@@ -54,11 +41,7 @@ func (r *Reader) Transcribe(ctx context.Context, path string) (string, error) {
 
 func (r *Reader) transcribe(ctx context.Context, path string) (text string, err error) {
 	defer r.recoverInto(&err)
-	limit := timeLimit
-	if timed, is := r.Decoder.(timedDecoder); is {
-		limit = timed.MaxTranscribeTime()
-	}
-	ctx, cancel := withTimeLimit(ctx, limit)
+	ctx, cancel := withTimeLimit(ctx, r.Decoder.MaxTranscribeTime())
 	defer cancel()
 	began := time.Now()
 	text, err = r.Decoder.Transcribe(ctx, path)
@@ -87,10 +70,8 @@ func (r *Reader) recoverInto(err *error) {
 // The files at paths are in no prompt yet, so they must not outlast a server that is killed before done.
 func (r *Reader) begin(ctx context.Context, paths ...string) (_ context.Context, done func()) {
 	var unmarks []func()
-	if store, marks := r.Store.(provisionalStore); marks {
-		for _, path := range paths {
-			unmarks = append(unmarks, store.MarkProvisional(path))
-		}
+	for _, path := range paths {
+		unmarks = append(unmarks, r.Store.MarkProvisional(path))
 	}
 	ctx, release := r.life.Bound(ctx)
 	r.mu.Lock()

@@ -5,12 +5,16 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/media"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
+
+// framesTimeLimit is for the pictures of one video. Those of all the videos of a prompt are begun together.
+const framesTimeLimit = 30 * time.Second
 
 const maxFrames = 8
 
@@ -82,7 +86,7 @@ func NoTranscript(cause error) string { return fmt.Sprintf("There is no transcri
 // storeFrames returns the paths of the pictures that it stored, even with an error.
 func (r *Reader) storeFrames(ctx context.Context, file *media.File) (paths []string, err error) {
 	defer r.recoverInto(&err)
-	ctx, cancel := withTimeLimit(ctx, timeLimit)
+	ctx, cancel := withTimeLimit(ctx, framesTimeLimit)
 	defer cancel()
 	frames, err := r.Decoder.Frames(ctx, file.Path, maxFrames)
 	if err != nil {

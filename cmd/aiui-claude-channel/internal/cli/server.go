@@ -25,7 +25,6 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/logs"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/signals"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
 // The process exits within 400 ms of a signal. Deleting a huge unfinished upload
@@ -41,7 +40,6 @@ type serverProcess struct {
 	// log is the server's logger, with its tag.
 	log       *zap.Logger
 	output    *logs.Output
-	history   *historystore.Store // nil if there is no cache folder
 	signalled <-chan struct{}
 	ended     chan error
 }
@@ -86,10 +84,9 @@ func (f *serverFlags) open(command *cobra.Command) (*serverProcess, error) {
 	if err := checkProgram(f.transcribe); err != nil {
 		p.log.Warn("the program of --transcribe cannot be run", zap.Error(err))
 	}
-	p.history = historystore.Open(cache, config.Dir)
-	p.config.Registry, p.config.History, p.config.FollowLog = entries, p.history, p.output.Run.Tail
+	p.config.Registry, p.config.History, p.config.FollowLog = entries, historystore.Open(cache, config.Dir), p.output.Run.Tail
 	if f.noHistory {
-		p.config.History = keysOnly{p.history}
+		p.config.History = historystore.KeysOnly(p.config.History)
 	}
 	p.addConsoleRoute("/console/log/search", httpadapter.LogSearch(p.output.Run.Story))
 	return p, nil
@@ -112,13 +109,6 @@ func (p *serverProcess) openLog(dir string, level zapcore.Level, inUse func(pid 
 	p.config.Logger = p.output.Logger
 	p.log = p.output.Logger.With(zap.String("tag", p.config.Tag))
 }
-
-// keysOnly is a history that stores no prompt. It still keeps the digests that make a retry safe.
-type keysOnly struct{ *historystore.Store }
-
-func (k keysOnly) Private() ports.History { return keysOnly{k.Store.Private().(*historystore.Store)} }
-
-func (keysOnly) Append([]domain.PromptEvent) error { return nil }
 
 // end makes run stop the server. Only the first call counts.
 func (p *serverProcess) end(err error) {
@@ -145,7 +135,9 @@ func (p *serverProcess) run(started func(*app.Server)) error {
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		p.stop(server)
+		if err := server.Close(); err != nil {
+			p.log.Warn("unfinished uploads were not removed", zap.Error(err))
+		}
 	}()
 	select {
 	case <-stopped:
@@ -155,15 +147,6 @@ func (p *serverProcess) run(started func(*app.Server)) error {
 		return errReported // the log has the cause, and a write to stderr could block
 	}
 	return nil
-}
-
-func (p *serverProcess) stop(server *app.Server) {
-	if err := server.Close(); err != nil {
-		p.log.Warn("unfinished uploads were not removed", zap.Error(err))
-	}
-	if p.history != nil {
-		_ = p.history.Close() // the exit frees its lock too
-	}
 }
 
 func logDir(cache string) string { return filepath.Join(cache, "logs") }

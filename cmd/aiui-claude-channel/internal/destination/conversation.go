@@ -12,6 +12,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
 const (
@@ -28,7 +29,7 @@ const (
 type Conversation struct {
 	// Name is the project's folder, or a server's address.
 	Name  string
-	store *history.Store // nil for a server that is known by its address
+	store ports.History // nil for a server that is known by its address
 	// servers run in the project's folder, and others anywhere else.
 	servers, others []*client.Client
 }
@@ -53,7 +54,7 @@ func OpenConversation(ctx context.Context, at *Destination) (*Conversation, erro
 	}
 	live, _ := LiveServers(ctx) // the files can be read without the registry
 	c := &Conversation{Name: nearestProject(cache, dir, live)}
-	c.store = history.Open(cache, c.Name).Private().(*history.Store)
+	c.store = history.Open(cache, c.Name).Private()
 	for _, server := range live {
 		if server.CWD == c.Name {
 			c.servers = append(c.servers, Client(server))
