@@ -1,14 +1,13 @@
 package domain
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/wire"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
@@ -77,12 +76,12 @@ func parseEnvelope(header []byte) (Envelope, error) {
 	envelope := Envelope{
 		Kind:           members.Get("kind").Text(),
 		Format:         members.Get("format").Text(),
-		Meta:           cloneUnlessAbsent(members.Get("meta")),
+		Meta:           members.Get("meta").Clone(),
 		Replies:        members.Get("replies").IsTrue(),
 		Activity:       members.Get("activity").IsTrue(),
 		Work:           members.Get("work").IsTrue(),
 		Fin:            fin.IsTrue(),
-		Chunk:          cloneUnlessAbsent(members.Get("chunk")),
+		Chunk:          members.Get("chunk").Clone(),
 		IdempotencyKey: key.Text(),
 		Now:            now.IsTrue(),
 	}
@@ -99,22 +98,5 @@ func parseEnvelope(header []byte) (Envelope, error) {
 	case !key.Absent() && !key.IsString():
 		return envelope, errors.New(`malformed envelope: "idempotencyKey" must be a string`)
 	}
-	return envelope, checkVersion(members.Get("v"))
-}
-
-func checkVersion(v rawjson.Value) error {
-	if v.Absent() || string(v) == "1" {
-		return nil
-	}
-	if number, err := strconv.ParseFloat(string(v), 64); err == nil && number == 1 {
-		return nil
-	}
-	return fmt.Errorf("this server speaks protocol version 1, not %.20s", v)
-}
-
-func cloneUnlessAbsent(value rawjson.Value) json.RawMessage {
-	if value.Absent() {
-		return nil
-	}
-	return bytes.Clone(value)
+	return envelope, wire.CheckVersion(members.Get("v"))
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/wire"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
@@ -92,7 +93,7 @@ func (h *SessionHub) Leave(clientID string) {
 // Receive handles a message from a view that has joined. A refusal is sent to that view, and returned.
 func (h *SessionHub) Receive(clientID string, message []byte) error {
 	from := h.connected[clientID]
-	kind, members, err := parsePageMessage(message, make(rawjson.Object, 0, 8))
+	kind, members, err := wire.Parse(message, make(rawjson.Object, 0, 8))
 	switch kind {
 	case "hello":
 		h.acceptHello(from, members)
@@ -111,7 +112,7 @@ func (h *SessionHub) Receive(clientID string, message []byte) error {
 // was read. The error names the slot, if head does, so that the view can undo its write.
 func (h *SessionHub) Refuse(clientID string, head []byte, cause error) {
 	slot := rawjson.Leading(head).Get("slot").Text()
-	h.connected[clientID].send(errorMessage(cause).OptionalString("slot", slot).End())
+	h.connected[clientID].send(wire.Error(cause).OptionalString("slot", slot).End())
 }
 
 // Publish relays {topic, payload?, clientId?, role?} from the server to the views that match, and returns them.
@@ -169,7 +170,7 @@ func (h *SessionHub) acceptHello(v *view, hello rawjson.Object) {
 	v.URL = units.Head(hello.Get("url").Text(), maxURLBytes)
 	v.Tab = nil
 	if tab := hello.Get("tab"); len(tab) <= maxTabBytes {
-		v.Tab = cloneUnlessAbsent(tab)
+		v.Tab = tab.Clone()
 	}
 	if echo := hello.Get("echo"); echo.IsBool() {
 		v.echo = echo.IsTrue()
@@ -182,7 +183,7 @@ func (h *SessionHub) acceptHello(v *view, hello rawjson.Object) {
 		state = state.Raw(slot, h.slots[slot])
 	}
 	peers := h.encodePeers()
-	v.send(pageMessage("snapshot", len(state)+len(peers)).String("clientId", v.ClientID).Raw("state", state.End()).Raw("peers", peers).End())
+	v.send(wire.Message("snapshot", len(state)+len(peers)).String("clientId", v.ClientID).Raw("state", state.End()).Raw("peers", peers).End())
 	h.announcePeers(v)
 }
 
@@ -206,7 +207,7 @@ func (h *SessionHub) announcePeers(except *view) {
 
 func (h *SessionHub) peersMessage() []byte {
 	peers := h.encodePeers()
-	return pageMessage("peers", len(peers)).Raw("peers", peers).End()
+	return wire.Message("peers", len(peers)).Raw("peers", peers).End()
 }
 
 // set stores a slot's value and relays it. A write that is refused changes nothing.
@@ -242,7 +243,7 @@ func (h *SessionHub) set(from *view, message rawjson.Object) error {
 	if from.echo {
 		except = nil
 	}
-	h.broadcast(pageMessage("set", len(slot)+len(value)).String("slot", slot).Raw("value", value).String("from", from.ClientID).End(), except)
+	h.broadcast(wire.Message("set", len(slot)+len(value)).String("slot", slot).Raw("value", value).String("from", from.ClientID).End(), except)
 	return nil
 }
 
@@ -261,7 +262,7 @@ func publishMessage(message rawjson.Object, from string) ([]byte, error) {
 	if len(topic.Unquoted()) == 0 {
 		return nil, errors.New(`a publish needs a "topic" that is a non-empty string`)
 	}
-	return pageMessage("publish", len(topic)+len(payload)).Raw("topic", topic).Raw("payload", payload).String("from", from).End(), nil
+	return wire.Message("publish", len(topic)+len(payload)).Raw("topic", topic).Raw("payload", payload).String("from", from).End(), nil
 }
 
 func (h *SessionHub) broadcast(message []byte, except *view) {

@@ -11,6 +11,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/media"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/pagetools"
 )
 
 const (
@@ -69,7 +70,7 @@ func (t *Tools) run(ctx context.Context, id string, call domain.ToolCall, began 
 }
 
 // send hands the call to its page, waiting for one that is reloading.
-func (t *Tools) send(ctx context.Context, id string, call domain.ToolCall, deadline time.Time, done chan<- outcome) (route domain.ToolRoute, err error) {
+func (t *Tools) send(ctx context.Context, id string, call domain.ToolCall, deadline time.Time, done chan<- outcome) (route pagetools.Route, err error) {
 	for ctx.Err() == nil {
 		var retryUntil time.Time
 		var revised <-chan struct{}

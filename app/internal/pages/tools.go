@@ -11,6 +11,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/pagetools"
 )
 
 // announceDelay gathers a burst of registrations into one announcement. Later
@@ -26,7 +27,7 @@ type Tools struct {
 	changed  chan struct{}
 
 	mu        sync.Mutex
-	directory *domain.PageToolDirectory
+	directory *pagetools.Directory
 	listed    []domain.ListedTool
 	stale     bool          // listed may be out of date, and a refresh is due
 	revised   chan struct{} // closed, and replaced, when a registration comes or goes
@@ -35,7 +36,7 @@ type Tools struct {
 func newTools(nameLimit int, buffered *budget.Budget, log *zap.Logger) *Tools {
 	return &Tools{
 		buffered: buffered, log: log, changed: make(chan struct{}, 1),
-		directory: domain.NewPageToolDirectory(nameLimit), revised: make(chan struct{}),
+		directory: pagetools.NewDirectory(nameLimit), revised: make(chan struct{}),
 	}
 }
 

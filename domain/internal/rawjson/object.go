@@ -151,3 +151,11 @@ func (s *scanner) readValue(data []byte) (Value, error) {
 	end := int(s.decoder.InputOffset())
 	return data[end-len(value) : end : end], err
 }
+
+// Clone returns a copy that outlasts the message, or nil if the value is absent.
+func (v Value) Clone() []byte {
+	if v.Absent() {
+		return nil
+	}
+	return bytes.Clone(v)
+}

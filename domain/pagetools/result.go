@@ -1,17 +1,18 @@
-package domain
+package pagetools
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
 )
 
 // result is how a call ended.
 type result struct {
 	callID  string
-	content []Content
+	content []domain.Content
 	err     error
 }
 
@@ -29,9 +30,9 @@ func readResult(message rawjson.Object) (r result, refusal error) {
 	case !message.Get("content").Absent():
 		r.content, refusal = contentOf(message.Get("content"))
 	case value == nil:
-		r.content = []Content{{Type: "text", Text: "null"}}
+		r.content = []domain.Content{{Type: "text", Text: "null"}}
 	default:
-		r.content = []Content{{Type: "text", Text: string(value)}}
+		r.content = []domain.Content{{Type: "text", Text: string(value)}}
 	}
 	if refusal != nil {
 		r.err = resultRefused(refusal)
@@ -55,12 +56,12 @@ func pageError(detail rawjson.Value) error {
 
 // contentOf fails only if no block can be read. The tool has run by now, so one
 // that the model cannot be given must not cost it the others.
-func contentOf(list rawjson.Value) ([]Content, error) {
+func contentOf(list rawjson.Value) ([]domain.Content, error) {
 	var blocks []json.RawMessage
-	if err := DecodeJSON(list, &blocks); err != nil {
+	if err := domain.DecodeJSON(list, &blocks); err != nil {
 		return nil, fmt.Errorf(`"content" must be an array of blocks: %w`, err)
 	}
-	content := make([]Content, len(blocks))
+	content := make([]domain.Content, len(blocks))
 	unreadable := 0
 	for i, block := range blocks {
 		var err error
@@ -72,25 +73,25 @@ func contentOf(list rawjson.Value) ([]Content, error) {
 		if unreadable == len(blocks) {
 			return nil, err
 		}
-		content[i] = Content{Type: "text", Text: fmt.Sprintf("[A block was left out: %v]", err)}
+		content[i] = domain.Content{Type: "text", Text: fmt.Sprintf("[A block was left out: %v]", err)}
 	}
 	return content, nil
 }
 
 // readBlock passes on text and images. Any other kind, such as a resource_link, becomes its
 // own JSON as text, unless it is base64, which would only fill the model's context.
-func readBlock(block json.RawMessage) (content Content, err error) {
+func readBlock(block json.RawMessage) (content domain.Content, err error) {
 	members := rawjson.Value(block).Object()
 	switch kind := members.Get("type").Text(); {
 	case kind == "":
 		return content, errors.New(`a "content" block needs a "type"`)
 	case kind == "text" || kind == "image":
-		if err := DecodeJSON(block, &content); err != nil {
+		if err := domain.DecodeJSON(block, &content); err != nil {
 			return content, fmt.Errorf(`a "content" block needs its text, or an image in base64: %w`, err)
 		}
 		return content, nil
 	case kind == "audio" || !members.Get("resource").Object().Get("blob").Absent():
-		return Content{Type: "text", Text: fmt.Sprintf("[A block of type %.40q was left out: only text and images are passed on]", kind)}, nil
+		return domain.Content{Type: "text", Text: fmt.Sprintf("[A block of type %.40q was left out: only text and images are passed on]", kind)}, nil
 	}
-	return Content{Type: "text", Text: string(block)}, nil
+	return domain.Content{Type: "text", Text: string(block)}, nil
 }

@@ -1,4 +1,4 @@
-package domain_test
+package pagetools_test
 
 import (
 	"encoding/json"
@@ -7,20 +7,22 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/pagetools"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
 var noon = time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)
 
 type directory struct {
-	*domain.PageToolDirectory
+	*pagetools.Directory
 	pages map[string]*mailbox
 }
 
 func newDirectory() directory {
-	return directory{domain.NewPageToolDirectory(53), map[string]*mailbox{}}
+	return directory{pagetools.NewDirectory(53), map[string]*mailbox{}}
 }
 
 func (d directory) say(page, message string) error {
@@ -28,7 +30,7 @@ func (d directory) say(page, message string) error {
 		d.pages[page] = &mailbox{}
 		d.Join(page, d.pages[page].send)
 	}
-	return d.Receive(page, []byte(message), noon)
+	return d.Prepare(page, []byte(message))(noon)
 }
 
 func (d directory) register(page, ns string, names ...string) error {
@@ -311,4 +313,25 @@ func FuzzPageTools(f *testing.F) {
 			}
 		}
 	})
+}
+
+type mailbox struct{ messages []string }
+
+func (m *mailbox) send(message []byte) { m.messages = append(m.messages, string(message)) }
+
+func (m *mailbox) take() string {
+	all := strings.Join(m.messages, "\n")
+	m.messages = nil
+	return all
+}
+
+func wantRelayable(t *testing.T, boxes ...*mailbox) {
+	t.Helper()
+	for _, box := range boxes {
+		for _, message := range box.messages {
+			if !utf8.ValidString(message) || !json.Valid([]byte(message)) {
+				t.Fatalf("a page was sent %q", message)
+			}
+		}
+	}
 }

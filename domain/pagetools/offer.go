@@ -1,39 +1,22 @@
-package domain
+package pagetools
 
 import (
-	"encoding/json"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/schema"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/pagetools/internal/schema"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
-// PageTool is a tool as its page declared it.
-type PageTool struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description,omitzero"`
-	InputSchema json.RawMessage `json:"inputSchema,omitzero"`
-}
-
-// Registration is one page's tools in one namespace.
-type Registration struct {
-	ClientID string          `json:"clientId"`
-	NS       string          `json:"ns"`
-	URL      string          `json:"url,omitzero"`
-	Tab      json.RawMessage `json:"tab,omitzero"`
-	Source   json.RawMessage `json:"source,omitzero"`
-	Hash     string          `json:"hash"`
-	Tools    []PageTool      `json:"tools"`
-	// RegisteredAt is an RFC 3339 time.
-	RegisteredAt string `json:"registeredAt"`
-}
-
 // offer is a registration with what the directory has worked out about it.
 type offer struct {
-	Registration
+	domain.Registration
 	page      *page
 	schemas   []*schema.Schema // in the order of Tools; nil where the host would reject the schema
 	bytes     int              // the size of the register message
@@ -43,11 +26,11 @@ type offer struct {
 
 // readOffer reads a register message of size bytes. The offer has no page yet.
 func readOffer(message rawjson.Object, size int) (*offer, error) {
-	o := &offer{bytes: size, Registration: Registration{
+	o := &offer{bytes: size, Registration: domain.Registration{
 		NS:     message.Get("ns").Text(),
 		URL:    message.Get("url").Text(),
-		Tab:    cloneUnlessAbsent(message.Get("tab")),
-		Source: cloneUnlessAbsent(message.Get("source")),
+		Tab:    message.Get("tab").Clone(),
+		Source: message.Get("source").Clone(),
 		Hash:   message.Get("hash").Text(),
 	}}
 	if o.NS == "" {
@@ -64,7 +47,9 @@ func readOffer(message rawjson.Object, size int) (*offer, error) {
 	return o, nil
 }
 
-func tooManyTools() error { return overLimit("a page may have %s tools", units.Count(maxToolsPerPage)) }
+func tooManyTools() error {
+	return fmt.Errorf("%w: a page may have %s tools", domain.ErrLimit, units.Count(maxToolsPerPage))
+}
 
 // compileSchemas fills o.schemas, and returns an error that names each tool whose schema the
 // host would reject. Such a tool can still be called, but is not listed.
@@ -82,12 +67,12 @@ func (o *offer) compileSchemas() error {
 }
 
 // declaredTools reads the "tools" of a register message. Each needs a name of its own.
-func declaredTools(list rawjson.Value) ([]PageTool, error) {
-	var tools []PageTool
+func declaredTools(list rawjson.Value) ([]domain.PageTool, error) {
+	var tools []domain.PageTool
 	if list.Absent() {
 		return nil, errors.New(`a register needs "tools", an array`)
 	}
-	if err := DecodeJSON(list, &tools); err != nil {
+	if err := domain.DecodeJSON(list, &tools); err != nil {
 		return nil, fmt.Errorf(`"tools" must be an array of {name, description?, inputSchema?}: %w`, err)
 	}
 	seen := map[string]bool{}
@@ -104,4 +89,27 @@ func declaredTools(list rawjson.Value) ([]PageTool, error) {
 		}
 	}
 	return tools, nil
+}
+
+const maxDescriptionBytes = 2000
+
+// listedName returns a tool's MCP name, which is normally ns__tool. If that is too long, has
+// characters that the host refuses, or could be split into ns and tool in another way, it is
+// made to fit and ends in a digest, so that different tools keep different names.
+//
+// Users put these names in their permissions, so a name depends on nothing but the arguments.
+func listedName(ns, tool string, limit int) string {
+	joined := ns + "__" + tool
+	reduced := strings.Map(func(c rune) rune {
+		if c == '-' || '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' {
+			return c
+		}
+		return '_'
+	}, joined)
+	if reduced == joined && len(joined) <= limit && strings.Index(joined, "__") == len(ns) {
+		return joined
+	}
+	sum := sha256.Sum256([]byte(ns + "\x00" + tool))
+	suffix := "_" + hex.EncodeToString(sum[:5])
+	return units.Head(reduced, limit-len(suffix)) + suffix
 }

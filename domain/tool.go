@@ -1,0 +1,61 @@
+package domain
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// ToolCall asks a page to run a tool. NS and ClientID narrow the choice of page.
+type ToolCall struct {
+	Name     string
+	NS       string
+	ClientID string
+	Args     json.RawMessage
+	// Timeout is 60 seconds if zero, and at most 10 minutes.
+	Timeout time.Duration
+}
+
+// Content is one block of a tool's result: text, or an image.
+type Content struct {
+	// Type is "text" or "image".
+	Type     string `json:"type"`
+	Text     string `json:"text,omitzero"`
+	Data     []byte `json:"data,omitzero"`
+	MIMEType string `json:"mimeType,omitzero"`
+}
+
+// PageTool is a tool as its page declared it.
+type PageTool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitzero"`
+	InputSchema json.RawMessage `json:"inputSchema,omitzero"`
+}
+
+// Registration is one page's tools in one namespace.
+type Registration struct {
+	ClientID string          `json:"clientId"`
+	NS       string          `json:"ns"`
+	URL      string          `json:"url,omitzero"`
+	Tab      json.RawMessage `json:"tab,omitzero"`
+	Source   json.RawMessage `json:"source,omitzero"`
+	Hash     string          `json:"hash"`
+	Tools    []PageTool      `json:"tools"`
+	// RegisteredAt is an RFC 3339 time.
+	RegisteredAt string `json:"registeredAt"`
+}
+
+// ListedTool is a page tool as an MCP tool of its own, in a form that the host accepts.
+type ListedTool struct {
+	Name        string
+	Description string
+	InputSchema json.RawMessage
+	// NS and PageName are the names that the page gave it.
+	NS, PageName string
+}
+
+// PageToolsSummary is the page tools' part of [Health].
+type PageToolsSummary struct {
+	Clients    int `json:"clients"`
+	Namespaces int `json:"namespaces"`
+	Tools      int `json:"tools"`
+}
