@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"path/filepath"
 
 	"go.uber.org/dig"
 	"go.uber.org/fx"
@@ -15,7 +14,6 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/pages"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/recordings"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/relay"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/stream"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 )
@@ -31,12 +29,12 @@ var Module = fx.Module("aiui-claude-channel",
 	httpModule,
 	registryModule,
 	mcpModule,
+	claudeCodeModule,
 
 	// Features. Each provides use cases, which featureRoutes serves, or a wiring.Feature.
 	stream.Module,
 	pages.Module,
 	hooks.Module,
-	relay.Module,
 	history.Module,
 	mediaModule,
 	keys.Module,
@@ -75,7 +73,6 @@ type shared struct {
 	History   history.Options
 	Keys      keys.Options
 	Approvals approvals.Options
-	Project   hooks.Project
 }
 
 func newShared(s *settings, store attachmentStore) shared {
@@ -86,7 +83,6 @@ func newShared(s *settings, store attachmentStore) shared {
 		History:   history.Options{Store: s.History, Files: store.AttachmentStore, Instance: s.instance, Log: s.Logger},
 		Keys:      keys.Options{Send: s.Keys.Send, Approve: s.Keys.Approve, Log: s.Logger},
 		Approvals: approvals.Options{Enabled: s.Approvals, HostState: s.HostState, Log: s.Logger},
-		Project:   hooks.Project{Dir: s.Dir, Resolve: filepath.EvalSymlinks},
 	}
 }
 

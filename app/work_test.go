@@ -11,13 +11,13 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode/hooktool"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/fake"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
 )
 
 func quoted(value any) string { return string(check.Must(json.Marshal(value))) }
@@ -223,14 +223,14 @@ func BenchmarkHook(b *testing.B) {
 			path, original := filepath.Join(config.Dir, "a.css"), strings.Repeat("x", size.file)
 			check.OK(b, os.WriteFile(path, []byte(original), 0o600))
 			line := strings.Repeat("y", 49)
-			whole := check.Must(hookinput.Parse([]byte(quoted(map[string]any{
+			whole := check.Must(hooktool.Parse([]byte(quoted(map[string]any{
 				"session_id": "s", "prompt_id": "turn", "tool_name": "Edit", "tool_use_id": "use",
 				"tool_input":    map[string]string{"file_path": path, "old_string": "x", "new_string": strings.Repeat(line+"\n", size.edit/50)},
 				"tool_response": map[string]any{"originalFile": original, "structuredPatch": json.RawMessage(patch(slices.Repeat([]string{"+" + line}, size.edit/50)...))},
 			}))))
 			var calls [][]byte
 			for _, event := range []string{"PreToolUse", "PostToolUse"} {
-				input := hookinput.Template(event)
+				input := hooktool.Template(event)
 				for field := range input {
 					input[field] = whole.Field(field)
 				}

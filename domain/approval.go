@@ -30,3 +30,16 @@ type Verdict struct {
 	// Remember, with an allow, adds the request's rules until the session ends.
 	Remember bool `json:"remember"`
 }
+
+// Decision is what Claude Code is told of a dialog. The zero value denies the tool.
+type Decision struct {
+	Allow bool
+	// Message goes to the model with a denial.
+	Message string
+	// Interrupt, with a denial, ends the turn too.
+	Interrupt bool
+	// Input, if set, replaces the tool's input.
+	Input any
+	// Remember has the rules to allow until the session ends.
+	Remember []PermissionRule
+}

@@ -1,7 +1,7 @@
 // The relay's policy, for the logins and organisations that the real client cannot be given offline.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { forgetLogin, whyForbidden } from "../cmd/aiui-claude-channel/internal/claudecode/relay/hooks/policy.js";
+import { forgetLogin, whyForbidden } from "../adapters/claudecode/relay/hooks/policy.js";
 
 const ours = { marketplace: "aiui-claude-channel", plugin: "aiui" };
 const key = { authMethod: "api_key" };

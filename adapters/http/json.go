@@ -1,7 +1,6 @@
 package http
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -20,7 +19,7 @@ func readJSON(r *http.Request, most int, into any) error {
 	if len(body) > most {
 		return fmt.Errorf("%w: this route takes a body of up to %s", domain.ErrLimit, units.Bytes(int64(most)))
 	}
-	if err := domain.DecodeJSON(bytes.TrimPrefix(body, []byte("\ufeff")), into); err != nil {
+	if err := domain.DecodeJSON(body, into); err != nil {
 		return fmt.Errorf("bad body: %w", err)
 	}
 	return nil

@@ -4,7 +4,6 @@ package registry
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"math"
 	"os"
@@ -16,23 +15,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/atomicfile"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/cachedir"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
-// CacheDir returns $AIUI_CACHE, else $XDG_CACHE_HOME/aiui, else ~/.cache/aiui, on every platform.
-func CacheDir() (string, error) {
-	if dir := os.Getenv("AIUI_CACHE"); dir != "" {
-		return filepath.Abs(dir)
-	}
-	if dir := os.Getenv("XDG_CACHE_HOME"); dir != "" {
-		return filepath.Abs(filepath.Join(dir, "aiui"))
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("no cache folder: %w; set AIUI_CACHE", err)
-	}
-	return filepath.Join(home, ".cache", "aiui"), nil
-}
+// CacheDir returns the folder in which the commands look for the registry.
+func CacheDir() (string, error) { return cachedir.Path() }
 
 // New returns the registry under cacheDir, with one file for each server: mcp/<pid>.json.
 func New(cacheDir string) ports.Registry { return folder(filepath.Join(cacheDir, "mcp")) }
@@ -47,19 +36,7 @@ func (f folder) Add(info domain.ServerInfo) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(string(f), 0o700); err != nil {
-		return err
-	}
-	// Write and then rename, so that a reader never sees half an entry.
-	temporary := f.path(info.PID) + ".tmp"
-	err = os.WriteFile(temporary, entry, 0o600)
-	if err == nil {
-		err = os.Rename(temporary, f.path(info.PID))
-	}
-	if err != nil {
-		_ = os.Remove(temporary)
-	}
-	return err
+	return atomicfile.ReplaceUnsynced(f.path(info.PID), entry, 0o600)
 }
 
 func (f folder) Remove(pid int) error {

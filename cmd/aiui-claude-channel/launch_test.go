@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode/hooktool"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
 )
 
 const (
@@ -85,7 +85,7 @@ func TestClaudeBringsEverythingAndPassesTheRestThrough(t *testing.T) {
 	check.Same(t, got.args[4], "--settings")
 	check.Same(t, got.args[6:], []string{"--model", "x", "a trailing prompt"})
 	check.Same(t, got.server, serverEntry{Command: "aiui-claude-channel", Args: []string{"mcp"}})
-	check.Same(t, got.settings.events(t), hookinput.Events())
+	check.Same(t, got.settings.events(t), hooktool.Events())
 	check.Same(t, got.settings.Permissions.Allow, []string{"mcp__aiui__reply"})
 	check.Same(t, u.list("."), nil)
 }
@@ -124,11 +124,11 @@ func TestClaudeMergesTheUsersOwnOptions(t *testing.T) {
 func TestClaudeAddsOnlyTheHooksThatAreMissing(t *testing.T) {
 	u := newLaunchUser(t)
 	u.writeReleasedSetup()
-	check.Same(t, u.launch().settings.events(t), hookinput.Events())
-	check.Same(t, u.in("other").launch("--settings", u.path(localSettings)).settings.events(t), hookinput.Events())
+	check.Same(t, u.launch().settings.events(t), hooktool.Events())
+	check.Same(t, u.in("other").launch("--settings", u.path(localSettings)).settings.events(t), hooktool.Events())
 	u.run("init")
 	check.Same(t, u.launch().settings.events(t), nil)
-	check.Same(t, u.launch("--setting-sources", "user,project").settings.events(t), hookinput.Events())
+	check.Same(t, u.launch("--setting-sources", "user,project").settings.events(t), hooktool.Events())
 }
 
 func TestClaudeKeepsTheProjectsFlagsInASubfolderAndAWorktree(t *testing.T) {
@@ -181,10 +181,10 @@ func TestClaudeRunsOneServerBesideThePlugin(t *testing.T) {
 		check.Same(t, got.server.Command, "aiui-claude-channel")
 		check.Same(t, got.settings.events(t), wantEvents)
 	}
-	checkPluginIsOff(u.launch("--no-history"), hookinput.Events())
+	checkPluginIsOff(u.launch("--no-history"), hooktool.Events())
 	both := u.in("both")
 	both.writeReleasedSetup()
-	checkPluginIsOff(both.launch(), hookinput.Events())
+	checkPluginIsOff(both.launch(), hooktool.Events())
 	u.installPlugin(released("settings.local.json")) // the released plugin has the same two hooks
-	checkPluginIsOff(u.launch(), hookinput.Events())
+	checkPluginIsOff(u.launch(), hooktool.Events())
 }

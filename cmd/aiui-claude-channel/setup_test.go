@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode/hooktool"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
 )
 
 const localSettings = ".claude/settings.local.json"
@@ -51,12 +51,12 @@ func parseSettings(t *testing.T, text string) (settings hostSettings) {
 
 // events names an event for each mcp_tool hook, and checks that the hook is today's.
 func (s hostSettings) events(t *testing.T) (events []string) {
-	for _, event := range hookinput.Events() {
+	for _, event := range hooktool.Events() {
 		for _, group := range s.Hooks[event] {
 			for _, hook := range group.Hooks {
 				if hook.Type == "mcp_tool" {
 					check.Same(t, []string{hook.Server, hook.Tool}, []string{"aiui", "hook"})
-					check.Same(t, hook.Input, hookinput.Template(event))
+					check.Same(t, hook.Input, hooktool.Template(event))
 					events = append(events, event)
 				}
 			}
@@ -107,7 +107,7 @@ func TestInitKeepsEverythingElseAndChangesNothingTheSecondTime(t *testing.T) {
 	settings := u.read(localSettings)
 	check.Mentions(t, strings.Join(strings.Fields(settings), ""),
 		`{"permissions":{"allow":["Bash(ls)","mcp__aiui__reply"]},"hooks":{"Stop":[{"hooks":[{"command":"saydone"}]},{"hooks":[{"type":"mcp_tool"`)
-	check.Same(t, parseSettings(t, settings).events(t), hookinput.Events())
+	check.Same(t, parseSettings(t, settings).events(t), hooktool.Events())
 	check.Mentions(t, u.run("init"), "exit 0", "already")
 	check.Same(t, u.read(localSettings), settings)
 	check.Same(t, check.Must(os.Stat(u.path("shared.json"))).Mode(), mode)
@@ -121,7 +121,7 @@ func TestInitMendsAProgramThatHasMoved(t *testing.T) {
 	check.Same(t, u.read(".mcp.json"), `{"mcpServers":{"aiui":{"command":"`+binary+`","args":["mcp","--tag","mine"]}}}`)
 	settings := parseSettings(t, u.read(localSettings))
 	check.Same(t, len(settings.Hooks["Stop"]), 1)
-	check.Same(t, settings.events(t), hookinput.Events())
+	check.Same(t, settings.events(t), hooktool.Events())
 	check.Mentions(t, u.run("init"), "already")
 }
 
@@ -134,7 +134,7 @@ func TestInitUpgradesTheFirstReleasesSettingsInPlace(t *testing.T) {
 	check.Same(t, u.read(".mcp.json"), released("mcp.json"))
 	// A new project's file has the released layout, so equal bytes show that nothing else moved.
 	check.Same(t, u.read(localSettings), fresh.read(localSettings))
-	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hookinput.Events())
+	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hooktool.Events())
 }
 
 func TestInitRefreshesAnOutdatedTemplateAndNothingElse(t *testing.T) {
@@ -160,7 +160,7 @@ func TestInitMakesNoEventRunTwice(t *testing.T) {
 	u.write(localSettings, `{"enabledPlugins":{"aiui@aiui-claude-channel":true},"hooks":{"StopFailure":[{"hooks":[`+custom+`]}]}}`)
 	check.Mentions(t, u.run("init"), "The plugin is now off")
 	check.Mentions(t, u.read(localSettings), custom, `"aiui@aiui-claude-channel":false`)
-	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hookinput.Events())
+	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hooktool.Events())
 }
 
 func TestInitPassesFlagsOnAndKeepsThemFromASubfolder(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode/hooktool"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
 )
 
 // hook fires an mcp_tool hook of one turn, which must have no output.
@@ -82,7 +82,7 @@ func TestTheLastReleasesHooksGetOnlyTheEventsThatTheyLack(t *testing.T) {
 	check.Mentions(t, u.run("doctor"), "no steps or diffs")
 
 	u.run("init")
-	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hookinput.Events())
+	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hooktool.Events())
 	check.Same(t, []any{len(u.launch().settings.Hooks), u.launch("--relay=false").stderr}, []any{0, ""})
 
 	// init does not write the user's own settings, and must not make their events run twice.

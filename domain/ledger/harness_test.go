@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode/hooktool"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
 )
 
 func TestMain(m *testing.M) {
@@ -73,7 +73,7 @@ func (h *host) eventNow(name, turn, fields string) {
 		return
 	}
 	input := fmt.Sprintf(`{"prompt_id":%q,"hook_event_name":%q,%s}`, turn, name, fields)
-	event, _ := check.Must(hookinput.Parse([]byte(input))).Event()
+	event, _ := check.Must(hooktool.Parse([]byte(input))).Event()
 	event.At = h.now
 	h.order = h.Apply(event, ledger.ToolUse{IsStep: event.ToolUse != "", Summary: event.ToolUse})
 }

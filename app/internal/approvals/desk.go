@@ -34,7 +34,7 @@ type request struct {
 	// call ends when the host cancels the hook.
 	call context.Context
 	// outcome gets the decision, or is closed for none. Whoever removes the request from the desk does that.
-	outcome chan *Decision
+	outcome chan *domain.Decision
 	// dialogSeen is set once the host has reported a dialog. The desk's mutex guards it.
 	dialogSeen bool
 }
@@ -52,19 +52,17 @@ type Desk struct {
 
 // Open lists the request in a PermissionRequest event. wait blocks until it is over, and returns
 // the decision, which is nil if there was none. call is the hook's context.
-func (d *Desk) Open(call context.Context, event turns.Event, input, suggestions string) (wait func() *Decision) {
-	r := &request{
-		Approval: domain.Approval{ID: ids.New(), Tool: event.Tool, Input: []byte(input), Subagent: event.Agent != "", Remember: suggestedRules(suggestions)},
-		event:    event, asked: time.Now(), call: call, outcome: make(chan *Decision, 1),
-	}
+func (d *Desk) Open(call context.Context, event turns.Event, approval domain.Approval) (wait func() *domain.Decision) {
+	approval.ID = ids.New()
+	r := &request{Approval: approval, event: event, asked: time.Now(), call: call, outcome: make(chan *domain.Decision, 1)}
 	// Nobody may be asked to allow what they cannot see.
 	readable := r.Tool != "" && jsontext.Value(r.Input).Kind() == '{' && jsontext.Value(r.Input).IsValid(jsontext.AllowInvalidUTF8(true))
 	if !readable || !d.add(r) {
 		d.log.Warn("approval left to the terminal", zap.String("tool", r.Tool), zap.Bool("inputReadable", readable))
-		return func() *Decision { return nil }
+		return func() *domain.Decision { return nil }
 	}
 	d.log.Info("approval requested", zap.String("approval", r.ID), zap.String("tool", r.Tool))
-	return func() *Decision {
+	return func() *domain.Decision {
 		defer context.AfterFunc(call, func() { d.end("the terminal answered, the turn was stopped, or the hook timed out", r.is) })()
 		defer context.AfterFunc(d.life, func() { d.end("the server is stopping", r.is) })()
 		return <-r.outcome
@@ -84,7 +82,7 @@ func (d *Desk) add(r *request) bool {
 }
 
 // Notice ends the requests that a later event shows to be over. input is that of the event's tool.
-func (d *Desk) Notice(event turns.Event, input string) {
+func (d *Desk) Notice(event turns.Event, input []byte) {
 	switch {
 	case event.Kind.EndsTurn():
 		d.end("the turn ended", func(r *request) bool { return r.event.Agent == event.Agent })
@@ -92,7 +90,7 @@ func (d *Desk) Notice(event turns.Event, input string) {
 		// Calls of one tool run side by side, so the input tells which has ended. A dialog's own answers change it.
 		open := d.list()
 		i := slices.IndexFunc(open, func(r *request) bool {
-			return r.event.Agent == event.Agent && r.Tool == event.Tool && (needsUser(r.Tool) || sameJSON(jsontext.Value(r.Input), jsontext.Value(input)))
+			return r.event.Agent == event.Agent && r.Tool == event.Tool && (needsUser(r.Tool) || sameJSON(jsontext.Value(r.Input), input))
 		})
 		if i >= 0 {
 			d.end("the terminal allowed it", open[i].is)
@@ -168,7 +166,7 @@ func (d *Desk) Interrupt(ctx context.Context, halts func(turns.Event) bool) {
 		if r.call.Err() != nil || !halts(r.event) {
 			return false
 		}
-		r.outcome <- Interruption()
+		r.outcome <- &domain.Decision{Interrupt: true}
 		d.log.Info("approval denied by a stop", zap.String("approval", r.ID), zap.String("tool", r.Tool))
 		return true
 	})

@@ -34,7 +34,7 @@ func TestADenyAfterTheTerminalsYesIsRefusedWhileTheToolStillRuns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		host := &scriptedHost{state: domain.ActivityWorking}
 		d := host.desk(t)
-		wait := d.Open(t.Context(), turns.Event{Tool: "Bash"}, "{}", "")
+		wait := d.Open(t.Context(), turns.Event{Tool: "Bash"}, domain.Approval{Tool: "Bash", Input: []byte("{}")})
 		check.Same(t, len(d.List(t.Context())), 1) // the dialog is still opening
 		time.Sleep(5 * time.Second)
 
@@ -58,7 +58,7 @@ func TestAListingNoticesThatADialogHasGone(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				host := &scriptedHost{}
 				d := host.desk(t)
-				d.Open(t.Context(), turns.Event{Tool: "Bash", Agent: each.agent}, "{}", "")
+				d.Open(t.Context(), turns.Event{Tool: "Bash", Agent: each.agent}, domain.Approval{Tool: "Bash", Input: []byte("{}")})
 				for _, host.state = range each.states {
 					time.Sleep(shortestCheckInterval)
 					d.List(t.Context())
@@ -83,8 +83,7 @@ func FuzzVerdict(f *testing.F) {
 		if err != nil {
 			return
 		}
-		var read domain.Verdict
-		check.OK(t, domain.DecodeJSON(check.Must(json.Marshal(decision, jsontext.AllowInvalidUTF8(true))), &read))
-		check.Same(t, read.Behavior, given.Behavior)
+		check.Must(json.Marshal(decision.Input, jsontext.AllowInvalidUTF8(true)))
+		check.Same(t, decision.Allow, given.Behavior == "allow")
 	})
 }

@@ -1,7 +1,6 @@
 package approvals
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -16,48 +15,9 @@ const questionTool = "AskUserQuestion"
 // needsUser reports whether a tool is itself a dialog. The host takes a hook's yes to one only with its input.
 func needsUser(tool string) bool { return tool == questionTool || tool == "ExitPlanMode" }
 
-// StopReason is what the terminal shows, and the model reads in its next turn, when a sender stops a turn.
-const StopReason = "The user stopped this work from the aiui channel. Do not take it up again unless asked to."
-
-// Decision is the answer to a dialog, as the host reads it.
-type Decision struct {
-	Behavior           string         `json:"behavior"`
-	Message            string         `json:"message,omitzero"`
-	Interrupt          bool           `json:"interrupt,omitzero"`
-	UpdatedInput       any            `json:"updatedInput,omitzero"`
-	UpdatedPermissions []ruleAddition `json:"updatedPermissions,omitempty"`
-}
-
-// ruleAddition is the one kind of the host's suggestions that is passed on. Another, a mode, lets far more run than was asked about.
-type ruleAddition struct {
-	Type        string                  `json:"type"`
-	Rules       []domain.PermissionRule `json:"rules"`
-	Behavior    string                  `json:"behavior"`
-	Destination string                  `json:"destination"`
-}
-
-// Interruption is the decision that denies a tool and ends its turn.
-func Interruption() *Decision {
-	return &Decision{Behavior: "deny", Message: StopReason, Interrupt: true}
-}
-
-// suggestedRules returns the rules that the host offers to allow.
-func suggestedRules(suggestions string) (rules []domain.PermissionRule) {
-	var offered []ruleAddition
-	if domain.DecodeJSON([]byte(suggestions), &offered) != nil {
-		return nil
-	}
-	for _, offer := range offered {
-		if offer.Type == "addRules" && cmp.Or(offer.Behavior, "allow") == "allow" {
-			rules = append(rules, offer.Rules...)
-		}
-	}
-	return rules
-}
-
-// decisionOf returns a verdict as the host reads it, or why it does not fit the request.
-func decisionOf(v domain.Verdict, r domain.Approval) (decision *Decision, err error) {
-	decision = &Decision{Behavior: v.Behavior, Message: v.Message}
+// decisionOf returns the decision that a verdict asks for, or why it does not fit the request.
+func decisionOf(v domain.Verdict, r domain.Approval) (decision *domain.Decision, err error) {
+	decision = &domain.Decision{Allow: v.Behavior == "allow", Message: v.Message}
 	switch {
 	case v.Behavior != "allow" && v.Behavior != "deny":
 		return nil, errors.New(`"behavior" must be "allow" or "deny"`)
@@ -68,12 +28,12 @@ func decisionOf(v domain.Verdict, r domain.Approval) (decision *Decision, err er
 	case v.Remember && (v.Behavior != "allow" || len(r.Remember) == 0):
 		return nil, errors.New(`"remember" goes only with "allow", for a request that lists what to remember`)
 	case v.Behavior == "allow" && r.Tool == questionTool:
-		decision.UpdatedInput, err = withAnswers(r.Input, v.Answers)
+		decision.Input, err = withAnswers(r.Input, v.Answers)
 	case v.Behavior == "allow" && needsUser(r.Tool):
-		decision.UpdatedInput = r.Input
+		decision.Input = r.Input
 	}
-	if v.Remember { // any other destination would write the user's settings
-		decision.UpdatedPermissions = []ruleAddition{{"addRules", r.Remember, "allow", "session"}}
+	if v.Remember {
+		decision.Remember = r.Remember
 	}
 	return decision, err
 }

@@ -1,43 +1,29 @@
-// Package hooks takes Claude Code's hook events over the session's own stdio, as calls of an
-// unlisted MCP tool. It reads each tool's use as a step, and carries stops back in the hooks' output.
+// Package hooks acts on the events of Claude Code's hooks, and on the stops that those hooks carry back.
 package hooks
 
 import (
 	"context"
-	"encoding/json"
 
 	"go.uber.org/fx"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/approvals"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/hookinput"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/mcptool"
 )
 
-// Module provides the [Receiver], and adds the tool.
-var Module = fx.Provide(newFeature)
-
-// Project is the folder that the session works on.
-type Project struct {
-	Dir string
-	// Resolve returns a path with no symbolic links in it, as [filepath.EvalSymlinks] does.
-	Resolve func(path string) (string, error)
-}
+// Module provides the [Receiver].
+var Module = fx.Provide(newReceiver)
 
 // Receiver passes events to the dispatcher, and to the desk, which is nil unless approvals are on.
 type Receiver struct {
-	project    Project
 	dispatcher *prompts.Dispatcher
 	desk       *approvals.Desk
 }
 
-func newFeature(project Project, dispatcher *prompts.Dispatcher, desk *approvals.Desk) (*Receiver, wiring.Feature) {
-	r := &Receiver{project, dispatcher, desk}
-	return r, wiring.Feature{Tools: []mcptool.Tool{{Name: hookinput.Tool, Caller: mcptool.Hook, Run: r.run}}}
+func newReceiver(dispatcher *prompts.Dispatcher, desk *approvals.Desk) *Receiver {
+	return &Receiver{dispatcher, desk}
 }
 
 // Stop asks for an end of the work on a prompt. A dialog that waits for a verdict carries that at once.
@@ -53,50 +39,36 @@ func (r *Receiver) halts(dialog turns.Event) bool {
 	return r.dispatcher.Hook(dialog, ledger.ToolUse{}).Halt
 }
 
-// run returns nothing but an order or a verdict. Any other text would reach the model, and an error would show in the terminal.
-func (r *Receiver) run(ctx context.Context, arguments json.RawMessage) ([]domain.Content, error) {
-	input, _ := hookinput.Parse(arguments) // what does not parse names no event
-	event, used := input.Event()
-	if !used {
-		return nil, nil
-	}
-	if isRelayCall(event.Tool) {
-		r.dispatcher.NoteHooks()
-		return nil, nil
-	}
-	var output string
-	// The desk comes first, so that a console which hears of the new activity finds the requests as they now are.
+// NoteHooks records that the session has hooks.
+func (r *Receiver) NoteHooks() { r.dispatcher.NoteHooks() }
+
+// Receive takes an event, and returns what its hook must do. With approvals on, it waits out a dialog.
+// The desk hears first, so that a console which is told of the new activity finds the requests as they now are.
+func (r *Receiver) Receive(ctx context.Context, event turns.Event, use ledger.ToolUse, tool domain.Approval) (turns.Order, *domain.Decision) {
 	if r.desk != nil && event.Kind == turns.Asked {
-		output = r.awaitVerdict(ctx, event, input)
-	} else {
-		if r.desk != nil {
-			r.desk.Notice(event, input.Field("tool_input"))
-		}
-		output = outputOf(r.dispatcher.Hook(event, r.project.toolUse(event, input)), input.Field("hook_event_name"))
+		return turns.Order{}, r.awaitDecision(ctx, event, tool)
 	}
-	if output == "" {
-		return nil, nil
+	if r.desk != nil {
+		r.desk.Notice(event, tool.Input)
 	}
-	return []domain.Content{{Type: "text", Text: output}}, nil
+	return r.dispatcher.Hook(event, use), nil
 }
 
-func (r *Receiver) awaitVerdict(ctx context.Context, event turns.Event, input hookinput.Input) string {
+func (r *Receiver) awaitDecision(ctx context.Context, event turns.Event, tool domain.Approval) *domain.Decision {
 	ctx, abandon := context.WithCancel(ctx)
 	defer abandon()
-	wait := r.desk.Open(ctx, event, input.Field("tool_input"), input.Field("permission_suggestions"))
+	wait := r.desk.Open(ctx, event, tool)
 	halted := r.halts(event)
 	if halted {
 		abandon()
 	}
 	decision := wait()
 	if halted {
-		decision = approvals.Interruption()
+		decision = &domain.Decision{Interrupt: true}
 	}
-	if decision == nil {
-		return ""
+	if decision != nil {
+		event.Kind = turns.Decided
+		r.dispatcher.Hook(event, ledger.ToolUse{Denied: !decision.Allow})
 	}
-	output := decisionOutput(decision)
-	event.Kind = turns.Decided
-	r.dispatcher.Hook(event, ledger.ToolUse{Denied: decision.Behavior == "deny"})
-	return output
+	return decision
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 
 // workingDir resolves links, so that a project has one port however a shell reached it.

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/claudecode"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode"
 )
 
 func claudeCommand() *cobra.Command {
@@ -30,7 +30,11 @@ func claudeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return claudecode.Launch(dir, args, flags.words(), *flags.relay, say)
+			launch, err := claudecode.PrepareLaunch(dir, args, flags.words(), *flags.relay, say)
+			if err != nil {
+				return err
+			}
+			return replaceProcess(launch.Path, launch.Args, launch.Environment)
 		},
 	}
 	command.Flags().AddFlagSet(flags.FlagSet)

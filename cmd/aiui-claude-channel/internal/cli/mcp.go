@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/claudecode"
 )
 
 func mcpCommand(version string) *cobra.Command {

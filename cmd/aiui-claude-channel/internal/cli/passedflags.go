@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/claudecode"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode"
 )
 
 // passedFlags are the flags that claude and init pass on to the server.

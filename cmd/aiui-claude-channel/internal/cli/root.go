@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 
 const name = "aiui-claude-channel"

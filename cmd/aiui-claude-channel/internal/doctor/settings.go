@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/claudecode"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/atomicfile"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
 )
 
@@ -72,19 +73,12 @@ func create(name Name) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".new-*")
+	staged, err := atomicfile.Stage(path, fmt.Appendln(nil, rand.Text()), 0o600)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft.Name())
-	_, err = fmt.Fprintln(draft, rand.Text())
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := os.Link(draft.Name(), path); !errors.Is(err, fs.ErrExist) {
+	defer os.Remove(staged)
+	if err := os.Link(staged, path); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return nil

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 
 // History lays prompts out as a conversation, with the newest last: each on a line,

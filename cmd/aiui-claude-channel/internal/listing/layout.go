@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 
 const (

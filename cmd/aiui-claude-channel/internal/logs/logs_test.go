@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 
 func writerIn(t *testing.T, dir string, pid int) *fileWriter {

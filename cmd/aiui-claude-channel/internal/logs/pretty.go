@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 
 var levelColours = map[string]terminal.Colour{"debug": terminal.Dim, "info": terminal.Green, "warn": terminal.Yellow}

@@ -13,9 +13,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/output"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/batchfile"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/signals"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/batchfile"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 
 // outcome is how a command ended.

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 
 // stallTimeout is how long a download may go without a byte.

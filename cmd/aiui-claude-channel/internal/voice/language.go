@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/terminal"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 
 const (

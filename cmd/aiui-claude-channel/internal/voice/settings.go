@@ -2,7 +2,6 @@
 package voice
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/atomicfile"
 )
 
 // Settings are what the voice command stores, in <cache>/voice/settings.json.
@@ -69,13 +70,5 @@ func (s Settings) save(cache string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(folder(cache), 0o700); err != nil {
-		return err
-	}
-	partial := settingsPath(cache) + "." + rand.Text()
-	defer os.Remove(partial)
-	if err := os.WriteFile(partial, append(content, '\n'), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(partial, settingsPath(cache))
+	return atomicfile.Replace(settingsPath(cache), append(content, '\n'), 0o600)
 }
