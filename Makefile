@@ -1,13 +1,8 @@
 PROGRAM := aiui-claude-channel
 BINARY  := bin/$(PROGRAM)
 VERSION ?= $(shell git describe --tags --always --dirty)
-# Idle memory is mostly the program itself. So it is built with no HTTP/2, which nothing here needs, with less padding,
-# and with no inlining in packages that no tight loop runs.
-COLD    := crypto/... math/big encoding/asn1 encoding/gob log/slog/... net/http/... go.uber.org/dig/... go.uber.org/fx/... \
-           github.com/spf13/... github.com/google/... github.com/modelcontextprotocol/... \
-           $(addprefix ./cmd/$(PROGRAM)/internal/,cli claudecode destination doctor voice webhook)
-BUILD    = CGO_ENABLED=0 go build -trimpath -tags nethttpomithttp2 $(COLD:%=-gcflags=%=-l) \
-           -ldflags '$(STRIP) -funcalign=16 -X main.version=$(VERSION)'
+# Idle memory is mostly the program itself, so it is built with no HTTP/2, which nothing here needs.
+BUILD    = CGO_ENABLED=0 go build -trimpath -tags nethttpomithttp2 -ldflags '$(STRIP) -X main.version=$(VERSION)'
 GOLANGCI = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 TEST_APPS := $(patsubst %,adapters/web/test/apps/%/node_modules,current older next astro)
 TEST_PYTHON := adapters/web/test/apps/python/.venv
@@ -87,7 +82,7 @@ speech: build
 	go run ./bench/speech $(ARGS) $(BINARY) $(WHISPER_OPTIONS)
 
 bench-go:
-	go test -run '^$$' -bench . ./domain ./app ./adapters/history ./cmd/$(PROGRAM)/internal/watch
+	go test -run '^$$' -bench . ./domain ./app ./adapters/history ./adapters/programs/watch
 
 dist:
 	scripts/dist $(VERSION)

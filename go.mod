@@ -29,6 +29,7 @@ require (
 require (
 	github.com/gabriel-vasile/mimetype v1.4.16
 	golang.org/x/net v0.65.0
+	golang.org/x/sync v0.25.0
 )
 
 require (
@@ -38,7 +39,6 @@ require (
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
 	go.uber.org/multierr v1.10.0 // indirect
 	golang.org/x/oauth2 v0.35.0 // indirect
-	golang.org/x/sync v0.25.0 // indirect
 )
 
 ignore node_modules

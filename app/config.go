@@ -90,6 +90,8 @@ type Config struct {
 	LogContent bool
 	// FollowLog, if set, feeds the console's log: recent JSON lines, then new ones until ctx ends.
 	FollowLog func(ctx context.Context, emit func(line []byte) error) error
+	// SearchLog, if set, gives the console the log's lines of one prompt or one thread.
+	SearchLog func(ctx context.Context, prompt, thread string, emit func(line []byte) error) error
 }
 
 // Keys are two different secrets, each of at least 22 letters, digits, hyphens and underscores. [crypto/rand.Text] makes one.
@@ -113,6 +115,8 @@ type Stdio struct {
 	Session func(context.Context) json.RawMessage
 	// Hooks says that the session has the hooks, so that its first prompts are queued too. Otherwise the first call of a hook shows it.
 	Hooks bool
+	// Launched says that the session got its hooks on the command line, where doctor cannot see them.
+	Launched bool
 	// WhyNotTaken, if set, gives a sender the likely reason, and its fix, when the session takes no push and has no relay.
 	WhyNotTaken func() string
 	// OnEnd, if set, is called once when the connection has ended, with an error if a stream broke.

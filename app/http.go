@@ -18,7 +18,7 @@ import (
 	httpadapter "github.com/aiuiclaudechannel/aiui-claude-channel/adapters/http"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/web"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/keys"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/credentials"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/pages"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
@@ -38,7 +38,7 @@ type httpParts struct {
 	Life      *wiring.Lifetime
 	Bus       *pages.Bus
 	Buffered  *budget.Budget
-	Keyring   *keys.Keyring
+	Keyring   *credentials.Keyring
 	Sockets   socketRoutes
 	Additions *additions
 
@@ -71,6 +71,8 @@ func newHTTPAdapter(parts httpParts) (*httpadapter.Server, error) {
 		ReadAll:      parts.Buffered.ReadAll,
 		Pages:        web.Pages(),
 		FollowLog:    s.FollowLog,
+		SearchLog:    s.SearchLog,
+		Launched:     s.Stdio != nil && s.Stdio.Launched,
 		Routes:       slices.Concat(parts.Sockets, featureRoutes(parts), parts.Additions.routes),
 		AllowOrigins: s.AllowOrigins,
 		AllowHosts:   s.AllowHosts,

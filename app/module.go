@@ -8,9 +8,9 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/approvals"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/credentials"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/hooks"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/keys"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/pages"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/recordings"
@@ -37,7 +37,7 @@ var Module = fx.Module("aiui-claude-channel",
 	hooks.Module,
 	history.Module,
 	mediaModule,
-	keys.Module,
+	credentials.Module,
 	approvals.Module,
 
 	fx.Invoke(func(*Server) {}),
@@ -67,28 +67,28 @@ func newLifetime(s *settings) *wiring.Lifetime {
 // shared is what features take from the settings, and what they have in common.
 type shared struct {
 	fx.Out
-	Buffered  *budget.Budget
-	Stream    stream.Options
-	Pages     pages.Options
-	History   history.Options
-	Keys      keys.Options
-	Approvals approvals.Options
+	Buffered    *budget.Budget
+	Stream      stream.Options
+	Pages       pages.Options
+	History     history.Options
+	Credentials credentials.Options
+	Approvals   approvals.Options
 }
 
 func newShared(s *settings, store attachmentStore) shared {
 	return shared{
-		Buffered:  budget.New("long JSON messages that are still arriving"),
-		Stream:    stream.Options{Formats: s.Formats, Dir: s.Dir},
-		Pages:     pages.Options{ToolNameLimit: s.ToolNameLimit, Log: s.Logger},
-		History:   history.Options{Store: s.History, Files: store.AttachmentStore, Instance: s.instance, Log: s.Logger},
-		Keys:      keys.Options{Send: s.Keys.Send, Approve: s.Keys.Approve, Log: s.Logger},
-		Approvals: approvals.Options{Enabled: s.Approvals, HostState: s.HostState, Log: s.Logger},
+		Buffered:    budget.New("long JSON messages that are still arriving"),
+		Stream:      stream.Options{Formats: s.Formats, Dir: s.Dir},
+		Pages:       pages.Options{ToolNameLimit: s.ToolNameLimit, Log: s.Logger},
+		History:     history.Options{Store: s.History, Files: store.AttachmentStore, Instance: s.instance, Log: s.Logger},
+		Credentials: credentials.Options{Send: s.Keys.Send, Approve: s.Keys.Approve, Log: s.Logger},
+		Approvals:   approvals.Options{Enabled: s.Approvals, HostState: s.HostState, Log: s.Logger},
 	}
 }
 
 func newDispatcher(life *wiring.Lifetime, s *settings, host mcpHost, store attachmentStore, recorder *history.Recorder, reader *recordings.Reader) *prompts.Dispatcher {
 	options := prompts.Options{
-		Instance: s.instance, Sink: s.Sink, Store: store.AttachmentStore, Recordings: reader, Recall: recorder.Find, Keys: s.History, HostState: s.HostState,
+		Instance: s.instance, Sink: s.Sink, Store: store.AttachmentStore, Recordings: reader, Recall: recorder.Find, History: s.History, HostState: s.HostState,
 		Log: s.Logger, LogContent: s.LogContent, NoModel: s.Debug, LastResumed: s.LastResumed,
 	}
 	if s.Stdio != nil {

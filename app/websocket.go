@@ -20,6 +20,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/waitgroup"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -119,5 +120,5 @@ func (e *endpoints) awaitConnections() {
 	e.mu.Unlock()
 	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 	defer cancel()
-	wiring.Wait(ctx, &e.conns)
+	waitgroup.Wait(ctx, &e.conns)
 }

@@ -128,8 +128,8 @@ func (q HistoryQuery) Select(entries []HistoryEntry) []HistoryEntry {
 	return entries[:min(len(entries), max(q.Limit, 0))]
 }
 
-// KeyUse is what is known of the write of a prompt that had an idempotency key.
-type KeyUse struct {
+// IdempotencyKeyUse is what is known of the write of a prompt that had an idempotency key.
+type IdempotencyKeyUse struct {
 	PromptID string
 	At       time.Time
 	// Status is pending from just before the write, and then written or not-sent. It is queued while the prompt waits in its server's queue.

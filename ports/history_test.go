@@ -58,16 +58,16 @@ func TestHistory(t *testing.T) {
 		_, err := store.Find("unknown")
 		check.Same(t, errors.Is(err, domain.ErrUnknownPrompt), true)
 
-		digest, use := strings.Repeat("a7", 16), domain.KeyUse{PromptID: "a", At: now, Status: domain.StatusPending}
-		check.OK(t, store.SaveKey(digest, use))
+		digest, use := strings.Repeat("a7", 16), domain.IdempotencyKeyUse{PromptID: "a", At: now, Status: domain.StatusPending}
+		check.OK(t, store.SaveIdempotencyKey(digest, use))
 		use.Status = domain.StatusWritten
-		check.OK(t, store.SaveKey(digest, use))
-		check.Same(t, check.Must(store.FindKey(digest)), use)
-		check.Same(t, check.Must(store.FindKey("a7"+strings.Repeat("0", 30))), domain.KeyUse{})
+		check.OK(t, store.SaveIdempotencyKey(digest, use))
+		check.Same(t, check.Must(store.FindIdempotencyKey(digest)), use)
+		check.Same(t, check.Must(store.FindIdempotencyKey("a7"+strings.Repeat("0", 30))), domain.IdempotencyKeyUse{})
 
 		check.OK(t, store.Clear())
 		lists(domain.HistoryQuery{Limit: 9})
-		check.Same(t, check.Must(store.FindKey(digest)), domain.KeyUse{})
+		check.Same(t, check.Must(store.FindIdempotencyKey(digest)), domain.IdempotencyKeyUse{})
 	})
 }
 
@@ -110,7 +110,7 @@ func TestHistoryClosesTheEntriesOfARunThatHasEnded(t *testing.T) {
 		store.EndRun("run")
 		check.Same(t, states(), []any{false, domain.StatusNotSent, domain.CauseQueueEnded, domain.CauseStopped, domain.StepFailed})
 
-		check.OK(t, store.SaveKey(strings.Repeat("a7", 16), domain.KeyUse{PromptID: "a", At: time.Now(), Instance: "run"}))
+		check.OK(t, store.SaveIdempotencyKey(strings.Repeat("a7", 16), domain.IdempotencyKeyUse{PromptID: "a", At: time.Now(), Instance: "run"}))
 		check.Same(t, store.IsRunning("run"), true)
 	})
 }
@@ -122,13 +122,13 @@ func TestHistoryHidesWhatAPrivateServerWrites(t *testing.T) {
 		check.OK(t, private.Append([]domain.PromptEvent{
 			opening("private", domain.StatusSeen), {Update: domain.Update{PromptID: "open", Kind: domain.UpdateReply, Text: "secret"}},
 		}))
-		check.OK(t, private.SaveKey(digest, domain.KeyUse{PromptID: "private", At: time.Now()}))
+		check.OK(t, private.SaveIdempotencyKey(digest, domain.IdempotencyKeyUse{PromptID: "private", At: time.Now()}))
 		sees := func(store ports.History) (seen []string) {
 			for _, entry := range check.Must(store.List(domain.HistoryQuery{Limit: 9})) {
 				seen = append(seen, fmt.Sprintf("%s with %d replies", entry.ID, len(entry.Replies)))
 			}
 			slices.Sort(seen)
-			return append(seen, "key of "+check.Must(store.FindKey(digest)).PromptID)
+			return append(seen, "key of "+check.Must(store.FindIdempotencyKey(digest)).PromptID)
 		}
 		check.Same(t, sees(open), []string{"open with 0 replies", "key of "})
 		check.Same(t, sees(open.Private()), []string{"open with 1 replies", "private with 0 replies", "key of private"})
@@ -142,12 +142,12 @@ func TestHistoryHidesWhatAPrivateServerWrites(t *testing.T) {
 
 func TestHistoryLetsOneCallerClaimKeysAtATime(t *testing.T) {
 	bothSides(t, realHistory, fakeHistory, func(t *testing.T, store ports.History) {
-		unlock := check.Must(store.LockKeys(t.Context()))
+		unlock := check.Must(store.LockIdempotencyKeys(t.Context()))
 		impatient, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 		defer cancel()
-		_, err := store.Private().LockKeys(impatient)
+		_, err := store.Private().LockIdempotencyKeys(impatient)
 		check.Same(t, errors.Is(err, context.DeadlineExceeded), true)
 		unlock()
-		check.Must(store.Private().LockKeys(t.Context()))()
+		check.Must(store.Private().LockIdempotencyKeys(t.Context()))()
 	})
 }

@@ -94,14 +94,14 @@ type History interface {
 	// Diffs returns the hunks that an entry's events held, joined for each file.
 	Diffs(id string) (hunksByPath map[string]string, err error)
 
-	// SaveKey records a use of an idempotency key's digest, which is 32 hexadecimal digits.
+	// SaveIdempotencyKey records a use of an idempotency key's digest, which is 32 hexadecimal digits.
 	// The record must outlast the process once it returns, and last for a day.
-	SaveKey(digest string, use domain.KeyUse) error
-	// FindKey returns the latest use of a digest, which is zero if there is none.
-	FindKey(digest string) (domain.KeyUse, error)
-	// LockKeys makes its other callers wait, in any process, until unlock is called.
+	SaveIdempotencyKey(digest string, use domain.IdempotencyKeyUse) error
+	// FindIdempotencyKey returns the latest use of a digest, which is zero if there is none.
+	FindIdempotencyKey(digest string) (domain.IdempotencyKeyUse, error)
+	// LockIdempotencyKeys makes its other callers wait, in any process, until unlock is called.
 	// Finding that a key is free and saving it can then be one step.
-	LockKeys(ctx context.Context) (unlock func(), err error)
+	LockIdempotencyKeys(ctx context.Context) (unlock func(), err error)
 
 	// IsRunning reports whether a run of a server goes on. A run begins with the first
 	// entry or key that names it as Instance, and ends at EndRun or with its process.

@@ -80,8 +80,8 @@ func hooksIn(settings settingsFile, event, server string) (found []foundHook) {
 	return found
 }
 
-// hookBeside returns the hook to add for an event, where others returns the hooks that run for each event.
-// Beside hooks that cannot report a step's end, PreToolUse reports no step. It still carries a stop.
+// hookBeside returns the hook to add for an event. others returns the hooks that are installed already.
+// If those cannot report a step's end, PreToolUse must not report its start, and so only carries stops.
 func hookBeside(event string, others func(event string) []foundHook) hook {
 	today := newHook(event, serverName)
 	if event == "PreToolUse" && !allCurrent(others, "PostToolUse", "PostToolUseFailure") {

@@ -24,7 +24,7 @@ type InitResult struct {
 	RemovedRelay bool
 }
 
-// Init sets the project that holds dir up to run program, with flags and relay as for [Launch].
+// Init sets the project that holds dir up to run program, with flags and relay as for [PrepareLaunch].
 // It writes neither of its two files unless it can edit both.
 func Init(dir, program string, flags []string, relay bool) (InitResult, error) {
 	dir = projectDir(dir)
@@ -120,7 +120,7 @@ func editServer(config settingsFile, program string, flags []string) (Server, er
 	return *server, editArgs(config, old, server.Args)
 }
 
-// editArgs writes the whole list again only if something has left it.
+// editArgs appends new arguments. It rewrites the list only if one was removed.
 func editArgs(config settingsFile, old, args []string) error {
 	if len(args) < len(old) || !slices.Equal(old, args[:len(old)]) {
 		return config.Set(args, "mcpServers", serverName, "args")

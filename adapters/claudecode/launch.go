@@ -125,7 +125,7 @@ func (l launcher) pluginSuffices(setup Setup, given arguments) bool {
 	return setup.PluginCurrent && !otherServer && setup.Hooks().None && len(l.flags) == 0 && !given.strict
 }
 
-// chooseServer returns the entry that the session is to run, and whether Claude Code knows it just so already.
+// chooseServer returns the entry that the session is to run, and whether Claude Code's settings have exactly that entry.
 func (l launcher) chooseServer(setup Setup, given arguments) (server Server, known bool) {
 	if setup.SwitchedOff {
 		l.warn("warning: the server %s is disabled for this project, and will not start until you enable it with /mcp in Claude Code.", serverName)
@@ -186,7 +186,7 @@ func (l launcher) serverArguments(server Server, known bool) ([]string, error) {
 	return append(args, "--mcp-config", value), err
 }
 
-// completeSettings adds what a session needs whose server is named aiui.
+// completeSettings adds the hooks and permissions that are missing for a server named aiui.
 func completeSettings(settings *jsonedit.Document, setup Setup, server Server) error {
 	hooks := setup.Hooks()
 	if hooks.LacksInterrupt && hasInterrupt() {

@@ -157,7 +157,7 @@ type Hooks struct {
 	// Missing lists the events that have no working hook. None is true if that is all of them.
 	Missing []string
 	None    bool
-	// LacksInterrupt stands apart, since only newer hosts take that hook.
+	// LacksInterrupt is not part of Missing, since only newer hosts have that hook.
 	LacksInterrupt bool
 	// OutdatedIn lists the files with an mcp_tool hook whose template is not today's.
 	OutdatedIn []string
@@ -189,7 +189,7 @@ func (s Setup) Hooks() Hooks {
 	return hooks
 }
 
-// Outdated completes "the hooks are …" with what that costs, or is "" if none is.
+// Outdated says which hooks are outdated and what is lost by that, in words that follow "the hooks are". It is "" if none is.
 func (h Hooks) Outdated() string {
 	if len(h.OutdatedIn) == 0 {
 		return ""

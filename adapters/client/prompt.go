@@ -160,7 +160,7 @@ func writeForm(form *multipart.Writer, prompt Prompt) error {
 	if err != nil {
 		return err
 	}
-	// The mark keeps one that opens the text itself from being dropped.
+	// The server drops a leading byte-order mark. Adding one protects a mark that is part of the text.
 	if err := errors.Join(form.WriteField("meta", string(meta)), form.WriteField("text", "\ufeff"+prompt.Text)); err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ type History struct {
 // historyPart is what one side has written.
 type historyPart struct {
 	events []domain.PromptEvent
-	keys   map[string]domain.KeyUse
+	keys   map[string]domain.IdempotencyKeyUse
 }
 
 var _ ports.History = (*History)(nil)
@@ -117,8 +117,8 @@ func (h *History) Diffs(id string) (map[string]string, error) {
 	return hunksByPath, nil
 }
 
-// SaveKey implements [ports.History].
-func (h *History) SaveKey(digest string, use domain.KeyUse) error {
+// SaveIdempotencyKey implements [ports.History].
+func (h *History) SaveIdempotencyKey(digest string, use domain.IdempotencyKeyUse) error {
 	state, parts := h.lock()
 	defer state.mu.Unlock()
 	if state.failure != nil {
@@ -126,15 +126,15 @@ func (h *History) SaveKey(digest string, use domain.KeyUse) error {
 	}
 	own := &parts[len(parts)-1]
 	if own.keys == nil {
-		own.keys = map[string]domain.KeyUse{}
+		own.keys = map[string]domain.IdempotencyKeyUse{}
 	}
 	own.keys[digest] = use
 	state.running[use.Instance] = use.Instance != ""
 	return nil
 }
 
-// FindKey implements [ports.History].
-func (h *History) FindKey(digest string) (latest domain.KeyUse, _ error) {
+// FindIdempotencyKey implements [ports.History].
+func (h *History) FindIdempotencyKey(digest string) (latest domain.IdempotencyKeyUse, _ error) {
 	state, parts := h.lock()
 	defer state.mu.Unlock()
 	for _, part := range parts {
@@ -145,8 +145,8 @@ func (h *History) FindKey(digest string) (latest domain.KeyUse, _ error) {
 	return latest, nil
 }
 
-// LockKeys implements [ports.History].
-func (h *History) LockKeys(ctx context.Context) (unlock func(), err error) {
+// LockIdempotencyKeys implements [ports.History].
+func (h *History) LockIdempotencyKeys(ctx context.Context) (unlock func(), err error) {
 	state, _ := h.lock()
 	defer state.mu.Unlock()
 	if err := state.changed.await(ctx, &state.mu, func() bool { return !state.keysLocked }); err != nil {

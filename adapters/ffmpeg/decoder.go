@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -15,7 +17,7 @@ const maxJobs = 2
 type decoder struct {
 	recogniser func() Recogniser
 	// Pictures have slots of their own, since a long transcription would use up their time.
-	soundSlots, videoSlots chan struct{}
+	soundSlots, videoSlots *semaphore.Weighted
 }
 
 // New returns a decoder that looks for ffmpeg on the PATH. In the background, it removes the
@@ -39,7 +41,7 @@ func New(recogniser func() []string) ports.MediaDecoder {
 // NewWith is like [New], for a [Recogniser]. The function returns nil while there is none.
 func NewWith(recogniser func() Recogniser) ports.MediaDecoder {
 	go removeAbandonedJobs(os.TempDir()) // which may be large, and must not delay the start
-	return &decoder{recogniser: recogniser, soundSlots: make(chan struct{}, maxJobs), videoSlots: make(chan struct{}, maxJobs)}
+	return &decoder{recogniser: recogniser, soundSlots: semaphore.NewWeighted(maxJobs), videoSlots: semaphore.NewWeighted(maxJobs)}
 }
 
 // job is the work on one file.
@@ -49,24 +51,22 @@ type job struct {
 }
 
 // begin waits for a free slot. The caller must call end, which removes the job's folder.
-func begin(ctx context.Context, slots chan struct{}, path string) (_ job, end func(), err error) {
+func begin(ctx context.Context, slots *semaphore.Weighted, path string) (_ job, end func(), err error) {
 	input, err := filepath.Abs(path)
 	if err != nil {
 		return job{}, nil, err
 	}
-	select {
-	case slots <- struct{}{}:
-	case <-ctx.Done():
+	if slots.Acquire(ctx, 1) != nil {
 		return job{}, nil, context.Cause(ctx)
 	}
 	dir, remove, err := makeJobFolder()
 	if err != nil {
-		<-slots
+		slots.Release(1)
 		return job{}, nil, err
 	}
 	return job{input, dir}, func() {
 		remove()
-		<-slots
+		slots.Release(1)
 	}, nil
 }
 

@@ -25,7 +25,7 @@ func (r *runLocks) path(instance string) string {
 	return filepath.Join(r.dir, strings.Map(plainRune, instance))
 }
 
-// hold takes a run's lock, unless it has it. If that fails, other processes take the run for ended.
+// hold takes a run's lock, if this process does not have it yet. If that fails, other processes think that the run has ended.
 func (r *runLocks) hold(instance string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

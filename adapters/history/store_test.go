@@ -75,7 +75,7 @@ func TestStoredHistory(t *testing.T) {
 			Status: domain.StatusAnswered, Replies: []domain.Reply{{Text: "Because.", Final: true}},
 		},
 	})
-	check.Same(t, check.Must(store.FindKey(digest)), domain.KeyUse{PromptID: "a", At: at, Status: domain.StatusWritten})
+	check.Same(t, check.Must(store.FindIdempotencyKey(digest)), domain.IdempotencyKeyUse{PromptID: "a", At: at, Status: domain.StatusWritten})
 }
 
 // Work is part of format 1 too. A release that does not know these lines passes over them.
@@ -192,8 +192,8 @@ func FuzzRecords(f *testing.F) {
 		check.Same(t, entry.Text, text)
 		check.Same(t, entry.Replies, []domain.Reply{{Text: text}})
 		check.Must(store.List(domain.HistoryQuery{Limit: 3, EnoughBytes: 1}))
-		check.OK(t, store.SaveKey("a7", domain.KeyUse{PromptID: "mine"}))
-		check.Same(t, check.Must(store.FindKey("a7")).PromptID, "mine")
+		check.OK(t, store.SaveIdempotencyKey("a7", domain.IdempotencyKeyUse{PromptID: "mine"}))
+		check.Same(t, check.Must(store.FindIdempotencyKey("a7")).PromptID, "mine")
 	})
 }
 

@@ -110,7 +110,7 @@ func (p *promptRequest) readMeta(data []byte) error {
 	return nil
 }
 
-// readForm must explain itself, since this is the type that curl -d sends unasked.
+// readForm gives long errors, because curl -d sends this type by default and its user may not know that.
 func (p *promptRequest) readForm(data []byte) error {
 	fields, err := url.ParseQuery(string(data))
 	if err != nil || len(fields["text"]) != 1 {

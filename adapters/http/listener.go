@@ -44,7 +44,7 @@ func (l *limitedListener) Accept() (net.Conn, error) {
 func turnAway(conn *net.TCPConn) {
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(lingerTimeout))
-	// A client takes an answer that comes before its request for a broken connection.
+	// Wait for the request first: a client that is answered sooner reports a broken connection.
 	_, _ = conn.Read(make([]byte, 1))
 	body := `{"ok":false,"error":"` + tooMany() + `"}`
 	_, _ = fmt.Fprintf(conn, "HTTP/1.1 503 Service Unavailable\r\nContent-Type: application/json\r\nContent-Length: %d\r\nConnection: close\r\n\r\n%s", len(body), body)

@@ -15,13 +15,13 @@ import (
 // bufferBytes saves system calls on both sides of mime/multipart, which works in pieces of 4 KiB.
 const bufferBytes = 128 << 10
 
-// cutShort is a reader that fails as a body does that ends too soon.
+// cutShort is a reader that fails with the error of a truncated body.
 type cutShort struct{}
 
 func (cutShort) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
 
 func (s *Server) readMultipart(r *http.Request, boundary string, request *promptRequest, draft domain.Draft) error {
-	// mime/multipart takes a body that stops within a part's header for one that is complete.
+	// Without it, mime/multipart would accept a body that stops in the middle of a part's header.
 	body := io.MultiReader(r.Body, strings.NewReader("\r\n"), cutShort{})
 	parts := multipart.NewReader(bufio.NewReaderSize(body, bufferBytes), boundary)
 	for {

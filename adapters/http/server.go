@@ -35,7 +35,7 @@ type Bus interface {
 	Publish(request []byte) (delivered []domain.Peer, armed bool, err error)
 }
 
-// Options are what the routes serve. FollowLog, Routes, Keys and the allowed lists may be nil.
+// Options are what the routes serve. FollowLog, SearchLog, Routes, Keys and the allowed lists may be nil.
 type Options struct {
 	Prompts Prompts
 	// CheckOwner fails unless a sender may see a prompt's work.
@@ -49,6 +49,10 @@ type Options struct {
 	Pages map[string]http.Handler
 	// FollowLog passes recent log lines to emit, then new ones until ctx ends.
 	FollowLog func(ctx context.Context, emit func(line []byte) error) error
+	// SearchLog passes the log lines of a prompt or a thread to emit.
+	SearchLog func(ctx context.Context, prompt, thread string, emit func(line []byte) error) error
+	// Launched says that the session got its hooks on the command line.
+	Launched bool
 	// Routes are the app package's additions. One replaces any earlier route with its method and path.
 	Routes       []route.Route
 	AllowOrigins []string
@@ -115,6 +119,8 @@ func (s *Server) builtInRoutes() []route.Route {
 		{Method: get, Path: "/session/peers", Serve: s.getPeers},
 		{Method: post, Path: "/session/publish", Serve: s.postPublish},
 		{Method: get, Path: "/console/log", Serve: s.getLog, Access: route.ConsoleOnly},
+		{Method: get, Path: "/console/log/search", Serve: s.searchLog, Access: route.ConsoleOnly},
+		{Method: get, Path: "/launch", Serve: s.getLaunch, Access: route.ConsoleOnly},
 		{Method: get, Path: "/console/tools", Serve: s.getPageTools, Access: route.ConsoleOnly},
 		{Method: get, Path: "/console/guard", Serve: s.getGuard, Access: route.ConsoleOnly},
 	}
@@ -166,4 +172,11 @@ func (s *Server) serve(each route.Route) http.HandlerFunc {
 		}
 		return each.Serve(w, requireProgress(w, r))
 	})
+}
+
+// ServeHTTP answers a request that came by no listener of this server's.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// A key's proof names the port that it was made for. Port 0 makes it useless on any real one.
+	ctx := context.WithValue(r.Context(), http.LocalAddrContextKey, &net.TCPAddr{})
+	s.server.Handler.ServeHTTP(w, r.WithContext(ctx))
 }

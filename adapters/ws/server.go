@@ -13,6 +13,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/waitgroup"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -59,15 +60,7 @@ func (s *Server) Shutdown(ctx context.Context) {
 	s.mu.Lock()
 	s.closing = true
 	s.mu.Unlock()
-	allClosed := make(chan struct{})
-	go func() {
-		s.open.Wait()
-		close(allClosed)
-	}()
-	select {
-	case <-allClosed:
-	case <-ctx.Done():
-	}
+	waitgroup.Wait(ctx, &s.open)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for c := range s.conns {

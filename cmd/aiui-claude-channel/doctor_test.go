@@ -4,12 +4,9 @@ package main
 
 import (
 	"fmt"
-	"net"
 	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
@@ -135,32 +132,4 @@ func TestDoctorKnowsTheInbox(t *testing.T) {
 	check.Mentions(t, u.run("doctor"), "exit 0", "with an inbox", "nobody is watching the inbox")
 	c.tool("inbox", "{}")
 	check.Mentions(t, u.run("doctor"), "exit 0", "ok   receipt", "was seen")
-}
-
-func TestDoctorSaysOnlyWhatAnOlderServerTells(t *testing.T) {
-	u := newUserWithClaude(t)
-	var refusals atomic.Int32
-	var isNPMPackage atomic.Bool
-	older := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case r.URL.Path != "/health":
-			refusals.Add(1)
-			http.NotFound(w, r)
-		case isNPMPackage.Load():
-			fmt.Fprint(w, `{"ok":true,"pid":4242}`)
-		case r.Header.Get("Origin") != "":
-			refusals.Add(1)
-			w.WriteHeader(http.StatusForbidden)
-		default:
-			fmt.Fprint(w, `{"ok":true,"pid":4242,"instance":"first"}`)
-		}
-	}))
-	defer older.Close()
-	u.write(u.cache("mcp/4242.json"), fmt.Sprintf(`{"tag":"old","pid":4242,"ppid":1,"port":%d,"cwd":%q,"startedAt":"2026-01-02T03:04:05.000Z"}`,
-		older.Listener.Addr().(*net.TCPAddr).Port, u.dir))
-	check.Mentions(t, u.run("doctor"), "exit 0", "note hooks", "an older release", "note guard", "not tested")
-	check.Same(t, refusals.Load(), 0)
-	check.Mentions(t, u.run("doctor", "--origin", "https://other.test"), "exit 1", "is refused")
-	isNPMPackage.Store(true)
-	check.Mentions(t, u.run("doctor"), "exit 1", "lets any website in")
 }

@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 

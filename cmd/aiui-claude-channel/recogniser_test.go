@@ -23,7 +23,7 @@ func (u user) startHearing(name string) (*channel, *os.File) {
 	check.OK(u.t, syscall.Mkfifo(pipe, 0o600))
 	u.install(name, fmt.Sprintf(`'%s' 60 >'%s' & wait`, check.Needs(u.t, "sleep"), pipe))
 	c := u.start("--transcribe", name)
-	sound := check.Must(os.Open("internal/voice/sample.webm"))
+	sound := check.Must(os.Open("../../adapters/ffmpeg/whisper/sample.webm"))
 	go func() {
 		if response, err := http.Post(fmt.Sprint("http://127.0.0.1:", c.info.Port, "/transcribe"), "audio/webm", sound); err == nil {
 			response.Body.Close()

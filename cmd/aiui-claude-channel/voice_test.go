@@ -50,7 +50,7 @@ func (u user) withHub() user {
 }
 
 func (c *channel) dictate() string {
-	sound := check.Must(os.Open("internal/voice/sample.webm"))
+	sound := check.Must(os.Open("../../adapters/ffmpeg/whisper/sample.webm"))
 	request := check.Must(http.NewRequestWithContext(c.t.Context(), "POST", fmt.Sprint("http://127.0.0.1:", c.info.Port, "/transcribe"), sound))
 	request.Close = true
 	response, err := http.DefaultClient.Do(request)

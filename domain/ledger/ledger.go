@@ -37,8 +37,8 @@ type Options struct {
 	CanAskHost bool
 	// WhyNotTaken gives the likely reason, and its fix, when the session takes no push and the relay is not there.
 	WhyNotTaken func() string
-	// SaveKey stores what the queue has done with a prompt that has an idempotency key.
-	SaveKey func(digest, promptID string, status domain.Status)
+	// SaveIdempotencyKey stores what the queue has done with a prompt that has an idempotency key.
+	SaveIdempotencyKey func(digest, promptID string, status domain.Status)
 	// Observe gets every event.
 	Observe func(domain.PromptEvent)
 }

@@ -211,8 +211,8 @@ func (l *Ledger) closeQueue() {
 }
 
 func (l *Ledger) saveKey(r *record, status domain.Status) {
-	if r.ticket.KeyDigest != "" && l.options.SaveKey != nil {
-		l.options.SaveKey(r.ticket.KeyDigest, r.ID, status)
+	if r.ticket.KeyDigest != "" && l.options.SaveIdempotencyKey != nil {
+		l.options.SaveIdempotencyKey(r.ticket.KeyDigest, r.ID, status)
 	}
 }
 

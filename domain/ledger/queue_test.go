@@ -337,7 +337,7 @@ func TestAReportThatASlowHookHeldUpEndsNoTurn(t *testing.T) {
 
 func TestTheQueueEndsWithItsServer(t *testing.T) {
 	keys := map[string]domain.Status{}
-	s := newSession(t, ledger.Options{Hooks: true, SaveKey: func(digest, _ string, status domain.Status) { keys[digest] = status }})
+	s := newSession(t, ledger.Options{Hooks: true, SaveIdempotencyKey: func(digest, _ string, status domain.Status) { keys[digest] = status }})
 	s.post("a")
 	s.Open(script, "b", "k", false)
 	check.Must(s.Admit(ledger.Parcel{Prompt: domain.Prompt{ID: "b"}, KeyDigest: "digest"}, s.now))

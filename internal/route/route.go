@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
 // Route is one method and path, served behind the guard.
@@ -69,4 +71,29 @@ func WriteJSON(w http.ResponseWriter, code int, value any) error {
 	w.WriteHeader(code)
 	_, _ = w.Write(body) // a sender who has left cannot be told
 	return nil
+}
+
+// Right is what a caller's key or token lets it do.
+type Right int
+
+// Each right includes those before it.
+const (
+	NoRight Right = iota
+	MaySend
+	MayApprove
+)
+
+// Caller is who made a request. The zero value is a script with no key.
+// So is the console on a GET, which has no Origin, unless it shows its token.
+type Caller struct {
+	domain.Sender
+	Right Right
+}
+
+// Pairing is what a page gets for its code.
+type Pairing struct {
+	Token string `json:"token"`
+	// Instance names the run of the server with which the token ends.
+	Instance string `json:"instance"`
+	Approves bool   `json:"approves"`
 }

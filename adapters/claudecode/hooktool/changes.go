@@ -91,7 +91,8 @@ func (p project) change(path string, hunks []hunk) domain.WorkChange {
 	return domain.WorkChange{File: &file, Diff: diff.String()}
 }
 
-// place names a file from the project's folder, and hides it if it lies outside or is named like a secret, by any link.
+// place returns a file's path from the project's folder. The file is hidden if it,
+// or the target of a link to it, lies outside the project or is named like a secret.
 func (p project) place(path string) domain.ChangedFile {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(p.dir, path)

@@ -7,7 +7,8 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
 )
 
-// ruleAddition is the one kind of the host's suggestions that is passed on. Another, a mode, lets far more run than was asked about.
+// ruleAddition is a suggestion of the host's to allow some rules. Its suggestions to change
+// the permission mode are ignored, since those would allow far more than the dialog asks about.
 type ruleAddition struct {
 	Type        string                  `json:"type"`
 	Rules       []domain.PermissionRule `json:"rules"`

@@ -12,10 +12,12 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"go.uber.org/fx"
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
 )
@@ -170,4 +172,22 @@ func (d *Desk) Interrupt(ctx context.Context, halts func(turns.Event) bool) {
 		d.log.Info("approval denied by a stop", zap.String("approval", r.ID), zap.String("tool", r.Tool))
 		return true
 	})
+}
+
+// Module provides the [Desk], which is nil unless it is enabled.
+var Module = fx.Provide(newDesk)
+
+// Options configure the module.
+type Options struct {
+	Enabled bool
+	// HostState, if set, asks the host what it is doing.
+	HostState func(context.Context) domain.ActivityState
+	Log       *zap.Logger
+}
+
+func newDesk(life *wiring.Lifetime, options Options) *Desk {
+	if !options.Enabled {
+		return nil
+	}
+	return &Desk{life: life, log: options.Log, hostState: options.HostState}
 }

@@ -31,7 +31,7 @@ func (r *recentDiffs) add(id string, diff fileDiff) {
 	}
 }
 
-// findDiffs returns a prompt's hunks by path: for each, from the store or from memory, whichever has more.
+// findDiffs returns a prompt's hunks by path. The store or the memory may each lack some, so it takes the longer for each file.
 func (r *Recorder) findDiffs(id string) map[string]string {
 	r.mu.Lock()
 	recent := r.diffs.byID[id]

@@ -15,7 +15,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
-// How far a reader may fall behind, in changed prompts and in their text, before it is closed, to list them anew.
+// A reader that falls further behind than this many prompts, or bytes of their text, is closed. It then lists them anew.
 const (
 	maxChanged      = 10_000
 	maxChangedBytes = 32 << 20

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// flushDelay gathers events into one write, off the path of any prompt. It is what a SIGKILL can lose.
+	// flushDelay is how long events gather for one write in the background. A SIGKILL can lose that much.
 	flushDelay = 20 * time.Millisecond
 	// maxUnwrittenBytes bounds what waits for a store that has stalled.
 	maxUnwrittenBytes = 32 << 20
@@ -154,7 +154,8 @@ func (r *Recorder) list(query domain.HistoryQuery) []domain.HistoryEntry {
 	return query.Select(append(stored, r.recent.all()...))
 }
 
-// clear writes nothing between forgetting and deleting, so that prompts which arrive meanwhile are kept whole.
+// clear deletes the history from memory and from the store. It holds back writes until
+// both are done, so that a prompt which arrives meanwhile is not half deleted.
 func (r *Recorder) clear(dispatcher *prompts.Dispatcher) error {
 	r.writeMu.Lock()
 	defer r.writeMu.Unlock()

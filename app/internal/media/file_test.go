@@ -194,8 +194,8 @@ func TestImageIsJudgedByTheMemoryThatItWouldTake(t *testing.T) {
 }
 
 func TestAbandonedImageLeavesTheQueue(t *testing.T) {
-	scaleSlot <- struct{}{} // another image is being scaled
-	defer func() { <-scaleSlot }()
+	check.OK(t, scaleSlot.Acquire(t.Context(), 1)) // another image is being scaled
+	defer scaleSlot.Release(1)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	files := &fake.Store{}

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/image/draw"
 	_ "golang.org/x/image/webp" // registers its decoder
+	"golang.org/x/sync/semaphore"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
@@ -35,7 +36,7 @@ var (
 )
 
 // scaleSlot lets one image be scaled at a time. Unlike the wait for a mutex, the wait for it can be given up.
-var scaleSlot = make(chan struct{}, 1)
+var scaleSlot = semaphore.NewWeighted(1)
 
 // picture is an image that the model can take, once it is scaled if it is oversized.
 type picture struct {
@@ -76,12 +77,10 @@ func openPicture(mediaType string, content *io.SectionReader) (picture, error) {
 
 // scale writes an upright copy that fits maxSide, and returns its media type. It stops when ctx ends.
 func (p picture) scale(ctx context.Context, w io.Writer) (string, error) {
-	select {
-	case scaleSlot <- struct{}{}:
-		defer func() { <-scaleSlot }()
-	case <-ctx.Done():
+	if scaleSlot.Acquire(ctx, 1) != nil {
 		return "", context.Cause(ctx)
 	}
+	defer scaleSlot.Release(1)
 	defer debug.FreeOSMemory()
 
 	original, format, err := image.Decode(p.reader(ctx))

@@ -19,13 +19,13 @@ type Bus struct {
 	mu       sync.Mutex
 	hub      *domain.SessionHub
 
-	// relayMu is held by the view whose message is being relayed. It is a channel, so that views get it in turn.
-	relayMu chan struct{}
-	relayed int // bytes since the last pause; guarded by relayMu
+	// publishing is held by the view whose message is being passed on. It is a channel, so that views get it in turn.
+	publishing chan struct{}
+	published  int // bytes since the last pause; guarded by publishing
 }
 
 func newBus(buffered *budget.Budget) *Bus {
-	b := &Bus{buffered: buffered, hub: domain.NewSessionHub(), relayMu: make(chan struct{}, 1)}
+	b := &Bus{buffered: buffered, hub: domain.NewSessionHub(), publishing: make(chan struct{}, 1)}
 	b.hub.PacePeers(func(delay time.Duration, announce func()) { time.AfterFunc(delay, func() { b.locked(announce) }) })
 	return b
 }
@@ -36,21 +36,21 @@ func (b *Bus) serve(life context.Context, client wiring.Client) error {
 	defer b.locked(func() { b.hub.Leave(clientID) })
 	return socket{
 		conn: conn, log: client.Log, buffered: b.buffered, maxBytes: maxBusMessageBytes,
-		receive: func(message []byte) error { return b.relay(clientID, message) },
+		receive: func(message []byte) error { return b.passOn(clientID, message) },
 		refuse:  func(head []byte, cause error) { b.locked(func() { b.hub.Refuse(clientID, head, cause) }) },
 	}.serve(life)
 }
 
-// relay stops all publishers for a moment after each mebibyte. Otherwise they
+// passOn stops all publishers for a moment after each mebibyte. Otherwise they
 // could keep the writers from running until a view that reads at full speed
 // had a full queue, and was dropped as a slow one.
-func (b *Bus) relay(clientID string, message []byte) (err error) {
-	b.relayMu <- struct{}{}
-	defer func() { <-b.relayMu }()
+func (b *Bus) passOn(clientID string, message []byte) (err error) {
+	b.publishing <- struct{}{}
+	defer func() { <-b.publishing }()
 	b.locked(func() { err = b.hub.Receive(clientID, message) })
-	b.relayed += len(message)
-	if b.relayed >= 1<<20 {
-		b.relayed = 0
+	b.published += len(message)
+	if b.published >= 1<<20 {
+		b.published = 0
 		runtime.Gosched()            // writers that can run do so
 		time.Sleep(time.Millisecond) // and an idle scheduler finds those whose socket has room again
 	}

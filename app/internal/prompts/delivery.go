@@ -31,7 +31,7 @@ type delivery struct {
 	parcel     ledger.Parcel
 	entry      domain.HistoryEntry
 	key        string
-	// wasQueued marks the push of a prompt that has waited. staysQueued is set if send left it waiting.
+	// wasQueued is set if the prompt comes from the queue. staysQueued is set if it is still there after send.
 	wasQueued, staysQueued bool
 
 	pending *pendingWrite
@@ -117,7 +117,7 @@ func (d *delivery) admit(ctx context.Context) (push bool, err error) {
 		if d.dispatcher.isStopping() {
 			err = domain.ErrStopping
 		} else if push, err = d.dispatcher.ledger.Admit(d.parcel, time.Now()); err == nil && !push {
-			d.logArrival(domain.StatusQueued) // under the lock, so that it comes before the line of its departure
+			d.logArrival(domain.StatusQueued) // logged under the lock, so that this line comes before the one that says the prompt was written
 		}
 	})
 	return push, err
@@ -291,4 +291,23 @@ func causeOf(ctx context.Context, err error) error {
 		return context.Cause(ctx)
 	}
 	return err
+}
+
+const (
+	// backlogPeriod is how long after a suspension a prompt may still be one that came during it.
+	backlogPeriod = time.Second
+	// backlogDelay is well past stallDelay, after which every transport looks out for its sender leaving.
+	backlogDelay = 5 * stallDelay
+)
+
+// awaitAfterSuspension delays a prompt that may have lain in its socket while the process was
+// suspended, as by Ctrl-Z. If its sender gave up meanwhile, that news lies right behind it, and ends ctx.
+func (d *Dispatcher) awaitAfterSuspension(ctx context.Context) {
+	if d.LastResumed == nil || time.Since(d.LastResumed()) > backlogPeriod {
+		return
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(backlogDelay):
+	}
 }

@@ -38,8 +38,8 @@ type Options struct {
 	Recordings *recordings.Reader
 	// Recall finds a prompt that the ledger no longer has, or that an earlier run took.
 	Recall func(id string) (domain.HistoryEntry, error)
-	// Keys, if set, makes idempotency keys outlast this run.
-	Keys ports.History
+	// History, if set, makes idempotency keys outlast this run.
+	History ports.History
 	// HostState, if set, asks the host what it is doing.
 	HostState func(context.Context) domain.ActivityState
 	// Hooks and WhyNotTaken are as in [ledger.Options].
@@ -60,10 +60,11 @@ type Dispatcher struct {
 	Options
 	life       context.Context
 	textBudget *budget.Budget
-	keys       storedKeys
+	keys       idempotencyKeys
 	events     eventStream
 	loggedWay  domain.Way
-	// attendees counts who waits for the session. glanced is set if someone has read its activity since it was last asked.
+	// Asking the host for its state starts a process, so that is done only while someone cares. attendees counts
+	// those who wait for the session, and glanced is set if its activity was read since the host was last asked.
 	attendees atomic.Int32
 	glanced   atomic.Bool
 	// stopping is closed by Stop. background grows only before that, under mu.
@@ -94,9 +95,9 @@ func NewDispatcher(life context.Context, options Options) *Dispatcher {
 		unannounced: map[string]*domain.HistoryEntry{},
 	}
 	d.pushing, d.endPushes = context.WithCancelCause(life)
-	d.keys = storedKeys{d.Keys, d.Instance, d.Log}
+	d.keys = idempotencyKeys{d.History, d.Instance, d.Log}
 	d.ledger = ledger.New(ledger.Options{
-		Inbox: d.isInbox(), Hooks: d.Hooks, CanAskHost: d.HostState != nil, WhyNotTaken: d.WhyNotTaken, SaveKey: d.keys.save, Observe: d.enqueue,
+		Inbox: d.isInbox(), Hooks: d.Hooks, CanAskHost: d.HostState != nil, WhyNotTaken: d.WhyNotTaken, SaveIdempotencyKey: d.keys.save, Observe: d.enqueue,
 	})
 	d.Observe(d.logEvent)
 	return d
@@ -129,7 +130,7 @@ func (d *Dispatcher) nextTime() time.Time {
 	return now
 }
 
-// logEvent leaves the first statuses to the delivery, which knows the sender.
+// logEvent logs an event. The delivery logs a prompt's first statuses itself, since it knows the sender.
 func (d *Dispatcher) logEvent(event domain.PromptEvent) {
 	prompt := zap.String("prompt", event.PromptID)
 	switch {
@@ -188,7 +189,7 @@ func (d *Dispatcher) Hook(event turns.Event, use ledger.ToolUse) (order turns.Or
 	return order
 }
 
-// NoteHooks records that a hook has called, about something that is no event.
+// NoteHooks records that the session has hooks.
 func (d *Dispatcher) NoteHooks() { d.change(d.ledger.NoteHooks) }
 
 // Delivery returns how prompts get to the model.
@@ -205,7 +206,7 @@ func (d *Dispatcher) Standing(id string) domain.Standing {
 	return d.ledger.Standing(id)
 }
 
-// Activity returns what Claude is doing. Asking makes the next poll of the host worth its cost.
+// Activity returns what Claude is doing. It also has the host's state checked at the next poll.
 func (d *Dispatcher) Activity() domain.Activity {
 	d.glanced.Store(true)
 	d.mu.Lock()
@@ -213,7 +214,7 @@ func (d *Dispatcher) Activity() domain.Activity {
 	return d.ledger.Activity()
 }
 
-// Attend says that someone waits for the session until leave is called, so that an Esc is worth looking for.
+// Attend says that someone waits for the session, until leave is called. The host is polled meanwhile, which reveals an Esc.
 func (d *Dispatcher) Attend() (leave func()) {
 	d.attendees.Add(1)
 	return func() { d.attendees.Add(-1) }

@@ -18,7 +18,8 @@ import (
 const (
 	maxTextBytes = 32 << 20
 	maxFiles     = 100
-	// stallDelay keeps a brief wait from costing the prompts of a client that closes right after sending them.
+	// stallDelay is how long a prompt waits before its sender is watched for leaving. A client that
+	// closes right after it has sent would otherwise lose its prompts to the briefest wait.
 	stallDelay = 20 * time.Millisecond
 )
 

@@ -71,7 +71,7 @@ func (s *eventStream) deliver() {
 	}
 }
 
-// join is a step. So no event is missing from both known and what follows, and none is in both.
+// join runs between two events of the stream. So the follower gets each event exactly once: in known, or afterwards.
 func (s *eventStream) join(f *follower, known []domain.Update, activity domain.Activity) {
 	if s.followers == nil {
 		s.followers, s.wantingActivity = map[string]map[*follower]bool{}, map[*follower]bool{}
@@ -99,7 +99,7 @@ func (s *eventStream) publish(event domain.PromptEvent) {
 		return
 	}
 	for f := range s.followers[event.PromptID] {
-		// That an answered prompt is no longer kept is no news to its sender.
+		// A sender who has the answer need not hear that the prompt was forgotten.
 		if !event.Last || event.Status != domain.StatusAnswered {
 			s.tell(f, event.Update)
 		}

@@ -16,14 +16,15 @@ import (
 // briefWait is how long a sender's answer waits for a prompt that is about to leave the queue.
 const briefWait = time.Second
 
-// awaitDeparture spares a sender the word "queued" for a prompt that goes in a moment. It reports whether the prompt stays.
+// awaitDeparture waits briefly for a prompt to leave the queue, and reports whether it is still there.
+// A sender is then not told "queued" for a prompt that leaves a moment later.
 func (d *Dispatcher) awaitDeparture(ctx context.Context, id string) (stays bool) {
 	ctx, cancel := context.WithTimeout(ctx, briefWait)
 	defer cancel()
 	stays = true
 	_ = d.await(ctx, func() bool {
 		receipt, _ := d.ledger.Lookup(id)
-		// One whose push has failed was queued too, and its receipt says the rest.
+		// A prompt whose push failed is reported as queued too. Its receipt has the failure.
 		stays = receipt.Status == domain.StatusQueued || receipt.Status == domain.StatusNotSent || receipt.Status == ""
 		return !d.ledger.IsAboutToGo(id, time.Now())
 	})

@@ -39,7 +39,8 @@ func (d *Dispatcher) CheckOwner(by domain.Sender, id string) error {
 	return nil
 }
 
-// keepKnownByKey makes the id that a stored key gave work, though the history may lack its prompt, or not have it yet.
+// keepKnownByKey remembers a prompt of another run whose id a sender got by repeating an idempotency key.
+// The sender can then look that id up, even if the history does not have the prompt.
 func (d *Dispatcher) keepKnownByKey(entry domain.HistoryEntry) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -16,7 +16,7 @@ import (
 const maxTranscriptBytes = 8 << 10
 
 // readRecordings gives audio and video their transcripts and pictures. It comes after
-// digestKey, since a retry must be known for one even if it is heard differently.
+// digestKey, so that a retry is recognised even if its transcript comes out differently.
 func (s *sealing) readRecordings(ctx context.Context) error {
 	var unread []*Attachment
 	var files []*media.File
@@ -43,7 +43,7 @@ func (s *sealing) isRepeat() bool {
 	if s.keyDigest == "" {
 		return false
 	}
-	use, err := s.dispatcher.Keys.FindKey(s.keyDigest)
+	use, err := s.dispatcher.History.FindIdempotencyKey(s.keyDigest)
 	// The margin is for a key that would expire between here and the delivery.
 	return err == nil && use.Status == domain.StatusWritten && time.Since(use.At) < keyLifetime-time.Minute
 }

@@ -33,7 +33,7 @@ const (
 	keptPageBytes = 512
 )
 
-// sealing is a draft on its way to becoming a prompt. Its Text is the whole text.
+// sealing is the state of a draft while it is sealed. Its Text is the whole text.
 type sealing struct {
 	domain.Submission
 	dispatcher *Dispatcher
@@ -83,7 +83,7 @@ func (s *sealing) check(context.Context) error {
 // digestKey ties the idempotency key to its origin, text and files. Under that
 // digest a later run finds only a true retry, and no text is stored.
 func (s *sealing) digestKey(ctx context.Context) error {
-	if s.IdempotencyKey == "" || s.dispatcher.Keys == nil {
+	if s.IdempotencyKey == "" || s.dispatcher.History == nil {
 		return nil
 	}
 	digest := sha256.New()
@@ -136,7 +136,7 @@ func (s *sealing) compose(context.Context) error {
 	return nil
 }
 
-// describeForHistory comes before fit, so that the history has what the sender sent.
+// describeForHistory makes the prompt's history entry. It runs before fit, which may shorten the text.
 func (s *sealing) describeForHistory(context.Context) error {
 	s.entry = domain.HistoryEntry{
 		ID: s.prompt.ID, Text: units.Head(s.prompt.Content, keptTextBytes), Truncated: len(s.prompt.Content) > keptTextBytes,

@@ -11,7 +11,7 @@ import (
 type Subscription struct {
 	dispatcher *Dispatcher
 	push       func(domain.Update) error
-	// broken spares the encoding of a long reply for each of many threads, once none can get it.
+	// broken is set once a push has failed. Later replies are then not encoded at all.
 	broken atomic.Bool
 
 	mu sync.Mutex

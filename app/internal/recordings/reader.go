@@ -11,6 +11,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/waitgroup"
 )
 
 // ErrNoRecogniser says how to get one.
@@ -95,5 +96,5 @@ func (r *Reader) waitForCalls(ctx context.Context) {
 	r.mu.Lock()
 	r.stopping = true
 	r.mu.Unlock()
-	wiring.Wait(ctx, &r.calls)
+	waitgroup.Wait(ctx, &r.calls)
 }

@@ -80,16 +80,3 @@ func (l *Lifetime) Stop() (err error) {
 	}
 	return err
 }
-
-// Wait waits for a group until ctx ends.
-func Wait(ctx context.Context, group *sync.WaitGroup) {
-	done := make(chan struct{})
-	go func() {
-		group.Wait()
-		close(done)
-	}()
-	select {
-	case <-done:
-	case <-ctx.Done():
-	}
-}

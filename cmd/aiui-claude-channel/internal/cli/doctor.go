@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/doctor"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/doctor"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/listing"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/quick"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/listing"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/quick"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
@@ -131,7 +131,7 @@ func (h *historyFlags) show(ctx context.Context, project *destination.Conversati
 			receipt = latest
 		}
 	} else if h.wait {
-		(&quick.Request{Say: say}).ShowWork(receipt.Work)
+		(&quick.Request{Process: process}).ShowWork(receipt.Work)
 	}
 	switch {
 	case h.diff && h.wait:
@@ -164,7 +164,7 @@ func printDiff(ctx context.Context, project *destination.Conversation, id string
 func (h *historyFlags) await(ctx context.Context, project *destination.Conversation, id string, otherwise error) (string, error) {
 	for _, server := range project.Servers() {
 		result := quick.Result{ID: id}
-		err := (&quick.Request{Wait: h.timeout, Say: say}).Await(ctx, server, &result)
+		err := (&quick.Request{Wait: h.timeout, Process: process}).Await(ctx, server, &result)
 		_, refused := errors.AsType[*client.Refusal](err)
 		// Only the prompt's own server reports a status.
 		if !refused || result.Status != "" {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/logs"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/logs"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 

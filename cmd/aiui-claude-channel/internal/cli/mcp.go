@@ -6,8 +6,6 @@ import (
 	"os"
 	"os/exec"
 
-	httpadapter "github.com/aiuiclaudechannel/aiui-claude-channel/adapters/http"
-
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
@@ -25,22 +23,22 @@ func mcpCommand(version string) *cobra.Command {
   aiui-claude-channel mcp --inbox   # for an MCP host that has no channels`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			process, err := flags.open(command)
+			server, err := flags.open(command)
 			if err != nil {
 				return err
 			}
-			hooks := claudecode.HasHooks(process.config.Dir)
-			process.log.Info("starting", zap.String("version", version), zap.Bool("inbox", flags.inbox), zap.Bool("hooks", hooks))
-			logLauncherFlags(command, process.log)
-			config := &process.config
+			hooks := claudecode.HasHooks(server.config.Dir)
+			server.log.Info("starting", zap.String("version", version), zap.Bool("inbox", flags.inbox), zap.Bool("hooks", hooks))
+			logLauncherFlags(command, server.log)
+			config := &server.config
 			config.ToolNameLimit = toolNameLimit
-			config.Stdio = &app.Stdio{In: pollable(os.Stdin), Out: pollable(os.Stdout), Version: version, Session: ownSession, OnEnd: process.end}
+			config.Stdio = &app.Stdio{In: pollable(os.Stdin), Out: pollable(os.Stdout), Version: version, Session: ownSession, OnEnd: server.end}
 			config.Stdio.Hooks, config.Stdio.WhyNotTaken = hooks, func() string { return claudecode.WhyNotTaken(config.Dir) }
-			process.addConsoleRoute("/launch", httpadapter.Launch(claudecode.WasLaunched()))
+			config.Stdio.Launched = claudecode.WasLaunched()
 			if _, err := exec.LookPath("claude"); err == nil {
 				config.HostState = claudecode.ParentState
 			}
-			return process.run(func(*app.Server) {})
+			return server.run(func(*app.Server) {})
 		},
 	}
 	flags.addTo(command)

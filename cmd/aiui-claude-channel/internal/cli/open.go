@@ -2,17 +2,15 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/open"
 )
 
 type openFlags struct {
@@ -52,12 +50,12 @@ func (f *openFlags) run(command *cobra.Command, args []string) error {
 	if len(args) > 0 {
 		address = args[0]
 	}
-	page := pageToPair{Console: len(args) == 0}
-	page.URL, err = parsePageAddress(address)
+	page := open.Page{Console: len(args) == 0}
+	page.URL, err = open.ParseAddress(address)
 	if err != nil {
 		return usageError{err}
 	}
-	link, err := linkTo(command.Context(), server, page)
+	link, err := open.Link(command.Context(), server, page)
 	if err != nil {
 		return err
 	}
@@ -81,36 +79,8 @@ func (f *openFlags) run(command *cobra.Command, args []string) error {
 	return nil
 }
 
-// linkTo returns the page's URL, with a pairing code if the page needs one.
-func linkTo(ctx context.Context, server domain.ServerInfo, page pageToPair) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, destination.TextTimeout)
-	defer cancel()
-	if page.Console {
-		if err := checkHost(ctx, server, page.URL.Host); err != nil {
-			return "", err
-		}
-	}
-	health, err := destination.Client(server).Health(ctx)
-	if err != nil {
-		return "", err
-	}
-	if health.Private || health.Approvals && page.Console {
-		return pairingLink(ctx, server, page)
-	}
-	return page.URL.String(), nil
-}
-
-// checkHost keeps the user from carrying a link to another device, only to be refused there.
-func checkHost(ctx context.Context, server domain.ServerInfo, host string) error {
-	err := destination.Client(server).Call(ctx, http.MethodGet, "/health", http.Header{"Host": {host}}, nil, &struct{}{})
-	if destination.StatusOf(err) == http.StatusForbidden {
-		return fmt.Errorf("the server does not accept the host %s; start it with --allow-host", host)
-	}
-	return err
-}
-
 func openPaired(link string) error {
-	redirect, err := writeRedirect(link)
+	redirect, err := open.WriteRedirect(link)
 	if err == nil {
 		err = browser.OpenFile(redirect)
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/proxy"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/proxy"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/signals"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/quick"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/quick"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
@@ -83,7 +83,7 @@ func (q *quickFlags) run(command *cobra.Command, args []string) error {
 }
 
 func (q *quickFlags) request(command *cobra.Command, args []string) (*quick.Request, error) {
-	request := &quick.Request{Attach: q.attach, IdempotencyKey: q.idempotencyKey, OverSocket: q.ws, Now: q.now, Say: say}
+	request := &quick.Request{Attach: q.attach, IdempotencyKey: q.idempotencyKey, OverSocket: q.ws, Now: q.now, Process: process}
 	if len(args) > 0 {
 		request.Instruction = args[0]
 	}

@@ -15,7 +15,7 @@ var update = flag.Bool("update", false, "rewrite the reference of commands and f
 func TestTheReferenceOfCommandsIsFresh(t *testing.T) {
 	const path = "../../../../docs/reference/commands.md"
 	var index, sections strings.Builder
-	for _, command := range newRoot("", nil).Commands() {
+	for _, command := range newRoot("").Commands() {
 		command.InitDefaultHelpFlag()
 		fmt.Fprintf(&index, "| [`%s`](#%[1]s) | %s |\n", command.Name(), command.Short)
 		var help strings.Builder

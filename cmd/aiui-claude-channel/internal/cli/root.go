@@ -11,6 +11,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/signals"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 
@@ -27,8 +29,7 @@ type exitCode int
 
 func (code exitCode) Error() string { return fmt.Sprintf("exit code %d", int(code)) }
 
-// newRoot returns the commands that args may need. Claude Code waits for mcp at each start, so that is built alone.
-func newRoot(version string, args []string) *cobra.Command {
+func newRoot(version string) *cobra.Command {
 	root := &cobra.Command{
 		Use:     name,
 		Short:   "Send prompts, media and page tools into a running Claude Code session,\nand get answers back",
@@ -38,10 +39,6 @@ func newRoot(version string, args []string) *cobra.Command {
   aiui-claude-channel doctor                      # if nothing happened`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-	}
-	if len(args) > 0 && args[0] == "mcp" {
-		root.AddCommand(mcpCommand(version))
-		return root
 	}
 	root.AddCommand(
 		claudeCommand(),
@@ -73,7 +70,7 @@ func newRoot(version string, args []string) *cobra.Command {
 // Run executes a command line and returns the exit code: 0 for success, 1 for
 // failure, 2 for bad usage, or a command's own [exitCode].
 func Run(version string, args []string) int {
-	root := newRoot(version, args)
+	root := newRoot(version)
 	// An error from before a command starts is cobra's, about its flags or arguments.
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
@@ -103,6 +100,9 @@ func Run(version string, args []string) int {
 	}
 	return 1
 }
+
+// process is what the programs get of this one.
+var process = programs.Process{Stdout: os.Stdout, Say: say, Catch: signals.Catch, BeforeInterrupt: signals.BeforeInterrupt}
 
 // say writes a message for the user to stderr. What it quotes may come from a sender or a server.
 func say(format string, args ...any) {

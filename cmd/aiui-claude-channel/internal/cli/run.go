@@ -7,7 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/run"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/run"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/signals"
 )
 
 type runFlags struct {
@@ -60,11 +61,12 @@ func (r *runFlags) run(command *cobra.Command, args []string) error {
 	dir, _ := workingDir() // the prompt can do without it
 	request := run.Request{
 		Destination: to, Instruction: args[0], Command: args[1:], Dir: dir,
-		Attempts: r.attempts, CommandTimeout: r.commandTimeout, Masker: r.masking.applyTo(to), Say: say,
+		Attempts: r.attempts, CommandTimeout: r.commandTimeout, Masker: r.masking.applyTo(to), Process: process,
 	}
 	if r.waits() {
 		request.Wait = r.timeout
 	}
+	signals.SurviveBrokenPipe()
 	return exitCode(request.Run(command.Context()))
 }
 

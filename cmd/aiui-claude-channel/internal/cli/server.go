@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -11,18 +10,16 @@ import (
 	"syscall"
 	"time"
 
-	httpadapter "github.com/aiuiclaudechannel/aiui-claude-channel/adapters/http"
-
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
 	historystore "github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/keyfile"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/logs"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/keyfile"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/logs"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/signals"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
@@ -84,18 +81,12 @@ func (f *serverFlags) open(command *cobra.Command) (*serverProcess, error) {
 	if err := checkProgram(f.transcribe); err != nil {
 		p.log.Warn("the program of --transcribe cannot be run", zap.Error(err))
 	}
-	p.config.Registry, p.config.History, p.config.FollowLog = entries, historystore.Open(cache, config.Dir), p.output.Run.Tail
+	p.config.Registry, p.config.History = entries, historystore.Open(cache, config.Dir)
+	p.config.FollowLog, p.config.SearchLog = p.output.Run.Tail, p.output.Run.Story
 	if f.noHistory {
-		p.config.History = historystore.KeysOnly(p.config.History)
+		p.config.History = historystore.WithoutPrompts(p.config.History)
 	}
-	p.addConsoleRoute("/console/log/search", httpadapter.LogSearch(p.output.Run.Story))
 	return p, nil
-}
-
-func (p *serverProcess) addConsoleRoute(path string, handler http.Handler) {
-	p.config.Extensions = append(p.config.Extensions, func(*app.Server) app.Additions {
-		return app.Additions{Routes: []app.Route{{Path: path, Handler: handler, ConsoleOnly: true}}}
-	})
 }
 
 func ownKeys() (app.Keys, error) {

@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ffmpeg/whisper"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 )
 
@@ -70,7 +71,7 @@ func (f *serverFlags) config(command *cobra.Command) (config app.Config, level z
 	}
 	config.AllowOrigins = slices.DeleteFunc(slices.Concat(f.allowOrigins, strings.Split(os.Getenv("AIUI_ALLOW_ORIGIN"), ",")),
 		func(origin string) bool { return strings.TrimSpace(origin) == "" })
-	config.MediaDecoder = mediaDecoder(f.transcribe)
+	config.MediaDecoder = whisper.Decoder(f.transcribe)
 	config.Dir, err = workingDir()
 	return config, level, err
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/destination"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/listing"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/listing"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 

@@ -8,14 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ffmpeg"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ffmpeg/whisper"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/voice"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
 func voiceCommand() *cobra.Command {
-	var choice voice.Choice
+	var choice whisper.Choice
 	command := &cobra.Command{
 		Use:   "voice [flags] [-- OPTIONS...]",
 		Short: "Set up speech recognition on this machine, with whisper.cpp",
@@ -50,28 +48,10 @@ https://huggingface.co/ggerganov/whisper.cpp has more, such as base.en.`,
 			// Catching these ends a trial's programs, and removes its files.
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
-			return voice.Setup(ctx, cache, choice, say)
+			return whisper.Setup(ctx, cache, choice, say)
 		},
 	}
-	command.Flags().StringVar(&choice.Model, "model", "", "a model's `name`, or the path of a file (default: "+voice.DefaultModel+")")
+	command.Flags().StringVar(&choice.Model, "model", "", "a model's `name`, or the path of a file (default: "+whisper.DefaultModel+")")
 	command.Flags().StringVar(&choice.Language, "language", "", "the `code` of the language that you speak, such as en, or auto, which takes several times as long (default: ask, or auto with no terminal)")
 	return command
-}
-
-// mediaDecoder hears with the program named by --transcribe, or else with whatever voice has set up by the time of each use.
-func mediaDecoder(program string) ports.MediaDecoder {
-	if program != "" {
-		return ffmpeg.New(func() []string { return []string{program} })
-	}
-	return ffmpeg.NewWith(func() ffmpeg.Recogniser {
-		cache, err := registry.CacheDir()
-		if err != nil {
-			return nil
-		}
-		settings, err := voice.Load(cache)
-		if err != nil {
-			return nil // doctor reports settings that cannot be used
-		}
-		return settings
-	})
 }

@@ -8,8 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/watch"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/signals"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/watch"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 
@@ -17,7 +18,7 @@ func watchCommand() *cobra.Command {
 	var flags sendFlags
 	var match patternFlag
 	var masking maskFlag
-	request := watch.Request{Say: say}
+	request := watch.Request{Process: process}
 	command := &cobra.Command{
 		Use:   "watch [flags] INSTRUCTION",
 		Short: "Pass a log through, and send its matching lines in batches",
@@ -43,9 +44,10 @@ func watchCommand() *cobra.Command {
 			request.Instruction = args[0]
 			request.Match = match.pattern
 			request.Masker = masking.applyTo(to)
+			signals.SurviveBrokenPipe()
 			interrupt, err := request.Run(command.Context())
 			if interrupt != nil {
-				return exitCode(signals.ExitCode(interrupt))
+				return exitCode(programs.ExitCode(interrupt))
 			}
 			return err
 		},

@@ -1,0 +1,6 @@
+//go:build unix
+
+package whisper
+
+// systemLocale has nothing to add to the environment.
+func systemLocale() string { return "" }

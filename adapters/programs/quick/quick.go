@@ -1,0 +1,97 @@
+// Package quick sends one prompt, and may wait for its answer.
+package quick
+
+import (
+	"context"
+	"time"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+)
+
+// Stdin stands for standard input, as a message or as an attachment.
+const Stdin = "-"
+
+// Request is one use of the command.
+type Request struct {
+	programs.Process
+	Destination *destination.Destination
+	// Instruction, if set, goes with piped stdin as its data.
+	Instruction string
+	// Message, if not nil, is the whole text, or [Stdin].
+	Message *string
+	// Attach has the paths of files, of which one may be [Stdin].
+	Attach         []string
+	IdempotencyKey string
+	OverSocket     bool
+	// Now has the prompt join the running turn.
+	Now bool
+	// Wait is how long to wait for the answer. Zero asks for none.
+	Wait time.Duration
+}
+
+// Result is how far a prompt got.
+type Result struct {
+	ID     string        `json:"id,omitzero"`
+	Status domain.Status `json:"status,omitzero"`
+	// Waiting says why the prompt has yet to be taken.
+	Waiting string `json:"waiting,omitzero"`
+	Reply   string `json:"reply,omitzero"`
+	// Provisional means that Reply is only a progress note, since the wait ran out during background work.
+	Provisional bool         `json:"provisional,omitzero"`
+	Work        *domain.Work `json:"work,omitzero"`
+	Tag         string       `json:"tag,omitzero"`
+	Port        int          `json:"port,omitzero"`
+}
+
+// Run sends the prompt. The result says how far it got, after an error too.
+func (r *Request) Run(ctx context.Context) (Result, error) {
+	var result Result
+	err := r.send(ctx, &result)
+	return result, err
+}
+
+func (r *Request) send(ctx context.Context, result *Result) error {
+	files, err := openFiles(r.Attach)
+	if err != nil {
+		return err
+	}
+	defer files.close()
+	text, err := r.text(ctx)
+	if err != nil {
+		return err
+	}
+	session, err := r.Destination.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	result.Tag = session.Tag
+	result.Port = session.Port
+
+	send := session.Send
+	if r.OverSocket {
+		send = session.SendOverSocket
+	}
+	id, err := send(ctx, client.Prompt{Text: text, Files: files.attachments(), ExpectsReply: r.Wait > 0, IdempotencyKey: r.IdempotencyKey, Now: r.Now})
+	files.progress.End()
+	pendingID, pending := destination.Pending(err)
+	if pending {
+		result.ID = pendingID
+		result.Status = domain.StatusPending
+	}
+	if err != nil {
+		return err
+	}
+	receipt, err := session.Arrival(ctx, id, r.Wait == 0)
+	result.ID, result.Status, result.Waiting = id, receipt.Status, receipt.Waiting
+	if err != nil {
+		return err
+	}
+	r.Say("prompt %s %s", id, session.Describe(receipt))
+	if r.Wait == 0 {
+		return nil
+	}
+	return r.Await(ctx, session.Client, result)
+}
