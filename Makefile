@@ -41,7 +41,7 @@ web: node_modules
 reference:
 	go test ./cmd/$(PROGRAM)/internal/cli -update
 
-test-browser: web $(TEST_APPS) $(TEST_PYTHON)
+test-browser: web node_modules $(TEST_APPS) $(TEST_PYTHON)
 	$(MAKE) build
 	npm test
 

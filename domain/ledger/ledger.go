@@ -311,10 +311,10 @@ func (l *Ledger) advance(r *record, to domain.Status, evidence string) {
 	if rank[r.Status] >= rank[to] {
 		return
 	}
-	switch {
-	case to == domain.StatusAnswered:
+	switch to {
+	case domain.StatusAnswered:
 		l.advance(r, domain.StatusSeen, evidence)
-	case to == domain.StatusSeen:
+	case domain.StatusSeen:
 		if !l.options.Inbox {
 			l.advance(r, domain.StatusWritten, "")
 		}

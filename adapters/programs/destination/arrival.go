@@ -23,7 +23,7 @@ func (s *Session) Arrival(ctx context.Context, id string, confirm bool) (domain.
 	}
 	receipt, err := ask(ctx, id)
 	if err != nil {
-		return domain.Receipt{ID: id, Status: domain.StatusWritten}, nil //nolint:nilerr // the send itself succeeded
+		return domain.Receipt{ID: id, Status: domain.StatusWritten}, nil // the send itself succeeded
 	}
 	// A repeat may name the prompt of a server that has ended with no hooks to tell whether it arrived.
 	untaken := receipt.Status == domain.StatusWritten && receipt.Unanswered != "" && receipt.Unanswered != domain.CauseStopped
