@@ -41,7 +41,9 @@ export default [
   },
   { files: ["adapters/web/**/*.js", "examples/**/*.js"], languageOptions: { globals: globals.browser } },
   {
-    files: ["adapters/web/{build,test}/**/*.js", "bench/**/*.mjs", "*.js"],
+    files: ["adapters/web/{build,test}/**/*.js", "bench/**/*.mjs", "e2e/*.js", "*.js"],
     languageOptions: { globals: globals.node },
   },
+  // A mod runs in Claude Code's sandbox, which is neither Node nor a browser.
+  { files: ["**/claudecode/relay/**/*.js"], languageOptions: { globals: { crypto: "readonly" } } },
 ];
