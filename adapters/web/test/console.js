@@ -1,5 +1,6 @@
 // What the console's tests do again and again.
 import assert from "node:assert/strict";
+import { isDeepStrictEqual } from "node:util";
 import axe from "axe-core";
 import { visit } from "./browser.js";
 
@@ -9,10 +10,23 @@ export const PUT_BACK = "Put it back in the composer";
 export const button = (within, name) => within.getByRole("button", { name, exact: true });
 export const field = (page) => page.getByRole("textbox", { name: "Prompt", exact: true });
 export const exchange = (page, text) => page.locator(".exchange", { hasText: text });
+export const row = (page, text) => page.locator(".rows > li", { hasText: text });
 export const draftFiles = (page) => page.locator(".composer .name").allTextContents();
 export const textFile = (name, content = name) => ({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
 export const connected = (page) => page.getByText("Connected", { exact: true }).waitFor();
 export const hasFocus = (locator) => locator.evaluate((element) => element.getRootNode().activeElement === element);
+
+/** Waits until the elements that match have exactly these texts, or values. */
+export async function shows(locator, expected) {
+  const read = () => locator.evaluateAll((elements) => elements.map((each) => each.value ?? each.textContent));
+  const deadline = Date.now() + 20_000;
+  let found = await read();
+  while (!isDeepStrictEqual(found, expected) && Date.now() < deadline) {
+    await locator.page().evaluate(() => new Promise(requestAnimationFrame));
+    found = await read();
+  }
+  assert.deepEqual(found, expected);
+}
 
 export async function openConsole(t, host, options) {
   const page = await visit(t, host.url, options);

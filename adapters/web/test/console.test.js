@@ -97,7 +97,7 @@ browserTest("an answer is shown however late it comes, even from the server's ne
   const [slow, slower] = [await host.prompt(), await host.prompt()];
   await page.locator('[data-status="written"]').nth(1).waitFor();
   await page.clock.fastForward("11:00");
-  await page.getByText("No sign yet that Claude saw this").first().waitFor();
+  await page.getByRole("timer").getByText("11 min").first().waitFor();
   assert.equal(await page.locator(".exchange .problem").count(), 0);
   await host.reply(slow, "after eleven minutes");
   await page.locator(".answer", { hasText: "after eleven minutes" }).waitFor();

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import WebSocket from "ws";
 import { ask, follow } from "../client/dist/client.js";
 import { app, browserTest } from "./browser.js";
-import { startHost, startRelay } from "./host.js";
+import { startHost, startForwarder } from "./host.js";
 
 /* global aiui */
 
@@ -58,16 +58,16 @@ browserTest("a page follows its prompt after a reload", async (t) => {
 
 test("a wait that is cut goes on, and tells nothing twice", async (t) => {
   const host = await startHost(t);
-  const relay = await startRelay(t, host);
+  const forwarder = await startForwarder(t, host);
   const progress = [];
   const nextNote = { one: "two", two: "three" };
   const onProgress = async ({ text }) => {
     if (!text) return;
     progress.push(text);
-    relay.cut(); // first the socket, and then the HTTP wait that took its place
+    forwarder.cut(); // first the socket, and then the HTTP wait that took its place
     await (nextNote[text] ? host.reply(prompt, nextNote[text], false) : host.reply(prompt, "done"));
   };
-  const asked = ask("deploy", { url: relay.url, WebSocket, onProgress });
+  const asked = ask("deploy", { url: forwarder.url, WebSocket, onProgress });
   const prompt = await host.prompt();
   await host.reply(prompt, "one", false);
   assert.equal(await asked, "done");
@@ -78,7 +78,7 @@ test("a wait that runs out names the whole time", async (t) => {
   const host = await startHost(t);
   await assert.rejects(ask("slow", { url: host.url, WebSocket, timeoutMs: 150 }), {
     outcome: "unanswered",
-    message: /^no answer after 150ms\b.*server:aiui/s,
+    message: /^no answer after 150ms\b.*with no hooks there is no sign/s,
   });
 });
 

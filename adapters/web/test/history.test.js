@@ -29,7 +29,7 @@ async function start(t, count) {
     response.end(body);
   });
   const feeds = new WebSocketServer({ server }).on("connection", (socket) =>
-    socket.send('{"type":"hello","instance":"i","activity":{"state":"idle"}}'),
+    socket.send('{"type":"hello","instance":"i","activity":{"state":"idle"},"delivery":{"way":"unknown"}}'),
   );
   await once(server.listen(0, "127.0.0.1"), "listening");
   const history = new History({ url: `http://127.0.0.1:${server.address().port}`, WebSocket });

@@ -86,8 +86,9 @@ class Host {
       name: "hook",
       arguments: { hook_event_name: event, session_id: "session", prompt_id: "turn", ...fields },
     });
-  beginTurn = ({ meta, content }) =>
+  beginTurn = ({ meta, content }, turn = "turn") =>
     this.hook("UserPromptSubmit", {
+      prompt_id: turn,
       prompt: `<channel source="aiui" prompt_id="${meta.prompt_id}">${content}</channel>`,
     });
 
@@ -96,6 +97,9 @@ class Host {
     await fetch(`${this.url}/prompt?reply=true`, { method: "POST", body: text });
     return this.prompt();
   }
+
+  /** Has the server write what a SIGKILL would lose, as any listing does. */
+  flushHistory = async () => (await fetch(`${this.url}/prompts`)).json();
 
   /** Waits until the list of tools has, or lacks, a name. */
   async listed(name, wanted = true) {
@@ -122,6 +126,9 @@ export async function startHost(t, dir, flags = [], env = {}) {
   return host;
 }
 
+/** Starts a session that knows from its start that it has hooks, and so has a queue. */
+export const startHookedHost = (t, flags) => startHost(t, undefined, flags, { AIUI_HOOKS: "1" });
+
 /** Starts a session as a user does, with no --port. Beside another, it shares that one's folder and cache. */
 export async function startUsualHost(t, beside) {
   const host = new Host();
@@ -131,10 +138,10 @@ export async function startUsualHost(t, beside) {
   return host;
 }
 
-/** A relay to the host that can swallow what the server says, and cut its connections. */
-export async function startRelay(t, host) {
+/** A forwarder to the host that can swallow what the server says, and cut its connections. */
+export async function startForwarder(t, host) {
   const sockets = new Set();
-  const relay = { swallow: () => false, cut: () => sockets.forEach((socket) => socket.destroy()) };
+  const forwarder = { swallow: () => false, cut: () => sockets.forEach((socket) => socket.destroy()) };
   const server = createServer((client) => {
     const upstream = connect(host.port, "127.0.0.1");
     for (const [socket, other] of [
@@ -145,9 +152,9 @@ export async function startRelay(t, host) {
       socket.on("error", () => {}).on("close", () => other.destroy());
     }
     client.pipe(upstream);
-    upstream.on("data", (bytes) => relay.swallow(String(bytes)) || client.write(bytes));
+    upstream.on("data", (bytes) => forwarder.swallow(String(bytes)) || client.write(bytes));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  t.after(() => (server.close(), relay.cut()));
-  return Object.assign(relay, { url: `http://127.0.0.1:${server.address().port}` });
+  t.after(() => (server.close(), forwarder.cut()));
+  return Object.assign(forwarder, { url: `http://127.0.0.1:${server.address().port}` });
 }

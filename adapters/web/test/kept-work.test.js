@@ -197,7 +197,10 @@ browserTest("a draft and an unsent prompt that release 1.1.0 stored open whole",
     page,
     {
       "aiui-console-draft": [{ text: "a draft", files: [{ id: "a", name: "a.txt" }] }],
-      "aiui-console-outbox": [{ key: "0f", text: "unsent", files: [{ id: "b", name: "b.txt" }], ...failure }],
+      "aiui-console-outbox": [
+        { key: "0f", text: "unsent", files: [{ id: "b", name: "b.txt" }], ...failure },
+        { key: "1f", text: "not begun", files: [], at: 1.7e12, state: "queued" },
+      ],
     },
     ["a", "b"].map((id) => [id, `${id}.txt`, "text/plain", [...Buffer.from(`in ${id}`)]]),
   );
@@ -209,6 +212,7 @@ browserTest("a draft and an unsent prompt that release 1.1.0 stored open whole",
   assert.deepEqual(await sendDraft(page, host), ["a draft", "in a"]);
   await button(exchange(page, "The server is not running"), PUT_BACK).click();
   assert.deepEqual(await sendDraft(page, host), ["unsent", "in b"]);
+  await exchange(page, "not begun").getByText("The page was left before its turn came.").waitFor();
 });
 
 browserTest("a sent prompt of which a killed server stored nothing stays, and is put back whole", async (t) => {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import WebSocket from "ws";
 import { agentToolkit, ask, connectChannelClient, connectSession } from "../client/dist/client.js";
-import { folder, root, startHost, startRelay } from "./host.js";
+import { folder, root, startHost, startForwarder } from "./host.js";
 
 async function connect(t, host, options) {
   const client = await connectChannelClient({ url: `ws://127.0.0.1:${host.port}/ws`, WebSocket, ...options });
@@ -59,7 +59,7 @@ test("ask ends with the likely cause, or with its signal", async (t) => {
   await assert.rejects(ask("slow", { ...options, timeoutMs: 1 }), {
     outcome: "unanswered",
     status: "written",
-    message: /server:aiui/,
+    message: /with no hooks there is no sign/,
   });
   await assert.rejects(ask("", options), { outcome: "not-sent" });
   const caller = new AbortController();
@@ -90,12 +90,12 @@ test("an aborted ask rejects with its signal's reason, and says what became of t
 
 test("a reply that was lost is made up for on the same server, with one prompt", async (t) => {
   const host = await startHost(t);
-  const relay = await startRelay(t, host);
-  relay.swallow = (said) => said.includes("promptId");
-  const asked = ask("deploy", { url: relay.url, WebSocket });
+  const forwarder = await startForwarder(t, host);
+  forwarder.swallow = (said) => said.includes("promptId");
+  const asked = ask("deploy", { url: forwarder.url, WebSocket });
   const prompt = await host.prompt();
-  relay.cut();
-  relay.swallow = () => false;
+  forwarder.cut();
+  forwarder.swallow = () => false;
   await host.reply(prompt, "deployed");
   assert.equal(await asked, "deployed");
   assert.deepEqual(await host.remainingPrompts(), []);
@@ -103,8 +103,8 @@ test("a reply that was lost is made up for on the same server, with one prompt",
 
 test("an answer still arrives after the socket has dropped", async (t) => {
   const host = await startHost(t);
-  const relay = await startRelay(t, host);
-  const asked = ask("deploy", { url: relay.url, WebSocket, onProgress: ({ text }) => text && relay.cut() });
+  const forwarder = await startForwarder(t, host);
+  const asked = ask("deploy", { url: forwarder.url, WebSocket, onProgress: ({ text }) => text && forwarder.cut() });
   const prompt = await host.prompt();
   await host.reply(prompt, "working", false);
   await host.reply(prompt, "deployed");
@@ -113,10 +113,10 @@ test("an answer still arrives after the socket has dropped", async (t) => {
 
 test("across a restart a lost reply is an unknown outcome, and nothing is sent again", async (t) => {
   const host = await startHost(t);
-  const relay = await startRelay(t, host);
-  relay.swallow = (said) => said.includes("promptId");
-  const asked = ask("deploy", { url: relay.url, WebSocket }).catch((error) => error.outcome);
-  const client = await connect(t, host, { url: relay.url });
+  const forwarder = await startForwarder(t, host);
+  forwarder.swallow = (said) => said.includes("promptId");
+  const asked = ask("deploy", { url: forwarder.url, WebSocket }).catch((error) => error.outcome);
+  const client = await connect(t, host, { url: forwarder.url });
   const finished = client.openThread().finish({ text: "migrate" });
   await host.prompt();
   await host.prompt();

@@ -12,9 +12,9 @@ export const picker = (page) => page.getByRole("application");
 export const chips = (page) => page.getByRole("list", { name: "Sent with your message" });
 export const pictureChip = (page) => chips(page).getByRole("button", { name: "Picture", exact: true });
 
-/** Starts a session, and opens a page with the overlay's script tag. */
-export async function overlaid(t, html, { attributes = "", ...options } = {}) {
-  const host = await startHost(t);
+/** Starts a session, unless one is given, and opens a page with the overlay's script tag. */
+export async function overlaid(t, html, { attributes = "", host, ...options } = {}) {
+  host ??= await startHost(t);
   const url = await site(
     t,
     `<!doctype html><html lang="en"><title>Shop</title><script src="${host.url}/overlay.js" ${attributes}></script>${html}`,

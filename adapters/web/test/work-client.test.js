@@ -4,7 +4,7 @@ import { test } from "node:test";
 import WebSocket from "ws";
 import { ask, connectChannelClient, diff, follow, receipt, stop } from "../client/dist/client.js";
 import { app, browserTest } from "./browser.js";
-import { startHost, startRelay } from "./host.js";
+import { startHost, startForwarder } from "./host.js";
 import { beginCommand, create, edit, endTurn, read, takeUp } from "./work.js";
 
 /* global aiui */
@@ -23,14 +23,14 @@ function stepLog() {
 
 test("ask tells each step's start and end once, though its connection is cut", async (t) => {
   const host = await startHost(t);
-  const relay = await startRelay(t, host);
+  const forwarder = await startForwarder(t, host);
   const { steps, onStep, told } = stepLog();
-  const asked = ask("Test it", { url: relay.url, WebSocket, onStep });
+  const asked = ask("Test it", { url: forwarder.url, WebSocket, onStep });
   await takeUp(host);
   await read(host, "a.css");
   const tests = await beginCommand(host, "Test");
   await told(3);
-  relay.cut();
+  forwarder.cut();
   await tests.fail();
   await told(4);
   await endTurn(host);

@@ -33,11 +33,12 @@ export async function create(host, path, content) {
   await use.end({ type: "create", filePath, content, structuredPatch: [] });
 }
 
-export const endTurn = (host, answer = "Done.") => host.hook("Stop", { last_assistant_message: answer });
+export const endTurn = (host, answer = "Done.", turn = "turn") =>
+  host.hook("Stop", { last_assistant_message: answer, prompt_id: turn });
 
 /** Returns the next prompt, with its turn begun. */
-export async function takeUp(host) {
+export async function takeUp(host, turn) {
   const prompt = await host.prompt();
-  await host.beginTurn(prompt);
+  await host.beginTurn(prompt, turn);
   return prompt;
 }

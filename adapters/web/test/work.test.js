@@ -1,11 +1,11 @@
-// The steps, the changed files and Stop, in the console and the overlay.
+// The steps, and the changed files and their diffs, in the console and the overlay.
 import assert from "node:assert/strict";
 import { browserTest, visit } from "./browser.js";
-import { assertAccessible, button, connected, exchange, field, hasFocus, openConsole, PHONE, send } from "./console.js";
+import { assertAccessible, button, connected, field, hasFocus, openConsole, PHONE, send } from "./console.js";
 import { startHost } from "./host.js";
 import * as overlay from "./overlay.js";
 import { redirectFile } from "./pairing.js";
-import { begin, beginCommand, create, edit, endTurn, read, takeUp } from "./work.js";
+import { beginCommand, create, edit, endTurn, read, takeUp } from "./work.js";
 
 const changes = (page) => page.getByRole("group", { name: "Changed files" });
 const file = (page, path) => changes(page).getByRole("button", { name: path });
@@ -160,84 +160,6 @@ browserTest("Ask to undo names the prompt and its files in the composer, once, a
   ]);
   assert.ok(await hasFocus(field(page)));
   assert.deepEqual(await host.remainingPrompts(), []);
-});
-
-browserTest("Stop says that a turn has stopped only once it has, and is remembered through a reload", async (t) => {
-  const { host, page } = await working(t);
-  await edit(host, "cart.css", [1, "-red", "+blue"]);
-  const tests = await beginCommand(host, "Run the tests");
-  await showsNow(page, "running", "Run the tests");
-  await button(page, "Stop").click();
-  await page.getByText("a tool that is running finishes first").waitFor();
-  await page.reload();
-  await button(page, "Stopping…").waitFor();
-  assert.equal(await page.getByText("No answer").count(), 0);
-  await tests.end();
-  await page.locator(".problem", { hasText: /stopped/i }).waitFor();
-  assert.deepEqual([await page.getByText("Asked to stop").count(), await page.locator(".now").count()], [0, 0]);
-  await button(page, "Ask to undo").waitFor();
-});
-
-browserTest("an answer that comes before the stop stands", async (t) => {
-  const { host, page } = await working(t);
-  await page.getByText("Seen", { exact: true }).waitFor();
-  await button(page, "Stop").click();
-  await page.getByText("Asked to stop").waitFor();
-  await endTurn(host, "It is blue.");
-  await page.getByText("The answer came before the stop could take effect.").waitFor();
-  await page.locator(".answer").getByText("It is blue.").waitFor();
-});
-
-browserTest("Stop in a shared turn says that the turn goes on", async (t) => {
-  const { host, page } = await working(t);
-  await host.hook("UserPromptSubmit", { prompt: "then deploy" });
-  await button(page, "Stop").click();
-  await page.getByText("so it goes on").waitFor();
-  assert.notEqual((await beginCommand(host, "Deploy")).output.continue, false);
-  await page.locator(".problem", { hasText: /withdr|stopped/i }).waitFor();
-});
-
-browserTest("Stop takes a prompt out of the inbox", async (t) => {
-  const host = await startHost(t, undefined, ["--inbox"]);
-  const page = await openConsole(t, host);
-  await send(page, "Never mind");
-  await button(page, "Stop").click();
-  await page.locator(".problem", { hasText: /withdr|stopped/i }).waitFor();
-  assert.deepEqual((await host.tool("inbox")).json(), []);
-});
-
-browserTest("a suspended server stops nothing, and a dead one runs no step", async (t) => {
-  const { host, page } = await working(t);
-  await beginCommand(host, "Run the tests");
-  await showsNow(page, "running", "Run the tests");
-  host.process.kill("SIGSTOP");
-  await button(page, "Stop").click();
-  await page.getByText("Stop got no answer: the server is not responding").waitFor();
-  await page.getByRole("timer").waitFor({ state: "hidden" });
-  await host.stop("SIGKILL");
-  await button(page, "1 step, 1 failed").waitFor();
-  assert.equal(await page.locator(".now").count(), 0);
-});
-
-browserTest("a step after the answer shows, with nothing left to stop", async (t) => {
-  const { host, page, prompt } = await working(t);
-  await host.reply(prompt, "It is blue.");
-  await begin(host, "WebSearch", { query: "blue" });
-  await showsNow(page, "running", "WebSearch");
-  assert.equal(await button(page, "Stop").count(), 0);
-});
-
-browserTest("the console stops a script's prompt, and offers no Stop for a notice", async (t) => {
-  const host = await startHost(t);
-  const page = await openConsole(t, host);
-  await fetch(`${host.url}/prompt`, { method: "POST", body: "The build passed" });
-  await host.prompt();
-  const prompt = await host.post("Deploy");
-  await button(exchange(page, "Deploy"), "Stop").click();
-  assert.equal(await exchange(page, "The build passed").locator(".work").count(), 0);
-  await page.getByText("is to hold it back").waitFor();
-  await host.beginTurn(prompt);
-  await page.locator(".problem", { hasText: /stopped/i }).waitFor();
 });
 
 browserTest("the overlay shows steps, stops a turn, loads a diff by need, and asks to undo", async (t) => {

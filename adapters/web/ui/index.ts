@@ -17,6 +17,7 @@ export { byNeed } from "./components/byNeed";
 export { Composer } from "./components/composer/Composer";
 export { RecorderButton, release, useStart } from "./components/composer/recording";
 export type { LogSubject } from "./components/conversation/Conversation";
+export { NoWayAlert, WayLabel } from "./components/Delivery";
 export { isPicture, isPlayable, SentFile } from "./components/files";
 export { Icon } from "./components/Icon";
 export { Markdown } from "./components/markdown/Markdown";

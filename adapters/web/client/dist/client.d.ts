@@ -13,11 +13,14 @@ export type PageContext = {
 	};
 };
 /** How far a prompt has got. */
-export type Status = "pending" | "written" | "seen" | "answered";
+export type Status = "queued" | "pending" | "written" | "seen" | "answered";
 /** Why there is no answer, and what is known of the prompt. */
 export declare class ChannelError extends Error {
 	name: string;
-	/** "not-sent": it is safe to ask again. "unknown": the prompt may have been delivered. "unanswered": it was. */
+	/**
+	 * "not-sent": it is safe to ask again. "unknown": the prompt may have been delivered. "unanswered": it was, or it is
+	 * still queued.
+	 */
 	outcome: "not-sent" | "unknown" | "unanswered";
 	promptId: string | undefined;
 	status: Status | undefined;
@@ -68,7 +71,17 @@ export type Work = {
 	/** Only the start of the diff is kept. */
 	diffCut?: true;
 };
-export type Receipt = {
+type Standing = {
+	/** A queued prompt's place in the queue, from 1. */
+	position?: number;
+	/** Why Claude has yet to take the prompt. */
+	waiting?: string;
+	/** Claude works on the prompt in a turn, which may go on after the answer. */
+	running?: true;
+	/** A stop has been asked for, and has yet to take effect. */
+	stopping?: true;
+};
+export type Receipt = Standing & {
 	id: string;
 	status: Status | "not-sent";
 	replies: {
@@ -81,7 +94,7 @@ export type Receipt = {
 	work?: Work;
 };
 /**
- * "withdrawn": the prompt never arrives. "stopping": its turn ends at the next step. "telling": the turn also has other
+ * "withdrawn": the prompt never arrives. "stopping": its turn is being ended. "telling": the turn also has other
  * input, so it goes on, and the model is told to drop the prompt.
  */
 export type StopState = "withdrawn" | "stopping" | "telling";
@@ -96,23 +109,30 @@ export declare function diff(promptId: string, options?: ServerOptions & {
  * stands. A refusal has the `status` 403 for another sender's prompt, 404 for an unknown one, and 409 if it is over.
  */
 declare function stop$1(promptId: string, options?: ServerOptions): Promise<StopState>;
+/**
+ * Has a queued prompt join the running turn, and resolves with its status after that. Under `--inbox` it stays queued,
+ * and goes with Claude's next fetch. It is refused as {@link stop} is, and with 409 while Claude Code would not take it.
+ */
+export declare function sendNow(promptId: string, options?: ServerOptions): Promise<Status>;
 /** What Claude is doing. "waiting" is for a permission, or for an answer if the tool is AskUserQuestion. */
 export type Activity = {
 	state: "unknown" | "idle" | "working" | "waiting";
 	/** The tool's name, such as Bash. Its input is never included. */
 	tool?: string;
 };
+type Wait = Pick<Standing, "position" | "waiting">;
 export type FollowOptions = {
 	/**
-	 * Gets each status, and the text of each progress note. A last call with `provisional` means that the time ran out
-	 * while the prompt's background work still ran: the result is then the latest note, and the answer may yet come.
+	 * Gets each status, and the text of each progress note. A status comes again when `position` or `waiting` changes. A
+	 * last call with `provisional` means that the time ran out while the prompt's background work still ran: the result
+	 * is then the latest note, and the answer may yet come.
 	 */
 	onProgress?: (progress: {
 		promptId: string;
 		status: Status;
 		text?: string;
 		provisional?: true;
-	}) => void;
+	} & Wait) => void;
 	/** Gets what Claude is doing, from when that is first known until the answer. */
 	onActivity?: (activity: Activity) => void;
 	/** Gets each use of a tool for this prompt, as it starts and as it ends. */
@@ -135,7 +155,9 @@ export type AskOptions = FollowOptions & {
 	 * text.
 	 */
 	context?: PageContext;
-	/** Gets the prompt's id once it is sent. Keep it to {@link follow} the prompt later. */
+	/** Has the prompt join the running turn. Otherwise it is queued until it can have a turn of its own. */
+	now?: boolean;
+	/** Gets the prompt's id once it is sent or queued. Keep it to {@link follow} the prompt later. */
 	onSent?: (promptId: string) => void;
 };
 /**
@@ -163,8 +185,10 @@ export type Reply = {
 	ok: boolean;
 	threadId?: string;
 	closed?: boolean;
-	/** Set if a prompt went out, or is pending. */
+	/** Set if a prompt went out, is queued or is pending. */
 	promptId?: string;
+	/** The prompt waits in the server for its turn. */
+	status?: "queued";
 	/** The thread closed with nothing to send. */
 	sent?: false;
 	error?: string;
@@ -204,10 +228,14 @@ export type Thread<Payload> = {
 	send: (payload: Payload, options?: {
 		chunk?: Chunk;
 	}) => Promise<Reply>;
-	/** Waits until the earlier frames are accepted, and sends nothing if one was not. */
+	/**
+	 * Waits until the earlier frames are accepted, and sends nothing if one was not. With `now`, the prompt joins the
+	 * running turn instead of waiting for its own.
+	 */
 	finish: (payload?: Payload, options?: {
 		chunk?: Chunk;
 		idempotencyKey?: string;
+		now?: boolean;
 	}) => Promise<Reply>;
 };
 export type ChannelClient<Payload> = Connected & {

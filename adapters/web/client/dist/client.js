@@ -178,7 +178,10 @@ function deferred() {
 // client/src/errors.ts
 var ChannelError = class extends Error {
   name = "ChannelError";
-  /** "not-sent": it is safe to ask again. "unknown": the prompt may have been delivered. "unanswered": it was. */
+  /**
+   * "not-sent": it is safe to ask again. "unknown": the prompt may have been delivered. "unanswered": it was, or it is
+   * still queued.
+   */
   outcome;
   promptId;
   status;
@@ -876,21 +879,21 @@ function openThread(stream, threadId = randomId()) {
 }
 
 // client/src/deliver.ts
-async function deliver(stream, delivery) {
+async function deliver(stream, sending) {
   if (!await stream.link.whenOpen()) throw new ChannelError("not-sent", await stream.whyNotConnected());
   const { instance } = stream;
   const idempotencyKey = randomId();
-  let reply = await attempt(stream, delivery, idempotencyKey);
-  const mayRepeat = reply.unknown && !delivery.pushedId() && delivery.files.every((file) => file.repeatable);
+  let reply = await attempt(stream, sending, idempotencyKey);
+  const mayRepeat = reply.unknown && !sending.pushedId() && sending.files.every((file) => file.repeatable);
   if (mayRepeat && await stream.link.whenOpen() && stream.instance === instance) {
-    const second = await attempt(stream, delivery, idempotencyKey).catch(() => void 0);
+    const second = await attempt(stream, sending, idempotencyKey).catch(() => void 0);
     if (second?.promptId) reply = second;
   }
-  const promptId = reply.promptId ?? delivery.pushedId();
+  const promptId = reply.promptId ?? sending.pushedId();
   if (promptId) return promptId;
   throw new ChannelError(reply.unknown ? "unknown" : "not-sent", reply.error ?? "the prompt is empty");
 }
-async function attempt(stream, { text, files, threadId, onUpload, onFinishing }, idempotencyKey) {
+async function attempt(stream, { text, files, now, threadId, onUpload, onFinishing }, idempotencyKey) {
   const thread = openThread(stream, threadId);
   let uploaded = 0;
   for (const [index, file] of files.entries()) {
@@ -903,7 +906,7 @@ async function attempt(stream, { text, files, threadId, onUpload, onFinishing },
     }
   }
   onFinishing?.();
-  return thread.finish(text, { idempotencyKey });
+  return thread.finish(text, { idempotencyKey, now });
 }
 
 // client/src/lines.ts
@@ -927,7 +930,6 @@ async function* jsonLines(response) {
 }
 
 // client/src/progress.ts
-var STATUS_ORDER = [void 0, "pending", "written", "seen", "answered"];
 var Progress = class {
   constructor(options, promptId) {
     this.promptId = promptId;
@@ -935,6 +937,7 @@ var Progress = class {
   }
   promptId;
   status;
+  #wait = {};
   #notesTold = 0;
   #notesToSkip = 0;
   #stepsTold = /* @__PURE__ */ new Map();
@@ -948,7 +951,7 @@ var Progress = class {
     this.promptId ??= update.promptId;
     if (update.kind === "activity") notify([this.#options.onActivity], update.activity);
     else if (update.kind === "step") this.#step(update.step);
-    else if (update.kind === "status") this.#advance(update.status);
+    else if (update.kind === "status") this.#setStatus(update.status, update.position, update.waiting);
     else if (update.kind === "unanswered")
       return this.failure(update.status === "not-sent" ? "not-sent" : "unanswered", update.error);
     else if (update.kind === "reply") return this.#reply(update.text, update.final, update.provisional);
@@ -957,10 +960,17 @@ var Progress = class {
   failure(outcome, message) {
     return new ChannelError(outcome, message, this);
   }
-  #advance(status) {
-    if (STATUS_ORDER.indexOf(status) <= STATUS_ORDER.indexOf(this.status)) return;
+  /** A prompt that was last known to be queued may have gone to Claude since, or may have ended with its server. */
+  serverLost(message) {
+    return this.failure(this.status === "queued" ? "unknown" : "unanswered", message);
+  }
+  /** A status can go back, as when a prompt that Claude Code did not take is queued again. */
+  #setStatus(status, position, waiting) {
+    if (status === "not-sent") return;
+    if (status === this.status && position === this.#wait.position && waiting === this.#wait.waiting) return;
     this.status = status;
-    this.#tell({});
+    this.#wait = { ...position && { position }, ...waiting && { waiting } };
+    this.#tell(this.#wait);
   }
   #step(step) {
     if (this.#stepsTold.get(step.index) === step.state) return;
@@ -993,16 +1003,23 @@ function pathOf(promptId) {
   return `/prompts/${encodeURIComponent(promptId)}`;
 }
 async function receipt(promptId, options = {}) {
-  const { id, status, replies, unanswered, work } = await callJSON(options, pathOf(promptId), TIMEOUT_MS);
-  return { id, status, replies, unanswered, work };
+  const body = await callJSON(options, pathOf(promptId), TIMEOUT_MS);
+  delete body.ok;
+  return body;
 }
 async function diff(promptId, options = {}) {
   const query = options.file === void 0 ? "" : `?${new URLSearchParams({ file: options.file })}`;
   return callText(options, `${pathOf(promptId)}/diff${query}`, TIMEOUT_MS);
 }
 async function stop(promptId, options = {}) {
-  const path = `${pathOf(promptId)}/stop`;
-  return (await callJSON(options, path, TIMEOUT_MS, { method: "POST" })).state;
+  return (await requestStop(promptId, options)).state;
+}
+function requestStop(promptId, options) {
+  return callJSON(options, `${pathOf(promptId)}/stop`, TIMEOUT_MS, { method: "POST" });
+}
+async function sendNow(promptId, options = {}) {
+  const path = `${pathOf(promptId)}/send`;
+  return (await callJSON(options, path, TIMEOUT_MS, { method: "POST" })).status;
 }
 
 // client/src/follow.ts
@@ -1035,17 +1052,15 @@ async function awaitEnding(progress, options, startedAt) {
     if (ending !== void 0) return ending;
     if (overdue.aborted)
       return progress.failure("unanswered", `no answer after ${duration(timeoutMs)}, and the server is not responding`);
-    if (!response) return progress.failure("unanswered", `the wait for the answer ended: ${await diagnose(options)}`);
+    if (!response) return progress.serverLost(`the wait for the answer ended: ${await diagnose(options)}`);
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
 async function readEnding(response, progress) {
   if (!response.ok) {
     const refusal = await response.json().catch(() => ({}));
-    return progress.failure(
-      progress.status ? "unanswered" : "unknown",
-      refusal.error ?? `the server answered with status ${response.status}`
-    );
+    const reason = refusal.error ?? `the server answered with status ${response.status}`;
+    return progress.status ? progress.serverLost(reason) : progress.failure("unknown", reason);
   }
   progress.expectReplay();
   try {
@@ -1082,7 +1097,7 @@ async function ask(text, options = {}) {
   }
 }
 async function askUntil(done, text, options) {
-  const { signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const { signal, now, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const files = [...options.files ?? []].map((file) => toAttachment(file, done));
   const progress = new Progress(options);
   let outcome = "not-sent";
@@ -1105,14 +1120,14 @@ async function askUntil(done, text, options) {
   const onLost = (closeCode) => {
     if (!progress.promptId) return;
     socketWait.resolve(
-      closeCode === GOING_AWAY ? progress.failure("unanswered", "the server stopped before the answer came") : void 0
+      closeCode === GOING_AWAY ? progress.serverLost("the server stopped before the answer came") : void 0
     );
   };
   const meta = promptContext(options);
   const news = { replies: true, activity: true, work: options.onStep && true };
   const stream = new Stream({ ...options, ...news, format: "attachments", meta, onPush }, onLost);
   async function sendAndWait() {
-    progress.promptId = await deliver(stream, { text, files, onFinishing, pushedId: () => progress.promptId });
+    progress.promptId = await deliver(stream, { text, files, now, onFinishing, pushedId: () => progress.promptId });
     announce();
     const startedAt = Date.now();
     const timer = setTimeout(() => socketWait.resolve(void 0), Math.min(timeoutMs, LONGEST_TIMER_MS));
@@ -1574,5 +1589,6 @@ export {
   follow,
   rawCodec,
   receipt,
+  sendNow,
   stop
 };

@@ -22,7 +22,9 @@ export type AskOptions = FollowOptions & {
    * text.
    */
   context?: PageContext;
-  /** Gets the prompt's id once it is sent. Keep it to {@link follow} the prompt later. */
+  /** Has the prompt join the running turn. Otherwise it is queued until it can have a turn of its own. */
+  now?: boolean;
+  /** Gets the prompt's id once it is sent or queued. Keep it to {@link follow} the prompt later. */
   onSent?: (promptId: string) => void;
 };
 
@@ -46,7 +48,7 @@ export async function ask(text: string, options: ServerOptions & AskOptions = {}
 
 /** Whatever this starts, a recorder or a socket, ends when done is aborted. */
 async function askUntil(done: AbortSignal, text: string, options: ServerOptions & AskOptions): Promise<string> {
-  const { signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const { signal, now, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const files = [...(options.files ?? [])].map((file) => toAttachment(file, done));
   const progress = new Progress(options);
   /** What became of the prompt, for as long as its id is not known. */
@@ -73,9 +75,7 @@ async function askUntil(done: AbortSignal, text: string, options: ServerOptions 
   const onLost = (closeCode?: number) => {
     if (!progress.promptId) return;
     socketWait.resolve(
-      closeCode === GOING_AWAY
-        ? progress.failure("unanswered", "the server stopped before the answer came")
-        : undefined,
+      closeCode === GOING_AWAY ? progress.serverLost("the server stopped before the answer came") : undefined,
     );
   };
   const meta = promptContext(options);
@@ -83,7 +83,7 @@ async function askUntil(done: AbortSignal, text: string, options: ServerOptions 
   const stream = new Stream({ ...options, ...news, format: "attachments", meta, onPush }, onLost);
 
   async function sendAndWait(): Promise<string> {
-    progress.promptId = await deliver(stream, { text, files, onFinishing, pushedId: () => progress.promptId });
+    progress.promptId = await deliver(stream, { text, files, now, onFinishing, pushedId: () => progress.promptId });
     announce();
     const startedAt = Date.now();
     const timer = setTimeout(() => socketWait.resolve(undefined), Math.min(timeoutMs, LONGEST_TIMER_MS));

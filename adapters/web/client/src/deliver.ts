@@ -5,10 +5,12 @@ import type { ServerOptions } from "./server";
 import { Stream, type Reply } from "./stream";
 import { openThread } from "./thread";
 
-type Delivery = {
+type Sending = {
   text: string;
   files: Attachment[];
-  /** Returns the prompt's id if a push has given it. That proves delivery even if the last frame's reply is lost. */
+  /** Has the prompt join the running turn. */
+  now?: boolean;
+  /** Returns the prompt's id if a push has given it. The server then has it, even if the last reply is lost. */
   pushedId: () => string | undefined;
   /** Names the attempt in the server's log. By default it is random. */
   threadId?: string;
@@ -22,18 +24,18 @@ type Delivery = {
  * Sends one prompt on a stream of the format "attachments", and returns its id. After a lost reply it tries once more,
  * but only if the server has not restarted, since a new one does not know the idempotency key.
  */
-export async function deliver(stream: Stream, delivery: Delivery): Promise<string> {
+export async function deliver(stream: Stream, sending: Sending): Promise<string> {
   if (!(await stream.link.whenOpen())) throw new ChannelError("not-sent", await stream.whyNotConnected());
   const { instance } = stream;
   const idempotencyKey = randomId();
-  let reply = await attempt(stream, delivery, idempotencyKey);
-  const mayRepeat = reply.unknown && !delivery.pushedId() && delivery.files.every((file) => file.repeatable);
+  let reply = await attempt(stream, sending, idempotencyKey);
+  const mayRepeat = reply.unknown && !sending.pushedId() && sending.files.every((file) => file.repeatable);
   if (mayRepeat && (await stream.link.whenOpen()) && stream.instance === instance) {
     // A second try that fails proves nothing about the first, whose outcome stays unknown.
-    const second = await attempt(stream, delivery, idempotencyKey).catch(() => undefined);
+    const second = await attempt(stream, sending, idempotencyKey).catch(() => undefined);
     if (second?.promptId) reply = second;
   }
-  const promptId = reply.promptId ?? delivery.pushedId();
+  const promptId = reply.promptId ?? sending.pushedId();
   if (promptId) return promptId;
   throw new ChannelError(reply.unknown ? "unknown" : "not-sent", reply.error ?? "the prompt is empty");
 }
@@ -41,7 +43,7 @@ export async function deliver(stream: Stream, delivery: Delivery): Promise<strin
 /** Returns the reply to the last frame, or to the first that was refused. */
 async function attempt(
   stream: Stream,
-  { text, files, threadId, onUpload, onFinishing }: Delivery,
+  { text, files, now, threadId, onUpload, onFinishing }: Sending,
   idempotencyKey: string,
 ): Promise<Reply> {
   const thread = openThread(stream, threadId);
@@ -56,11 +58,11 @@ async function attempt(
     }
   }
   onFinishing?.();
-  return thread.finish(text, { idempotencyKey });
+  return thread.finish(text, { idempotencyKey, now });
 }
 
 type SendOptions = ServerOptions &
-  Pick<Delivery, "threadId" | "onUpload"> & {
+  Pick<Sending, "threadId" | "onUpload"> & {
     /** The page's context: `{tab?, source?, selection?}`. By default there is none. */
     meta?: object;
     /** Gives up connecting, with the signal's reason. It does nothing once the server has answered. */

@@ -1,13 +1,13 @@
 // The history's entries, and how a list of them, oldest first, takes in changes.
 
 import type { Status } from "./errors";
-import type { Step, Work } from "./work";
+import type { Standing, Step, Work } from "./work";
 
 /** The transcript is the start of what is said in a recording. */
 export type StoredFile = { name: string; type: string; path: string; transcript?: string };
 
 /** A prompt, with all that has come of it. */
-export type Entry = {
+export type Entry = Standing & {
   id: string;
   /** RFC 3339. */
   at: string;
@@ -15,7 +15,7 @@ export type Entry = {
   /** The text is only the start of the prompt. */
   truncated?: true;
   files: StoredFile[];
-  /** "not-sent": it was pending, and the write then failed for good. */
+  /** "not-sent": it was withdrawn, or its queue or its write ended. */
   status: Status | "not-sent";
   /** Progress notes and answers. A second final reply corrects the first. */
   replies: { text: string; final: boolean }[];
@@ -32,14 +32,24 @@ export type Entry = {
 };
 
 export const STOPPED_FIRST = "the server stopped before an answer came";
+const QUEUE_ENDED = "the server stopped while this was queued, so it never reached Claude";
+const WRITE_ENDED = "the server stopped while it wrote this to Claude Code, so it may not have arrived";
+const NEVER_TAKEN = "the server stopped before Claude Code had taken this";
 
-/** Returns an entry as it stands after its server has ended, since a killed server cannot send that update. */
-export function orphaned(known: Entry): Entry {
+/**
+ * Returns an entry as it stands after its server has ended, since a killed server cannot send that update. The causes
+ * are those that the stored history gives. `hooks` says whether the session had hooks.
+ */
+export function orphaned(known: Entry, hooks = false): Entry {
   const ended = (step: Step): Step => (step.state === "running" ? { ...step, state: "failed" } : step);
-  const entry = known.work ? { ...known, work: { ...known.work, steps: known.work.steps.map(ended) } } : known;
-  if (entry.unanswered || entry.status === "answered") return entry;
-  if (entry.status !== "pending") return entry.expectsReply ? { ...entry, unanswered: STOPPED_FIRST } : entry;
-  return { ...entry, unanswered: "the server stopped while it wrote this to Claude Code, so it may not have arrived" };
+  const work = known.work && { ...known.work, steps: known.work.steps.map(ended) };
+  const entry = { ...known, work, position: undefined, waiting: undefined, running: undefined, stopping: undefined };
+  const { status, unanswered, expectsReply } = entry;
+  if (unanswered || status === "answered") return entry;
+  if (status === "queued") return { ...entry, status: "not-sent", unanswered: QUEUE_ENDED };
+  if (status === "pending") return { ...entry, unanswered: WRITE_ENDED };
+  if (status === "written" && hooks) return { ...entry, unanswered: NEVER_TAKEN };
+  return expectsReply ? { ...entry, unanswered: STOPPED_FIRST } : entry;
 }
 
 /**

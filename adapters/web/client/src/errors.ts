@@ -1,10 +1,13 @@
 /** How far a prompt has got. */
-export type Status = "pending" | "written" | "seen" | "answered";
+export type Status = "queued" | "pending" | "written" | "seen" | "answered";
 
 /** Why there is no answer, and what is known of the prompt. */
 export class ChannelError extends Error {
   name = "ChannelError";
-  /** "not-sent": it is safe to ask again. "unknown": the prompt may have been delivered. "unanswered": it was. */
+  /**
+   * "not-sent": it is safe to ask again. "unknown": the prompt may have been delivered. "unanswered": it was, or it is
+   * still queued.
+   */
   outcome: "not-sent" | "unknown" | "unanswered";
   promptId: string | undefined;
   status: Status | undefined;

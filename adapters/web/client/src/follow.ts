@@ -50,7 +50,7 @@ export async function awaitEnding(
     if (ending !== undefined) return ending;
     if (overdue.aborted)
       return progress.failure("unanswered", `no answer after ${duration(timeoutMs)}, and the server is not responding`);
-    if (!response) return progress.failure("unanswered", `the wait for the answer ended: ${await diagnose(options)}`);
+    if (!response) return progress.serverLost(`the wait for the answer ended: ${await diagnose(options)}`);
     // The response was cut, as Node's fetch does after five silent minutes. The server may well be there still.
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
@@ -60,11 +60,9 @@ export async function awaitEnding(
 async function readEnding(response: Response, progress: Progress): Promise<Ending | undefined> {
   if (!response.ok) {
     const refusal = await response.json().catch(() => ({}));
-    // A status that came earlier proves the delivery, even if this server does not know of it.
-    return progress.failure(
-      progress.status ? "unanswered" : "unknown",
-      refusal.error ?? `the server answered with status ${response.status}`,
-    );
+    const reason = refusal.error ?? `the server answered with status ${response.status}`;
+    // A status that came earlier still counts, even if this server does not know of the prompt.
+    return progress.status ? progress.serverLost(reason) : progress.failure("unknown", reason);
   }
   progress.expectReplay();
   try {

@@ -6,6 +6,16 @@ import { runHasEnded, type Outage } from "./outage";
 import { call, type ServerOptions } from "./server";
 import type { Activity } from "./work";
 
+/** How prompts get from the server to the model. */
+export type Delivery = {
+  /** "unknown": no prompt has shown it yet. "none": the last prompt was not taken, and the next is still tried. */
+  way: "unknown" | "channel" | "relay" | "inbox" | "none";
+  /** It comes with "none", and has the likely reason and its fix. */
+  cause?: string;
+  /** The session reports its turns. Without that, nothing shows that Claude saw a prompt until it replies. */
+  hooks?: true;
+};
+
 /**
  * What a view shows. It never changes: each change makes a new one, in which unchanged entries are the same objects.
  */
@@ -18,6 +28,8 @@ export type HistorySnapshot = {
   /** Names the run of the server. */
   instance?: string;
   activity: Activity;
+  /** As the server last told it. It stays while the server is away. */
+  delivery: Delivery;
   /** The newest prompts, oldest first. They stay while the server is away. */
   entries: readonly Entry[];
   /** The list has been fetched at least once, so an empty list means that there are no prompts. */
@@ -43,6 +55,7 @@ export class History {
   snapshot: HistorySnapshot = {
     connection: "connecting",
     activity: UNKNOWN,
+    delivery: { way: "unknown" },
     entries: [],
     loaded: false,
     current: false,
@@ -55,8 +68,8 @@ export class History {
 
   constructor(readonly server: ServerOptions) {
     this.#link = connectFeed(server, {
-      connected: (instance, activity) => {
-        this.#update({ instance, activity });
+      connected: ({ instance, activity, delivery }) => {
+        this.#update({ instance, activity, delivery });
         void this.#catchUp();
       },
       entryChanged: (entry) => {
@@ -64,14 +77,15 @@ export class History {
         this.#update({ entries: withEntry(this.snapshot.entries, entry, this.snapshot.hasOlder) });
       },
       activityChanged: (activity) => this.#update({ activity }),
+      deliveryChanged: (delivery) => this.#update({ delivery }),
       lost: () => {
         this.#fetching?.abort.abort();
         this.#fetching = undefined;
         this.#update({ activity: UNKNOWN, current: false });
       },
       diagnosed: (outage) => {
-        const { entries, instance } = this.snapshot;
-        const ended = (entry: Entry) => (entry.instance === instance ? orphaned(entry) : entry);
+        const { entries, instance, delivery } = this.snapshot;
+        const ended = (entry: Entry) => (entry.instance === instance ? orphaned(entry, delivery.hooks) : entry);
         this.#update(runHasEnded(outage) ? { entries: entries.map(ended) } : {});
       },
     });
@@ -163,9 +177,10 @@ export class History {
 
 type FeedListener = {
   /** The feed is open. Whatever changed while it was not is missed. */
-  connected(instance: string, activity: Activity): void;
+  connected(hello: { instance: string; activity: Activity; delivery: Delivery }): void;
   entryChanged(entry: Entry): void;
   activityChanged(activity: Activity): void;
+  deliveryChanged(delivery: Delivery): void;
   /** The feed has ended, or an attempt to open it has failed. The link's fault says how. */
   lost(): void;
   diagnosed(outage: Outage): void;
@@ -192,9 +207,10 @@ function connectFeed(options: ServerOptions, listener: FeedListener): Link {
       pingSoon();
       if (message.type === "prompt") listener.entryChanged(message.prompt);
       else if (message.type === "activity") listener.activityChanged(message.activity);
+      else if (message.type === "delivery") listener.deliveryChanged(message.delivery);
       else if (message.type === "hello") {
         link.ready();
-        listener.connected(message.instance, message.activity);
+        listener.connected(message);
       }
     },
     lost() {

@@ -22,6 +22,7 @@ export type { Tool } from "./tools";
 export {
   diff,
   receipt,
+  sendNow,
   stop,
   type Activity,
   type ChangedFile,

@@ -7,7 +7,7 @@ export { diagnose, howToPair } from "./diagnose";
 export { discover, DISCOVERY_KEY, type Discovered } from "./discovery";
 export { STOPPED_FIRST, type Entry, type StoredFile } from "./entries";
 export { ChannelError, messageOf } from "./errors";
-export { History, type HistorySnapshot } from "./history";
+export { History, type Delivery, type HistorySnapshot } from "./history";
 export { randomId } from "./ids";
 export { jsonLines } from "./lines";
 export { CONNECT_TIMEOUT_MS, isOpen, Link } from "./link";
@@ -20,4 +20,13 @@ export { connectSession, type Session } from "./session";
 export { stackFrames } from "./stack";
 export { agentToolkit, type Toolkit } from "./toolkit";
 export { Content, encodeResult, Handover } from "./tools";
-export { diff, stop, type Activity, type ChangedFile, type Step, type StopState, type Work } from "./work";
+export {
+  diff,
+  requestStop,
+  sendNow,
+  type Activity,
+  type ChangedFile,
+  type Step,
+  type StopResult,
+  type Work,
+} from "./work";

@@ -1,13 +1,16 @@
 import { ChannelError, type Status } from "./errors";
 import { notify } from "./listeners";
-import type { Activity, Step } from "./work";
+import type { Activity, Standing, Step } from "./work";
+
+type Wait = Pick<Standing, "position" | "waiting">;
 
 export type FollowOptions = {
   /**
-   * Gets each status, and the text of each progress note. A last call with `provisional` means that the time ran out
-   * while the prompt's background work still ran: the result is then the latest note, and the answer may yet come.
+   * Gets each status, and the text of each progress note. A status comes again when `position` or `waiting` changes. A
+   * last call with `provisional` means that the time ran out while the prompt's background work still ran: the result
+   * is then the latest note, and the answer may yet come.
    */
-  onProgress?: (progress: { promptId: string; status: Status; text?: string; provisional?: true }) => void;
+  onProgress?: (progress: { promptId: string; status: Status; text?: string; provisional?: true } & Wait) => void;
   /** Gets what Claude is doing, from when that is first known until the answer. */
   onActivity?: (activity: Activity) => void;
   /** Gets each use of a tool for this prompt, as it starts and as it ends. */
@@ -21,14 +24,13 @@ export type FollowOptions = {
 /** How a wait ended: with the answer, or with why there is none. */
 export type Ending = string | ChannelError;
 
-const STATUS_ORDER: (Status | undefined)[] = [undefined, "pending", "written", "seen", "answered"];
-
 /**
  * What is known of one prompt. It takes the server's updates, from a socket or over HTTP, and reports each to the
  * caller only once.
  */
 export class Progress {
   status: Status | undefined;
+  #wait: Wait = {};
   #notesTold = 0;
   #notesToSkip = 0;
   #stepsTold = new Map<number, Step["state"]>();
@@ -51,7 +53,7 @@ export class Progress {
     this.promptId ??= update.promptId;
     if (update.kind === "activity") notify([this.#options.onActivity], update.activity);
     else if (update.kind === "step") this.#step(update.step);
-    else if (update.kind === "status") this.#advance(update.status);
+    else if (update.kind === "status") this.#setStatus(update.status, update.position, update.waiting);
     else if (update.kind === "unanswered")
       return this.failure(update.status === "not-sent" ? "not-sent" : "unanswered", update.error);
     else if (update.kind === "reply") return this.#reply(update.text, update.final, update.provisional);
@@ -62,10 +64,18 @@ export class Progress {
     return new ChannelError(outcome, message, this);
   }
 
-  #advance(status: Status) {
-    if (STATUS_ORDER.indexOf(status) <= STATUS_ORDER.indexOf(this.status)) return;
+  /** A prompt that was last known to be queued may have gone to Claude since, or may have ended with its server. */
+  serverLost(message: string): ChannelError {
+    return this.failure(this.status === "queued" ? "unknown" : "unanswered", message);
+  }
+
+  /** A status can go back, as when a prompt that Claude Code did not take is queued again. */
+  #setStatus(status: Status | "not-sent", position?: number, waiting?: string) {
+    if (status === "not-sent") return; // the ending that follows tells of that
+    if (status === this.status && position === this.#wait.position && waiting === this.#wait.waiting) return;
     this.status = status;
-    this.#tell({});
+    this.#wait = { ...(position && { position }), ...(waiting && { waiting }) };
+    this.#tell(this.#wait);
   }
 
   #step(step: Step) {
@@ -86,7 +96,7 @@ export class Progress {
     return undefined;
   }
 
-  #tell(news: { text?: string; provisional?: true }) {
+  #tell(news: { text?: string; provisional?: true } & Wait) {
     const { promptId, status = "seen" } = this;
     if (promptId) notify([this.#options.onProgress], { promptId, status, ...news });
   }

@@ -11,8 +11,10 @@ export type Reply = {
   ok: boolean;
   threadId?: string;
   closed?: boolean;
-  /** Set if a prompt went out, or is pending. */
+  /** Set if a prompt went out, is queued or is pending. */
   promptId?: string;
+  /** The prompt waits in the server for its turn. */
+  status?: "queued";
   /** The thread closed with nothing to send. */
   sent?: false;
   error?: string;

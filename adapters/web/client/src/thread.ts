@@ -10,8 +10,11 @@ export type Chunk = { kind: "attachment"; id: string; mime?: string; name?: stri
 export type Thread<Payload> = {
   threadId: string;
   send: (payload: Payload, options?: { chunk?: Chunk }) => Promise<Reply>;
-  /** Waits until the earlier frames are accepted, and sends nothing if one was not. */
-  finish: (payload?: Payload, options?: { chunk?: Chunk; idempotencyKey?: string }) => Promise<Reply>;
+  /**
+   * Waits until the earlier frames are accepted, and sends nothing if one was not. With `now`, the prompt joins the
+   * running turn instead of waiting for its own.
+   */
+  finish: (payload?: Payload, options?: { chunk?: Chunk; idempotencyKey?: string; now?: boolean }) => Promise<Reply>;
 };
 
 /**

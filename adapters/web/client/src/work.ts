@@ -1,4 +1,4 @@
-// What Claude does for a prompt, and stopping it.
+// What Claude does for a prompt, and how to stop it or send it ahead.
 
 import { callJSON, callText } from "./call";
 import type { Status } from "./errors";
@@ -36,7 +36,19 @@ export type Work = {
   diffCut?: true;
 };
 
-export type Receipt = {
+/** Where a prompt stands just now. Only the server that took it knows this. */
+export type Standing = {
+  /** A queued prompt's place in the queue, from 1. */
+  position?: number;
+  /** Why Claude has yet to take the prompt. */
+  waiting?: string;
+  /** Claude works on the prompt in a turn, which may go on after the answer. */
+  running?: true;
+  /** A stop has been asked for, and has yet to take effect. */
+  stopping?: true;
+};
+
+export type Receipt = Standing & {
   id: string;
   status: Status | "not-sent";
   replies: { text: string; final: boolean }[];
@@ -47,10 +59,18 @@ export type Receipt = {
 };
 
 /**
- * "withdrawn": the prompt never arrives. "stopping": its turn ends at the next step. "telling": the turn also has other
+ * "withdrawn": the prompt never arrives. "stopping": its turn is being ended. "telling": the turn also has other
  * input, so it goes on, and the model is told to drop the prompt.
  */
 export type StopState = "withdrawn" | "stopping" | "telling";
+
+export type StopResult = {
+  state: StopState;
+  /** The relay ends the turn now. Otherwise it ends at Claude's next step. */
+  atOnce?: true;
+  /** The ids of the sender's other prompts that end with the turn. */
+  also?: string[];
+};
 
 const TIMEOUT_MS = 10_000;
 
@@ -63,8 +83,9 @@ export function pathOf(promptId: string | undefined): string {
 
 /** Resolves with what has come of a prompt so far, without waiting for more. */
 export async function receipt(promptId: string, options: ServerOptions = {}): Promise<Receipt> {
-  const { id, status, replies, unanswered, work } = await callJSON<Receipt>(options, pathOf(promptId), TIMEOUT_MS);
-  return { id, status, replies, unanswered, work };
+  const body = await callJSON<Receipt & { ok?: true }>(options, pathOf(promptId), TIMEOUT_MS);
+  delete body.ok;
+  return body;
 }
 
 /** Resolves with a prompt's changes, or those to one of its files, as a unified diff. It is for reading only. */
@@ -78,8 +99,21 @@ export async function diff(promptId: string, options: ServerOptions & { file?: s
  * stands. A refusal has the `status` 403 for another sender's prompt, 404 for an unknown one, and 409 if it is over.
  */
 export async function stop(promptId: string, options: ServerOptions = {}): Promise<StopState> {
-  const path = `${pathOf(promptId)}/stop`;
-  return (await callJSON<{ state: StopState }>(options, path, TIMEOUT_MS, { method: "POST" })).state;
+  return (await requestStop(promptId, options)).state;
+}
+
+/** As {@link stop}, with all that the server says of how the stop takes effect. */
+export function requestStop(promptId: string, options: ServerOptions): Promise<StopResult> {
+  return callJSON(options, `${pathOf(promptId)}/stop`, TIMEOUT_MS, { method: "POST" });
+}
+
+/**
+ * Has a queued prompt join the running turn, and resolves with its status after that. Under `--inbox` it stays queued,
+ * and goes with Claude's next fetch. It is refused as {@link stop} is, and with 409 while Claude Code would not take it.
+ */
+export async function sendNow(promptId: string, options: ServerOptions = {}): Promise<Status> {
+  const path = `${pathOf(promptId)}/send`;
+  return (await callJSON<{ status: Status }>(options, path, TIMEOUT_MS, { method: "POST" })).status;
 }
 
 /** What Claude is doing. "waiting" is for a permission, or for an answer if the tool is AskUserQuestion. */

@@ -6,8 +6,10 @@ import {
   Composer,
   connectionStatus,
   Icon,
+  NoWayAlert,
   RecorderButton,
   useStore,
+  WayLabel,
   type Draft,
   type LogSubject,
   type Outbox,
@@ -29,7 +31,7 @@ type Panel = { name: "Pages" } | { name: "Log"; subject?: LogSubject };
 
 export function App({ history, outbox, draft, session }: AppProps) {
   const snapshot = useStore(history);
-  const { connection, instance, activity, outage } = snapshot;
+  const { connection, instance, activity, delivery, outage } = snapshot;
   const health = useHealth(instance);
   const pairingEnded = usePairingEnded(instance, health?.approvals);
   const status = connectionStatus({ ...snapshot, outage: connection === "open" ? pairingEnded : outage });
@@ -108,7 +110,9 @@ export function App({ history, outbox, draft, session }: AppProps) {
       <header>
         <img src="/console/icon.svg" alt="" width="26" height="26" />
         <h1 title={health?.cwd}>{project ?? "aiui console"}</h1>
-        <ConnectionStatus status={status} />
+        <ConnectionStatus status={status}>
+          <WayLabel connection={connection} delivery={delivery} />
+        </ConnectionStatus>
         <NotifyButton history={history} project={project} visible={visible} draft={draft} />
         {panelButton("Pages", "page")}
         {panelButton("Log", "log")}
@@ -117,6 +121,7 @@ export function App({ history, outbox, draft, session }: AppProps) {
         {conversation}
         <div class="dock">
           <Banner status={status} debug={health?.debug} />
+          <NoWayAlert connection={connection} delivery={delivery} />
           {mayApprove ? (
             <Approvals key={instance} activity={activity} draft={draft} />
           ) : (

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import {
   call,
@@ -45,11 +46,21 @@ async function dropEndedToken() {
   if (response?.status === 401 && tokenFor(server.url) === token) setToken(server.url, undefined);
 }
 
-export function ConnectionStatus({ status: { tone, words } }: { status: Status }) {
+/** The children follow the words while all is well. */
+export function ConnectionStatus({
+  status: { tone, words },
+  children,
+}: {
+  status: Status;
+  children: ComponentChildren;
+}) {
   return (
     <p class="connection" role="status" data-tone={tone}>
       <span class="dot" />
-      {words}
+      <span class="words">
+        <span>{words}</span>
+        {tone === "good" && <> {children}</>}
+      </span>
     </p>
   );
 }

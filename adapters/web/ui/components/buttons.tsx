@@ -28,9 +28,25 @@ export function ignoreFollowingClicks() {
     addEventListener(type, ignore, { capture: true, signal: over.signal });
 }
 
-export function Action({ onAct, children }: { onAct: () => void; children: ComponentChildren }) {
+/** A ref for an element that may be removed while the focus is in it. The nearest focusable ancestor then gets that. */
+export function passFocusOn(element: HTMLElement | null) {
+  return () => {
+    const focused = (element?.getRootNode() as Document | ShadowRoot | undefined)?.activeElement;
+    if (focused && element?.contains(focused))
+      element.parentElement?.closest<HTMLElement>("[tabindex]")?.focus({ preventScroll: true });
+  };
+}
+
+type ActionProps = {
+  onAct: () => void;
+  /** Its request is under way. It then looks disabled, but can keep the focus. */
+  busy?: boolean;
+  children: ComponentChildren;
+};
+
+export function Action({ onAct, busy, children }: ActionProps) {
   return (
-    <button type="button" class="action" onClick={actOnce(onAct)}>
+    <button ref={passFocusOn} type="button" class="action" aria-disabled={busy} onClick={actOnce(onAct)}>
       {children}
     </button>
   );

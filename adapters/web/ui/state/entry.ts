@@ -3,6 +3,7 @@
 import type { ComponentType } from "preact";
 import type { Entry, History, StoredFile } from "../../client/src/internal";
 import { notKept, quotedList } from "../words";
+import { instructionOf } from "./data";
 import type { Prompt } from "./draft";
 import type { Outgoing } from "./outbox";
 
@@ -20,6 +21,14 @@ export const answerCount = (entry: Entry) => entry.replies.filter(({ final }) =>
 export function writtenText({ text, files }: Entry): string {
   const standsIn = files.length > 0 && /^Attached: .+, \d+ bytes\)$/.test(text);
   return standsIn ? "" : text;
+}
+
+/** Quotes the start of a prompt's words on one line, with none of its data. It returns "" if there are no words. */
+export function mention(entry: Entry, mostCharacters: number): string {
+  const text = writtenText(entry);
+  const words = [...(instructionOf(text) ?? text).trim().replace(/\s+/g, " ")];
+  const start = words.slice(0, mostCharacters).join("") + (words.length > mostCharacters ? "…" : "");
+  return start && JSON.stringify(start);
 }
 
 /** Returns the transcripts that are not in the text. A prompt that was sent with no text has them as its text. */

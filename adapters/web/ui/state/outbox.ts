@@ -22,8 +22,11 @@ export type Outgoing = Prompt & {
   meta?: object;
   /** When its state last changed, in milliseconds. */
   at: number;
-  /** "lost": it was sent, to a server that has ended and left no record of it. */
-  state: "queued" | "sending" | "sent" | "not-sent" | "unknown" | "lost";
+  /**
+   * "unstarted": this tab is still sending an earlier prompt. "sent": the server has it, perhaps only in its queue.
+   * "lost": it was sent, to a server that has ended and left no record of it.
+   */
+  state: "unstarted" | "sending" | "sent" | "not-sent" | "unknown" | "lost";
   /**
    * When the sending began, and the id of the prompt before it. If the server's reply is lost, they help to find the
    * prompt in the history.
@@ -31,6 +34,7 @@ export type Outgoing = Prompt & {
   began?: { at: number; afterId?: string };
   uploadedBytes?: number;
   promptId?: string;
+  /** Why it failed. A sent prompt has this only if its entry says that it never reached Claude. */
   error?: string;
   /** The prompt has appeared in the history. The item is kept only so that it can be put back as it was written. */
   listed?: true;
@@ -40,9 +44,9 @@ export type Outgoing = Prompt & {
   lostFiles?: string[];
 };
 
-export const isOnItsWay = ({ state }: Outgoing) => state === "queued" || state === "sending";
+export const isOnItsWay = ({ state }: Outgoing) => state === "unstarted" || state === "sending";
 
-/** This many sent prompts are kept, so that they can be put back with their files. */
+/** This many of the prompts that reached Claude Code are kept, so that they can be put back with their files. */
 const MAX_SENT = 10;
 /** The history's times may be whole seconds. */
 const CLOCK_SLACK_MS = 1000;
@@ -72,7 +76,7 @@ export class Outbox extends Store<{ items: readonly Outgoing[] }> {
   }
 
   send({ text, files }: Prompt, meta?: object) {
-    const item: Outgoing = { key: randomId(), text, files, meta, at: Date.now(), state: "queued" };
+    const item: Outgoing = { key: randomId(), text, files, meta, at: Date.now(), state: "unstarted" };
     this.#setItems([...this.snapshot.items, item]);
     this.#queue = this.#queue.then(() => this.#deliver(item));
   }
@@ -142,12 +146,17 @@ export class Outbox extends Store<{ items: readonly Outgoing[] }> {
   /** Sets the items, without those that are no longer needed now that the history has them. */
   #setItems(candidates: readonly Outgoing[]) {
     const needed = candidates.flatMap((item) => this.#reconcile(item) ?? []);
-    const surplus = needed.filter(({ state }) => state === "sent").slice(0, -MAX_SENT);
+    const surplus = needed.filter((item) => this.#hasReachedClaude(item)).slice(0, -MAX_SENT);
     const items = needed.filter((item) => !surplus.includes(item));
     const known = this.snapshot.items;
     if (items.length === known.length && items.every((item, index) => item === known[index])) return;
     this.update({ items });
     if (this.#restored) this.#storage.save(items);
+  }
+
+  #hasReachedClaude(item: Outgoing): boolean {
+    const status = item.state === "sent" ? this.entryOf(item)?.status : undefined;
+    return status !== undefined && status !== "queued" && status !== "not-sent";
   }
 
   /** Returns an item as the history shows it to be, or nothing if it is no longer needed. */
@@ -157,8 +166,9 @@ export class Outbox extends Store<{ items: readonly Outgoing[] }> {
     if (!entry) return item.state === "sent" ? this.#missing(item) : item;
     if (entry.status === "answered") return undefined;
     const { current, instance } = this.#history.snapshot;
-    if (item.listed && (!current || item.instance === instance)) return item;
-    return { ...item, state: "sent", promptId: entry.id, listed: true, ...(current && { instance }) };
+    const error = entry.status === "not-sent" ? entry.unanswered : undefined;
+    if (item.listed && item.error === error && (!current || item.instance === instance)) return item;
+    return { ...item, state: "sent", error, promptId: entry.id, listed: true, ...(current && { instance }) };
   }
 
   /**
@@ -171,8 +181,8 @@ export class Outbox extends Store<{ items: readonly Outgoing[] }> {
     if (!current) return !item.listed && runHasEnded(outage) ? lost(STOPPED_FIRST) : item;
     const mayBeOlder = hasOlder && Date.parse(entries[0]?.at) >= (item.began?.at ?? 0) - CLOCK_SLACK_MS;
     if (mayBeOlder) return item;
-    if (item.instance !== instance) return lost(NO_RECORD);
-    return item.listed ? undefined : item; // the history was cleared, or its entry is on its way
+    if (item.instance === instance) return item.listed ? undefined : item; // it was cleared, or is on its way
+    return item.error ? { ...item, state: "not-sent", listed: undefined } : lost(NO_RECORD);
   }
 }
 
@@ -184,7 +194,8 @@ function hasContent(entry: Entry, { text, files }: Prompt): boolean {
 function afterReload({ prompt, lostFiles }: Restored<Outgoing>): Outgoing {
   const item = { ...prompt };
   const left = (state: Outgoing["state"], when: string) => Object.assign(item, { state, error: `the page ${when}` });
-  if (item.state === "queued") left("not-sent", "was left before its turn came");
+  // Earlier releases stored "unstarted" as "queued".
+  if (["unstarted", "queued"].includes(item.state)) left("not-sent", "was left before its turn came");
   if (item.state === "sending") left("unknown", "was left while it was being sent");
   return lostFiles.length > 0 ? { ...item, lostFiles: [...(item.lostFiles ?? []), ...lostFiles] } : item;
 }

@@ -26,8 +26,9 @@ export function connectionStatus({ connection, outage }: HistorySnapshot): Statu
 }
 
 /** The states that the user is shown for a prompt, with their labels. */
-export const STANDINGS = {
+export const STAGES = {
   sending: "Sending",
+  queued: "Queued",
   stalled: "Claude Code has stopped reading",
   sent: "Sent, and not seen yet",
   seen: "Seen, and not answered yet",
@@ -37,40 +38,49 @@ export const STANDINGS = {
   "not-sent": "Not sent",
 };
 
-type Standing = keyof typeof STANDINGS;
+type Stage = keyof typeof STAGES;
 
-const OF_STATE = { queued: "sending", lost: "unanswered", pending: "stalled", written: "sent" } as const;
+const OF_STATE = { unstarted: "sending", lost: "unanswered", pending: "stalled", written: "sent" } as const;
 
-export function standingOf(row: Row): Standing {
+export function stageOf(row: Row): Stage {
   const state = isOutgoing(row) ? row.state : row.status;
   if (!isOutgoing(row) && row.unanswered && state !== "not-sent") return "unanswered";
-  return state in OF_STATE ? OF_STATE[state as keyof typeof OF_STATE] : (state as Standing);
+  return state in OF_STATE ? OF_STATE[state as keyof typeof OF_STATE] : (state as Stage);
 }
 
-export const isUnderWay = (standing: Standing) => ["sending", "stalled", "sent", "seen"].includes(standing);
+export const isUnderWay = (stage: Stage) => ["sending", "queued", "stalled", "sent", "seen"].includes(stage);
+
+/** Reports whether a stop may still change something. A turn can go on after its prompt's answer. */
+export function isStoppable(entry: Entry): boolean {
+  const { running, stopping, waiting, expectsReply, work } = entry;
+  if (running || stopping) return true;
+  // The history does not mark the end of a prompt that expects no answer, so that one needs a sign of life.
+  const alive = expectsReply || waiting !== undefined || work?.steps.some(({ state }) => state === "running");
+  return isUnderWay(stageOf(entry)) && alive === true;
+}
 
 /** Returns the state of the newest prompt that expects an answer. */
-function latestQuestion(history: History, outbox: Outbox): Standing | undefined {
+function latestQuestion(history: History, outbox: Outbox): Stage | undefined {
   const rows = conversationRows(history.snapshot.entries, outbox);
   const row = rows.findLast((each) => isOutgoing(each) || each.expectsReply);
-  return row && standingOf(row);
+  return row && stageOf(row);
 }
 
 export function answerIsDue(history: History, outbox: Outbox): boolean {
-  const standing = latestQuestion(history, outbox);
-  return standing !== undefined && isUnderWay(standing);
+  const stage = latestQuestion(history, outbox);
+  return stage !== undefined && isUnderWay(stage);
 }
 
 /** Returns the status to show while the user waits for the newest prompt's answer. */
 export function latestStatus(history: History, outbox: Outbox): Status {
   const { current, activity } = history.snapshot;
-  const standing = latestQuestion(history, outbox);
-  if (standing === "answered") return { tone: "good", words: STANDINGS.answered };
-  if (!current || !standing) return connectionStatus(history.snapshot);
-  const words = STANDINGS[standing];
-  if (!isUnderWay(standing) || standing === "stalled") return { tone: "trouble", words };
+  const stage = latestQuestion(history, outbox);
+  if (stage === "answered") return { tone: "good", words: STAGES.answered };
+  if (!current || !stage) return connectionStatus(history.snapshot);
+  const words = STAGES[stage];
+  if (!isUnderWay(stage) || stage === "stalled") return { tone: "trouble", words };
   if (activity.state === "waiting") return { tone: "trouble", words: "Claude is waiting for you" };
-  if (activity.state === "working" && standing === "seen") return { tone: "busy", words: "Claude is working" };
+  if (activity.state === "working" && stage === "seen") return { tone: "busy", words: "Claude is working" };
   return { tone: "quiet", words };
 }
 

@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import type { Entry } from "../../../client/src/internal";
-import { Action, ActivityLine, byNeed, Composer, Icon, sentence, useStore } from "../../../ui";
+import { Action, ActivityLine, byNeed, Composer, Icon, NoWayAlert, sentence, useStore, WayLabel } from "../../../ui";
 import { hasNotes } from "../capture/picks";
 import type { PagePrompt } from "./draft";
 import { EvidenceList } from "./EvidenceList";
@@ -14,7 +14,8 @@ export const Conversation = byNeed(() => import("../../../ui/components/conversa
 /** It stays in the document while it is not shown, and so keeps its scroll position and any recording. */
 export function Panel({ model, shown }: { model: Model; shown: boolean }) {
   const { overlay, server, history, connection, outbox, evidence, draft, view } = model;
-  const { activity, entries } = useStore(history);
+  const snapshot = useStore(history);
+  const { activity, entries } = snapshot;
   const { items } = useStore(outbox);
   const { problem, consoleUrl } = useStore(connection);
   const { picks } = useStore(evidence);
@@ -44,6 +45,7 @@ export function Panel({ model, shown }: { model: Model; shown: boolean }) {
       <div class="heading">
         <span class="dot" data-online={!problem && consoleUrl !== undefined} />
         <h2>Claude</h2>
+        <WayLabel {...snapshot} />
         {consoleUrl && !problem && (
           <a
             class="tool"
@@ -77,6 +79,7 @@ export function Panel({ model, shown }: { model: Model; shown: boolean }) {
             {sentence(problem)}
           </p>
         )}
+        <NoWayAlert {...snapshot} />
         {busy && (
           <ActivityLine activity={activity}>
             <a href={consoleUrl} target="_blank" rel="noopener">

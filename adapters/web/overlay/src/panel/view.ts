@@ -24,10 +24,10 @@ export class View extends Store<Snapshot> {
   ) {
     super({ open: recall("view") === "open", picking: false, awaiting: recall("view") === "awaiting" });
     history.subscribe(() => this.#showOnButton());
-    // A prompt's picture takes time, so the panel may have been closed before the prompt is queued.
+    // A prompt's picture takes time, so the panel may have been closed before the prompt is in the outbox.
     outbox.subscribe(({ items }) => {
-      const queued = items.some(({ state }) => state === "queued");
-      if (queued && !this.snapshot.open) this.#change({ awaiting: true });
+      const added = items.some(({ state }) => state === "unstarted");
+      if (added && !this.snapshot.open) this.#change({ awaiting: true });
       else this.#showOnButton();
     });
     addEventListener("pagehide", () => this.#remember());

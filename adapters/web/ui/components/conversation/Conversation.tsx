@@ -4,10 +4,10 @@ import type { Entry, History } from "../../../client/src/internal";
 import type { Draft } from "../../state/draft";
 import { rebuildPrompt, watchEndings, type StoredFiles } from "../../state/entry";
 import type { Outbox } from "../../state/outbox";
-import { conversationRows, hasFailed, isOutgoing, keyOf, standingOf, STANDINGS, type Row } from "../../state/status";
+import { conversationRows, hasFailed, isOutgoing, keyOf, stageOf, STAGES, type Row } from "../../state/status";
 import { useStore } from "../../state/store";
 import { notKept, sentence } from "../../words";
-import { Action } from "../buttons";
+import { Action, passFocusOn } from "../buttons";
 import { Icon } from "../Icon";
 import { Markdown } from "../markdown/Markdown";
 import { Work } from "../work/Work";
@@ -40,7 +40,7 @@ const ANNOUNCED_LENGTH = 300;
  */
 export default function Conversation({ children, ...sources }: Sources & { children?: ComponentChildren }) {
   const { history, outbox } = sources;
-  const { entries, activity, loaded, hasOlder, error, connection } = useStore(history);
+  const { entries, loaded, hasOlder, error, connection } = useStore(history);
   const { items } = useStore(outbox);
   const [scroller] = useState(
     () =>
@@ -61,7 +61,6 @@ export default function Conversation({ children, ...sources }: Sources & { child
     if (rows.length > 0) void Markdown.load(); // so that the first answer is drawn at once
   }, [rows.length > 0]);
 
-  const busy = activity.state === "working" || activity.state === "waiting";
   const cued = entries.findLast(({ id }) => id === unread[0]);
   const jump = (move: () => void) => () => {
     move();
@@ -82,7 +81,7 @@ export default function Conversation({ children, ...sources }: Sources & { child
         </p>
         <ol ref={list} class="rows">
           {rows.slice(...scroller.range(keys)).map((row) => (
-            <RowView key={keyOf(row)} row={row} busy={busy} sources={sources} />
+            <RowView key={keyOf(row)} row={row} sources={sources} />
           ))}
         </ol>
         {loaded && opened && rows.length === 0 && children}
@@ -116,18 +115,19 @@ function useNews(history: History, outbox: Outbox, scroller: Scroller): string {
   useLayoutEffect(() => {
     let known = outbox.snapshot.items;
     const stops = [
-      watchEndings(history, ({ id, unanswered, replies }) => {
+      watchEndings(history, (entry) => {
+        const { id, unanswered, replies } = entry;
         scroller.endingArrived(id);
         announce(
           unanswered
-            ? `No answer: ${unanswered}`
+            ? `${STAGES[stageOf(entry)]}: ${unanswered}`
             : `Claude answered: ${replies.at(-1)?.text.slice(0, ANNOUNCED_LENGTH)}`,
         );
       }),
       outbox.subscribe(({ items }) => {
         for (const item of items.filter((other) => !known.includes(other))) {
-          if (item.state === "queued") scroller.showEnd();
-          const what = item.state === "not-sent" ? "Sending failed" : STANDINGS[standingOf(item)];
+          if (item.state === "unstarted") scroller.showEnd();
+          const what = item.state === "not-sent" ? "Sending failed" : STAGES[stageOf(item)];
           if (hasFailed(item)) announce(`${what}: ${item.error}`);
         }
         known = items;
@@ -138,13 +138,19 @@ function useNews(history: History, outbox: Outbox, scroller: Scroller): string {
   return announcement;
 }
 
-function RowView({ row, busy, sources }: { row: Row; busy: boolean; sources: Sources }) {
-  const excused = busy && !isOutgoing(row) && row.status === "written";
+function RowView({ row, sources }: { row: Row; sources: Sources }) {
   // Preact does not draw the row again while it gets the same element.
-  return useMemo(() => <li data-key={keyOf(row)}>{drawRow(row, excused, sources)}</li>, [row, excused]);
+  return useMemo(
+    () => (
+      <li ref={passFocusOn} data-key={keyOf(row)} tabIndex={-1}>
+        {drawRow(row, sources)}
+      </li>
+    ),
+    [row],
+  );
 }
 
-function drawRow(row: Row, busy: boolean, { history, outbox, draft, self, stored, onShowLog, actions }: Sources) {
+function drawRow(row: Row, { history, outbox, draft, self, stored, onShowLog, actions }: Sources) {
   const showLog = (subject: LogSubject) => onShowLog && (() => onShowLog(subject));
   if (isOutgoing(row)) {
     const putBack = () => {
@@ -168,7 +174,6 @@ function drawRow(row: Row, busy: boolean, { history, outbox, draft, self, stored
     <Exchange
       entry={row}
       self={self}
-      busy={busy}
       stored={stored}
       work={work}
       onPutBack={putBack}

@@ -1,12 +1,12 @@
 // One prompt in the conversation, whether it is in the history or still in the outbox.
 
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Entry } from "../../../client/src/internal";
 import { instructionOf } from "../../state/data";
 import { transcriptsOf, writtenText, type StoredFiles } from "../../state/entry";
 import type { Outgoing } from "../../state/outbox";
-import { hasFailed, standingOf, STANDINGS } from "../../state/status";
+import { hasFailed, stageOf, STAGES } from "../../state/status";
 import { sentence, shortTime } from "../../words";
 import { Action, CopyButton } from "../buttons";
 import { OutgoingFile, SentFile } from "../files";
@@ -17,10 +17,8 @@ type ExchangeProps = {
   entry: Entry;
   /** The sender that is shown as "You". */
   self: Entry["sender"];
-  /** Claude is known to be in a turn, which explains why it has not seen the prompt. */
-  busy?: boolean;
   stored?: StoredFiles;
-  /** What Claude does for the prompt, or did. */
+  /** Where the prompt waits, or what Claude does or did for it. */
   work?: ComponentChildren;
   onPutBack?: () => void;
   onShowLog?: () => void;
@@ -38,19 +36,16 @@ const RECEIPTS = {
   answered: { icon: "checks", label: "Answered", title: "A final reply exists" },
 } as const;
 
-const SILENCE_MS = 20_000;
-const SILENCE = "No sign yet that Claude saw this. If it is idle, run `aiui-claude-channel doctor`.";
 const PENDING = "It has part of this prompt, and gets the rest when it reads again. Do not send it anew.";
 
 /** A prompt from the history, with its status, notes and answers. */
-export function Exchange({ entry, self, busy, stored, work, onPutBack, onShowLog, children }: ExchangeProps) {
+export function Exchange({ entry, self, stored, work, onPutBack, onShowLog, children }: ExchangeProps) {
   const { id, status, unanswered } = entry;
   // Beside "No answer", a receipt would suggest that Claude is still working on the prompt.
-  const receipt = status === "pending" || status === "not-sent" || unanswered ? undefined : RECEIPTS[status];
-  const standing = standingOf(entry);
-  const title = STANDINGS[standing];
+  const receipt = status in RECEIPTS && !unanswered ? RECEIPTS[status as keyof typeof RECEIPTS] : undefined;
+  const stage = stageOf(entry);
+  const title = STAGES[stage];
   const cause = sentence(unanswered ?? "the write failed");
-  const overdue = useOverdue(entry);
   const showLog = onShowLog && <Action onAct={onShowLog}>Show log</Action>;
   const waysOut = (
     <>
@@ -90,18 +85,17 @@ export function Exchange({ entry, self, busy, stored, work, onPutBack, onShowLog
       {entry.replies.map(({ text, final }, index) =>
         final ? <Answer text={text} isUpdate={index > firstAnswer} /> : <Note text={text} />,
       )}
-      {overdue && !busy && <Note text={SILENCE} />}
-      {standing === "stalled" && (
+      {stage === "stalled" && (
         <Problem severity="warning" title={title} cause={PENDING}>
           {showLog}
         </Problem>
       )}
-      {standing === "not-sent" && (
+      {stage === "not-sent" && (
         <Problem severity="error" title={title} cause={cause}>
           {waysOut}
         </Problem>
       )}
-      {standing === "unanswered" && (
+      {stage === "unanswered" && (
         <Problem severity="warning" title={title} cause={cause}>
           {waysOut}
         </Problem>
@@ -154,25 +148,12 @@ function Answer({ text, isUpdate }: { text: string; isUpdate: boolean }) {
   );
 }
 
-/** Tells whether a question has gone unseen for so long that channels may be off. */
-function useOverdue({ at, status, expectsReply, unanswered }: Entry): boolean {
-  const unseen = status === "written" && expectsReply === true && !unanswered;
-  const leftMs = () => Date.parse(at) + SILENCE_MS - Date.now();
-  const [due, setDue] = useState(leftMs() <= 0);
-  useEffect(() => {
-    if (!unseen || due) return;
-    const timer = setTimeout(() => setDue(true), leftMs());
-    return () => clearTimeout(timer);
-  }, [unseen]);
-  return unseen && due;
-}
-
 type OutgoingProps = { item: Outgoing; onPutBack: () => void; onDiscard: () => void; onShowLog?: () => void };
 
 /** A prompt that the history does not have: it is on its way, or it failed. */
 export function OutgoingExchange({ item, onPutBack, onDiscard, onShowLog }: OutgoingProps) {
   const { state, error = "" } = item;
-  const title = STANDINGS[standingOf(item)];
+  const title = STAGES[stageOf(item)];
   const waysOut = (
     <>
       <Action onAct={onPutBack}>Put it back in the composer</Action>
@@ -207,7 +188,7 @@ export function OutgoingExchange({ item, onPutBack, onDiscard, onShowLog }: Outg
 }
 
 function progress({ state, files, uploadedBytes = 0 }: Outgoing): string {
-  if (state === "queued") return "Waiting for the prompt before it…";
+  if (state === "unstarted") return "Waiting for the prompt before it…";
   if (state === "sent") return "Handed to the server";
   const totalBytes = files.reduce((sum, file) => sum + file.size, 0);
   return uploadedBytes > 0 && uploadedBytes < totalBytes

@@ -1,7 +1,6 @@
 import { useState } from "preact/hooks";
 import type { ChangedFile, Entry, ServerOptions, Work } from "../../../client/src/internal";
-import { instructionOf } from "../../state/data";
-import { writtenText } from "../../state/entry";
+import { mention } from "../../state/entry";
 import { counted } from "../../words";
 import { Action, reveal } from "../buttons";
 import { byNeed } from "../byNeed";
@@ -89,10 +88,8 @@ const QUOTED_CHARACTERS = 120;
  */
 export function undoPrompt(entry: Entry): string {
   const { id, work } = entry;
-  const text = writtenText(entry);
-  const words = [...(instructionOf(text) ?? text).trim().replace(/\s+/g, " ")];
-  const start = words.slice(0, QUOTED_CHARACTERS).join("") + (words.length > QUOTED_CHARACTERS ? "…" : "");
-  const prompt = start ? `${JSON.stringify(start)} (${id})` : id;
+  const start = mention(entry, QUOTED_CHARACTERS);
+  const prompt = start ? `${start} (${id})` : id;
   return [
     `Undo the changes that you made for the prompt ${prompt}, and keep all others. They are in:`,
     ...(work?.files ?? []).map(({ path }) => `- ${/\p{C}/u.test(path) ? JSON.stringify(path) : path}`),

@@ -1,49 +1,66 @@
-import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Entry, History, Step, Work as WorkDone } from "../../../client/src/internal";
 import type { Draft } from "../../state/draft";
-import { isUnderWay, standingOf } from "../../state/status";
+import { isStoppable } from "../../state/status";
 import { useStore } from "../../state/store";
-import { counted } from "../../words";
-import { reveal } from "../buttons";
+import { counted, sentence } from "../../words";
+import { Action, reveal } from "../buttons";
 import { Icon } from "../Icon";
 import { Changes, undoPrompt } from "./Changes";
-import { useStop } from "./stop";
+import { Queued } from "./Queued";
+import { useRequests, type Requests } from "./requests";
 
-/** Shows Claude's work on a prompt: the changed files, the steps, and a Stop button while the work goes on. */
-export function Work({ entry, history, draft }: { entry: Entry; history: History; draft: Draft }) {
-  const { id, at, work, expectsReply } = entry;
-  const { button, news } = useStop(entry, history.server);
+const NO_HOOKS =
+  "With no hooks, nothing shows whether Claude saw this. If no answer comes, run `aiui-claude-channel doctor`.";
+
+type WorkProps = { entry: Entry; history: History; draft: Draft };
+
+/** Shows a prompt's place in the queue, or else Claude's work on it: the changed files, the steps, and Stop. */
+export function Work({ entry, history, draft }: WorkProps) {
+  const { id, status, work } = entry;
+  const requests = useRequests(entry, history);
+  const queued = status === "queued";
+  const open = isStoppable(entry);
   const running = work?.steps.findLast(({ state }) => state === "running");
-  // No event marks the end of a prompt that expects no answer, so it counts as open only while a step runs.
-  const open = isUnderWay(standingOf(entry)) && (expectsReply || running !== undefined);
   const current = running ?? (open && !work?.omittedSteps ? work?.steps.at(-1) : undefined);
-  if (!work && !open && !news) return null;
+  if (!work && !open && !queued && !requests.news) return null;
 
   const askToUndo = () => draft.putBack(`undo ${id}`, { text: undoPrompt(entry), files: [] });
   return (
     <div class="work">
       {work && <Changes promptId={id} work={work} server={history.server} onUndo={askToUndo} />}
       {work && <FoldedSteps work={work} current={current} />}
-      {(open || current) && (
-        <Live history={history}>
-          {current && <StepLine step={current} />}
-          <Elapsed since={at} />
-          {open && button}
-        </Live>
+      {queued ? (
+        <Queued entry={entry} history={history} requests={requests} />
+      ) : (
+        (open || current) && <Now entry={entry} history={history} step={current} requests={requests} />
       )}
-      <p class="stop-news" role="status">
-        {news}
+      <p class="request-news" role="status">
+        {requests.news}
       </p>
     </div>
   );
 }
 
-/** Marks whether there is a connection. Without one, the last known step must not look as if it were still running. */
-function Live({ history, children }: { history: History; children: ComponentChildren }) {
+type NowProps = { entry: Entry; history: History; step?: Step; requests: Requests };
+
+/** Shows what goes on just now. Without a connection, the last known step must not look as if it were still running. */
+function Now({ entry, history, step, requests }: NowProps) {
+  const { current, instance, delivery } = useStore(history);
+  const here = entry.instance === instance;
+  const unproven = here && entry.status === "written" && !delivery.hooks;
+  const why = unproven ? NO_HOOKS : entry.waiting && sentence(entry.waiting);
+  const stopping = entry.stopping || requests.asking === "Stop";
   return (
-    <div class="now" data-live={useStore(history).current}>
-      {children}
+    <div class="now" data-live={current}>
+      {step ? <StepLine step={step} /> : why && <p class="detail">{why}</p>}
+      <Elapsed since={entry.at} />
+      {here && isStoppable(entry) && (
+        <Action onAct={requests.stop} busy={stopping}>
+          <Icon name="stop" />
+          {stopping ? "Stopping…" : "Stop"}
+        </Action>
+      )}
     </div>
   );
 }
