@@ -45,5 +45,5 @@ export default [
     languageOptions: { globals: globals.node },
   },
   // A mod runs in Claude Code's sandbox, which is neither Node nor a browser.
-  { files: ["**/claudecode/relay/**/*.js"], languageOptions: { globals: { crypto: "readonly" } } },
+  { files: ["adapters/claudecode/relay/**/*.js"], languageOptions: { globals: { crypto: "readonly" } } },
 ];
