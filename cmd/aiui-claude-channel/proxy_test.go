@@ -64,7 +64,7 @@ func TestProxyNamesWhatIsWrongWithItsArguments(t *testing.T) {
 	u := newUser(t)
 	app := u.startApp()
 	check.Mentions(t, u.run("proxy"), "exit 2", "such as 8000")
-	check.Mentions(t, u.run("proxy", "https://shop.test"), "exit 2", "not on loopback")
+	check.Mentions(t, u.run("proxy", "https://192.0.2.1"), "exit 2", "not on loopback")
 	check.Mentions(t, u.run("proxy", "--side", "top", app), "exit 2", "left or right")
 	for _, key := range []string{"Ctrl", "Ctrl+", "Hyper+K"} {
 		check.Mentions(t, u.run("proxy", "--key", key, app), "exit 2", "is not a key")

@@ -37,7 +37,7 @@ func (o outage) isUp(ctx context.Context, host string) bool {
 
 // serveProbe always gives 200, or the overlay would count each probe among the page's errors.
 func (o outage) serveProbe(w http.ResponseWriter, r *http.Request) {
-	writeJSON(w, o.isUp(r.Context(), r.Host))
+	writeJSON(w, o.isUp(r.Context(), o.proxy.Target.hostFor(r.Host)))
 }
 
 // explain answers a request that failed. The page reloads by itself only where that cannot repeat an action, or fail for ever.

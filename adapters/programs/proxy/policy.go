@@ -3,6 +3,7 @@ package proxy
 import (
 	"cmp"
 	"crypto/rand"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,25 +12,45 @@ import (
 // widenPolicies lets the overlay run under each content security policy in the header of a page from host.
 // It returns the nonce that the script tag needs, if any.
 func widenPolicies(header http.Header, host string) (nonce string) {
-	ownFiles := host + ownPath
 	// A policy that only reports is widened too, or the overlay would fill the app's reports.
 	for _, name := range []string{"Content-Security-Policy", "Content-Security-Policy-Report-Only"} {
 		for i, value := range header[name] {
 			policies := strings.Split(value, ",")
 			for j, text := range policies {
-				directives := policy(strings.Split(text, ";"))
-				nonce = directives.allowScript(ownFiles, nonce)
-				if !directives.has("connect-src", "'self'") {
-					directives.allow("connect-src", ownFiles)
-				}
-				directives.allow("connect-src", "http://127.0.0.1:*", "ws://127.0.0.1:*")
-				directives.allow("img-src", "data:", "blob:")
-				policies[j] = strings.Join(directives, ";")
+				policies[j], nonce = widen(text, host, nonce)
 			}
 			header[name][i] = strings.Join(policies, ",")
 		}
 	}
 	return nonce
+}
+
+// widenMeta does the same for the policy in a <meta> tag, which is given as it was written too.
+func widenMeta(tag metaTag, written []byte, host, earlierNonce string) (widened []byte, nonce string) {
+	content := &tag.attributes[tag.index("content")].Val
+	given := *content
+	*content, nonce = widen(given, host, earlierNonce)
+	if *content == given {
+		return written, nonce
+	}
+	quote := strings.NewReplacer("&", "&amp;", `"`, "&quot;")
+	widened = []byte("<meta")
+	for _, attribute := range tag.attributes {
+		widened = fmt.Appendf(widened, ` %s="%s"`, attribute.Key, quote.Replace(attribute.Val))
+	}
+	return append(widened, '>'), nonce
+}
+
+func widen(text, host, earlierNonce string) (widened, nonce string) {
+	ownFiles := host + ownPath
+	directives := policy(strings.Split(text, ";"))
+	nonce = directives.allowScript(ownFiles, earlierNonce)
+	if !directives.has("connect-src", "'self'") {
+		directives.allow("connect-src", ownFiles)
+	}
+	directives.allow("connect-src", "http://127.0.0.1:*", "ws://127.0.0.1:*")
+	directives.allow("img-src", "data:", "blob:")
+	return strings.Join(directives, ";"), nonce
 }
 
 // policy is a policy's directives, as they were written.

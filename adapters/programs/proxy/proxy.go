@@ -5,13 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"log"
 	"net"
 	"net/http"
-	"net/http/httputil"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
@@ -47,11 +43,11 @@ func (p *Proxy) Listen(port uint16) (net.Listener, int, error) {
 
 // Serve forwards requests until ctx ends. It waits for none of them, since a stream of events never ends.
 func (p *Proxy) Serve(ctx context.Context, listener net.Listener) error {
-	transport := p.Target.transport()
-	defer transport.CloseIdleConnections()
-	server := &http.Server{Handler: p.handler(transport), ReadHeaderTimeout: time.Minute, DisableGeneralOptionsHandler: true}
+	transport := newTransport(p.Target)
+	defer transport.pool.CloseIdleConnections()
+	server := &http.Server{Handler: p.handler(transport), ReadHeaderTimeout: time.Minute, DisableGeneralOptionsHandler: true, ConnState: followState}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	err := server.Serve(listener)
+	err := server.Serve(escapingListener{listener})
 	if errors.Is(err, http.ErrServerClosed) {
 		return nil
 	}
@@ -60,16 +56,7 @@ func (p *Proxy) Serve(ctx context.Context, listener net.Listener) error {
 
 func (p *Proxy) handler(transport http.RoundTripper) http.Handler {
 	down := outage{p, transport}
-	forward := &httputil.ReverseProxy{
-		Rewrite:        p.rewrite,
-		Transport:      transport,
-		ModifyResponse: p.modify,
-		ErrorHandler:   down.explain,
-		FlushInterval:  -1,
-		BufferPool:     new(buffers),
-		// It would report each stream that a reload or the app's restart cuts short.
-		ErrorLog: log.New(io.Discard, "", 0),
-	}
+	forward := p.forwarder(down)
 	own := map[string]http.Handler{sessionPath: http.HandlerFunc(p.serveSession), probePath: http.HandlerFunc(down.serveProbe)}
 	for path, page := range web.Pages() {
 		if strings.HasPrefix(path, "/overlay") {
@@ -87,55 +74,6 @@ func (p *Proxy) handler(transport http.RoundTripper) http.Handler {
 			handler.ServeHTTP(w, r)
 			return
 		}
-		w.Header()["Content-Type"] = nil // or net/http would guess one where the app gave none
-		forward.ServeHTTP(w, r)
+		forward(w, r)
 	})
 }
-
-// rewrite passes a request on as the browser wrote it. With the app's own Host, its CSRF check would fail and its redirects leave the proxy.
-func (p *Proxy) rewrite(r *httputil.ProxyRequest) {
-	r.Out.URL.Scheme, r.Out.URL.Host = p.Target.url.Scheme, p.Target.url.Host
-	// ReverseProxy has dropped these, and any part of the query that Go would not parse.
-	r.Out.URL.RawQuery = r.In.URL.RawQuery
-	for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
-		if values, sent := r.In.Header[name]; sent {
-			r.Out.Header[name] = values
-		}
-	}
-	if wantsDocument(r.In) {
-		r.Out.Header.Set("Accept-Encoding", "identity")
-		// A 304 would pair a stored tag with a new policy.
-		r.Out.Header.Del("If-None-Match")
-		r.Out.Header.Del("If-Modified-Since")
-	}
-}
-
-func (p *Proxy) modify(response *http.Response) error {
-	// An app that is reached over TLS takes the proxy to have it too.
-	host := response.Request.Host
-	if path, own := strings.CutPrefix(response.Header.Get("Location"), "https://"+host+"/"); own && response.TLS != nil {
-		response.Header.Set("Location", "http://"+host+"/"+path)
-	}
-	if !isPage(response) {
-		return nil
-	}
-	response.Header.Add("Vary", "Sec-Fetch-Dest, Sec-Fetch-Mode")
-	if !wantsDocument(response.Request) {
-		return nil
-	}
-	return p.addOverlay(response)
-}
-
-// buffers spares each response an allocation for its copy.
-type buffers struct{ pool sync.Pool }
-
-type buffer = [32 << 10]byte
-
-func (b *buffers) Get() []byte {
-	if used, found := b.pool.Get().(*buffer); found {
-		return used[:]
-	}
-	return new(buffer)[:]
-}
-
-func (b *buffers) Put(used []byte) { b.pool.Put((*buffer)(used)) }

@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"compress/gzip"
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -21,7 +23,10 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line overrides it
+	goleak.VerifyTestMain(m)
+}
 
 const (
 	page     = `<!doctype html><html><head><title>Café</title></head><body>Shop</body></html>`
@@ -39,9 +44,18 @@ type browser struct {
 	warnings chan string
 }
 
+// resolve stands in for the system's resolver, which no test asks.
+func resolve(_ context.Context, _, name string) ([]netip.Addr, error) {
+	local, remote := netip.MustParseAddr("::ffff:127.0.0.1"), netip.MustParseAddr("192.0.2.1")
+	if addresses := map[string][]netip.Addr{"shop.test": {local}, "blog.test": {local}, "remote.test": {remote}, "both.test": {local, remote}}[name]; addresses != nil {
+		return addresses, nil
+	}
+	return nil, &net.DNSError{Err: "no such host", Name: name}
+}
+
 func before(t *testing.T, target string) browser {
 	b := browser{t: t, client: &http.Transport{DisableCompression: true}, warnings: make(chan string, 10)}
-	p := &Proxy{Target: check.Must(ParseTarget(target)), Destination: &destination.Destination{Dir: "/shop"}}
+	p := &Proxy{Target: check.Must(parseTarget(target, resolve)), Destination: &destination.Destination{Dir: "/shop"}}
 	p.Say = func(format string, args ...any) { b.warnings <- fmt.Sprintf(format, args...) }
 	listener, port, err := p.Listen(0)
 	check.OK(t, err)
@@ -120,7 +134,8 @@ func TestTheTagGoesFirstInTheHeadHoweverThePageArrives(t *testing.T) {
 	} {
 		text := strings.Replace(marked, "§", "", 1)
 		for _, body := range []io.Reader{strings.NewReader(text), iotest.OneByteReader(strings.NewReader(text))} {
-			start, at, err := readToHead(body)
+			start, found, body, err := readHead(body)
+			at := found.content
 			check.OK(t, err)
 			check.Same(t, string(start[:at])+"§"+string(start[at:])+string(check.Must(io.ReadAll(body))), marked)
 		}
@@ -150,15 +165,16 @@ func TestAllElseStaysAsItIs(t *testing.T) {
 		status           int
 		request, headers string
 	}{
-		"a fragment":  {200, "Sec-Fetch-Dest: empty", "Content-Type: text/html"},
-		"a frame":     {200, "Sec-Fetch-Dest: iframe", "Content-Type: text/html"},
-		"curl":        {200, "Accept: */*", "Content-Type: text/html"},
-		"plain text":  {500, document, "Content-Type: text/plain"},
-		"a download":  {200, document, "Content-Disposition: Attachment; filename=my report.html"},
-		"a range":     {206, document, "Content-Range: bytes 0-77/100"},
-		"a redirect":  {302, document, "Location: /login"},
-		"UTF-16":      {200, document, "Content-Type: text/html; charset=UTF-16LE"},
-		"only Brotli": {200, document, "Content-Encoding: br"},
+		"a fragment":       {200, "Sec-Fetch-Dest: empty", "Content-Type: text/html"},
+		"a frame":          {200, "Sec-Fetch-Dest: iframe", "Content-Type: text/html"},
+		"curl":             {200, "Accept: */*", "Content-Type: text/html"},
+		"plain text":       {200, document, "Content-Type: text/plain"},
+		"an error in JSON": {500, document, "Content-Type: application/json"},
+		"a download":       {200, document, "Content-Disposition: Attachment; filename=my report.html"},
+		"a range":          {206, document, "Content-Range: bytes 0-77/100"},
+		"a redirect":       {302, document, "Location: /login"},
+		"UTF-16":           {200, document, "Content-Type: text/html; charset=UTF-16LE"},
+		"only Brotli":      {200, document, "Content-Encoding: br"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := beforeApp(t, answering(c.status, page, c.headers, "Content-Security-Policy: "+policy)).ask(http.MethodGet, "/", c.request)
@@ -168,7 +184,7 @@ func TestAllElseStaysAsItIs(t *testing.T) {
 }
 
 func TestAPageThatCannotGetTheTagIsWholeAndTheUserIsTold(t *testing.T) {
-	for _, text := range []string{"<!--" + strings.Repeat("-x", maxPrologue) + "-->" + page, "\xff\xfe<\x00p\x00>\x00"} {
+	for _, text := range []string{"<!--" + strings.Repeat("-x", maxHeadBytes) + "-->" + page, "\xff\xfe<\x00p\x00>\x00"} {
 		b := beforeApp(t, answering(200, text))
 		check.Same(t, b.open("/odd").text() == text, true)
 		check.Mentions(t, <-b.warnings, "/odd gets no overlay")
@@ -311,25 +327,28 @@ func TestTargets(t *testing.T) {
 		"localhost":                        "http://localhost http://localhost:1",
 		"HTTP://127.0.0.1:8000/admin/?q=1": "http://127.0.0.1:8000 http://localhost:1/admin/?q=1",
 		"https://shop.localhost":           "https://shop.localhost http://shop.localhost:1",
+		"https://Shop.test:443/cart":       "https://shop.test http://localhost:1/cart",
 	} {
-		target := check.Must(ParseTarget(" " + text + "\n"))
+		target := check.Must(parseTarget(" "+text+"\n", resolve))
 		check.Same(t, target.String()+" "+target.Through(1), want)
 	}
 	for _, text := range []string{"", "0", "70000", "localhost:x", "ftp://localhost", "http://user@localhost:8000"} {
 		_, err := ParseTarget(text)
 		check.Mentions(t, err, "not an app's address")
 	}
-	for _, text := range []string{"shop.test", "https://localhost.shop.test", "192.0.2.1:8000", "0.0.0.0:8000"} {
-		_, err := ParseTarget(text)
+	for _, text := range []string{"remote.test", "https://both.test", "192.0.2.1:8000", "0.0.0.0:8000"} {
+		_, err := parseTarget(text, resolve)
 		check.Mentions(t, err, "not on loopback")
 	}
+	_, err := parseTarget("localhost.shop.test", resolve)
+	check.Mentions(t, err, "no such host", "give its port alone")
 }
 
 func TestThePortFollowsTheFolderAndTheAppButNotItsSpelling(t *testing.T) {
-	port := func(dir, target string) uint16 { return check.Must(ParseTarget(target)).StablePort(dir) }
+	port := func(dir, target string) uint16 { return check.Must(parseTarget(target, resolve)).StablePort(dir) }
 	// Browsers keep drafts by port, so this value may never change.
 	check.Same(t, []uint16{port("/shop", "8000"), port("/shop", "http://127.0.0.1:8000/admin")}, []uint16{30846, 30846})
-	check.Same(t, port("/shop", "8001") == 30846 || port("/blog", "8000") == 30846, false)
+	check.Same(t, port("/shop", "8001") == 30846 || port("/blog", "8000") == 30846 || port("/shop", "shop.test") == port("/shop", "blog.test"), false)
 }
 
 func TestAPageIsFetchedWholeHoweverTheBrowserRevalidates(t *testing.T) {

@@ -3,13 +3,12 @@ package proxy
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"fmt"
 	"hash/crc32"
 	"net"
-	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,10 +20,22 @@ import (
 type Target struct {
 	url  *url.URL
 	port uint16
+	// site means that the app has a name of its own, as under Herd, Valet and DDEV, where one port serves many sites.
+	site bool
+	// addresses are tried in order. They are settled at the start, so that no later answer of a resolver can lead elsewhere.
+	addresses []netip.Addr
 }
 
-// ParseTarget reads a port, a host and a port, or a URL.
+const resolveTimeout = 5 * time.Second
+
+// ParseTarget reads a port, a host and a port, or a URL. A name such as shop.test must resolve to loopback alone.
 func ParseTarget(text string) (Target, error) {
+	return parseTarget(text, net.DefaultResolver.LookupNetIP)
+}
+
+type resolver func(ctx context.Context, network, name string) ([]netip.Addr, error)
+
+func parseTarget(text string, resolve resolver) (Target, error) {
 	address := strings.TrimSpace(text)
 	if strings.Trim(address, ":0123456789") == "" {
 		address = "localhost:" + strings.TrimPrefix(address, ":")
@@ -34,17 +45,60 @@ func ParseTarget(text string) (Target, error) {
 	}
 	errMalformed := fmt.Errorf("%q is not an app's address: give a port, such as 8000, or a URL, such as http://localhost:8000", text)
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.User != nil || strings.HasSuffix(parsed.Host, ":") {
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.User != nil || parsed.Hostname() == "" || strings.HasSuffix(parsed.Host, ":") {
 		return Target{}, errMalformed
 	}
 	port, err := net.LookupPort("tcp", cmp.Or(parsed.Port(), parsed.Scheme))
 	if err != nil || port == 0 {
 		return Target{}, errMalformed
 	}
-	if !origin.IsLoopback(parsed.Host) {
+	t := Target{url: parsed, port: uint16(port), site: !origin.IsLoopback(parsed.Host)}
+	if t.site {
+		// A browser would name the site so, and the app compares its origin with that.
+		own, _ := origin.Canonical(t.String())
+		parsed.Host = cmp.Or(strings.TrimPrefix(own, parsed.Scheme+"://"), parsed.Host)
+	}
+	t.addresses, err = t.resolve(resolve)
+	if err != nil {
+		return Target{}, fmt.Errorf("%w\nFor an app on this machine, give its port alone", err)
+	}
+	if slices.ContainsFunc(t.addresses, func(address netip.Addr) bool { return !address.IsLoopback() }) {
 		return Target{}, fmt.Errorf("%q is not on loopback, and its pages could then prompt your session: for an app on this machine, give its port alone", text)
 	}
-	return Target{parsed, uint16(port)}, nil
+	return t, nil
+}
+
+func (t Target) resolve(resolve resolver) ([]netip.Addr, error) {
+	if address, err := netip.ParseAddr(t.url.Hostname()); err == nil {
+		return []netip.Addr{address}, nil
+	}
+	if !t.site { // a server at localhost may be on either address
+		return []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}, nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), resolveTimeout)
+	defer cancel()
+	return resolve(ctx, "ip", t.url.Hostname())
+}
+
+// hostFor returns the Host that the app gets. That is the browser's where it can be, so that the app's own links stay in the proxy.
+func (t Target) hostFor(browsers string) string {
+	if t.site {
+		return t.url.Host
+	}
+	return browsers
+}
+
+// isAt reports whether a scheme and a host lead to the app.
+func (t Target) isAt(scheme, host string) bool {
+	address := url.URL{Host: host}
+	port, err := net.LookupPort("tcp", cmp.Or(address.Port(), scheme))
+	if err != nil || port != int(t.port) {
+		return false
+	}
+	if t.site {
+		return address.Hostname() == t.url.Hostname()
+	}
+	return origin.IsLoopback(host) || address.Hostname() == "0.0.0.0"
 }
 
 // String returns the app's origin.
@@ -54,6 +108,9 @@ func (t Target) String() string { return t.url.Scheme + "://" + t.url.Host }
 // The range is above the sessions' ports, and below those that Linux gives to outgoing connections.
 func (t Target) StablePort(dir string) uint16 {
 	const first, end = 30000, 32768
+	if t.site {
+		dir += " " + t.url.Hostname() // sites share their port
+	}
 	return first + uint16(crc32.ChecksumIEEE(fmt.Appendf(nil, "%s:%d", dir, t.port))%(end-first))
 }
 
@@ -61,40 +118,17 @@ func (t Target) StablePort(dir string) uint16 {
 func (t Target) Through(port int) string {
 	address := *t.url
 	name := "localhost"
-	if t.isNamed() {
+	if strings.HasSuffix(address.Hostname(), ".localhost") {
 		name = address.Hostname()
 	}
 	address.Scheme, address.Host = "http", net.JoinHostPort(name, strconv.Itoa(port))
 	return address.String()
 }
 
-func (t Target) isNamed() bool {
-	_, err := netip.ParseAddr(t.url.Hostname())
-	return err != nil
-}
-
-// transport reaches the app and nothing else, whatever a request's URL or the environment's proxy is.
-func (t Target) transport() *http.Transport {
-	return &http.Transport{
-		DialContext:         t.dial,
-		DisableCompression:  true,
-		MaxIdleConnsPerHost: 16,
-		// Servers close an idle connection after as little as 2 s, and a POST that meets that close cannot be retried.
-		IdleConnTimeout: time.Second,
-		// A development server's certificate is its own, and on loopback it proves no more than plain HTTP does.
-		TLSClientConfig: &tls.Config{InsecureSkipVerify: true},
-	}
-}
-
-// dial asks no resolver, which could answer with another machine. A server at localhost may be on either address.
-func (t Target) dial(ctx context.Context, _, _ string) (conn net.Conn, err error) {
-	hosts := []string{t.url.Hostname()}
-	if t.isNamed() {
-		hosts = []string{"127.0.0.1", "::1"}
-	}
+func (t Target) dial(ctx context.Context) (conn net.Conn, err error) {
 	var dialer net.Dialer
-	for _, host := range hosts {
-		conn, err = dialer.DialContext(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(int(t.port))))
+	for _, address := range t.addresses {
+		conn, err = dialer.DialContext(ctx, "tcp", netip.AddrPortFrom(address.Unmap(), t.port).String())
 		if err == nil {
 			break
 		}
