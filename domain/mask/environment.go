@@ -18,7 +18,7 @@ func secretsAmong(variables []string) (secrets []string) {
 		for line := range strings.Lines(secretOf(name, value)) {
 			secret := strings.TrimSpace(line)
 			// POSTGRES_PASSWORD=postgres hides nothing, and masking it would. So would masking a private key's armour.
-			if len(secret) < shortestKnown || strings.Contains(name, strings.ToUpper(secret)) || isArmour(secret) {
+			if len(secret) < shortestKnown || strings.Contains(name, strings.ToUpper(secret)) || isArmour(secret) || rule("noSecret").matches(secret) {
 				continue
 			}
 			quoted, inForm := strconv.Quote(secret), url.QueryEscape(secret)
@@ -34,13 +34,15 @@ func secretOf(name, value string) string {
 	if namesSecret(name) {
 		return value
 	}
-	address, err := url.Parse(strings.TrimSpace(value))
-	if err != nil {
-		return ""
+	if address, err := url.Parse(strings.TrimSpace(value)); err == nil && address.User != nil {
+		password, _ := address.User.Password()
+		if password == address.User.Username() || password == "password" {
+			return "" // a default, as in postgres://postgres:postgres@db
+		}
+		return password
 	}
-	password, _ := address.User.Password()
-	if password == address.User.Username() || password == "password" {
-		return "" // a default, as in postgres://postgres:postgres@db
+	if secrets := secretsIn(value); len(secrets) > 0 {
+		return secrets[0].of(value)
 	}
-	return password
+	return ""
 }

@@ -1,17 +1,19 @@
 // Package mask hides secrets in text that goes to the model, and leaves the evidence around them.
 //
-// The cases in testdata/masking.json, at the repository's root, are its rules, which the overlay shares.
-// It reads every line that watch sends, so it scans by hand, with no regexp.
+// The patterns are in rules.txt, and the cases that they must meet in testdata/masking.json, at the
+// repository's root. The overlay shares both. A pattern runs only on a line that has one of its
+// keywords, so most lines cost one pass, and the time grows in step with the text.
 package mask
 
 import (
+	"slices"
 	"strings"
 )
 
 // hidden stands where a secret stood.
 const hidden = "•••"
 
-// Masker masks secrets. A nil one masks nothing.
+// Masker masks secrets. A nil one masks nothing. It is safe for concurrent use.
 type Masker struct {
 	known []string // the secrets of the environment, longest first
 }
@@ -19,22 +21,28 @@ type Masker struct {
 // New returns a masker that also knows the secrets among variables, which are written NAME=value.
 func New(variables []string) *Masker { return &Masker{known: secretsAmong(variables)} }
 
+// Count returns how many values were masked to make masked of text.
+func Count(text, masked string) int {
+	return max(0, strings.Count(masked, hidden)-strings.Count(text, hidden))
+}
+
 // Text masks a whole text.
 func (m *Masker) Text(text string) string {
 	if m == nil {
 		return text
 	}
 	var masked strings.Builder
-	var keys PrivateKeys
+	masked.Grow(len(text))
+	var lines Lines
 	for line := range strings.Lines(text) {
 		content := strings.TrimRight(line, "\r\n")
-		masked.WriteString(m.Line(keys.Mask(content)))
+		masked.WriteString(m.Line(lines.Mask(content)))
 		masked.WriteString(line[len(content):])
 	}
 	return masked.String()
 }
 
-// Line masks one line, but for private keys, which span several and need a [PrivateKeys].
+// Line masks one line, but for the secrets that only the lines before it give away, which need a [Lines].
 func (m *Masker) Line(line string) string {
 	if m == nil {
 		return line
@@ -44,51 +52,64 @@ func (m *Masker) Line(line string) string {
 			line = strings.ReplaceAll(line, secret, hidden)
 		}
 	}
-	edit := editor{line: line}
-	for at := 0; at < len(line); {
-		end := at + spanOf(line[at:], isWordByte)
-		if end == at {
-			at++
-			// In a quoted string, the n of \n is no part of the next word.
-			if line[at-1] == '\\' && at < len(line) && (line[at] == 'n' || line[at] == 't') {
-				at++
+	return hide(line, secretsIn(line))
+}
+
+// secretsIn finds the secrets of a line, in no order. They may overlap.
+func secretsIn(line string) (secrets []span) {
+	var shapesTried uint64
+	done := 0 // no name or token begins before this
+	rules().keywords.each(line, func(at int, word keyword) {
+		switch {
+		case word.announces >= 0:
+			if bit := uint64(1) << word.announces; shapesTried&bit == 0 {
+				shapesTried |= bit
+				secrets = append(secrets, rules().shapes[word.announces].secretsIn(line)...)
 			}
-			continue
+		case at < done:
+		case word.announces == beginsToken:
+			if token := tokenAt(line, at, word.text); token != (span{}) {
+				secrets, done = append(secrets, token), token.end
+			}
+		default:
+			name := nameAround(line, at)
+			done = name.end
+			if value := valueOf(line, name); value != (span{}) {
+				secrets, done = append(secrets, value), value.end
+			}
 		}
-		secret := secretAt(line, span{at, end})
-		edit.hide(secret)
-		at = max(end, secret.end)
-	}
-	return edit.result()
+	})
+	return secrets
 }
 
-// secretAt returns the secret that a word begins or announces, or an empty span.
-func secretAt(line string, word span) span {
-	text, rest := word.of(line), line[word.end:]
-	if length := tokenLength(text, rest); length > 0 {
-		return span{word.start, word.start + length}
+func (s shape) secretsIn(line string) (secrets []span) {
+	if !slices.ContainsFunc(s.needsOneOf, func(text string) bool { return strings.Contains(line, text) }) {
+		return nil
 	}
-	switch {
-	case strings.HasPrefix(rest, "://"):
-		return urlPassword(rest[len("://"):]).after(word.end + len("://"))
-	case text == "Bearer" || text == "bearer":
-		return bearerToken(rest).after(word.end)
+	for _, match := range s.pattern().FindAllStringSubmatchIndex(line, -1) {
+		_, secret := firstGroup(match)
+		if value := secret.of(line); !rule("noSecret").matches(value) && (!s.mustBeRandom || looksRandom(value)) {
+			secrets = append(secrets, secret)
+		}
 	}
-	if len(text) < len("key") || isDigit(text[0]) {
-		return span{} // no name, and a log's times have many such words
-	}
-	if len(rest) > 1 && rest[0] == ' ' && isAlphanumeric(rest[1]) && text[0] != '-' {
-		return span{} // a word of a sentence, as most are: only a flag takes its value after a bare space
-	}
-	return namedValue(line[:word.start], text, rest).after(word.end)
+	return secrets
 }
 
-// urlPassword finds the password in what follows a URL's "://".
-func urlPassword(rest string) span {
-	authority := rest[:lengthUntil(rest, "/?# \t\"<>")]
-	colon, at := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
-	if colon < 0 || at < colon {
+// tokenAt returns the well-known token that begins at a prefix, or an empty span.
+func tokenAt(line string, at int, prefix string) span {
+	rest, exact := strings.CutPrefix(line[at:], prefix)
+	// In a quoted string, the n of \n is no part of the next word.
+	afterEscape := at >= 2 && line[at-2] == '\\'
+	if !exact || at > 0 && isWordByte(line[at-1]) && !afterEscape {
 		return span{}
 	}
-	return span{colon + 1, at}
+	shape := "tokenBody"
+	if rule("dottedPrefix").matches(prefix) {
+		shape = "dottedBody"
+	}
+	body := rule(shape)().FindString(rest)
+	if !rule("randomBody").matches(body) && (shape == "tokenBody" || body == "") {
+		return span{}
+	}
+	return span{at, at + len(prefix) + len(body)}
 }

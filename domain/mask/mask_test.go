@@ -2,12 +2,16 @@ package mask
 
 import (
 	"cmp"
+	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
@@ -21,10 +25,16 @@ type sharedCase struct {
 
 func sharedCases(t check.T) []sharedCase {
 	var file struct {
-		Cases []sharedCase `json:"cases"`
+		Cases    []sharedCase `json:"cases"`
+		Secrets  []string     `json:"secrets"`
+		Evidence []string     `json:"evidence"`
 	}
 	check.OK(t, json.Unmarshal(check.Must(os.ReadFile("../../testdata/masking.json")), &file))
-	check.Same(t, len(file.Cases) > 0, true)
+	check.Same(t, min(len(file.Cases), len(file.Secrets), len(file.Evidence)) > 0, true)
+	for _, text := range append(file.Secrets, file.Evidence...) {
+		plain := strings.NewReplacer("«", "", "»", "").Replace(text)
+		file.Cases = append(file.Cases, sharedCase{Name: text, Text: plain, Masked: regexp.MustCompile("«.*?»").ReplaceAllString(text, hidden)})
+	}
 	return file.Cases
 }
 
@@ -82,9 +92,78 @@ func TestWhereAValueBeginsAndEnds(t *testing.T) {
 		"user=ann&password=hunter22&next=/":                        "user=ann&password=•••&next=/",
 		"/cart?access_token=abc&verbose":                           "/cart?access_token=•••&verbose",
 		`Invalid password: "must be 8 characters"`:                 `Invalid password: "must be 8 characters"`,
-		strings.Repeat("token:", 100000):                           "token:•••:",
+		"token=" + strings.Repeat("a1", 1000) + " sent":            "token=••• sent",
 		"def connect(self, password=None):":                        "def connect(self, password=None):",
 	} {
 		check.Same(t, New(nil).Line(text), want)
+	}
+}
+
+func TestJSONStaysJSONAndKeepsItsOtherBytes(t *testing.T) {
+	masker := New([]string{"PAY_API_KEY=plum\"otter-4417"})
+	for text, want := range map[string]string{
+		`{"client_secret":"plumotter","amount":1.50e2}`:                   `{"client_secret":"•••","amount":1.50e2}`,
+		"{\n  \"password\" :\n 12345678,\n  \"a\": \"\\u00e9\"\n}\n":      "{\n  \"password\" :\n \"•••\",\n  \"a\": \"\\u00e9\"\n}\n",
+		`{"password":"tea \"for\" two\\","token":null}`:                   `{"password":"•••","token":null}`,
+		`{"log":"a\nCookie: sid=1\nb","next":"postgres:\/\/u:pw@db"}`:     `{"log":"a\nCookie: •••\nb","next":"postgres://u:•••@db"}`,
+		`{"env":[{"name":"DB_PASSWORD","value":"plumotter"}]}`:            `{"env":[{"name":"DB_PASSWORD","value":"•••"}]}`,
+		`{"headers":[["Authorization","Bearer abcdef"],["Host","shop"]]}`: `{"headers":[["Authorization","Bearer •••"],["Host","shop"]]}`,
+		`{"X-Api-Key":["plumotter"],"user":{"id":"plumotter"}}`:           `{"X-Api-Key":["•••"],"user":{"id":"plumotter"}}`,
+		`{"a":"refused plum\"otter-4417"} {"token":"plumotter"}`:          `{"a":"refused •••"} {"token":"•••"}`,
+		`{"password":"plumotter", oops`:                                   `{"password":"•••", oops`,
+		`password=plumotter&user=ann`:                                     `password=•••&user=ann`,
+	} {
+		check.Same(t, string(masker.JSON([]byte(text))), want)
+	}
+}
+
+// FuzzJSON holds that JSON stays JSON.
+func FuzzJSON(f *testing.F) {
+	for _, each := range sharedCases(f) {
+		f.Add("password", each.Text)
+	}
+	f.Fuzz(func(t *testing.T, name, value string) {
+		data, err := json.Marshal(map[string]any{name: value, "list": []string{name, value}})
+		if err != nil {
+			t.Skip("not UTF-8")
+		}
+		check.Same(t, jsontext.Value(New(nil).JSON(data)).IsValid(jsontext.AllowDuplicateNames(true)), true)
+	})
+}
+
+func TestCountIsOfTheValuesThatWereMasked(t *testing.T) {
+	const text = "old=••• token=q8Zr2LmV0s postgres://shop:tea4two@db"
+	check.Same(t, Count(text, New(nil).Text(text)), 2)
+}
+
+func TestWhichFilesHoldCredentials(t *testing.T) {
+	for file := range strings.FieldsSeq(`.env .env.local apps/web/.env.production prod.env .envrc .dev.vars .npmrc .pypirc .netrc .pgpass
+		.git-credentials id_ed25519 keys/id_rsa deploy_ed25519 home/.ssh/work tls/server.key cert.pem store.p12 credentials.json .aws/credentials
+		service-account.json client_secret_12.apps.json config/secrets.yml config/master.key .kube/config .docker/config.json terraform.tfstate prod.tfvars`) {
+		check.Same(t, []any{file, IsCredentialFile(file)}, []any{file, true})
+	}
+	for file := range strings.FieldsSeq(`.env.example .env.sample example.env .env.local.template id_ed25519.pub .ssh/known_hosts src/env.ts vite-env.d.ts
+		credentials.go secrets.py docs/secrets.md secrets.example.yml package.json config.json keyboard.tsx environment.yml`) {
+		check.Same(t, []any{file, IsCredentialFile(file)}, []any{file, false})
+	}
+}
+
+func TestVariablesAsPeopleWriteThem(t *testing.T) {
+	text := "# A=comment\r\nexport B=\"tea \\\"for\\\" two\"\r\nwhat is this\n  C = 'a#b' # why\nD=plum#otter # why\nE=\nF=\"one\ntwo\"\nG=last"
+	check.Same(t, Variables(text), []string{`B=tea "for" two`, "C=a#b", "D=plum#otter", "E=", "F=one\ntwo", "G=last"})
+}
+
+// BenchmarkRepeats shows that the time for each byte does not grow with a line that is all keywords.
+func BenchmarkRepeats(b *testing.B) {
+	for _, piece := range []string{"token:a(", "token=a ", "key:", "password=\"", "curl -u ", "://a:b@", " sk-a"} {
+		for _, size := range []int{100e3, 1e6} {
+			b.Run(fmt.Sprint(piece, " ", size), func(b *testing.B) {
+				line := strings.Repeat(piece, size/len(piece))
+				b.SetBytes(int64(len(line)))
+				for b.Loop() {
+					New(nil).Line(line)
+				}
+			})
+		}
 	}
 }

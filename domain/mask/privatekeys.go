@@ -9,55 +9,54 @@ const (
 	shortestFullLine = 44
 )
 
-// PrivateKeys masks the private keys in a text, of which it must be given every line in order.
+// privateKeys masks the private keys in a text, of which it must be given every line in order.
 // It hides only their base64, since each line may have a label, and other programs' lines may come between.
-type PrivateKeys struct {
+type privateKeys struct {
 	linesLeft int
 	// lastLineAt is 1 more than the column of the key's latest full line, where its short last line will be too.
 	lastLineAt int
 }
 
-// Mask masks the next line.
-func (k *PrivateKeys) Mask(line string) string {
+// mask masks the next line.
+func (k *privateKeys) mask(line string) string {
 	// One byte is found much sooner than a phrase.
 	if k.linesLeft == 0 && (!strings.Contains(line, "Y") || !strings.Contains(line, "PRIVATE KEY")) {
 		return line
 	}
 	k.linesLeft = max(0, k.linesLeft-1)
-	edit := editor{line: line}
+	var secrets []span
 	at := 0
 	for {
 		begin := armour(line[at:], "-----BEGIN ").after(at)
 		end := armour(line[max(at, begin.end):], "-----END ").after(max(at, begin.end))
 		switch {
 		case begin != span{} && end != span{}:
-			edit.hide(span{begin.end, end.start})
+			secrets = append(secrets, span{begin.end, end.start}.after(0))
 		case begin != span{}:
-			*k = PrivateKeys{linesLeft: longestKeyLines}
-			k.hideBase64(&edit, span{begin.end, len(line)})
-			return edit.result()
+			*k = privateKeys{linesLeft: longestKeyLines}
+			return hide(line, append(secrets, k.base64In(line, span{begin.end, len(line)})...))
 		case end != span{}:
-			k.hideBase64(&edit, span{at, end.start})
+			secrets = append(secrets, k.base64In(line, span{at, end.start})...)
 		default:
-			k.hideBase64(&edit, span{at, len(line)})
-			return edit.result()
+			return hide(line, append(secrets, k.base64In(line, span{at, len(line)})...))
 		}
-		*k = PrivateKeys{}
+		*k = privateKeys{}
 		at = end.end
 	}
 }
 
-func (k *PrivateKeys) hideBase64(edit *editor, within span) {
+func (k *privateKeys) base64In(line string, within span) (secrets []span) {
 	for at := within.start; at < within.end && k.linesLeft > 0; {
-		length := spanOf(edit.line[at:within.end], isBase64)
+		length := spanOf(line[at:within.end], isBase64)
 		if length >= shortestFullLine {
 			k.lastLineAt = at + 1
 		}
-		if length >= shortestFullLine || at+1 == k.lastLineAt && length%4 == 0 && endsKeyLine(edit.line[at+length:within.end]) {
-			edit.hide(span{at, at + length})
+		if length >= shortestFullLine || at+1 == k.lastLineAt && length%4 == 0 && endsKeyLine(line[at+length:within.end]) {
+			secrets = append(secrets, span{at, at + length})
 		}
 		at += max(length, 1)
 	}
+	return secrets
 }
 
 // endsKeyLine tells the end of a key's line, or of the string that quotes it, from the rest of a sentence.

@@ -1,6 +1,9 @@
 package mask
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // span is a part of a line. The zero value is none.
 type span struct{ start, end int }
@@ -15,26 +18,39 @@ func (s span) after(offset int) span {
 	return span{offset + s.start, offset + s.end}
 }
 
-// editor hides parts of a line, from left to right. It copies nothing until it has one.
-type editor struct {
-	line   string
-	edited []byte
-	done   int // how much of the line is in edited
+// firstGroup returns the number and the place of the first group that took part in a match.
+func firstGroup(match []int) (int, span) {
+	group := 1
+	for match[2*group] < 0 {
+		group++
+	}
+	return group, span{match[2*group], match[2*group+1]}
 }
 
-func (e *editor) hide(secret span) {
-	if secret.start == secret.end {
-		return
+// hide replaces the secrets of a line. Those that overlap become one.
+func hide(line string, secrets []span) string {
+	if len(secrets) == 0 {
+		return line
 	}
-	e.edited = append(append(e.edited, e.line[e.done:secret.start]...), hidden...)
-	e.done = secret.end
+	slices.SortFunc(secrets, func(a, b span) int { return a.start - b.start })
+	var masked strings.Builder
+	done := 0
+	for _, secret := range secrets {
+		if secret.start >= done && secret.start < secret.end {
+			masked.WriteString(line[done:secret.start] + hidden)
+		}
+		done = max(done, secret.end)
+	}
+	masked.WriteString(line[done:])
+	return masked.String()
 }
 
-func (e *editor) result() string {
-	if e.edited == nil {
-		return e.line
-	}
-	return string(e.edited) + e.line[e.done:]
+func startsWithAny(text, chars string) bool {
+	return text != "" && strings.IndexByte(chars, text[0]) >= 0
+}
+
+func endsWithAny(text, chars string) bool {
+	return text != "" && startsWithAny(text[len(text)-1:], chars)
 }
 
 func spanOf(text string, belongs func(byte) bool) int {

@@ -182,6 +182,7 @@ func BenchmarkGigabyte(b *testing.B) {
 	}{
 		{"distinct errors", distinct, matching("ERROR")},
 		{"distinct errors unmasked", distinct, &Request{Match: regexp.MustCompile("ERROR")}},
+		{"errors that name keys", "ERROR cache key user:%d not found, key=cart:7 session=42 GET http://localhost/auth/login\n", matching("ERROR")},
 		{"one line", "ERROR %d " + strings.Repeat("x", 1000), matching("ERROR")},
 	} {
 		b.Run(each.name, func(b *testing.B) {

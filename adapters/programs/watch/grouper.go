@@ -22,7 +22,7 @@ type grouper struct {
 	masker  *mask.Masker
 	onEvent func(*entry)
 
-	keys     mask.PrivateKeys
+	earlier  mask.Lines
 	leadUp   leadUp
 	lines    int64
 	open     []*event // at most one for each source, oldest first
@@ -47,7 +47,7 @@ func (g *grouper) add(line string) bool {
 		return false // many traces have blank lines within them
 	}
 	if g.masker != nil {
-		line = g.keys.Mask(line)
+		line = g.earlier.Mask(line)
 	}
 	g.lines++
 	source, text := splitLabel(line)

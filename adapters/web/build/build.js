@@ -12,7 +12,7 @@ import { build } from "esbuild";
 import typescript from "typescript";
 import { finishChunks, heaviestLoad } from "./chunks.js";
 import { licenceNotice } from "./licences.js";
-import { markedLexerOnly, onlyImportedNames, stylesAsText } from "./plugins.js";
+import { markedLexerOnly, onlyImportedNames, rulesAsText, stylesAsText } from "./plugins.js";
 import { budgets, bundles, copies, declarations, ownDeclarations } from "./targets.js";
 
 const web = fileURLToPath(new URL("..", import.meta.url));
@@ -33,7 +33,7 @@ async function bundle(options) {
     minify: true,
     banner: { js: `// ${HEADER}` },
     ...options,
-    plugins: [stylesAsText, markedLexerOnly, onlyImportedNames, ...(options.plugins ?? [])],
+    plugins: [rulesAsText, stylesAsText, markedLexerOnly, onlyImportedNames, ...(options.plugins ?? [])],
     legalComments: "none", // licenceNotice gives each licence whole
     metafile: true,
     write: false,

@@ -21,6 +21,20 @@ export const stylesAsText = {
 };
 
 /**
+ * Imports the rules of masking without their comments.
+ * @type {import("esbuild").Plugin}
+ */
+export const rulesAsText = {
+  name: "rules as text",
+  setup(build) {
+    build.onLoad({ filter: /\.txt$/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replace(/^(#.*)?\n/gm, ""),
+      loader: "text",
+    }));
+  },
+};
+
+/**
  * Ends marked's module after its tokenizer and lexer. The HTML renderer that follows is never used, but has side
  * effects that would keep it in a bundle.
  * @type {import("esbuild").Plugin}

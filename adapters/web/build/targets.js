@@ -48,7 +48,7 @@ export const budgets = [
   { name: "The overlay with the page", limit: 15_000, outputs: ["client/dist/overlay.js"] },
   {
     name: "The overlay after a first pick",
-    limit: 80_000,
+    limit: 90_000,
     outputs: ["client/dist/overlay.js", "client/dist/overlay-panel.js"],
     always: /^overlay\/src\/(capture\/|locate\/index\.ts)/,
     oneOf: /^overlay\/src\/locate\//,

@@ -42,14 +42,14 @@ test("a budget counts what loads at once, what always follows, and the heaviest 
   );
 });
 
-browserTest("a page loads the loader alone, and under 80 kB by the end of a first pick", async (t) => {
+browserTest("a page loads the loader alone, and under 90 kB by the end of a first pick", async (t) => {
   const { page } = await overlaid(t, PAGE);
   assert.deepEqual(await loadedBy(page), ["overlay.js"]);
   await pick(page, page.getByText("Buy"));
   await pictureChip(page).waitFor();
   const names = await loadedBy(page);
   const size = names.reduce((sum, name) => sum + gzipped(name), 0);
-  assert.ok(names.includes("overlay-panel.js") && size < 80_000, `${size} bytes in ${names}`);
+  assert.ok(names.includes("overlay-panel.js") && size < 90_000, `${size} bytes in ${names}`);
   assert.deepEqual(
     names.filter((name) => name.includes("Markdown")),
     [],

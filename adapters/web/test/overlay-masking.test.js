@@ -7,8 +7,12 @@ import { root } from "./host.js";
 import { importSource } from "./source.js";
 
 const { maskSecrets } = await importSource("overlay/src/capture/mask.ts");
-const { cases } = JSON.parse(readFileSync(join(root, "testdata", "masking.json"), "utf8"));
+const { cases, secrets, evidence } = JSON.parse(readFileSync(join(root, "testdata", "masking.json"), "utf8"));
 
 for (const { name, text, masked = text } of cases.filter(({ env }) => !env)) {
   test(`masking: ${name}`, () => assert.equal(maskSecrets(text), masked));
+}
+
+for (const text of [...secrets, ...evidence]) {
+  test(`masking: ${text}`, () => assert.equal(maskSecrets(text.replace(/[«»]/g, "")), text.replace(/«.*?»/g, "•••")));
 }

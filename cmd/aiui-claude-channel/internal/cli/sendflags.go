@@ -14,6 +14,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/envfiles"
 )
 
 // sendFlags are the flags of every command that sends prompts.
@@ -153,7 +154,8 @@ func (f *maskFlag) applyTo(to *destination.Destination) *mask.Masker {
 	if f.off {
 		return nil
 	}
-	masker := mask.New(os.Environ())
+	dir, _ := os.Getwd() // a folder that is gone has no .env files
+	masker := envfiles.Masker(dir)
 	for key, value := range to.Meta {
 		_, to.Meta[key], _ = strings.Cut(masker.Text(key+"="+value), "=") // the key may show the value to be a secret
 	}
