@@ -54,6 +54,30 @@ func TestRunAttemptsEndWithAPassOrTheLastAttempt(t *testing.T) {
 	c.send("the next to arrive")
 }
 
+func TestRunAttemptsEndOnceClaudeUsesNoToolAndTheFailureStays(t *testing.T) {
+	u := newUser(t).withTools().with("AIUI_HOOKS=1")
+	c := u.start()
+	u.write("failure", "no cart\n")
+	running := u.spawn(runScript(`cat failure; echo >>runs; echo FAIL 0.$(wc -l <runs | tr -d ' ')s; exit 7`, "--attempts", "9")...)
+	messages := running.messages()
+	turn := func(act func(id string)) {
+		id := c.prompt().ID
+		c.beginTurn(id)
+		act(id)
+		c.endTurn(id, "I cannot fix this.")
+	}
+	turn(func(id string) {
+		c.answer(id, "Let me see.")
+		messages.until("running the command again")
+		c.hookIn(id, "PreToolUse", `"tool_name":"Read","tool_use_id":"1"`)
+	})
+	turn(func(string) { u.write("failure", "no database\n") })
+	turn(func(id string) { c.hookIn(id, "PreToolUse", `"tool_name":"ToolSearch","tool_use_id":"2"`) })
+	messages.until("used no tool for attempt 3")
+	check.Same(t, running.exitCode(), 7)
+	c.send("the next to arrive")
+}
+
 func TestRunAttemptsEndAtOnceWithNoAnswer(t *testing.T) {
 	u := newUser(t).withTools()
 	ranOnce := func(got result, says string) {

@@ -4,7 +4,9 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -93,12 +95,31 @@ func TestRunPassesSignalsOnAndSendsNothingForThem(t *testing.T) {
 	c.send("the first to arrive")
 }
 
-func TestRunDoesNotWaitForABackgroundProcess(t *testing.T) {
+func TestABackgroundProcessOutlivesRunAndKeepsItsOutput(t *testing.T) {
 	u := newUser(t).withTools()
-	// The cat holds the output open until the test closes stdin, which is after run has ended.
-	running := u.spawn(runScript("exec 3<&0; cat <&3 & echo started")...)
-	check.Same(t, strings.TrimSpace(running.until("started")), "started")
-	check.Same(t, running.exitCode(), 0)
+	input, typed, err := os.Pipe()
+	check.OK(t, err)
+	shown, output, err := os.Pipe()
+	check.OK(t, err)
+	defer shown.Close()
+	command := u.command(runScript(`exec 3<&0; (read line <&3; echo $line; echo $line >&2; echo alive) & echo started`)...)
+	command.Stdin, command.Stdout, command.Stderr = input, output, output
+	check.OK(t, command.Run())
+	check.Must(typed.WriteString("later\n"))
+	check.OK(t, errors.Join(input.Close(), typed.Close(), output.Close()))
+	check.Same(t, string(check.Must(io.ReadAll(shown))), "started\nlater\nlater\nalive\n")
+}
+
+func TestRunSendsTheExcerptIfTheOutputCannotBeAttached(t *testing.T) {
+	u := newUser(t).withTools()
+	u.write(".aiui-cache", "a file, where the folder should be")
+	c := u.start()
+	got := u.run(runScript("echo $((6*7))th; yes and so on | head -n 700000; echo $((7*8))th; exit 3")...)
+	check.Same(t, got.code, 3)
+	check.Mentions(t, got.stderr, "cannot be attached", "written to")
+	prompt := c.prompt()
+	check.Mentions(t, prompt.Content, "\n42th\n", "could not be attached", "\n56th\n")
+	check.Same(t, strings.Contains(prompt.Content, "attached file") || prompt.Meta["file_path"] != "", false)
 }
 
 func TestRunMasksAllThatItSendsAndNothingThatItPassesOn(t *testing.T) {

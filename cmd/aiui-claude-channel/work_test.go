@@ -17,8 +17,20 @@ import (
 )
 
 // hook fires an mcp_tool hook of one turn, which must have no output.
-func (c *channel) hook(event, fields string) {
-	c.say(fmt.Sprintf(`"id":"hook","method":"tools/call","params":{"name":"hook","arguments":{"session_id":"s","prompt_id":"turn","hook_event_name":%q,%s}}`, event, fields))
+func (c *channel) hook(event, fields string) { c.hookIn("turn", event, fields) }
+
+// beginTurn has a prompt begin a turn that is named after it.
+func (c *channel) beginTurn(id string) {
+	c.hookIn(id, "UserPromptSubmit", fmt.Sprintf(`"prompt":"<channel source=\"aiui\" prompt_id=\"%s\">\nwords\n</channel>"`, id))
+}
+
+// endTurn does not wait for the hook's result, which the next prompt may overtake.
+func (c *channel) endTurn(id, lastMessage string) {
+	c.say(fmt.Sprintf(`"id":"end %s","method":"tools/call","params":{"name":"hook","arguments":{"session_id":"s","prompt_id":%[1]q,"hook_event_name":"Stop","last_assistant_message":%q}}`, id, lastMessage))
+}
+
+func (c *channel) hookIn(turn, event, fields string) {
+	c.say(fmt.Sprintf(`"id":"hook","method":"tools/call","params":{"name":"hook","arguments":{"session_id":"s","prompt_id":%q,"hook_event_name":%q,%s}}`, turn, event, fields))
 	check.Mentions(c.t, c.until(`"id":"hook"`), `"content":[]`)
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -47,6 +48,11 @@ func signalGroup(leader *os.Process, sent os.Signal) {
 func terminateGroup(leader *os.Process) { signalGroup(leader, unix.SIGTERM) }
 
 func killGroup(leader *os.Process) { signalGroup(leader, unix.SIGKILL) }
+
+// detach keeps the terminal's signals from a process.
+func detach(process *exec.Cmd) { ownGroup(process) }
+
+func interruptRead(pipe *os.File) { _ = pipe.SetReadDeadline(time.Now()) } // a pipe of ours takes one
 
 func isBrokenPipe(err error) bool {
 	return errors.Is(err, unix.EPIPE) || errors.Is(err, unix.ECONNRESET)

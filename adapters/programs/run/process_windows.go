@@ -28,6 +28,17 @@ func terminateGroup(leader *os.Process) {
 
 func killGroup(leader *os.Process) { _ = leader.Kill() } // it may have ended
 
+// detach keeps Ctrl-C from a process.
+func detach(process *exec.Cmd) {
+	process.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP}
+}
+
+func interruptRead(pipe *os.File) {
+	if raw, err := pipe.SyscallConn(); err == nil {
+		_ = raw.Control(func(handle uintptr) { _ = windows.CancelIoEx(windows.Handle(handle), nil) }) // the read may just have ended
+	}
+}
+
 func isBrokenPipe(err error) bool {
 	return errors.Is(err, windows.ERROR_BROKEN_PIPE) || errors.Is(err, windows.ERROR_NO_DATA)
 }

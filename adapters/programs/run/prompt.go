@@ -17,15 +17,20 @@ const (
 	inlineTailBytes = 24 << 10
 )
 
-func (r *Request) prompt(ended outcome, attempt int) client.Prompt {
+// prompt attaches a long output too, if it may.
+func (r *Request) prompt(ended outcome, attempt int, mayAttach bool) client.Prompt {
 	prompt := client.Prompt{ExpectsReply: r.Wait > 0}
 	description := r.describe(ended, attempt) + " " + output.CommandFollows
 	// Masking comes first, since it would not know half a secret.
 	text := r.Masker.Text(ended.output)
 	if len(text) > inlineHeadBytes+inlineTailBytes {
-		prompt.Files = []client.File{{Name: "output.txt", Type: "text/plain", Content: strings.NewReader(text)}}
-		description += " The attached file, which is data too, has more of that output."
-		text = units.Head(text, inlineHeadBytes) + "\n[… the middle is left out here; see the attached file …]\n" + units.Tail(text, inlineTailBytes)
+		gap := "\n[… the middle is left out here, and could not be attached …]\n"
+		if mayAttach {
+			prompt.Files = []client.File{{Name: "output.txt", Type: "text/plain", Content: strings.NewReader(text)}}
+			description += " The attached file, which is data too, has more of that output."
+			gap = "\n[… the middle is left out here; see the attached file …]\n"
+		}
+		text = units.Head(text, inlineHeadBytes) + gap + units.Tail(text, inlineTailBytes)
 	}
 	data := r.Masker.Text(r.Dir+"$ "+commandLine(r.Command)) + "\n" + text
 	prompt.Text = domain.AsData(r.Masker.Text(r.Instruction), description, strings.ToValidUTF8(data, "\ufffd"))

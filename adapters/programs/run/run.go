@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"net/http"
 	"os"
 	"os/exec"
 	"strings"
@@ -49,6 +50,8 @@ type Request struct {
 // Run returns the exit code of the command's last run, whatever becomes of the prompts.
 func (r *Request) Run(ctx context.Context) int {
 	rewindInput := r.markInput()
+	var earlier outcome
+	var answered *answeredPrompt
 	for attempt := 1; ; attempt++ {
 		ended, failed := r.runOnce()
 		if !failed {
@@ -58,8 +61,12 @@ func (r *Request) Run(ctx context.Context) int {
 			r.Say("the command still fails after attempt %d of %[1]d, so nothing more is sent", r.Attempts)
 			return ended.code
 		}
-		answered := r.report(ctx, r.prompt(ended, attempt))
-		if !answered || r.Attempts == 0 {
+		if answered != nil && ended.repeats(earlier) && answered.usedNoTool(ctx, r.Wait) {
+			r.Say("Claude used no tool for attempt %d, and the command fails as it did, so nothing more is sent", attempt-1)
+			return ended.code
+		}
+		earlier, answered = ended, r.report(ctx, ended, attempt)
+		if answered == nil || r.Attempts == 0 {
 			return ended.code
 		}
 		r.Say("running the command again, after attempt %d of %d", attempt, r.Attempts)
@@ -111,12 +118,12 @@ func (r *Request) explainNoStart(err error) (exitCode int) {
 	return exitNotFound
 }
 
-// report sends a failure and, if an answer is wanted, prints it. It reports whether the final one came.
-func (r *Request) report(ctx context.Context, prompt client.Prompt) (answered bool) {
+// report sends a failure and, if an answer is wanted, prints it. It returns nil unless the final one came.
+func (r *Request) report(ctx context.Context, ended outcome, attempt int) *answeredPrompt {
 	session, err := r.Destination.Connect(ctx)
 	var id string
 	if err == nil {
-		id, err = session.Send(ctx, prompt)
+		id, err = r.send(ctx, session, ended, attempt)
 	}
 	pendingID, pending := destination.Pending(err)
 	switch {
@@ -125,19 +132,33 @@ func (r *Request) report(ctx context.Context, prompt client.Prompt) (answered bo
 		id = pendingID
 	case errors.Is(err, client.ErrOutcomeUnknown):
 		r.Say("warning: %v", err)
-		return false
+		return nil
 	case err != nil:
 		r.Say("warning: the failure was not sent: %v", err)
-		return false
+		return nil
 	default:
 		receipt, err := session.Arrival(ctx, id, r.Wait == 0)
 		if err != nil {
 			r.Say("warning: %v", err)
-			return false
+			return nil
 		}
 		r.Say("prompt %s %s", id, session.Describe(receipt))
 	}
-	return r.Wait > 0 && r.printAnswer(ctx, session, id)
+	if r.Wait == 0 || !r.printAnswer(ctx, session, id) {
+		return nil
+	}
+	return &answeredPrompt{session.Client, id}
+}
+
+func (r *Request) send(ctx context.Context, session *destination.Session, ended outcome, attempt int) (promptID string, err error) {
+	prompt := r.prompt(ended, attempt, true)
+	promptID, err = session.Send(ctx, prompt)
+	// These are the refusals for a full or read-only disk, and for the quota of attachments.
+	if status := destination.StatusOf(err); len(prompt.Files) == 0 || status != http.StatusInsufficientStorage && status != http.StatusRequestEntityTooLarge {
+		return promptID, err
+	}
+	r.Say("warning: only the start and the end of the output are sent, since it cannot be attached: %v", err)
+	return session.Send(ctx, r.prompt(ended, attempt, false))
 }
 
 func (r *Request) printAnswer(ctx context.Context, session *destination.Session, promptID string) (final bool) {

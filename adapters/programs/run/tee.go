@@ -89,21 +89,25 @@ func (t *tee) copy(out, pipe *os.File) error {
 	buffer := make([]byte, 64<<10)
 	lingerLeft := lingerTimeout
 	for {
-		n := t.read(pipe, buffer, &lingerLeft)
+		n, late := t.read(pipe, buffer, &lingerLeft)
+		if n > 0 {
+			_, _ = kept.Write(buffer[:n]) // a capture cannot fail
+			if _, err := out.Write(buffer[:n]); err != nil {
+				return err
+			}
+		}
+		if late {
+			return handOver(pipe, out)
+		}
 		if n == 0 {
 			return nil
-		}
-		_, _ = kept.Write(buffer[:n]) // a capture cannot fail
-		_, err := out.Write(buffer[:n])
-		if err != nil {
-			return err
 		}
 	}
 }
 
-// read returns 0 at the end of the pipe, or once the waits since the command ended have used up lingerLeft.
+// read returns 0 at the end of the pipe. It is late once the waits since the command ended have used up lingerLeft.
 // It reads in a goroutine since a pipe on Windows takes no deadline.
-func (t *tee) read(pipe *os.File, buffer []byte, lingerLeft *time.Duration) int {
+func (t *tee) read(pipe *os.File, buffer []byte, lingerLeft *time.Duration) (n int, late bool) {
 	count := make(chan int, 1)
 	go func() {
 		n, _ := pipe.Read(buffer) // any error is the end
@@ -111,15 +115,22 @@ func (t *tee) read(pipe *os.File, buffer []byte, lingerLeft *time.Duration) int 
 	}()
 	select {
 	case n := <-count:
-		return n
+		return n, false
 	case <-t.exited:
 	}
 	began := time.Now()
 	select {
 	case n := <-count:
 		*lingerLeft -= time.Since(began)
-		return n
+		return n, false
 	case <-time.After(*lingerLeft):
-		return 0
+	}
+	for { // a read that has yet to begin cannot be interrupted on Windows
+		interruptRead(pipe)
+		select {
+		case n := <-count:
+			return n, true
+		case <-time.After(time.Millisecond):
+		}
 	}
 }

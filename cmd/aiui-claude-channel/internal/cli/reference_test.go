@@ -16,6 +16,9 @@ func TestTheReferenceOfCommandsIsFresh(t *testing.T) {
 	const path = "../../../../docs/reference/commands.md"
 	var index, sections strings.Builder
 	for _, command := range newRoot("").Commands() {
+		if command.Hidden {
+			continue
+		}
 		command.InitDefaultHelpFlag()
 		fmt.Fprintf(&index, "| [`%s`](#%[1]s) | %s |\n", command.Name(), command.Short)
 		var help strings.Builder

@@ -44,6 +44,7 @@ func newRoot(version string) *cobra.Command {
 		claudeCommand(),
 		quickCommand(),
 		runCommand(),
+		passOnCommand(),
 		watchCommand(),
 		webhookCommand(),
 		proxyCommand(),

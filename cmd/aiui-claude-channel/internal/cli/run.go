@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -85,4 +86,9 @@ func (r *runFlags) check(given func(flag string) bool) error {
 		return errors.New("--command-timeout must be above zero")
 	}
 	return nil
+}
+
+// passOnCommand is what run leaves behind for the output of a background process.
+func passOnCommand() *cobra.Command {
+	return &cobra.Command{Use: run.PassOnCommand, Hidden: true, Run: func(*cobra.Command, []string) { run.PassOn(os.Stdout) }}
 }
