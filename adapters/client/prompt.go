@@ -42,6 +42,9 @@ type File struct {
 	Content io.Reader
 }
 
+// maxEncodedBytes is the longest text that goes as JSON. A form streams a longer one, with no copy of it.
+const maxEncodedBytes = 1 << 20
+
 // Send delivers a prompt to the host, or to the server's queue, and returns its id. An error
 // is a *[Refusal], or wraps [ErrOutcomeUnknown], or means that nothing was sent.
 func (c *Client) Send(ctx context.Context, prompt Prompt) (promptID string, err error) {
@@ -56,7 +59,7 @@ func (c *Client) Send(ctx context.Context, prompt Prompt) (promptID string, err 
 		header.Set("Idempotency-Key", prompt.IdempotencyKey)
 	}
 	var body io.Reader
-	if len(prompt.Files) == 0 {
+	if len(prompt.Files) == 0 && len(prompt.Text) <= maxEncodedBytes {
 		encoded, err := encode(map[string]any{"text": prompt.Text, "meta": prompt.Meta})
 		if err != nil {
 			return "", err
@@ -160,8 +163,16 @@ func writeForm(form *multipart.Writer, prompt Prompt) error {
 	if err != nil {
 		return err
 	}
+	if err := form.WriteField("meta", string(meta)); err != nil {
+		return err
+	}
+	text, err := form.CreateFormField("text")
+	if err != nil {
+		return err
+	}
 	// The server drops a leading byte-order mark. Adding one protects a mark that is part of the text.
-	if err := errors.Join(form.WriteField("meta", string(meta)), form.WriteField("text", "\ufeff"+prompt.Text)); err != nil {
+	// A reader without WriteTo is copied in pieces, not duplicated whole.
+	if _, err := io.Copy(text, io.MultiReader(strings.NewReader("\ufeff"), struct{ io.Reader }{strings.NewReader(prompt.Text)})); err != nil {
 		return err
 	}
 	for _, file := range prompt.Files {

@@ -57,7 +57,7 @@ func TestQuickRefusesWhatItCannotSend(t *testing.T) {
 func TestQuickSendsAnInstructionWithPipedData(t *testing.T) {
 	u := newUser(t)
 	c := u.start()
-	check.Mentions(t, u.pipe("10%\r100%\r\n\x1b[31mFAIL\x1b[0m TestCart\r\n", "quick", "Fix this."), "exit 0")
+	check.Mentions(t, u.pipe("100%\r\n\x1b[31mFAIL\x1b[0m TestCart\r\n", "quick", "Fix this."), "exit 0")
 	instruction, data := splitPrompt(t, c.prompt().Content)
 	check.Same(t, instruction, "Fix this.")
 	check.Same(t, data, "100%\nFAIL TestCart")
@@ -79,6 +79,25 @@ func TestQuickSendsAnInstructionWithPipedData(t *testing.T) {
 	attached := c.prompt()
 	check.Same(t, attached.Content, "Attached.")
 	check.Same(t, u.read(attached.Meta["file_path"]), "\x1b[31mas it is")
+}
+
+func TestQuickHidesNothingThatIsPipedIn(t *testing.T) {
+	u := newUser(t)
+	c := u.start()
+	for piped, want := range map[string]string{
+		"+a = 1\rdrop()\rb = 2\n":                         "+a = 1␍drop()␍b = 2",
+		"-x = 1\r\n+x = 1\n":                              "-x = 1␍\n+x = 1",
+		"\x1b[32m+x\x1b[m\r\x1b[m\n+y\rz\r\n":             "+x\n+y␍z",
+		"one\rtwo\r":                                      "one␍\ntwo␍",
+		"drop()\b\b\x1b[2K\x1b[1A\x1b]0;t\a\x7f\n":        "drop()␈␈␛[2K␛[1A␛]0;t␇␡",
+		"a \x1b[01;31m\x1b[Kb\x1b[m\x1b[K\x1b(B\x1b[m\tc": "a b\tc",
+	} {
+		check.Mentions(t, u.pipe(piped, "quick", "Review this."), "exit 0")
+		content := c.prompt().Content
+		_, data := splitPrompt(t, content)
+		check.Same(t, data, want)
+		check.Same(t, strings.Contains(content, "control character"), strings.ContainsAny(want, "␍␛"))
+	}
 }
 
 // splitPrompt returns a prompt's instruction, and what stands between its data tags.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +27,8 @@ const (
 	// slowStdin is how long stdin may stay open before the user is told what the wait is for.
 	slowStdin = 5 * time.Second
 )
+
+var errTooLong = fmt.Errorf("stdin is over the limit of %s for a prompt's text; send it as a file with --attach -", units.Bytes(maxTextBytes))
 
 // text returns the prompt's text, which is empty only if there are files.
 func (r *Request) text(ctx context.Context) (string, error) {
@@ -75,12 +78,26 @@ func (r *Request) instructionWithStdin() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	piped = output.CleanWhole(piped)
+	piped = alone(output.UnixLines(alone(output.DropColours(piped))))
 	if strings.TrimSpace(piped) == "" {
 		r.Say("stdin had no text, so the instruction goes alone")
 		return r.Instruction, nil
 	}
-	return domain.AsData(r.Instruction, "This was piped in.", piped), nil
+	description := "This was piped in."
+	if length := output.ShownLength(piped); length > maxTextBytes {
+		return "", errTooLong
+	} else if length > len(piped) {
+		description, piped = description+" "+output.ControlsShown, alone(output.ShowControls(piped))
+	}
+	return alone(domain.AsData(r.Instruction, description, piped)), nil
+}
+
+// alone returns a text after freeing the copies that it was made from, if it is large. The collector would let them pile up.
+func alone[Text string | []byte](text Text) Text {
+	if len(text) > 4<<20 {
+		debug.FreeOSMemory()
+	}
+	return text
 }
 
 // isPiped reports whether file is a pipe, a socket or a file, and so not a terminal or /dev/null.
@@ -99,10 +116,10 @@ func (r *Request) readStdin() (string, error) {
 		return "", fmt.Errorf("reading stdin: %w", err)
 	}
 	if len(data) > maxStdinBytes {
-		return "", fmt.Errorf("stdin is over the limit of %s for a prompt's text; send it as a file with --attach -", units.Bytes(maxTextBytes))
+		return "", errTooLong
 	}
-	text := output.Decode(data)
 	_, invalid := domain.DecodeText(data, "")
+	text := alone(output.Decode(alone(data)))
 	if invalid != nil {
 		if strings.ContainsRune(text, 0) {
 			return "", errors.New("stdin is not text; send it as a file with --attach -")

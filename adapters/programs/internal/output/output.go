@@ -3,8 +3,10 @@
 package output
 
 import (
+	"bytes"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -18,6 +20,9 @@ func Decoder(next io.Writer) io.WriteCloser {
 
 // Decode reads data as a [Decoder] does, with U+FFFD for what is not valid.
 func Decode(data []byte) string {
+	if utf8.Valid(data) { // which UTF-16 with its mark is not
+		return string(bytes.TrimPrefix(data, []byte("\ufeff")))
+	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot read
 	return strings.ToValidUTF8(string(text), "\ufffd")
 }
