@@ -82,7 +82,7 @@ speech: build
 	go run ./bench/speech $(ARGS) $(BINARY) $(WHISPER_OPTIONS)
 
 bench-go:
-	go test -run '^$$' -bench . ./domain ./domain/mask ./app ./adapters/history ./adapters/programs/watch
+	go test -run '^$$' -bench . ./domain ./domain/mask ./app ./adapters/history ./internal/account ./adapters/programs/watch
 
 dist:
 	scripts/dist $(VERSION)

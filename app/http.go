@@ -24,6 +24,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/account"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
 
@@ -109,7 +110,7 @@ func newHTTP(parts httpParts) (listening, error) {
 			return err
 		}
 		server.info.Port = listener.Addr().(*net.TCPAddr).Port
-		s.Logger.Info("listening", zap.Int("port", server.info.Port), zap.Int("pid", server.info.PID), zap.String("cwd", s.Dir))
+		s.Logger.Info("listening", zap.Int("port", server.info.Port), zap.Int("pid", server.info.PID), zap.String("cwd", s.Dir), zap.String("access", account.Describe(s.Private)))
 		serving.Go(func() { serve(listener) })
 		// A server with no model would keep the port from the next real session.
 		if s.Port == StablePort && server.info.Port != StablePortFor(s.Dir) && !s.Debug {

@@ -27,7 +27,7 @@ func (s *Server) getLog(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) getGuard(w http.ResponseWriter, r *http.Request) error {
 	allowed := map[string]bool{}
 	for _, origin := range r.URL.Query()["origin"] {
-		allowed[origin] = s.guard.check(r.Host, []string{origin}) == nil
+		allowed[origin] = s.checkPage(r, []string{origin}) == nil
 	}
 	return writeJSON(w, http.StatusOK, map[string]any{"ok": true, "refusedOrigins": s.refused.list(), "allowed": allowed})
 }

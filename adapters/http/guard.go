@@ -90,7 +90,11 @@ func (s *Server) guarded(next http.Handler, methods []string) http.Handler {
 		header.Set("Vary", "Origin")
 		header.Set("Cache-Control", "no-store")
 		header.Set("X-Content-Type-Options", "nosniff")
-		if err := s.guard.check(r.Host, r.Header.Values("Origin")); err != nil {
+		if err := checkAccount(r); err != nil {
+			header.Set("Connection", "close")
+			return withStatus(http.StatusForbidden, err)
+		}
+		if err := s.checkPage(r, r.Header.Values("Origin")); err != nil {
 			if page != "" && s.guard.allowsHost(r.Host) {
 				s.refused.add(page)
 			}

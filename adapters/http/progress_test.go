@@ -29,6 +29,7 @@ func beginPost(t *testing.T, headers string) net.Conn {
 		return writeJSON(w, http.StatusOK, r.Context().Err() == nil)
 	}
 	server := check.Must(NewServer(t.Context(), Options{Logger: zap.NewNop(), Routes: []route.Route{{Method: "POST", Path: "/slow", Serve: slow}}}))
+	server.server.ConnContext = nil // a pipe has no account
 	conn := check.Connect(server.server)
 	t.Cleanup(func() { _ = conn.Close() })
 	check.Must(io.WriteString(conn, "POST /slow HTTP/1.1\r\nHost: localhost\r\n"+headers+"\r\n\r\n"))

@@ -91,6 +91,9 @@ func NewServer(life context.Context, options Options) (*Server, error) {
 		DisableGeneralOptionsHandler: true,
 		ErrorLog:                     zap.NewStdLog(options.Logger),
 	}
+	if !options.Private {
+		s.server.ConnContext = notePeer
+	}
 	return s, nil
 }
 

@@ -4,9 +4,11 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net"
 	"net/http"
 	"regexp"
 	"slices"
@@ -19,18 +21,19 @@ import (
 // The kinds of caller, in the order of a rule's columns.
 var callerKinds = []string{
 	"script", "wrong key", "sending key", "approving key", "console", "paired console", "page", "paired page", "embedded URL", "website", "foreign host",
+	"another account", "another account with the key", "another account's page",
 }
 
 // rule has a column for each kind of caller: + gets in, 1 gets 401, and 3 gets 403.
 type rule struct{ open, private string }
 
 var (
-	anyone      = rule{"+++++++++33", "+++++++++33"}
-	anySender   = rule{"+++++++++33", "11++1+1+133"}
-	consoleOnly = rule{"++++++33333", "11++1+13133"}
-	noPage      = rule{"++++3333+33", "11++1313133"}
-	approver    = rule{"113+1+33333", "113+1+13133"}
-	keyHolder   = rule{"113+3333133", "113+1313133"}
+	anyone      = rule{"+++++++++33333", "+++++++++33+++"}
+	anySender   = rule{"+++++++++33333", "11++1+1+1331+1"}
+	consoleOnly = rule{"++++++33333333", "11++1+131331+1"}
+	noPage      = rule{"++++3333+33333", "11++13131331+1"}
+	approver    = rule{"113+1+33333333", "113+1+13133131"}
+	keyHolder   = rule{"113+3333133333", "113+1313133131"}
 )
 
 var rules = map[string]rule{
@@ -51,11 +54,15 @@ var rules = map[string]rule{
 
 func TestEveryRouteAsEveryCaller(t *testing.T) {
 	static := regexp.MustCompile(`^GET /([\w/.-]+\.(js|css|svg|js\.LEGAL\.txt))?$`)
-	for _, private := range []bool{false, true} {
-		t.Run(fmt.Sprint("private=", private), func(t *testing.T) {
+	for _, mode := range []struct{ private, others bool }{{false, false}, {false, true}, {true, false}, {true, true}} {
+		private := mode.private
+		t.Run(fmt.Sprintf("%+v", mode), func(t *testing.T) {
 			u := newUser(t)
 			c := u.start("--approvals", "--log-level=debug", fmt.Sprint("--private=", private))
 			callers, untried := c.callers(u), maps.Clone(rules)
+			if mode.others { // apart from the rest, since only root can be another account
+				callers = c.otherAccounts(u)
+			}
 			var mounted struct{ Routes []string }
 			check.OK(t, json.Unmarshal([]byte(c.messages().until("routes mounted")), &mounted))
 			for _, route := range mounted.Routes {
@@ -68,6 +75,9 @@ func TestEveryRouteAsEveryCaller(t *testing.T) {
 				delete(untried, route)
 				columns := map[bool]string{false: want.open, true: want.private}[private]
 				for i, kind := range callerKinds {
+					if callers[kind] == nil {
+						continue
+					}
 					if got := c.try(route, callers[kind]); got != columns[i] {
 						t.Errorf("%s as %s: got %c, want %c", route, kind, got, columns[i])
 					}
@@ -107,6 +117,23 @@ func (c *channel) callers(u user) map[string]http.Header {
 	}
 }
 
+// asNobody is no real header. It has [channel.try] connect as that account.
+const asNobody = "As-Nobody"
+
+func (c *channel) otherAccounts(u user) map[string]http.Header {
+	return map[string]http.Header{
+		"another account":              {asNobody: {"true"}},
+		"another account with the key": {asNobody: {"true"}, "Authorization": {"Bearer " + u.key("send")}},
+		"another account's page":       {"Origin": {"http://" + listenAsNobody(c.t, "127.0.0.1:0").Addr().String()}},
+	}
+}
+
+func listenAsNobody(t *testing.T, address string) net.Listener {
+	listener := check.Must(check.AsNobody(t, func() (net.Listener, error) { return net.Listen("tcp", address) }))
+	t.Cleanup(func() { _ = listener.Close() })
+	return listener
+}
+
 // try returns a rule's column for what a request gets. It has no body, so one that gets in does little.
 func (c *channel) try(route string, header http.Header) byte {
 	method, path, _ := strings.Cut(route, " ")
@@ -118,7 +145,12 @@ func (c *channel) try(route string, header http.Header) byte {
 			"Connection": {"Upgrade"}, "Upgrade": {"websocket"}, "Sec-Websocket-Version": {"13"}, "Sec-Websocket-Key": {"AAAAAAAAAAAAAAAAAAAAAA=="},
 		})
 	}
-	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
+	transport := &http.Transport{DisableKeepAlives: true}
+	if header.Get(asNobody) != "" {
+		conn := check.Must(check.AsNobody(c.t, func() (net.Conn, error) { return net.Dial("tcp", request.URL.Host) }))
+		transport.DialContext = func(context.Context, string, string) (net.Conn, error) { return conn, nil }
+	}
+	response, err := transport.RoundTrip(request)
 	check.OK(c.t, err)
 	defer response.Body.Close()
 	switch {

@@ -101,7 +101,7 @@ func TestAnotherUserIsKeptOut(t *testing.T) {
 		output, _ := command.CombinedOutput()
 		return string(output)
 	}
-	check.Mentions(t, asNobody(program, "quick", "--url", open.url(), "-m", "no key needed"), "written")
+	check.Mentions(t, asNobody(program, "quick", "--url", open.url(), "-m", "stranger"), "another account", "--private")
 	check.Mentions(t, asNobody(program, "quick", "--url", private.url(), "-m", "stranger"), "is private")
 	check.Mentions(t, asNobody("/bin/cat", u.cache("keys/send")), "Permission denied")
 	check.Mentions(t, u.run("quick", "-m", "owner"), "exit 0")

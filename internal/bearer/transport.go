@@ -13,11 +13,15 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/account"
 )
 
 // ErrNoProof means that a server asks for a key, and has not shown that it holds ours. Nothing was sent to it.
 var ErrNoProof = errors.New("the server did not prove that it holds this user's key, so it was given nothing; " +
 	"if the key was replaced since the server started, restart the server")
+
+var errOtherAccount = errors.New("another account now holds the server's port, so it was given nothing")
 
 var errNoKey = errors.New("the server is private, and its key, the file keys/send of the cache folder, cannot be used; if it was deleted, restart the server")
 
@@ -27,6 +31,7 @@ type Transport struct {
 	Key string
 	// NeedsProof withholds the key from a server that does not prove that it holds it. The request
 	// goes on the connection that carried the proof, so nobody can take the port in between.
+	// A server with no keys is sent nothing if it is another account's.
 	NeedsProof bool
 	// Private, beside NeedsProof, sends nothing at all to a server that gives no proof.
 	Private bool
@@ -36,6 +41,9 @@ type Transport struct {
 func (t Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	// With no idle connection, net/http never repeats a request and there is nothing to close.
 	once := &http.Transport{DisableKeepAlives: true}
+	if t.NeedsProof {
+		once.DialContext = dialOwn
+	}
 	if t.Key == "" && !t.Private {
 		return once.RoundTrip(request)
 	}
@@ -58,6 +66,16 @@ func (t Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	request.Header.Set("Authorization", "Bearer "+t.Key)
 	return once.RoundTrip(request)
+}
+
+// dialOwn connects to a server that has no key to prove, unless another account holds its port.
+func dialOwn(ctx context.Context, network, host string) (net.Conn, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, network, host)
+	if err == nil && account.OtherAnswers(conn) {
+		_ = conn.Close()
+		return nil, &net.OpError{Op: "dial", Net: network, Err: errOtherAccount}
+	}
+	return conn, err
 }
 
 // dialProven returns a connection to a server that holds the key, or nil if the server has no keys.

@@ -12,13 +12,18 @@ import (
 func Needs(t testing.TB, program string) string {
 	t.Helper()
 	path, err := exec.LookPath(program)
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	}
 	if err != nil {
-		t.Skipf("this test needs %s", program)
+		lacks(t, program)
 	}
 	return path
+}
+
+func lacks(t testing.TB, need string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatalf("this test needs %s", need)
+	}
+	t.Skipf("this test needs %s", need)
 }
 
 // Recording has ffmpeg make a file from arguments that are separated by spaces. It goes

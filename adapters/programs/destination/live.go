@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/account"
 )
 
 const probeTimeout = 2 * time.Second
@@ -52,8 +54,12 @@ func LiveServers(ctx context.Context) ([]domain.ServerInfo, error) {
 }
 
 // probe asks an entry's port for its pid. The entry is dead if the port is closed, or
-// something else answers. A server that is suspended or busy is neither confirmed nor dead.
+// something else answers. A server that is suspended, busy or another account's is neither confirmed nor dead.
 func probe(ctx context.Context, entry domain.ServerInfo) (confirmed, dead bool) {
+	// A private server may run under any account, since it proves itself by the key.
+	if !entry.Private && account.OtherListens(netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), uint16(entry.Port))) {
+		return false, false
+	}
 	health, err := client.New(URL(entry)).Health(ctx) // a server with another key is alive too
 	if err == nil {
 		confirmed = health.PID == entry.PID && (health.Private || !entry.Private)

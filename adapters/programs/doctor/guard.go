@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/account"
 )
 
 // OriginOf cuts a page's URL to its origin.
@@ -32,6 +34,7 @@ func (d *doctor) checkGuard(ctx context.Context, s *server) {
 		d.fail("guard", err.Error(), "run doctor again")
 		return
 	}
+	d.pass("accounts", account.Describe(s.health.Private))
 	refused := guard.RefusedOrigins
 	if d.Origin != "" && !guard.Allowed[d.Origin] && !slices.Contains(refused, d.Origin) {
 		refused = append(refused, d.Origin)
