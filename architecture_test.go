@@ -30,7 +30,7 @@ func mayImport(file, path string) bool {
 		return under(own, "domain", "internal")
 	case under(file, "app/internal") && (under(path, "net/http") || under(own, "adapters")):
 		return false
-	case filepath.Dir(file) == "domain" && under(own, "domain/ledger", "domain/pagetools", "domain/mask"):
+	case filepath.Dir(file) == "domain" && under(own, "domain/ledger", "domain/pagetools"):
 		return false
 	case path == "os/signal":
 		return layer == "cmd"

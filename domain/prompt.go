@@ -110,7 +110,7 @@ func checkKey(idempotencyKey string) error {
 
 func isReserved(key string) bool {
 	switch key {
-	case "source", "kind", "prompt_id", "reply":
+	case "source", "kind", "prompt_id", "reply", "page_origin":
 		return true
 	}
 	return strings.HasPrefix(key, "file_")

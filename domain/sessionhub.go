@@ -10,6 +10,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/wire"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
@@ -167,10 +168,10 @@ func (h *SessionHub) Summary() SessionSummary {
 func (h *SessionHub) acceptHello(v *view, hello rawjson.Object) {
 	v.Role = units.Head(hello.Get("role").Text(), maxLabelBytes)
 	v.Label = units.Head(hello.Get("label").Text(), maxLabelBytes)
-	v.URL = units.Head(hello.Get("url").Text(), maxURLBytes)
+	v.URL = units.Head(mask.Addresses().Line(units.Head(hello.Get("url").Text(), 2*maxURLBytes)), maxURLBytes)
 	v.Tab = nil
 	if tab := hello.Get("tab"); len(tab) <= maxTabBytes {
-		v.Tab = tab.Clone()
+		v.Tab = mask.Addresses().JSON(tab.Clone())
 	}
 	if echo := hello.Get("echo"); echo.IsBool() {
 		v.echo = echo.IsTrue()

@@ -33,13 +33,15 @@ type PageTool struct {
 
 // Registration is one page's tools in one namespace.
 type Registration struct {
-	ClientID string          `json:"clientId"`
-	NS       string          `json:"ns"`
-	URL      string          `json:"url,omitzero"`
-	Tab      json.RawMessage `json:"tab,omitzero"`
-	Source   json.RawMessage `json:"source,omitzero"`
-	Hash     string          `json:"hash"`
-	Tools    []PageTool      `json:"tools"`
+	ClientID string `json:"clientId"`
+	NS       string `json:"ns"`
+	// Origin is the page's as the browser gave it, or empty for a program. URL is only the page's own word.
+	Origin string          `json:"origin,omitzero"`
+	URL    string          `json:"url,omitzero"`
+	Tab    json.RawMessage `json:"tab,omitzero"`
+	Source json.RawMessage `json:"source,omitzero"`
+	Hash   string          `json:"hash"`
+	Tools  []PageTool      `json:"tools"`
 	// RegisteredAt is an RFC 3339 time.
 	RegisteredAt string `json:"registeredAt"`
 }

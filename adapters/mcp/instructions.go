@@ -17,7 +17,7 @@ Answering: the sender cannot see this conversation. If a prompt has reply="expec
 
 Files: file_path is the absolute path of an attachment, file_name its sender's label and file_type its media type. Further files are file_path_2, file_name_2 and so on. Read images, PDFs and text from that path. You cannot read audio or video: file_transcript is its speech, perhaps misheard, and file_frames lists pictures of its scenes, with times in their names. file_note says what is wrong or missing. If file_original is present, file_path is a scaled copy; do not read the original as an image. A very long text arrives as its start and end, with the whole in a file.
 
-Page context: page_url and page_title say which page sent the prompt, source_root where its code is, and selection what the user had selected, at selection_source.
+Page context: page_origin (checked), page_url and page_title say which page sent the prompt, source_root where its code is, and selection what the user had selected, at selection_source.
 
 Page tools: open pages may offer tools, listed as <namespace>__<name>. page_tools_list shows which page has which, and page_tools_call can choose the page.`
 

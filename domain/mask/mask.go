@@ -16,7 +16,12 @@ const hidden = "•••"
 // Masker masks secrets. A nil one masks nothing. It is safe for concurrent use.
 type Masker struct {
 	known []string // the secrets of the environment, longest first
+	// ofAddresses adds the rule "addressParameter".
+	ofAddresses bool
 }
+
+// Addresses returns the masker for the addresses of pages, which other origins and the model get to see.
+func Addresses() *Masker { return &Masker{ofAddresses: true} }
 
 // New returns a masker that also knows the secrets among variables, which are written NAME=value.
 func New(variables []string) *Masker { return &Masker{known: secretsAmong(variables)} }
@@ -52,7 +57,16 @@ func (m *Masker) Line(line string) string {
 			line = strings.ReplaceAll(line, secret, hidden)
 		}
 	}
-	return hide(line, secretsIn(line))
+	secrets := secretsIn(line)
+	if m.ofAddresses && strings.Contains(line, "=") {
+		for _, match := range rule("addressParameter")().FindAllStringSubmatchIndex(line, -1) {
+			name, value := span{match[2], match[3]}, span{match[4], match[5]}
+			if text := value.of(line); looksRandom(text) && rule("randomBody").matches(text) && !strings.HasSuffix(wordsOf(name.of(line)), "_id_") {
+				secrets = append(secrets, value)
+			}
+		}
+	}
+	return hide(line, secrets)
 }
 
 // secretsIn finds the secrets of a line, in no order. They may overlap.

@@ -167,3 +167,12 @@ func BenchmarkRepeats(b *testing.B) {
 		}
 	}
 }
+
+func TestAnAddressLosesWhateverLooksLikeAKey(t *testing.T) {
+	for text, want := range map[string]string{
+		"http://localhost/r?t=Xk9fQ2mZp7Lw4TbV&page=2#state=0123456789abcdef0123456789abcdef": "http://localhost/r?t=•••&page=2#state=•••",
+		"http://localhost/doc?docId=Xk9fQ2mZp7Lw4TbV&q=green-tea-from-2026-harvest":           "http://localhost/doc?docId=Xk9fQ2mZp7Lw4TbV&q=green-tea-from-2026-harvest",
+	} {
+		check.Same(t, Addresses().Line(text), want)
+	}
+}

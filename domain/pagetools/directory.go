@@ -43,8 +43,8 @@ func NewDirectory(nameLimit int) *Directory {
 }
 
 // Join adds a page. send must not block or call the directory.
-func (d *Directory) Join(clientID string, send func(message []byte)) {
-	d.pages[clientID] = &page{id: clientID, send: send, pending: map[string]func([]domain.Content, error){}}
+func (d *Directory) Join(clientID, origin string, send func(message []byte)) {
+	d.pages[clientID] = &page{id: clientID, origin: origin, send: send, pending: map[string]func([]domain.Content, error){}}
 }
 
 // Leave removes a page and fails its calls. Its tools stay listed until the time returned.
@@ -198,7 +198,7 @@ func (d *Directory) Cancel(route Route, callID string) {
 
 // register replaces a page's tools in one namespace. An empty list withdraws them.
 func (d *Directory) register(from *page, next *offer, now time.Time) error {
-	next.page, next.ClientID = from, from.id
+	next.page, next.ClientID, next.Origin = from, from.id, from.origin
 	next.arrivedAt, next.RegisteredAt = now, now.UTC().Format("2006-01-02T15:04:05.000Z")
 
 	// The limits cover all the page's namespaces, less the registration that this one replaces.

@@ -28,7 +28,7 @@ func newDirectory() directory {
 func (d directory) say(page, message string) error {
 	if d.pages[page] == nil {
 		d.pages[page] = &mailbox{}
-		d.Join(page, d.pages[page].send)
+		d.Join(page, "", d.pages[page].send)
 	}
 	return d.Prepare(page, []byte(message))(noon)
 }
@@ -158,7 +158,7 @@ func TestLargeRegistrationIsReadBeforeTheDirectoryIsNeeded(t *testing.T) {
 		tools[i] = fmt.Sprintf(`{"name":"t%d","inputSchema":{"prefixItems":[%s{}]}}`, i, strings.Repeat(`{"type":"string"},`, 500))
 	}
 	apply := d.Prepare("a", []byte(`{"type":"register","ns":"app","tools":[`+strings.Join(tools, ",")+`]}`))
-	d.Join("a", func([]byte) {})
+	d.Join("a", "", func([]byte) {})
 	check.AllocatesUnder(t, 16<<10, func() { check.OK(t, apply(noon)) })
 	check.Same(t, len(d.Listed(noon)), 100)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/pagetools/internal/schema"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
@@ -28,8 +29,8 @@ type offer struct {
 func readOffer(message rawjson.Object, size int) (*offer, error) {
 	o := &offer{bytes: size, Registration: domain.Registration{
 		NS:     message.Get("ns").Text(),
-		URL:    message.Get("url").Text(),
-		Tab:    message.Get("tab").Clone(),
+		URL:    mask.Addresses().Line(message.Get("url").Text()),
+		Tab:    mask.Addresses().JSON(message.Get("tab").Clone()),
 		Source: message.Get("source").Clone(),
 		Hash:   message.Get("hash").Text(),
 	}}

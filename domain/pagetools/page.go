@@ -10,6 +10,7 @@ import (
 // page is one connection to /tools, with the calls that it has yet to answer.
 type page struct {
 	id        string
+	origin    string
 	send      func(message []byte)
 	lastFocus int64                                    // higher for a page that had the focus later, and 0 if it never had
 	pending   map[string]func([]domain.Content, error) // each call's done, by call id

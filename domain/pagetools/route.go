@@ -51,7 +51,7 @@ func matchingRoutes(offers []*offer, call domain.ToolCall) []Route {
 func ambiguityError(call domain.ToolCall, candidates []Route) error {
 	var choices strings.Builder
 	for _, r := range candidates {
-		fmt.Fprintf(&choices, "\nclientId %s, ns %.100q, url %.200q", r.offer.ClientID, r.offer.NS, r.offer.URL)
+		fmt.Fprintf(&choices, "\nclientId %s, ns %.100q, origin %.200q, url %.200q", r.offer.ClientID, r.offer.NS, r.offer.Origin, r.offer.URL)
 	}
 	return fmt.Errorf("several pages offer %.100q. Use page_tools_call with the clientId and ns of one:%s", call.Name, choices.String())
 }
@@ -67,7 +67,7 @@ func (d *Directory) Route(call domain.ToolCall, now time.Time) (route Route, ret
 		// so look for the same namespace at the same URL, registered since it left.
 		gone := left[0].offer
 		candidates = slices.DeleteFunc(matchingRoutes(d.offers, domain.ToolCall{Name: call.Name, NS: gone.NS}), func(r Route) bool {
-			return r.offer.URL != gone.URL || r.offer.arrivedAt.Before(gone.leftAt)
+			return r.offer.Origin != gone.Origin || r.offer.URL != gone.URL || r.offer.arrivedAt.Before(gone.leftAt)
 		})
 	}
 	if len(candidates) == 0 {

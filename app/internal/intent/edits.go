@@ -3,6 +3,8 @@ package intent
 import (
 	"fmt"
 	"strings"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
 )
 
 // This file has the events of the overlay's later revisions: edits of a transcript, and selections within the sentence.
@@ -33,7 +35,7 @@ func (t *turn) onSegmentReplace(e *event) error {
 }
 
 func (t *turn) onSelection(e *event) error {
-	q := &quote{isCode: e.Type == "code-selection", marker: e.Marker, text: e.Text, source: e.SourceLoc, url: e.URL}
+	q := &quote{isCode: e.Type == "code-selection", marker: e.Marker, text: e.Text, source: e.SourceLoc, url: mask.Addresses().Line(e.URL)}
 	if i := t.findQuote(q.isCode, q.marker); i >= 0 && !q.isCode && q.marker != "" {
 		t.release(t.sentence[i].quote.size())
 		t.sentence[i].quote = q

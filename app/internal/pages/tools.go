@@ -42,7 +42,7 @@ func newTools(nameLimit int, buffered *budget.Budget, log *zap.Logger) *Tools {
 
 func (t *Tools) serve(life context.Context, client wiring.Client) error {
 	clientID, conn := client.ID, client.Conn
-	t.locked(func() { t.directory.Join(clientID, sender(conn)) })
+	t.locked(func() { t.directory.Join(clientID, client.Sender.Origin, sender(conn)) })
 	defer t.locked(func() {
 		expected := t.directory.Leave(clientID, time.Now())
 		time.AfterFunc(time.Until(expected), func() { t.locked(t.refresh) })

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/media"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
@@ -126,6 +128,12 @@ func (s *sealing) compose(context.Context) error {
 	if s.ExpectsReply {
 		meta["reply"] = "expected"
 	}
+	if s.sender.IsPage() {
+		meta["page_origin"] = s.sender.Origin
+	}
+	if address, found := meta["page_url"]; found {
+		meta["page_url"] = mask.Addresses().Line(address)
+	}
 	for i, file := range s.files {
 		addFileMeta(meta, i, file)
 	}
@@ -141,7 +149,7 @@ func (s *sealing) describeForHistory(context.Context) error {
 	s.entry = domain.HistoryEntry{
 		ID: s.prompt.ID, Text: units.Head(s.prompt.Content, keptTextBytes), Truncated: len(s.prompt.Content) > keptTextBytes,
 		ExpectsReply: s.ExpectsReply, Instance: s.dispatcher.Instance, Sender: s.sender.Kind(), Origin: s.sender.Origin,
-		PageTitle: units.Head(s.Meta["page_title"], keptPageBytes), PageURL: units.Head(s.Meta["page_url"], keptPageBytes),
+		PageTitle: units.Head(s.Meta["page_title"], keptPageBytes), PageURL: units.Head(s.prompt.Meta["page_url"], keptPageBytes),
 	}
 	for _, file := range s.files {
 		s.entry.Files = append(s.entry.Files, domain.StoredFile{Name: file.Label(), Type: file.Type, Path: file.Path, Original: file.Original, Transcript: file.shortTranscript})
@@ -211,7 +219,9 @@ func (s *sealing) storeMeta(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	maps.DeleteFunc(s.prompt.Meta, func(key, _ string) bool { return key != "kind" && key != "prompt_id" && key != "reply" })
+	maps.DeleteFunc(s.prompt.Meta, func(key, _ string) bool {
+		return !slices.Contains([]string{"kind", "prompt_id", "reply", "page_origin"}, key)
+	})
 	addFileMeta(s.prompt.Meta, 0, file)
 	s.prompt.Content += fmt.Sprintf("\n[This prompt's meta, with any attachments, is in %s]", file.Path)
 	return nil
