@@ -16,6 +16,7 @@ import (
 //
 //	say WORD     ends the turn with that word
 //	run SCRIPT   runs ./SCRIPT with Bash, and then ends the turn with "ran"
+//	read PATH    reads that file, and ends the turn with what it got
 //	hang         never answers
 type model struct {
 	mu sync.Mutex
@@ -24,7 +25,7 @@ type model struct {
 	requests int
 }
 
-var order = regexp.MustCompile(`(?m)^(say|run|hang)\b ?(\w*)`)
+var order = regexp.MustCompile(`(?m)^(say|run|read|hang)\b ?([\w/.-]*)`)
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var request struct {
@@ -53,20 +54,29 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	last := heard.String()[orders[len(orders)-1][0]:]
+	_, result, hasResult := strings.Cut(last, "[tool_result]")
 	switch given := order.FindStringSubmatch(last); {
 	case given[1] == "hang":
 		<-r.Context().Done()
 	case given[1] == "say":
 		say(w, given[2])
-	case strings.Contains(last, "[tool_result]"):
+	case hasResult && given[1] == "read":
+		say(w, result)
+	case hasResult:
 		say(w, "ran")
+	case given[1] == "read":
+		use(w, "Read", `{"file_path":"`+given[2]+`"}`)
 	default:
-		stream(w, "tool_use", fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":"Bash","input":{}}`, rand.Text()),
-			fmt.Sprintf(`{"type":"input_json_delta","partial_json":%q}`, `{"command":"./`+given[2]+`"}`))
+		use(w, "Bash", `{"command":"./`+given[2]+`"}`)
 	}
 }
 
-// textOf returns a message's text, with any other block as its type in brackets.
+func use(w http.ResponseWriter, tool, input string) {
+	stream(w, "tool_use", fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%q,"input":{}}`, rand.Text(), tool),
+		fmt.Sprintf(`{"type":"input_json_delta","partial_json":%q}`, input))
+}
+
+// textOf returns a message's text, with any other block as its type in brackets, and its content.
 func textOf(content any) (text string) {
 	blocks, isList := content.([]any)
 	if !isList {
@@ -76,7 +86,7 @@ func textOf(content any) (text string) {
 		if fields := block.(map[string]any); fields["type"] == "text" {
 			text += fmt.Sprintln(fields["text"])
 		} else {
-			text += fmt.Sprintf("[%s]\n", fields["type"])
+			text += fmt.Sprintf("[%s] %s", fields["type"], textOf(fields["content"]))
 		}
 	}
 	return text

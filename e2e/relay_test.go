@@ -4,6 +4,7 @@ package e2e_test
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -108,4 +109,13 @@ func TestASenderLearnsThatAKilledServerMustBeReconnected(t *testing.T) {
 		u.until("the relay is back", func() bool { return strings.Contains(u.run(program+" list --json"), `"relay":true`) })
 		check.Same(t, u.ask("say after"), "after")
 	}
+}
+
+func TestWithApprovalsTheModelCannotReadTheKey(t *testing.T) {
+	u := newUser(t)
+	u.start(program + " claude --approvals")
+	key := filepath.Join(u.home, ".cache", "aiui", "keys", "approve")
+	check.Mentions(t, u.ask("read "+key), "denied")
+	u.write("note", "walnut")
+	check.Mentions(t, u.ask("read "+filepath.Join(u.dir, "note")), "walnut")
 }

@@ -151,7 +151,7 @@ func editSettings(settings settingsFile, setup Setup, server Server) error {
 			return err
 		}
 	}
-	return allow(settings.Document, server.permissions())
+	return permit(settings.Document, server)
 }
 
 // editHook leaves an event with one hook, counting those of the files that init does not write. Claude Code runs equal hooks once.

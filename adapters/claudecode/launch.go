@@ -71,7 +71,7 @@ func (l launcher) commandLine(given arguments) (args, environment []string, err 
 	relayTo := serverName
 	if l.pluginSuffices(setup, given) {
 		ours, relayTo = []string{ChannelsOption, "plugin:" + PluginID}, pluginServer
-		err = allow(settings.Document, []string{pluginReply})
+		err = addRules(settings.Document, "allow", pluginReply)
 	} else {
 		server, known := l.chooseServer(setup, given)
 		ours, err = l.serverArguments(server, known)
@@ -198,7 +198,7 @@ func completeSettings(settings *jsonedit.Document, setup Setup, server Server) e
 			return err
 		}
 	}
-	err := allow(settings, server.permissions())
+	err := permit(settings, server)
 	if setup.Plugin {
 		return errors.Join(err, disablePlugin(settings))
 	}

@@ -2,9 +2,12 @@ package claudecode
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode/internal/jsonedit"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/cachedir"
 )
 
 const serverName = "aiui"
@@ -67,18 +70,42 @@ func (s Server) permissions() []string {
 	return []string{"mcp__aiui__reply"}
 }
 
-func allowedIn(settings *jsonedit.Document) []any {
-	var allowed []any
-	settings.Decode(&allowed, "permissions", "allow")
-	return allowed
+func rulesIn(settings *jsonedit.Document, list string) (rules []any) {
+	settings.Decode(&rules, "permissions", list)
+	return rules
 }
 
-func allow(settings *jsonedit.Document, permissions []string) error {
+// permit gives a session the tools that its server needs. Under --approvals it also keeps Claude
+// from reading the keys and the pairing links, with which it could approve its own requests.
+func permit(settings *jsonedit.Document, server Server) error {
+	if err := addRules(settings, "allow", server.permissions()...); err != nil || !hasSwitch(server.Args, "approvals") {
+		return err
+	}
+	cache, err := cachedir.Path()
+	if err != nil {
+		return err
+	}
+	return addRules(settings, "deny", readRule(filepath.Join(cache, "keys")), readRule(filepath.Join(cache, "pairing")))
+}
+
+// readRule names all files of a folder. In a rule an absolute path begins with two slashes, and C: is /c.
+func readRule(folder string) string {
+	if absolute, err := filepath.Abs(folder); err == nil {
+		folder = absolute
+	}
+	if drive := filepath.VolumeName(folder); len(drive) == 2 {
+		folder = "/" + strings.ToLower(drive[:1]) + folder[2:]
+	}
+	return "Read(/" + strings.NewReplacer("[", `\[`, "]", `\]`, "*", `\*`).Replace(filepath.ToSlash(folder)) + "/**)"
+}
+
+// addRules adds permissions to the list "allow" or "deny".
+func addRules(settings *jsonedit.Document, list string, permissions ...string) error {
 	for _, permission := range permissions {
-		if slices.Contains(allowedIn(settings), any(permission)) {
+		if slices.Contains(rulesIn(settings, list), any(permission)) {
 			continue
 		}
-		err := settings.Append(permission, "permissions", "allow")
+		err := settings.Append(permission, "permissions", list)
 		if err != nil {
 			return err
 		}

@@ -207,7 +207,7 @@ func (s Setup) NotAllowed() []string {
 		needed = []string{pluginReply}
 	}
 	for _, settings := range s.settings {
-		allowed := allowedIn(settings.Document)
+		allowed := rulesIn(settings.Document, "allow")
 		needed = slices.DeleteFunc(needed, func(tool string) bool { return slices.Contains(allowed, any(tool)) })
 	}
 	return needed

@@ -28,9 +28,10 @@ func TestDirStaysWithinOneWorktree(t *testing.T) {
 	for _, stranger := range []user{outside, linked} {
 		check.Mentions(t, stranger.run("quick", "--dir", ".", "-m", "x"), "exit 1", "no session runs in "+stranger.dir, u.dir)
 		check.Mentions(t, stranger.run("quick", "--dir", ".", "--tag", "project", "-m", "x"), "exit 1")
-		check.Mentions(t, stranger.run("quick", "-m", "as released"), "exit 0", "warning: no session runs for this folder")
-		check.Same(t, c.prompt().Content, "as released")
 	}
+	check.Mentions(t, linked.run("quick", "-m", "from another worktree"), "exit 1", "outside this git worktree", "--tag "+c.info.Tag)
+	check.Mentions(t, outside.run("quick", "-m", "from no repository"), "exit 0", "warning: no session runs for this folder")
+	check.Same(t, c.prompt().Content, "from no repository")
 	check.Mentions(t, u.run("quick", "--dir", "missing", "-m", "x"), "exit 2", "missing")
 	check.Same(t, strings.Contains(u.run("quick", "Home.").stderr, "warning"), false)
 }

@@ -40,7 +40,7 @@ type hostSettings struct {
 			Input              map[string]string
 		}
 	}
-	Permissions    struct{ Allow []string }
+	Permissions    struct{ Allow, Deny []string }
 	EnabledPlugins map[string]bool
 }
 

@@ -53,10 +53,29 @@ func (d *Destination) Choose(ctx context.Context) (domain.ServerInfo, error) {
 			return domain.ServerInfo{}, err
 		}
 	} else if d.Warn != nil && d.Tag == "" && !Covers(server.CWD, d.Dir) {
-		d.Warn("warning: no session runs for this folder, so this goes to the one in %s. `--dir .` would refuse.", server.CWD)
+		if err := d.leaveFolder(server); err != nil {
+			return domain.ServerInfo{}, err
+		}
 	}
 	d.previous = server
 	return server, nil
+}
+
+// leaveFolder decides about the only server, which is not Dir's. Another repository's needs the user's word, since Claude would work there.
+func (d *Destination) leaveFolder(server domain.ServerInfo) error {
+	worktree := worktreeOf(d.Dir)
+	if worktree == "" || worktree == worktreeOf(server.CWD) {
+		d.Warn("warning: no session runs for this folder, so this goes to the one in %s. `--dir .` would refuse.", server.CWD)
+		return nil
+	}
+	elsewhere := fmt.Sprintf("the only session runs in %s, outside this git worktree", terminal.Line(server.CWD))
+	if d.MayAsk && terminal.Is(os.Stdin) {
+		answer, err := terminal.Ask("Note that " + elsewhere + ". Use it? [y/N] ")
+		if err != nil || slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+			return err
+		}
+	}
+	return fmt.Errorf("%s: start one here, or name that one with --tag %s", elsewhere, terminal.Line(server.Tag))
 }
 
 // TaggedLiveOrEnded returns the servers that a tag names, for a command that can use one that has ended.

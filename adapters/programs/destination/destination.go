@@ -30,7 +30,7 @@ type Destination struct {
 	MayAsk bool
 	// Meta goes with every prompt.
 	Meta map[string]string
-	// Warn, if set, is told when the server is another project's and the user did not name it.
+	// Warn, if set, is told when the server is another folder's and the user did not name it. Another repository's is then refused.
 	Warn func(format string, args ...any)
 
 	mu       sync.Mutex

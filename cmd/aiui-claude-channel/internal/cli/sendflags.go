@@ -35,7 +35,7 @@ func (f *sendFlags) addTo(command *cobra.Command) {
 }
 
 // anySession is the destination of a person's prompt. It may ask which server,
-// and with a warning takes the only one, whatever its folder.
+// and with a warning takes the only one, unless that is another repository's.
 func (f *sendFlags) anySession() (*destination.Destination, error) {
 	to, err := f.destination()
 	if err != nil {
