@@ -130,3 +130,39 @@ func TestWatchMasksWhatItSendsAndHoldsBackWhatItHasSent(t *testing.T) {
 	check.Same(t, u.pipe(log, "watch", "--no-mask", "Look.").code, 0)
 	check.Mentions(t, c.prompt().Content, log)
 }
+
+func TestWatchGathersWhileItsPromptWaitsOrRunsAndPrintsTheAnswers(t *testing.T) {
+	u := newUser(t).with("AIUI_HOOKS=1")
+	c := u.start()
+	busy := c.send("something else")
+	c.beginTurn(busy)
+	watching := u.spawn("watch", "--quiet", "0s", "--every", "1ms", "Look.")
+	messages := watching.messages()
+	log := func(line string) {
+		check.Must(io.WriteString(watching.stdin, line+"\n"))
+		watching.until(line)
+	}
+	log("first")
+	messages.until("queued for")
+	log("second")
+	c.endTurn(busy, "Done.")
+	first := c.prompt()
+	check.Same(t, first.Meta["reply"], "expected")
+	c.beginTurn(first.ID)
+	c.answer(first.ID, "A missing import.")
+	messages.until("A missing import.")
+	log("first") // --again holds it back
+	log("third")
+	check.Same(t, check.Must(c.Health(t.Context())).Delivery.Queued, 0)
+	c.endTurn(first.ID, "Done.")
+	next := c.prompt()
+	_, data := splitPrompt(t, next.Content)
+	check.Same(t, data, "second\nthird")
+
+	c.beginTurn(next.ID)
+	log("the rest")
+	check.OK(t, watching.stdin.Close())
+	check.Same(t, watching.exitCode(), 0)
+	c.endTurn(next.ID, "Done.")
+	check.Mentions(t, c.prompt().Content, "the rest")
+}

@@ -1,45 +1,66 @@
 package watch
 
 import (
-	"crypto/sha256"
+	"hash/maphash"
 	"time"
 )
 
 // maxRemembered bounds the events that --again knows. Past it, the oldest may be sent once more.
 const maxRemembered = 10000
 
-// sentEvents remembers what was sent lately, so as to hold back its repeats.
+// sentEvents remembers what was sent lately, so as to hold back its repeats. An event with a new subject is no repeat.
 type sentEvents struct {
 	period time.Duration
-	known  map[[sha256.Size]byte]bool
-	order  []sentEvent // oldest first
-	// held counts the events that were held back since the latest prompt.
+	until  map[eventID]time.Time
+	order  []eventID // oldest first
+	// held counts the events that were held back.
 	held int64
 }
 
-type sentEvent struct {
-	key [sha256.Size]byte
-	at  time.Time
+type eventID struct{ key, subjects uint64 }
+
+// holdsBack reports whether an event was sent within the period before now, and counts it if so.
+func (s *sentEvents) holdsBack(e *entry, now time.Time) bool {
+	if len(s.until) == 0 || !now.Before(s.until[eventID{maphash.String(hashSeed, e.key), e.subjects}]) {
+		return false
+	}
+	s.held++
+	return true
 }
 
-// holdBack takes out of a batch what was sent within the period before now.
-func (s *sentEvents) holdBack(lines *batch, now time.Time) {
-	for len(s.order) > maxRemembered || len(s.order) > 0 && now.Sub(s.order[0].at) >= s.period {
-		delete(s.known, s.order[0].key)
+func (s *sentEvents) remember(lines *batch, now time.Time) {
+	if s.until == nil {
+		s.until = map[eventID]time.Time{}
+	}
+	for _, id := range shownEvents(lines) {
+		if _, known := s.until[id]; !known {
+			s.order = append(s.order, id)
+		}
+		s.until[id] = now.Add(s.period)
+	}
+	for len(s.order) > maxRemembered {
+		delete(s.until, s.order[0])
 		s.order = s.order[1:]
 	}
-	s.held += lines.remove(func(e *entry) bool { return s.known[sha256.Sum256([]byte(e.key))] })
 }
 
-// remember takes note of a batch that went out, together with the count of those held back.
-func (s *sentEvents) remember(lines *batch, now time.Time) {
-	s.held = 0
-	if s.known == nil {
-		s.known = map[[sha256.Size]byte]bool{}
+// forget lets the events of a batch that did not arrive be sent when they next come.
+func (s *sentEvents) forget(lines *batch) {
+	for _, id := range shownEvents(lines) {
+		if _, known := s.until[id]; known {
+			s.until[id] = time.Time{}
+		}
 	}
-	for key := range lines.byKey {
-		sum := sha256.Sum256([]byte(key))
-		s.known[sum] = true
-		s.order = append(s.order, sentEvent{sum, now})
+}
+
+// shownEvents leaves out what a batch has only counted, which is still new when it comes again.
+func shownEvents(lines *batch) (ids []eventID) {
+	for _, e := range lines.entries() {
+		key := maphash.String(hashSeed, e.key)
+		ids = append(ids, eventID{key, e.subjects})
+		for _, each := range e.listed {
+			ids = append(ids, eventID{key, each.subjects})
+		}
 	}
+	return ids
 }

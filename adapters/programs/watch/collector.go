@@ -19,14 +19,17 @@ type collector struct {
 	lines    lineSplitter
 	events   grouper
 	batch    *batch
+	sent     sentEvents
+	now      time.Time // of the present write
 	hasNew   bool      // the present write had a line to send
 	earliest time.Time // when the first unsent line came; zero if there is none
 	latest   time.Time
 }
 
 func newCollector(r *Request) *collector {
-	c := &collector{arrived: make(chan struct{}, 1), batch: &batch{}}
-	c.events = grouper{matches: matcher(r.Match), masker: r.Masker, leadUp: leadUp{most: r.Before}, onEvent: func(e *entry) { c.batch.add(e) }}
+	c := &collector{arrived: make(chan struct{}, 1), batch: &batch{}, sent: sentEvents{period: r.Again}}
+	c.lines.pattern = newPattern(r.Match)
+	c.events = grouper{pattern: c.lines.pattern, masker: r.Masker, leadUp: leadUp{most: r.Before}, onEvent: c.addIfNew}
 	c.lines.onLine = func(line string) {
 		if c.events.add(line) {
 			c.hasNew = true
@@ -36,10 +39,18 @@ func newCollector(r *Request) *collector {
 	return c
 }
 
+// addIfNew holds a repeat back at once, so that it takes no room from what is new.
+func (c *collector) addIfNew(e *entry) {
+	if !c.sent.holdsBack(e, c.now) {
+		c.batch.add(e)
+	}
+}
+
 func (c *collector) Write(data []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer c.noteArrival()
+	c.now = time.Now()
 	return c.decoder.Write(data)
 }
 
@@ -47,6 +58,7 @@ func (c *collector) Write(data []byte) (int, error) {
 func (c *collector) end() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.now = time.Now()
 	_ = c.decoder.Close() // a lineSplitter cannot fail
 	c.lines.flush()
 	c.noteArrival()
@@ -57,7 +69,7 @@ func (c *collector) noteArrival() {
 		return
 	}
 	c.hasNew = false
-	c.latest = time.Now()
+	c.latest = c.now
 	if c.earliest.IsZero() {
 		c.earliest = c.latest
 		select {
@@ -74,12 +86,13 @@ func (c *collector) waiting() (earliest, latest time.Time, found bool) {
 	return c.earliest, c.latest, !c.earliest.IsZero()
 }
 
-// take returns all that is unsent, and begins a new batch.
+// take returns all that is unsent, and begins a new batch. From now on its events count as sent.
 func (c *collector) take() *batch {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.events.flush()
 	taken := c.batch
+	c.sent.remember(taken, time.Now())
 	c.batch = &batch{}
 	c.earliest = time.Time{}
 	return taken
@@ -89,7 +102,22 @@ func (c *collector) take() *batch {
 func (c *collector) putBack(taken *batch, earliest time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.sent.forget(taken)
 	taken.append(c.batch)
 	c.batch = taken
 	c.earliest = earliest
+}
+
+// forget stops holding back the repeats of a batch that never reached the model.
+func (c *collector) forget(lost *batch) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.sent.forget(lost)
+}
+
+// held returns how many events have been held back in all.
+func (c *collector) held() int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.sent.held
 }

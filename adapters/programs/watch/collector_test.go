@@ -97,8 +97,7 @@ func TestRepeatsFoldDespiteTheirTimes(t *testing.T) {
 		{"9:59:59 AM [vite] no cart", "10:00:01 AM [vite] no cart"},
 		{"[02/Jan/2026:03:04:05 +0000] 500", "[02/Jan/2026:03:05:06 +0000] 500"},
 		{`{"time":1767323045678,"ts":1767323045.678}`, `{"time":1767323046001,"ts":1767323046.1}`},
-		{"request 0b8f6c1e-5a4d-4c3b-9e2f-7a6b5c4d3e2f failed", "request DEADBEEF-AAAA-4C3B-9E2F-1111111111AA failed"},
-		{"traceid4bf92f3577b34da6a3ce929d0e0e4736 span=00f067aa0ba902b7", "traceidaaf92f3577b34da6a3ce929d0e0e4700 span=abcdefabcdefabcd"},
+		{"2026-01-02 23:59:59 no cart", "2026-01-03 00:00:01 no cart"},
 		{"at 1767323045678901234", "at 1767323045678909999"},
 		{"thread 'main' (19532) panicked at a.rs:6:9:\nno cart", "thread 'main' (207) panicked at a.rs:6:9:\nno cart"},
 		{"http: panic serving [::1]:50211: x\ngoroutine 7 [running]:\nmain.f(0xc000012345)", "http: panic serving [::1]:50388: x\ngoroutine 41 [running]:\nmain.f(0xc0000a8000)"},
@@ -123,7 +122,7 @@ func TestAFullBatchKeepsItsEndsAndCountsTheRest(t *testing.T) {
 	full := collect("", log.String(), 4096)
 	text := full.text()
 	kept := int64(strings.Count(text, "error "))
-	check.Mentions(t, text, "error 0\n", "error 9999\n", "[… "+matches(10000-kept)+" dropped here …]")
+	check.Mentions(t, text, "error 0\n", "error 9999\n", "[… "+matches(10000-kept)+" dropped here, similar")
 	check.Same(t, len(text) <= maxBatchBytes, true)
 	check.Same(t, full.total, 10000)
 }

@@ -51,7 +51,7 @@ func (e *event) take() *entry {
 		lines = append(lines, fmt.Sprintf("[… %s lines are left out …]", units.Count(int64(e.leftOut))))
 	}
 	text := strings.Join(append(lines, e.tail...), "\n")
-	taken := &entry{key: foldKey(text), before: e.before, text: text, number: e.number, count: 1}
+	taken := &entry{folded: fold(text), before: e.before, text: text, number: e.number, count: 1}
 	*e = event{head: e.head[:0], source: e.source, unlabelled: e.unlabelled, number: e.number, trace: e.trace, matched: true, partSent: true}
 	return taken
 }

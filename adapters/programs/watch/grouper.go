@@ -1,24 +1,17 @@
 package watch
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
-const (
-	// shownLineBytes is how much of one line is sent.
-	shownLineBytes = 2 << 10
-	// maxOpenEvents is how many programs may be in the middle of a trace at once.
-	maxOpenEvents = 32
-)
+// maxOpenEvents is how many programs may be in the middle of a trace at once.
+const maxOpenEvents = 32
 
 // grouper gathers lines into events, and passes on those in which a line matches.
 type grouper struct {
-	matches func(line string) bool
+	pattern pattern
 	masker  *mask.Masker
 	onEvent func(*entry)
 
@@ -28,17 +21,6 @@ type grouper struct {
 	open     []*event // at most one for each source, oldest first
 	previous *event   // the one that the latest line joined, if any
 	spare    *event   // a closed one, whose memory the next one uses
-}
-
-// matcher returns the test of a pattern, of which nil matches every line. Most are a plain word, which needs no regexp.
-func matcher(pattern *regexp.Regexp) func(line string) bool {
-	if pattern == nil {
-		return func(string) bool { return true }
-	}
-	if word := pattern.String(); regexp.QuoteMeta(word) == word {
-		return func(line string) bool { return strings.Contains(line, word) }
-	}
-	return pattern.MatchString
 }
 
 // add takes the next line, and reports whether it is one to send.
@@ -58,7 +40,7 @@ func (g *grouper) add(line string) bool {
 	if e == nil {
 		e = g.continuedBy(source, text)
 	}
-	matches := e != nil && e.matched || g.matches(line)
+	matches := e != nil && e.matched || g.pattern.matches(line)
 	// Python and Rust give the message further down, so such a trace is held until it is known to match.
 	if e == nil && (matches || opensTraceback(text) || opensPanic(text)) {
 		e = g.begin(source, text)
@@ -121,10 +103,7 @@ func (g *grouper) record(e *event, line string, matches bool) {
 		return
 	}
 	// Masking comes first, since it would not know half a secret.
-	line = g.masker.Line(line)
-	if len(line) > shownLineBytes {
-		line = units.Head(line, shownLineBytes) + " [… cut]"
-	}
+	line = g.pattern.shorten(g.masker.Line(line))
 	if e != nil {
 		e.add(line)
 	}

@@ -1,6 +1,9 @@
 package watch
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // beginsWithAny runs on most lines, and so looks at one byte before it compares more.
 func beginsWithAny(text string, prefixes []string) bool {
@@ -54,4 +57,10 @@ func firstWord(text string) string {
 		return text[:end]
 	}
 	return text
+}
+
+func isAlphanumeric(c byte) bool { return isDigit(c) || isLower(c) || isUpper(c) }
+
+func hasAnySuffix(text string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
 }

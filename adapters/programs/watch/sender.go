@@ -8,18 +8,27 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/internal/answers"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
-// retryInterval is how often a session is looked for while lines are waiting for one.
-const retryInterval = time.Second
+const (
+	// retryInterval is how often a session is looked for while lines are waiting for one.
+	retryInterval = time.Second
+	// busyInterval is how often the latest prompt is asked after while lines are waiting for its turn to end.
+	busyInterval = 250 * time.Millisecond
+)
 
 // sender decides when the collected lines go out. One goroutine uses it at a time.
 type sender struct {
 	*Request
 	collected *collector
-	sent      sentEvents
+	// heldTold is how many of the events that were held back a prompt has counted.
+	heldTold int64
+	// latest is the latest prompt, and server the one that has it.
+	latest    string
+	server    *client.Client
 	notBefore time.Time
 	warned    string // the last warning, so that a lasting problem is told once
 }
@@ -58,6 +67,10 @@ func (s *sender) sendIfDue(ctx context.Context) {
 	if wait > 0 {
 		return // more lines have come meanwhile
 	}
+	if s.latestIsOpen(ctx) {
+		s.notBefore = time.Now().Add(busyInterval)
+		return
+	}
 	err := s.send(ctx)
 	switch {
 	case err == nil:
@@ -68,6 +81,20 @@ func (s *sender) sendIfDue(ctx context.Context) {
 		s.notBefore = time.Now().Add(retryInterval)
 		s.warnKept(err)
 	}
+}
+
+// latestIsOpen reports whether the latest prompt waits for its turn, or is in it.
+func (s *sender) latestIsOpen(ctx context.Context) bool {
+	if s.server == nil {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	receipt, err := s.server.AwaitTaken(ctx, s.latest)
+	if err != nil {
+		return ctx.Err() != nil // the session has yet to take it, or else has ended
+	}
+	return receipt.Status == domain.StatusQueued || receipt.Waiting != "" || receipt.Running
 }
 
 func (s *sender) warnKept(err error) {
@@ -87,54 +114,54 @@ func (s *sender) send(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	lines := s.takeNew()
+	lines := s.collected.take()
 	if lines.total == 0 {
 		return nil
 	}
-	id, err := session.Send(ctx, s.prompt(lines))
+	held := s.collected.held() - s.heldTold
+	id, err := session.Send(ctx, s.prompt(lines, held))
 	if err != nil && !mayHaveArrived(err) {
 		s.collected.putBack(lines, earliest)
 		return err
 	}
 	s.notBefore = time.Now().Add(s.Every)
-	s.sayHeld()
-	s.sent.remember(lines, time.Now())
+	s.sayHeld(held)
 	if err != nil {
 		return fmt.Errorf("%s will not be sent again: %w", matches(lines.total), err)
 	}
+	s.latest, s.server = id, session.Client
 	receipt, err := session.Arrival(ctx, id, true)
 	if err != nil {
 		return fmt.Errorf("%s will not be sent again: %w", matches(lines.total), err)
 	}
 	s.Say("prompt %s, with %s, %s", id, matches(lines.total-lines.dropped), session.Describe(receipt))
 	if lines.dropped > 0 {
-		s.Say("warning: dropped %s from its middle, since a prompt holds %s", matches(lines.dropped), units.Bytes(maxBatchBytes))
+		s.Say("warning: dropped %s, near-repeats first, since a prompt holds %s", matches(lines.dropped), units.Bytes(maxBatchBytes))
 	}
+	go func() {
+		if last := answers.Print(ctx, session.Client, id, s.Say); last == domain.StatusQueued || last == domain.StatusNotSent {
+			s.collected.forget(lines)
+		}
+	}()
 	return nil
 }
 
-// takeNew returns what has been collected, less what --again holds back.
-func (s *sender) takeNew() *batch {
-	lines := s.collected.take()
-	s.sent.holdBack(lines, time.Now())
-	return lines
-}
-
-func (s *sender) sayHeld() {
-	if s.sent.held > 0 {
-		s.Say("held back %s, already sent within %v", matches(s.sent.held), s.Again)
+func (s *sender) sayHeld(held int64) {
+	s.heldTold += held
+	if held > 0 {
+		s.Say("held back %s, already sent within %v", matches(held), s.Again)
 	}
 }
 
-func (s *sender) prompt(lines *batch) client.Prompt {
+func (s *sender) prompt(lines *batch, held int64) client.Prompt {
 	description := `These lines are from a log that is being watched. "[N times]" counts repeats.`
 	if s.Before > 0 {
 		description += ` "[before]" marks what led up to a match.`
 	}
-	if s.sent.held > 0 {
-		description += fmt.Sprintf(" Since the previous prompt, repeats of what was sent before were held back: %s.", matches(s.sent.held))
+	if held > 0 {
+		description += fmt.Sprintf(" Since the previous prompt, repeats of what was sent before were held back: %s.", matches(held))
 	}
-	return client.Prompt{Text: domain.AsData(s.Masker.Text(s.Instruction), description, lines.text())}
+	return client.Prompt{Text: domain.AsData(s.Masker.Text(s.Instruction), description, lines.text()), ExpectsReply: true}
 }
 
 func mayHaveArrived(err error) bool {

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
@@ -128,22 +127,4 @@ func TestSecretsAreMaskedBeforeALineIsCutOrPicked(t *testing.T) {
 	request.Before = 2
 	check.Same(t, collectFor(request, key, 99).text(), "[before] •••\n[before] -----END PRIVATE KEY-----\nERROR bad key\n")
 	check.Same(t, collectFor(&Request{}, key, 99).text(), key)
-}
-
-func TestAgainHoldsBackWhatWasSentInItsPeriod(t *testing.T) {
-	start := time.Now()
-	sent := sentEvents{period: time.Hour}
-	offer := func(after time.Duration, log string) string {
-		lines := collect("", log, 99)
-		sent.holdBack(lines, start.Add(after))
-		held := sent.held
-		if lines.total > 0 {
-			sent.remember(lines, start.Add(after))
-		}
-		return fmt.Sprint(lines.text(), held, " held")
-	}
-	check.Same(t, offer(0, "10:00:00 a\n"), "10:00:00 a\n0 held")
-	check.Same(t, offer(time.Minute, "10:01:00 a\n10:01:01 a\n"), "2 held")
-	check.Same(t, offer(59*time.Minute, "10:59:00 a\nb\n"), "b\n3 held")
-	check.Same(t, offer(time.Hour, "11:00:00 a\nb\n"), "11:00:00 a\n1 held")
 }

@@ -41,12 +41,14 @@ type Request struct {
 // Run watches until stdin ends or stdout is closed, and then sends the rest. If a
 // signal ends it, nothing more is sent, and it returns that signal.
 func (r *Request) Run(ctx context.Context) (interrupt os.Signal, err error) {
+	ctx, stopWaitingForAnswers := context.WithCancel(ctx)
+	defer stopWaitingForAnswers()
 	caught, stopCatching := r.Catch(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	collected := newCollector(r)
 	copied := make(chan error, 1)
 	go func() { copied <- copyAndCollect(r.Stdout, os.Stdin, collected) }()
 
-	s := &sender{Request: r, collected: collected, sent: sentEvents{period: r.Again}}
+	s := &sender{Request: r, collected: collected}
 	stopSending := make(chan struct{})
 	stopped := make(chan struct{})
 	go func() {
@@ -56,9 +58,9 @@ func (r *Request) Run(ctx context.Context) (interrupt os.Signal, err error) {
 
 	interrupt, copyErr := awaitEnd(copied, caught, stopCatching, stopSending)
 	<-stopped
-	defer s.sayHeld()
+	defer func() { s.sayHeld(collected.held() - s.heldTold) }()
 	if interrupt != nil {
-		unsent := s.takeNew().total
+		unsent := collected.take().total
 		if unsent > 0 {
 			r.Say("interrupted, with %s not sent", matches(unsent))
 		}
@@ -66,7 +68,7 @@ func (r *Request) Run(ctx context.Context) (interrupt os.Signal, err error) {
 	}
 	err = s.send(ctx)
 	if err != nil && !mayHaveArrived(err) {
-		unsent := s.takeNew().total
+		unsent := collected.take().total
 		if unsent == 0 {
 			return nil, copyErr // all were repeats, which need no session
 		}

@@ -23,7 +23,8 @@ func watchCommand() *cobra.Command {
 		Use:   "watch [flags] INSTRUCTION",
 		Short: "Pass a log through, and send its matching lines in batches",
 		Long: "Copy stdin to stdout. Matching lines, with the stack traces under them, go to this project's session\n" +
-			"as data, in one prompt for each burst, with repeats folded and counted, and secrets masked.",
+			"as data, in one prompt for each burst, with repeats folded and counted, and secrets masked.\n" +
+"The answers are printed on stderr.",
 		Example: `  npm run dev 2>&1 | aiui-claude-channel watch --match 'Error|ERROR' "Find the cause of this."`,
 		Args:    oneInstruction,
 		RunE: func(command *cobra.Command, args []string) error {
@@ -56,7 +57,7 @@ func watchCommand() *cobra.Command {
 	command.Flags().DurationVar(&request.Quiet, "quiet", 2*time.Second, "send once no line has matched for this long")
 	command.Flags().DurationVar(&request.Every, "every", 30*time.Second, "send at most once in this time, and wait no longer for quiet")
 	command.Flags().IntVar(&request.Before, "before", 0, "send this `number` of the lines above each match too")
-	command.Flags().DurationVar(&request.Again, "again", 0, "hold back and count what was already sent within this time")
+	command.Flags().DurationVar(&request.Again, "again", 10*time.Minute, "hold back and count what was already sent within this time")
 	masking.addTo(command)
 	flags.addTo(command)
 	return command
