@@ -62,6 +62,9 @@ type StopResult struct {
 	Also []string `json:"also,omitempty"`
 }
 
+// CauseWithdrawn is why a prompt that was taken back gets no answer.
+const CauseWithdrawn = "it was stopped on request, and withdrawn before the model got it"
+
 // Why a prompt got no further when its server ended. The history gives the same causes after a crash.
 const (
 	CauseStopped    = "the server stopped before an answer came"

@@ -100,6 +100,26 @@ func TestQuickHidesNothingThatIsPipedIn(t *testing.T) {
 	}
 }
 
+func TestQuickMasksOnlyWhatIsPipedIn(t *testing.T) {
+	u := newUser(t)
+	c := u.start()
+	const secret = "plum-otter-4417"
+	const piped = "\x1b[1mpassword\x1b[0m=walnut-heron-93\r\nsaw " + secret + "\n"
+	u.write(".env", "PAY_API_KEY="+secret+"\n")
+	check.Mentions(t, u.pipe(piped, "quick", "Use "+secret, "--attach", ".env").stderr, "masked 2 values", "--no-mask")
+	prompt := c.prompt()
+	instruction, data := splitPrompt(t, prompt.Content)
+	check.Same(t, []string{instruction, data, u.read(prompt.Meta["file_path"])}, []string{"Use " + secret, "password=•••␍\nsaw •••", u.read(".env")})
+
+	for args, want := range map[string]string{"": "password=•••\r\nsaw •••\n", "-m -": "password=•••\r\nsaw •••\n", "--no-mask": piped, "-m " + secret: secret} {
+		stderr := u.pipe(piped, strings.Fields("quick "+args)...).stderr
+		check.Same(t, c.prompt().Content, want)
+		check.Same(t, strings.Contains(stderr, "masked"), strings.Contains(want, "•••"))
+	}
+	u.pipe("\x1b[31mno secret", "quick")
+	check.Same(t, c.prompt().Content, "\x1b[31mno secret")
+}
+
 // splitPrompt returns a prompt's instruction, and what stands between its data tags.
 func splitPrompt(t *testing.T, content string) (instruction, data string) {
 	t.Helper()

@@ -138,4 +138,5 @@ func TestRunMasksAllThatItSendsAndNothingThatItPassesOn(t *testing.T) {
 	u.run(append([]string{"run", "--no-mask"}, args...)...)
 	prompt = c.prompt()
 	check.Mentions(t, fmt.Sprint(prompt.Content, prompt.Meta), "Use "+secret, "note:"+secret, "\n("+secret+")\n")
+	check.Mentions(t, u.run(runScript("echo $PAY_API_KEY $PAY_API_KEY; exit 1")...).stderr, "masked 2 values")
 }

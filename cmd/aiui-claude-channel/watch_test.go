@@ -117,6 +117,7 @@ func TestWatchMasksWhatItSendsAndHoldsBackWhatItHasSent(t *testing.T) {
 	check.Same(t, data, "ERROR disk full")
 	check.Mentions(t, content, "held back: 2 matching lines")
 	messages := watching.messages()
+	messages.until("masked 1 value")
 	messages.until("written to")
 	messages.until("written to")
 

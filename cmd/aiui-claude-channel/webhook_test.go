@@ -114,9 +114,6 @@ func TestWebhookAttachesABodyUnchangedButForAFormsPayload(t *testing.T) {
 func TestWebhookSpendsItsRateOnlyOnPrompts(t *testing.T) {
 	u := newUser(t)
 	w := u.startWebhook("--match", "failure", "--rate", "1")
-	for range 11 {
-		check.Same(t, w.post("failure", webhookToken, "X-GitHub-Delivery: 0"), http.StatusServiceUnavailable)
-	}
 	c := u.start()
 	for i := range 10 {
 		id := fmt.Sprint("X-GitHub-Delivery: ", i)
@@ -126,8 +123,11 @@ func TestWebhookSpendsItsRateOnlyOnPrompts(t *testing.T) {
 		check.Same(t, w.post("failure", webhookToken, id), http.StatusOK)
 		check.Same(t, c.prompt().Meta["webhook_delivery"], fmt.Sprint(i))
 	}
-	check.Same(t, w.post("failure", webhookToken), http.StatusTooManyRequests)
-	check.Same(t, u.startWebhook().post("failure", webhookToken, "X-GitHub-Delivery: 9"), http.StatusOK) // the server knows it too
+	check.Same(t, w.post("failure", webhookToken, "X-GitHub-Delivery: 9"), http.StatusOK)
+	second := u.startWebhook()
+	check.Same(t, second.post("another body", webhookToken, "X-GitHub-Delivery: 9"), http.StatusOK)
+	second.crash()
+	check.Same(t, w.post("failure", webhookToken), http.StatusAccepted)
 	c.send("the next to arrive")
 }
 
@@ -139,9 +139,8 @@ func TestWebhookFollowsARestartButNeverToAnotherProject(t *testing.T) {
 	check.Mentions(t, first.prompt().Content, "Triage this.")
 	first.stop()
 	u.in("other").start("--tag", "shed")
-	check.Same(t, w.post("{}", webhookToken), http.StatusServiceUnavailable)
+	check.Same(t, w.post("{}", webhookToken), http.StatusAccepted)
 	second := u.start("--tag", "shop-2", "--port", "0")
-	check.Same(t, w.post("{}", webhookToken), http.StatusOK)
 	check.Mentions(t, second.prompt().Content, "Triage this.")
 }
 

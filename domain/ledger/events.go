@@ -50,7 +50,7 @@ func (l *Ledger) submitted(event turns.Event) (_ turns.Event, blocked bool) {
 	event.StopWanted, r.stopWanted = r.stopWanted && !r.isTaken(), false
 	if event.StopWanted && !event.WithWords {
 		l.taken(r)
-		l.GiveUp(r.ID, causeWithdrawn)
+		l.GiveUp(r.ID, domain.CauseWithdrawn)
 		return event, true
 	}
 	l.markSeen(r, "UserPromptSubmit hook")

@@ -53,7 +53,7 @@ func (l *Ledger) Unfetch(prompt domain.Prompt) {
 	}
 	l.turns.Release(r.ID)
 	if r.stopWanted {
-		l.dropFromQueue(r, causeWithdrawn)
+		l.dropFromQueue(r, domain.CauseWithdrawn)
 		return
 	}
 	r.ticket.Prompt = prompt

@@ -149,7 +149,7 @@ func (l *Ledger) applyRelayOutcome(outcome RelayOutcome, now time.Time) {
 		l.GiveUp(r.ID, causeBlocked)
 	case t.place != handedOver:
 	case r.stopWanted:
-		l.dropFromQueue(r, causeWithdrawn)
+		l.dropFromQueue(r, domain.CauseWithdrawn)
 	case outcome.Kind == Forbidden && t.pushed: // only that push can still bring it
 		l.setWay(domain.WayNone, causeNotTaken+outcome.Cause)
 		t.way, t.relayed, t.refusal, t.idleSince = domain.WayChannel, false, outcome.Cause, now.Add(-pushPatience)

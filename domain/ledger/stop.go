@@ -10,7 +10,6 @@ import (
 )
 
 const (
-	causeWithdrawn      = "it was stopped on request, and withdrawn before the model got it"
 	causeStoppedUntaken = "it was stopped on request, and Claude Code never took it; should it turn up, it is blocked"
 	causeStoppedBlind   = "a stop was asked for, but this session has no hooks, so it cannot be stopped, and Claude may still act on it"
 )
@@ -29,7 +28,7 @@ func (l *Ledger) Stop(id string, now time.Time) (domain.StopResult, error) {
 	r.stopWanted = true
 	if r.ticket.isStillOurs() {
 		l.saveKey(r, domain.StatusWritten) // so that a retry does not bring it back
-		l.dropFromQueue(r, causeWithdrawn)
+		l.dropFromQueue(r, domain.CauseWithdrawn)
 		return domain.StopResult{State: domain.StopWithdrawn}, nil
 	}
 	if r.ticket == nil || r.ticket.place == left { // it needs a clock, so that the stop ends

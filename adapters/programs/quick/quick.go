@@ -9,6 +9,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
 )
 
 // Stdin stands for standard input, as a message or as an attachment.
@@ -26,6 +27,8 @@ type Request struct {
 	Attach         []string
 	IdempotencyKey string
 	OverSocket     bool
+	// Masker is for the text from stdin alone.
+	Masker *mask.Masker
 	// Now has the prompt join the running turn.
 	Now bool
 	// Wait is how long to wait for the answer. Zero asks for none.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/internal/output"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
@@ -51,7 +52,7 @@ func (r *Request) readText(ctx context.Context) (string, error) {
 	hasPipedText := isPiped(os.Stdin) && !stdinAttached
 	switch {
 	case r.Message != nil && *r.Message == Stdin:
-		return r.readStdin()
+		return r.stdinAlone()
 	case r.Message != nil:
 		// Scripts call this inside `while read`, so stdin must stay unread.
 		if hasPipedText {
@@ -70,7 +71,31 @@ func (r *Request) readText(ctx context.Context) (string, error) {
 		}
 		return terminal.Ask("Prompt: ")
 	}
-	return r.readStdin()
+	return r.stdinAlone()
+}
+
+// stdinAlone returns stdin as it is, but for its secrets.
+func (r *Request) stdinAlone() (string, error) {
+	piped, err := r.readStdin()
+	if err != nil {
+		return "", err
+	}
+	// A colour code may stand between a secret and its name.
+	if plain := output.DropColours(piped); len(plain) < len(piped) {
+		if soleCopy(r.Masker.Text(plain)) == plain {
+			return piped, nil
+		}
+		piped = plain
+	}
+	return r.masked(soleCopy(piped)), nil
+}
+
+func (r *Request) masked(text string) string {
+	masked := r.Masker.Text(text)
+	if count := mask.Count(text, masked); count > 0 {
+		r.Say("%s", output.Masked(count))
+	}
+	return soleCopy(masked)
 }
 
 func (r *Request) instructionWithStdin() (string, error) {
@@ -78,7 +103,7 @@ func (r *Request) instructionWithStdin() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	piped = alone(output.UnixLines(alone(output.DropColours(piped))))
+	piped = r.masked(soleCopy(output.UnixLines(soleCopy(output.DropColours(piped)))))
 	if strings.TrimSpace(piped) == "" {
 		r.Say("stdin had no text, so the instruction goes alone")
 		return r.Instruction, nil
@@ -87,13 +112,13 @@ func (r *Request) instructionWithStdin() (string, error) {
 	if length := output.ShownLength(piped); length > maxTextBytes {
 		return "", errTooLong
 	} else if length > len(piped) {
-		description, piped = description+" "+output.ControlsShown, alone(output.ShowControls(piped))
+		description, piped = description+" "+output.ControlsShown, soleCopy(output.ShowControls(piped))
 	}
-	return alone(domain.AsData(r.Instruction, description, piped)), nil
+	return soleCopy(domain.AsData(r.Instruction, description, piped)), nil
 }
 
-// alone returns a text after freeing the copies that it was made from, if it is large. The collector would let them pile up.
-func alone[Text string | []byte](text Text) Text {
+// soleCopy returns a text after freeing the copies that it was made from, if it is large. The collector would let them pile up.
+func soleCopy[Text string | []byte](text Text) Text {
 	if len(text) > 4<<20 {
 		debug.FreeOSMemory()
 	}
@@ -119,7 +144,7 @@ func (r *Request) readStdin() (string, error) {
 		return "", errTooLong
 	}
 	_, invalid := domain.DecodeText(data, "")
-	text := alone(output.Decode(alone(data)))
+	text := soleCopy(output.Decode(soleCopy(data)))
 	if invalid != nil {
 		if strings.ContainsRune(text, 0) {
 			return "", errors.New("stdin is not text; send it as a file with --attach -")

@@ -8,6 +8,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/internal/output"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
@@ -17,12 +18,17 @@ const (
 	inlineTailBytes = 24 << 10
 )
 
-// prompt attaches a long output too, if it may.
-func (r *Request) prompt(ended outcome, attempt int, mayAttach bool) client.Prompt {
-	prompt := client.Prompt{ExpectsReply: r.Wait > 0}
+// prompt attaches a long output too, if it may. It also returns how many values it masked.
+func (r *Request) prompt(ended outcome, attempt int, mayAttach bool) (prompt client.Prompt, masked int) {
+	hide := func(text string) string {
+		hidden := r.Masker.Text(text)
+		masked += mask.Count(text, hidden)
+		return hidden
+	}
+	prompt.ExpectsReply = r.Wait > 0
 	description := r.describe(ended, attempt) + " " + output.CommandFollows
 	// Masking comes first, since it would not know half a secret.
-	text := r.Masker.Text(ended.output)
+	text := hide(ended.output)
 	if len(text) > inlineHeadBytes+inlineTailBytes {
 		gap := "\n[… the middle is left out here, and could not be attached …]\n"
 		if mayAttach {
@@ -32,9 +38,9 @@ func (r *Request) prompt(ended outcome, attempt int, mayAttach bool) client.Prom
 		}
 		text = units.Head(text, inlineHeadBytes) + gap + units.Tail(text, inlineTailBytes)
 	}
-	data := r.Masker.Text(r.Dir+"$ "+commandLine(r.Command)) + "\n" + text
-	prompt.Text = domain.AsData(r.Masker.Text(r.Instruction), description, strings.ToValidUTF8(data, "\ufffd"))
-	return prompt
+	data := hide(r.Dir+"$ "+commandLine(r.Command)) + "\n" + text
+	prompt.Text = domain.AsData(hide(r.Instruction), description, strings.ToValidUTF8(data, "\ufffd"))
+	return prompt, masked
 }
 
 func (r *Request) describe(ended outcome, attempt int) string {

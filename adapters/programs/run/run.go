@@ -15,6 +15,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/internal/output"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/quick"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
 )
@@ -151,14 +152,18 @@ func (r *Request) report(ctx context.Context, ended outcome, attempt int) *answe
 }
 
 func (r *Request) send(ctx context.Context, session *destination.Session, ended outcome, attempt int) (promptID string, err error) {
-	prompt := r.prompt(ended, attempt, true)
+	prompt, masked := r.prompt(ended, attempt, true)
+	if masked > 0 {
+		r.Say("%s", output.Masked(masked))
+	}
 	promptID, err = session.Send(ctx, prompt)
 	// These are the refusals for a full or read-only disk, and for the quota of attachments.
 	if status := destination.StatusOf(err); len(prompt.Files) == 0 || status != http.StatusInsufficientStorage && status != http.StatusRequestEntityTooLarge {
 		return promptID, err
 	}
 	r.Say("warning: only the start and the end of the output are sent, since it cannot be attached: %v", err)
-	return session.Send(ctx, r.prompt(ended, attempt, false))
+	prompt, _ = r.prompt(ended, attempt, false)
+	return session.Send(ctx, prompt)
 }
 
 func (r *Request) printAnswer(ctx context.Context, session *destination.Session, promptID string) (final bool) {

@@ -19,6 +19,8 @@ type batch struct {
 	bytes   int
 	dropped int64 // events
 	total   int64 // events, with repeats and those dropped
+	// hasMasked means that the marks of secrets in its text may be ours, and not the log's own.
+	hasMasked bool
 }
 
 func (b *batch) add(added *entry) {
@@ -78,6 +80,7 @@ func (b *batch) append(later *batch) {
 	for _, e := range later.entries() {
 		b.add(e)
 	}
+	b.hasMasked = b.hasMasked || later.hasMasked
 	b.total += later.dropped
 	b.dropped += later.dropped
 }

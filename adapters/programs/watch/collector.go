@@ -92,6 +92,7 @@ func (c *collector) take() *batch {
 	defer c.mu.Unlock()
 	c.events.flush()
 	taken := c.batch
+	taken.hasMasked, c.events.hasMasked = taken.hasMasked || c.events.hasMasked, false
 	c.sent.remember(taken, time.Now())
 	c.batch = &batch{}
 	c.earliest = time.Time{}

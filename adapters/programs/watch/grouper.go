@@ -15,12 +15,14 @@ type grouper struct {
 	masker  *mask.Masker
 	onEvent func(*entry)
 
-	earlier  mask.Lines
-	leadUp   leadUp
-	lines    int64
-	open     []*event // at most one for each source, oldest first
-	previous *event   // the one that the latest line joined, if any
-	spare    *event   // a closed one, whose memory the next one uses
+	earlier mask.Lines
+	// hasMasked means that a secret was found since the latest batch was taken.
+	hasMasked bool
+	leadUp    leadUp
+	lines     int64
+	open      []*event // at most one for each source, oldest first
+	previous  *event   // the one that the latest line joined, if any
+	spare     *event   // a closed one, whose memory the next one uses
 }
 
 // add takes the next line, and reports whether it is one to send.
@@ -29,7 +31,9 @@ func (g *grouper) add(line string) bool {
 		return false // many traces have blank lines within them
 	}
 	if g.masker != nil {
+		given := line
 		line = g.earlier.Mask(line)
+		g.hasMasked = g.hasMasked || line != given
 	}
 	g.lines++
 	source, text := splitLabel(line)
@@ -103,7 +107,9 @@ func (g *grouper) record(e *event, line string, matches bool) {
 		return
 	}
 	// Masking comes first, since it would not know half a secret.
-	line = g.pattern.shorten(g.masker.Line(line))
+	masked := g.masker.Line(line)
+	g.hasMasked = g.hasMasked || masked != line
+	line = g.pattern.shorten(masked)
 	if e != nil {
 		e.add(line)
 	}

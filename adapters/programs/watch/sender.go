@@ -9,7 +9,9 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/internal/answers"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/internal/output"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
@@ -126,6 +128,7 @@ func (s *sender) send(ctx context.Context) error {
 	}
 	s.notBefore = time.Now().Add(s.Every)
 	s.sayHeld(held)
+	s.sayMasked(lines)
 	if err != nil {
 		return fmt.Errorf("%s will not be sent again: %w", matches(lines.total), err)
 	}
@@ -150,6 +153,16 @@ func (s *sender) sayHeld(held int64) {
 	s.heldTold += held
 	if held > 0 {
 		s.Say("held back %s, already sent within %v", matches(held), s.Again)
+	}
+}
+
+func (s *sender) sayMasked(lines *batch) {
+	count := mask.Count(s.Instruction, s.Masker.Text(s.Instruction))
+	if lines.hasMasked {
+		count += mask.Count("", lines.text())
+	}
+	if count > 0 {
+		s.Say("%s", output.Masked(count))
 	}
 }
 

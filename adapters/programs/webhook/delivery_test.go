@@ -23,21 +23,21 @@ func FuzzDelivery(f *testing.F) {
 		f.Add(row, "text/words-from-a-stranger", "t=1,v1=", "disk is full")
 	}
 	plainName := regexp.MustCompile(`^[\w.:-]{1,100}$`)
-	instruction := delivery{}.prompt("Triage.").Text
-	f.Fuzz(func(t *testing.T, row uint8, contentType, name, body string) {
+	instruction := newPrompt("Triage.", "", []body{{}}).Text
+	f.Fuzz(func(t *testing.T, row uint8, contentType, name, text string) {
 		header := http.Header{}
 		header.Set("Content-Type", contentType)
 		for _, key := range strings.Fields(`Authorization X-GitHub-Event X-GitHub-Delivery X-Hub-Signature-256 X-Gitlab-Token X-Gitlab-Event
 			X-Gitlab-Event-UUID Webhook-Id Webhook-Signature Request-Id Linear-Signature Linear-Event Stripe-Signature X-Slack-Signature`) {
 			header.Set(key, name)
 		}
-		m := &message{header: header, body: []byte(body)}
+		m := &message{header: header, body: []byte(text)}
 		_, hasToken := tokenHolder(m, name+"x")
 		_, err := signerAmong(claimedSigners(m), m, "secret", time.Now())
 		check.Same(t, !hasToken && errors.Is(err, errSignature), true)
 
 		from := services()[int(row)%len(services())]
-		prompt := newDelivery(from, m).prompt("Triage.")
+		prompt := newPrompt("Triage.", "", []body{newDelivery(from, m).asBody()})
 		if from.token == nil && !slices.Contains([]string{"", "application/json", "text/plain"}, prompt.Files[0].Type) {
 			t.Fatalf("the type is %q", prompt.Files[0].Type)
 		}
@@ -48,7 +48,7 @@ func FuzzDelivery(f *testing.F) {
 				t.Fatalf("%s is %q", key, value)
 			}
 		}
-		if file := check.Must(io.ReadAll(prompt.Files[0].Content)); string(file) != body && !isJSON(file) {
+		if file := check.Must(io.ReadAll(prompt.Files[0].Content)); string(file) != text && !isJSON(file) {
 			t.Fatalf("the file is %q", file)
 		}
 	})

@@ -3,25 +3,18 @@ package webhook
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"slices"
-	"strconv"
-	"sync"
+	"strings"
 	"time"
 
 	"golang.org/x/time/rate"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/internal/output"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/route"
 )
-
-// rememberedIDs is how many written deliveries are known again without asking the
-// server, so that redeliveries do not use up the rate.
-const rememberedIDs = 1000
 
 // answer is what a sender is told. The sender may be far away, so it names nothing on this machine.
 type answer struct {
@@ -39,23 +32,11 @@ func refusal(code int, message string) answer { return answer{code: code, Error:
 // receiver is the handler of every path.
 type receiver struct {
 	*Request
-	interval      time.Duration // between prompts, once the burst is used up
-	limiter       *rate.Limiter
+	courier *courier
+	// ctx outlasts a request, since a sender may hang up early and never retry.
+	ctx           context.Context
 	strangerNotes rate.Sometimes // anyone can knock, and must not flood the terminal
 	unverified    uploads
-
-	mu      sync.Mutex
-	written []string // delivery ids, oldest first
-}
-
-func newReceiver(request *Request) *receiver {
-	interval := time.Minute / time.Duration(request.PerMinute)
-	return &receiver{
-		Request:       request,
-		interval:      interval,
-		limiter:       rate.NewLimiter(rate.Every(interval), Burst),
-		strangerNotes: rate.Sometimes{First: Burst, Interval: time.Minute},
-	}
 }
 
 func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
@@ -66,8 +47,6 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		header.Set("WWW-Authenticate", "Bearer")
 	case http.StatusMethodNotAllowed:
 		header.Set("Allow", "POST, PUT")
-	case http.StatusTooManyRequests:
-		header.Set("Retry-After", strconv.Itoa(int((r.interval+time.Second-1)/time.Second)))
 	}
 	_ = route.WriteJSON(w, result.code, result) // it always encodes
 }
@@ -81,17 +60,41 @@ func (r *receiver) receive(w http.ResponseWriter, request *http.Request) answer 
 	if request.Method != http.MethodPost && request.Method != http.MethodPut {
 		return refusal(http.StatusMethodNotAllowed, "send the delivery with POST")
 	}
-	reason := r.reasonToSkip(received)
-	if reason != "" {
-		r.Say("%s skipped: %s", received.name(), reason)
-		return answer{code: http.StatusOK, OK: true, Skipped: reason, Challenge: received.challenge}
+	if reason := r.reasonToSkip(received); reason != "" {
+		return r.skip(received, reason)
 	}
-	// GitHub hangs up after 10 s and never retries by itself, so a send goes on without it.
-	result, err := r.send(context.WithoutCancel(request.Context()), received)
-	if err != nil {
-		r.Say("%s got %d: %v", received.name(), result.code, err)
+	return r.accept(received)
+}
+
+func (r *receiver) skip(received delivery, reason string) answer {
+	r.Say("%s skipped: %s", received.name(), reason)
+	return answer{code: http.StatusOK, OK: true, Skipped: reason, Challenge: received.challenge}
+}
+
+func (r *receiver) accept(received delivery) answer {
+	masked := received.mask(r.Masker)
+	id, err := r.courier.keep(r.ctx, received)
+	if err != nil && !slices.Contains([]error{errKnown, errKept, errFull}, err) {
+		r.Say("warning: %s cannot be kept on disk: %v", received.name(), err)
+		if id, err = r.courier.sendUnkept(r.ctx, received); err == nil {
+			r.Say("%s: prompt %s", received.name(), id)
+		}
 	}
-	return result
+	switch {
+	case errors.Is(err, errKnown), errors.Is(err, errKept):
+		return r.skip(received, err.Error())
+	case err != nil:
+		r.Say("warning: %s got 503: %v", received.name(), err)
+		return refusal(http.StatusServiceUnavailable, "it can be neither sent nor kept now")
+	}
+	if masked > 0 {
+		r.Say("%s: %s", received.name(), output.Masked(masked))
+	}
+	if id == "" {
+		r.Say("%s is kept until a session and the rate allow", received.name())
+		return answer{code: http.StatusAccepted, OK: true}
+	}
+	return answer{code: http.StatusOK, OK: true, ID: id}
 }
 
 // readAuthenticated returns the delivery in a request that proves the secret, or else a refusal.
@@ -138,67 +141,12 @@ func (r *receiver) reasonToSkip(received delivery) string {
 	switch {
 	case received.challenge != "":
 		return "it only checks the address"
-	case received.event == "ping":
+	case received.Event == "ping":
 		return "a ping only tests the connection"
+	case len(r.Events) > 0 && !slices.ContainsFunc(r.Events, func(event string) bool { return strings.EqualFold(strings.TrimSpace(event), received.Event) }):
+		return "it is not of a wanted kind"
 	case r.Match != nil && !r.Match.Match(received.body):
 		return "it does not match"
-	case r.wasWritten(received.id):
-		return "it was written before"
 	}
 	return ""
-}
-
-// send returns the sender's answer and, unless the prompt was written, the cause for the user.
-func (r *receiver) send(ctx context.Context, received delivery) (answer, error) {
-	session, err := r.Destination.Connect(ctx)
-	if err != nil {
-		return refusal(http.StatusServiceUnavailable, "no session is running"), err
-	}
-	if !r.limiter.Allow() {
-		err = fmt.Errorf("over the rate of %d a minute, with a burst of %d", r.PerMinute, Burst)
-		return refusal(http.StatusTooManyRequests, err.Error()), err
-	}
-	id, err := session.Send(ctx, received.prompt(r.Instruction))
-	pendingID, pending := destination.Pending(err)
-	refused, _ := errors.AsType[*client.Refusal](err)
-	switch {
-	case pending:
-		return answer{code: http.StatusAccepted, ID: pendingID, Error: "it is partly written, and will arrive when the session reads again"}, err
-	case errors.Is(err, client.ErrOutcomeUnknown):
-		return refusal(http.StatusBadGateway, client.ErrOutcomeUnknown.Error()), err
-	case refused != nil && !refused.Retry:
-		return refusal(http.StatusBadGateway, "the session refused it"), err
-	case err != nil:
-		return refusal(http.StatusServiceUnavailable, "the session did not take it"), err
-	}
-	r.remember(received.id)
-	go r.sayArrival(ctx, session, received.name(), id)
-	return answer{code: http.StatusOK, OK: true, ID: id}, nil
-}
-
-func (r *receiver) sayArrival(ctx context.Context, session *destination.Session, name, promptID string) {
-	receipt, err := session.Arrival(ctx, promptID, true)
-	if err != nil {
-		r.Say("warning: %s: %v", name, err)
-		return
-	}
-	r.Say("%s: prompt %s %s", name, promptID, session.Describe(receipt))
-}
-
-func (r *receiver) wasWritten(id string) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Contains(r.written, id)
-}
-
-func (r *receiver) remember(id string) {
-	if id == "" {
-		return
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.written = append(r.written, id)
-	if len(r.written) > rememberedIDs {
-		r.written = r.written[1:]
-	}
 }

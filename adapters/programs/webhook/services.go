@@ -39,7 +39,7 @@ func services() []service {
 		{signature: overBody("X-Hub-Signature-256", "sha256="), id: anyID, event: inHeader("X-GitHub-Event")},
 		{signature: standard("Webhook-"), id: inHeader("Webhook-Id"), event: firstOf(inBody("type"), inBody("object_kind"))},
 		{signature: standard("Svix-"), id: inHeader("Svix-Id"), event: inBody("type")},
-		{signature: overBody("Sentry-Hook-Signature", ""), id: inHeader("Request-Id"), event: inHeader("Sentry-Hook-Resource")},
+		{signature: overBody("Sentry-Hook-Signature", ""), event: inHeader("Sentry-Hook-Resource")}, // its Request-ID is new at each attempt
 		{signature: linear, id: inHeader("Linear-Delivery"), event: inHeader("Linear-Event")},
 		{signature: stripe, id: inBody("id"), event: inBody("type")},
 		{signature: slack, id: inBody("event_id"), event: firstOf(inBody("event", "type"), inBody("type")), challenge: slackChallenge},

@@ -57,7 +57,7 @@ func TestEachServicesSignature(t *testing.T) {
 		"Stripe":            {newMessage(stripeBody, "Stripe-Signature: t=1772620267,v1="+slackDigest+",v1="+stripeDigest+",v0=00", "Idempotency-Key: unsigned"), "evt_1", "charge.failed", false},
 		"Linear":            {newMessage(linearBody, "Linear-Signature: "+linearDigest, "Linear-Delivery: d1", "Linear-Event: Issue"), "d1", "Issue", false},
 		"Slack":             {newMessage(slackBody, "X-Slack-Signature: v0="+slackDigest, "X-Slack-Request-Timestamp: 1772620267"), "Ev1", "app_mention", false},
-		"Sentry":            {newMessage(sentryBody, "Sentry-Hook-Signature: "+sentryDigest, "Request-ID: r1", "Sentry-Hook-Resource: issue"), "r1", "issue", true},
+		"Sentry":            {newMessage(sentryBody, "Sentry-Hook-Signature: "+sentryDigest, "Request-ID: r1", "Sentry-Hook-Resource: issue"), "", "issue", true},
 		"GitHub":            {newMessage(sentryBody, "X-Hub-Signature-256: sha256="+sentryDigest, "X-GitHub-Delivery: d1", "X-GitHub-Event: issues"), "d1", "issues", true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -66,7 +66,7 @@ func TestEachServicesSignature(t *testing.T) {
 				from, err := verify(m, testSecret, signedAt.Add(gap))
 				check.OK(t, err)
 				received := newDelivery(from, m)
-				check.Same(t, [3]string{received.prompt("").IdempotencyKey, received.event, received.challenge}, [3]string{each.id, each.event})
+				check.Same(t, [3]string{received.ID, received.Event, received.challenge}, [3]string{each.id, each.event})
 				_, err = verify(m, testSecret, signedAt.Add(gap+gap/100))
 				check.Same(t, errors.Is(err, errStale), !each.timeless)
 			}
@@ -109,8 +109,8 @@ func TestGitLabsDeliveries(t *testing.T) {
 		return newDelivery(from, m)
 	}
 	current := receive("{}", "Idempotency-Key: k1")
-	check.Same(t, [2]string{current.id, current.event}, [2]string{"k1", "merge_request"})
-	check.Mentions(t, receive("{}").id, "e1.")
-	check.Same(t, receive("{}").id, receive("{}").id)
-	check.Same(t, receive("{}").id == receive(`{"set":"off"}`).id, false)
+	check.Same(t, [2]string{current.ID, current.Event}, [2]string{"k1", "merge_request"})
+	check.Mentions(t, receive("{}").ID, "e1.")
+	check.Same(t, receive("{}").ID, receive("{}").ID)
+	check.Same(t, receive("{}").ID == receive(`{"set":"off"}`).ID, false)
 }

@@ -1,4 +1,4 @@
-// Package webhook takes authenticated HTTP deliveries on a port of its own, and sends each to a session as a file.
+// Package webhook takes authenticated HTTP deliveries on a port of its own, and keeps each until a session has it as a file.
 package webhook
 
 import (
@@ -9,7 +9,10 @@ import (
 	"regexp"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
 )
 
 const (
@@ -28,6 +31,13 @@ type Request struct {
 	Destination *destination.Destination
 	Instruction string
 	Secret      string
+	// Dir is the project's folder, which with the secret and the instruction tells this webhook from others.
+	Dir string
+	// Cache is the folder under which deliveries are kept.
+	Cache string
+	// Events picks the kinds of delivery to send. None picks all.
+	Events []string
+	Masker *mask.Masker
 	// Match picks the bodies to send. Nil picks all.
 	Match *regexp.Regexp
 	// PerMinute is how many prompts a minute may go once the burst is used up.
@@ -47,8 +57,13 @@ func Listen(port uint16) (net.Listener, int, error) {
 
 // Serve takes deliveries until ctx ends.
 func (r *Request) Serve(ctx context.Context, listener net.Listener) error {
+	// The courier outlasts ctx, for the deliveries that have begun.
+	sending, stopSending := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopSending()
+	courier := newCourier(r)
+	go courier.run(sending)
 	server := &http.Server{
-		Handler:           newReceiver(r),
+		Handler:           &receiver{Request: r, courier: courier, ctx: sending, strangerNotes: rate.Sometimes{First: Burst, Interval: time.Minute}},
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       requestTimeout,
 		MaxHeaderBytes:    64 << 10,
@@ -58,10 +73,6 @@ func (r *Request) Serve(ctx context.Context, listener net.Listener) error {
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 
-	_, err := r.Destination.Connect(ctx)
-	if err != nil && ctx.Err() == nil {
-		r.Say("warning: deliveries get 503 for now: %v", err)
-	}
 	select {
 	case err := <-failed:
 		return err
@@ -69,7 +80,7 @@ func (r *Request) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
-	err = server.Shutdown(ctx)
+	err := server.Shutdown(ctx)
 	if err != nil {
 		r.Say("warning: stopped with a request still unanswered")
 	}

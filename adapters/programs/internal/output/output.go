@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 // Decoder returns a writer that passes UTF-8 on to next, less its byte-order mark, and turns
@@ -29,3 +31,11 @@ func Decode(data []byte) string {
 
 // CommandFollows stands in a prompt whose data begins with a line "FOLDER$ COMMAND". The history knows such prompts by it.
 const CommandFollows = "Here are its folder, its command line and its output."
+
+// Masked tells the user how many values were masked.
+func Masked(count int) string {
+	if count == 1 {
+		return "masked 1 value that looks like a secret; --no-mask sends it"
+	}
+	return "masked " + units.Count(int64(count)) + " values that look like secrets; --no-mask sends them"
+}

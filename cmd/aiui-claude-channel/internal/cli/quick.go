@@ -16,6 +16,7 @@ import (
 
 type quickFlags struct {
 	sendFlags
+	masking        maskFlag
 	message        string
 	attach         []string
 	idempotencyKey string
@@ -38,7 +39,8 @@ func quickCommand() *cobra.Command {
 		Use:   "quick [INSTRUCTION]",
 		Short: "Send one prompt",
 		Long: "Send one prompt. An INSTRUCTION goes together with piped stdin, which is marked as data.\n" +
-			"Without one, the text is --message, or else all of stdin, or else a line that you type.",
+			"Without one, the text is --message, or else all of stdin, or else a line that you type.\n" +
+			"Secrets are masked in the text from stdin.",
 		Example: `  aiui-claude-channel quick -m "Run the tests"
   go test ./... 2>&1 | aiui-claude-channel quick "Fix the failing test."
   aiui-claude-channel quick --wait --attach shot.png -m "Why is this misaligned?"`,
@@ -59,6 +61,7 @@ func quickCommand() *cobra.Command {
 	flags.BoolVar(&q.now, "now", false, "join the running turn, and do not wait for one of its own")
 	flags.BoolVar(&q.ws, "ws", false, "send over the websocket instead of POST /prompt")
 	flags.BoolVar(&q.asJSON, "json", false, "print the outcome as JSON")
+	q.masking.addTo(command)
 	q.addTo(command)
 	return command
 }
@@ -97,6 +100,7 @@ func (q *quickFlags) request(command *cobra.Command, args []string) (*quick.Requ
 	if err != nil {
 		return nil, usageError{err}
 	}
+	request.Masker = q.masking.masker()
 	request.Destination, err = q.anySession()
 	return request, err
 }

@@ -142,20 +142,25 @@ func (f *patternFlag) String() string {
 
 func (f *patternFlag) Type() string { return "regexp" }
 
-// maskFlag is the flag of the commands that send other programs' output unattended.
+// maskFlag is the flag of the commands that send other programs' output.
 type maskFlag struct{ off bool }
 
 func (f *maskFlag) addTo(command *cobra.Command) {
 	command.Flags().BoolVar(&f.off, "no-mask", false, "send what looks like a secret as it is")
 }
 
-// applyTo masks the meta that a destination adds to each prompt, and returns the masker for the rest.
-func (f *maskFlag) applyTo(to *destination.Destination) *mask.Masker {
+// masker returns nil under --no-mask.
+func (f *maskFlag) masker() *mask.Masker {
 	if f.off {
 		return nil
 	}
 	dir, _ := os.Getwd() // a folder that is gone has no .env files
-	masker := envfiles.Masker(dir)
+	return envfiles.Masker(dir)
+}
+
+// applyTo masks the meta that a destination adds to each prompt, and returns the masker for the rest.
+func (f *maskFlag) applyTo(to *destination.Destination) *mask.Masker {
+	masker := f.masker()
 	for key, value := range to.Meta {
 		_, to.Meta[key], _ = strings.Cut(masker.Text(key+"="+value), "=") // the key may show the value to be a secret
 	}

@@ -24,7 +24,7 @@ func watchCommand() *cobra.Command {
 		Short: "Pass a log through, and send its matching lines in batches",
 		Long: "Copy stdin to stdout. Matching lines, with the stack traces under them, go to this project's session\n" +
 			"as data, in one prompt for each burst, with repeats folded and counted, and secrets masked.\n" +
-"The answers are printed on stderr.",
+			"The answers are printed on stderr.",
 		Example: `  npm run dev 2>&1 | aiui-claude-channel watch --match 'Error|ERROR' "Find the cause of this."`,
 		Args:    oneInstruction,
 		RunE: func(command *cobra.Command, args []string) error {

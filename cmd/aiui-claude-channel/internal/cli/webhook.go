@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -12,11 +13,13 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/webhook"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/signals"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/cachedir"
 )
 
 func webhookCommand() *cobra.Command {
 	var flags sendFlags
 	var match patternFlag
+	var masking maskFlag
 	var port uint16
 	request := webhook.Request{Say: say}
 	command := &cobra.Command{
@@ -24,9 +27,10 @@ func webhookCommand() *cobra.Command {
 		Short: "Take signed HTTP deliveries, and send each as a file",
 		Long: "Listen on a loopback port of its own, the only one that is safe to tunnel. A request needs the secret in\n" +
 			"AIUI_WEBHOOK_SECRET, as a bearer token or in the way of GitHub, GitLab, Standard Webhooks, Svix, Sentry,\n" +
-			"Linear, Stripe or Slack. Its body goes to this project's session as an attached file.",
+			"Linear, Stripe or Slack. Its body goes to this project's session as an attached file, with secrets masked,\n" +
+			"and waits on disk while it cannot. The answers are printed on stderr.",
 		Example: `  export AIUI_WEBHOOK_SECRET=$(openssl rand -hex 32)
-  aiui-claude-channel webhook --port 8788 --match '"conclusion": ?"failure"' "Find out why CI failed."`,
+  aiui-claude-channel webhook --port 8788 --event workflow_run --match '"conclusion": ?"failure"' "Find out why CI failed."`,
 		Args: oneInstruction,
 		RunE: func(command *cobra.Command, args []string) error {
 			// A secret that was read from a file often ends in a line break.
@@ -44,12 +48,25 @@ func webhookCommand() *cobra.Command {
 			request.Destination = to
 			request.Instruction = args[0]
 			request.Match = match.pattern
+			request.Masker = masking.masker()
+			if request.Dir = to.Dir; to.Dir == "" {
+				request.Dir, _ = workingDir() // under --url, the secret and the instruction can do without it
+			}
+			if resolved, err := filepath.EvalSymlinks(request.Dir); err == nil {
+				request.Dir = resolved
+			}
+			request.Cache, err = cachedir.Path()
+			if err != nil {
+				return err
+			}
 			return serveWebhook(command, &request, port)
 		},
 	}
 	command.Flags().Uint16Var(&port, "port", 0, "the `port` to listen on (default any free one)")
 	command.Flags().Var(&match, "match", "send only the bodies that match this `regexp`")
 	command.Flags().IntVar(&request.PerMinute, "rate", 6, fmt.Sprintf("send at most this `number` of prompts a minute, after a burst of %d", webhook.Burst))
+	command.Flags().StringSliceVar(&request.Events, "event", nil, "send only the events of this `kind`, such as workflow_run; repeatable")
+	masking.addTo(command)
 	flags.addTo(command)
 	return command
 }
