@@ -12,6 +12,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/web"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/account"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/origin"
 )
 
@@ -45,13 +46,23 @@ func (p *Proxy) Listen(port uint16) (net.Listener, int, error) {
 func (p *Proxy) Serve(ctx context.Context, listener net.Listener) error {
 	transport := newTransport(p.Target)
 	defer transport.pool.CloseIdleConnections()
-	server := &http.Server{Handler: p.handler(transport), ReadHeaderTimeout: time.Minute, DisableGeneralOptionsHandler: true, ConnState: followState}
+	server := &http.Server{
+		Handler: p.handler(transport), ReadHeaderTimeout: time.Minute, DisableGeneralOptionsHandler: true,
+		ConnState: followState, ConnContext: noteRefusal,
+	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	err := server.Serve(escapingListener{listener})
 	if errors.Is(err, http.ErrServerClosed) {
 		return nil
 	}
 	return err
+}
+
+type refusalKey struct{}
+
+// noteRefusal looks a new connection's account up at once, since that can no longer be done when its sender has hung up.
+func noteRefusal(ctx context.Context, conn net.Conn) context.Context {
+	return context.WithValue(ctx, refusalKey{}, account.Refusal(conn.(*escapingConn).Conn))
 }
 
 func (p *Proxy) handler(transport http.RoundTripper) http.Handler {
@@ -64,6 +75,10 @@ func (p *Proxy) handler(transport http.RoundTripper) http.Handler {
 		}
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if refusal, _ := r.Context().Value(refusalKey{}).(string); refusal != "" {
+			http.Error(w, refusal+"; another account can run a proxy of its own, and pair with a session that has --private", http.StatusForbidden)
+			return
+		}
 		// A website can point its own name at loopback, and would then read the app as its own origin.
 		if !origin.IsLoopback(r.Host) {
 			http.Error(w, fmt.Sprintf("the Host %.200q is not loopback: use localhost", r.Host), http.StatusForbidden)

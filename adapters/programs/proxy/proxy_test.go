@@ -280,6 +280,19 @@ func TestOwnPathsAndForeignHostsNeverReachTheApp(t *testing.T) {
 	}
 }
 
+func TestAnotherAccountGetsNothing(t *testing.T) {
+	b := beforeApp(t, answering(http.StatusTeapot, ""))
+	conn := check.Must(check.AsNobody(t, func() (net.Conn, error) { return net.Dial("tcp", strings.Replace(b.host, "localhost", "127.0.0.1", 1)) }))
+	defer conn.Close()
+	w := wire{conn, bufio.NewReader(conn)}
+	for _, path := range []string{"/", sessionPath, probePath, "/@aiui/overlay.js"} {
+		w.write("GET %s HTTP/1.1\r\nHost: localhost\r\n\r\n", path)
+		got := w.answer(http.MethodGet)
+		check.Same(t, got.status, http.StatusForbidden)
+		check.Mentions(t, got.text(), "account", "--private")
+	}
+}
+
 func TestWhileTheAppIsDownItsPageNamesItAndWaits(t *testing.T) {
 	app := httptest.NewServer(answering(200, page))
 	b := before(t, app.URL)

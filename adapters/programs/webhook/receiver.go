@@ -74,14 +74,14 @@ func (r *receiver) skip(received delivery, reason string) answer {
 func (r *receiver) accept(received delivery) answer {
 	masked := received.mask(r.Masker)
 	id, err := r.courier.keep(r.ctx, received)
-	if err != nil && !slices.Contains([]error{errKnown, errKept, errFull}, err) {
+	if err != nil && !errors.Is(err, errKnown) && !errors.Is(err, errFull) {
 		r.Say("warning: %s cannot be kept on disk: %v", received.name(), err)
 		if id, err = r.courier.sendUnkept(r.ctx, received); err == nil {
 			r.Say("%s: prompt %s", received.name(), id)
 		}
 	}
 	switch {
-	case errors.Is(err, errKnown), errors.Is(err, errKept):
+	case errors.Is(err, errKnown):
 		return r.skip(received, err.Error())
 	case err != nil:
 		r.Say("warning: %s got 503: %v", received.name(), err)

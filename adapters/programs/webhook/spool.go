@@ -36,8 +36,7 @@ const (
 )
 
 var (
-	errKnown = errors.New("it was written before")
-	errKept  = errors.New("it is kept already")
+	errKnown = errors.New("it was written before, or waits already")
 	errFull  = fmt.Errorf("%s deliveries, or %s, are kept already", units.Count(maxKept), units.Bytes(maxKeptBytes))
 )
 
@@ -112,7 +111,7 @@ func (s spool) add(ctx context.Context, d delivery) (name string, err error) {
 		// An id is marked as known before its delivery is removed, so it is found in this order.
 		id = digest(d.ID)
 		if slices.ContainsFunc(kept, func(name string) bool { return idOf(name) == id }) {
-			return "", errKept
+			return "", errKnown
 		}
 		if _, err := os.Stat(s.path(knownFolder, id)); err == nil {
 			return "", errKnown
