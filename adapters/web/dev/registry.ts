@@ -52,6 +52,7 @@ async function readEntry(path: string): Promise<Entry | undefined> {
  * entry's pid. Anyone can learn a pid, so a private server must also prove that it holds the user's key.
  */
 export async function stateOf(entry: Entry): Promise<State> {
+  if (!entry.private && (await isAnotherAccounts(entry))) return "gone";
   const nonce = randomUUID();
   const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
   const asking = fetch(`${urlOf(entry)}/health?nonce=${nonce}`, { signal, redirect: "error" });
@@ -61,6 +62,26 @@ export async function stateOf(entry: Entry): Promise<State> {
   const proof = await proofOf(nonce, entry.port).catch(() => undefined);
   const proven = proof && health.private === true && Array.isArray(health.proofs) && health.proofs.includes(proof);
   return proven ? "running" : "unproven";
+}
+
+/** Reports whether another account has taken the port of a server that has died. Linux lists who listens on each port. */
+async function isAnotherAccounts({ pid, port }: Entry): Promise<boolean> {
+  try {
+    process.kill(pid, 0); // this sends nothing, and fails unless the process runs and is ours
+    return false;
+  } catch {
+    if (process.platform !== "linux") return true;
+  }
+  // The server may still run, in another container.
+  const tables = await Promise.all(
+    ["tcp", "tcp6"].map((name) => readFile(`/proc/net/${name}`, "utf8").catch(() => "")),
+  );
+  const LISTENING = "0A";
+  return tables
+    .flatMap((table) => table.split("\n"))
+    .map((row) => row.trim().split(/ +/))
+    .filter(([, address, , state]) => state === LISTENING && parseInt(address.split(":")[1], 16) === port)
+    .some((fields) => ![0, process.getuid!()].includes(Number(fields[7])));
 }
 
 /** As in internal/bearer. The key itself goes nowhere. */

@@ -91,6 +91,18 @@ test("what takes a dead private session's port is not taken for it", async (t) =
   }
 });
 
+test("another account on a dead server's port is not taken for it", async (t) => {
+  if (!process.env.CI && (process.platform !== "linux" || process.getuid() !== 0)) return t.skip("needs root on Linux");
+  const { asker, start } = project(t);
+  const host = await start();
+  await host.stop("SIGKILL");
+  process.seteuid(65534);
+  const other = createServer((_, response) => response.end(JSON.stringify({ ok: true, pid: host.process.pid })));
+  await once(other.listen(host.port, "127.0.0.1"), "listening").finally(() => process.seteuid(0));
+  t.after(() => other.close());
+  assert.match((await asker()()).error, /no session/);
+});
+
 test("another machine is not told of the session", async (t) => {
   const { asker, start } = project(t);
   await start();

@@ -75,6 +75,7 @@ guess reset|invit|confirm|verif|activat|magic|unlock with / = (?i)/(?:[\\w-]*[_-
 guess bearer = \\b[Bb]earer +([\\w.~+/=-]{8,})
 around bearer = \\b[Bb]earer +([\\w~+/=-]{16,})
 around %3D|%3A = (?i)(?:token|password|secret|api_?key)(?:%3D|%22%3A\\+?%22)((?:[\\w.~-]|%2[BF]|%3D){6,})
+addressParameter = [?&#]([\\w.-]+)=([\\w%.+/=-]{16,})
 nameKeywords = pass|pwd|_pw|secret|token|key|credential|auth|cookie|jwt|sess|sid|sig|salt|code|ticket
 passwordName = (?:pass(?:word|wd|phrase)(?:_(?:confirm[a-z]*|hash|digest))?|(?:_|store|key|db)pass|_pwd|[a-z]_pw)_?\\d*_$
 secretName = <<passwordName>>|(?:secret|token|credentials?|secret_?(?:key_?base|string|value)|_(?:basic|npm|redis)_auth

@@ -2956,6 +2956,7 @@ async function readEntry(path) {
   }
 }
 async function stateOf(entry) {
+  if (!entry.private && await isAnotherAccounts(entry)) return "gone";
   const nonce = randomUUID();
   const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
   const asking = fetch(`${urlOf(entry)}/health?nonce=${nonce}`, { signal, redirect: "error" });
@@ -2965,6 +2966,19 @@ async function stateOf(entry) {
   const proof = await proofOf(nonce, entry.port).catch(() => void 0);
   const proven = proof && health.private === true && Array.isArray(health.proofs) && health.proofs.includes(proof);
   return proven ? "running" : "unproven";
+}
+async function isAnotherAccounts({ pid, port }) {
+  try {
+    process.kill(pid, 0);
+    return false;
+  } catch {
+    if (process.platform !== "linux") return true;
+  }
+  const tables = await Promise.all(
+    ["tcp", "tcp6"].map((name) => readFile3(`/proc/net/${name}`, "utf8").catch(() => ""))
+  );
+  const LISTENING = "0A";
+  return tables.flatMap((table) => table.split("\n")).map((row) => row.trim().split(/ +/)).filter(([, address, , state]) => state === LISTENING && parseInt(address.split(":")[1], 16) === port).some((fields) => ![0, process.getuid()].includes(Number(fields[7])));
 }
 async function proofOf(nonce, port) {
   const key = (await readFile3(join3(cacheFolder(), "keys", "send"), "utf8")).trim();
