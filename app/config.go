@@ -16,6 +16,7 @@ import (
 	"go.uber.org/fx"
 	"go.uber.org/zap"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
@@ -81,6 +82,8 @@ type Config struct {
 	Attachments ports.AttachmentStore
 	// History, if set, keeps the conversation and idempotency keys. Without it the latest prompts are listed from memory.
 	History ports.History
+	// NoHistory leaves nothing of a prompt on disk once the server has ended. History then keeps only the digests of idempotency keys.
+	NoHistory bool
 	// MediaDecoder, if set, gives audio and video files transcripts and pictures. See adapters/ffmpeg.
 	MediaDecoder ports.MediaDecoder
 
@@ -152,6 +155,9 @@ func newSettings(in supplied) (*settings, error) {
 	fillIn(&s.History, in.History)
 	fillIn(&s.MediaDecoder, in.MediaDecoder)
 	s.Private = s.Private || len(s.AllowHosts) > 0
+	if s.History != nil && s.NoHistory {
+		s.History = history.WithoutPrompts(s.History)
+	}
 	if s.History != nil && s.Private {
 		s.History = s.History.Private()
 	}

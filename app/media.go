@@ -21,6 +21,7 @@ func newAttachmentStore(life *wiring.Lifetime, s *settings) attachmentStore {
 		return attachmentStore{s.Attachments}
 	}
 	disk := attachments.Open(s.Dir)
+	disk.Temporary = s.NoHistory
 	life.Hook(nil, func(context.Context) error { return disk.Close() })
 	return attachmentStore{disk}
 }

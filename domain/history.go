@@ -14,6 +14,8 @@ type HistoryEntry struct {
 	Text      string       `json:"text"`
 	Truncated bool         `json:"truncated,omitzero"`
 	Files     []StoredFile `json:"files"`
+	// Made has the paths of the further files that the server made for the prompt, such as a long text's, or a video's pictures.
+	Made []string `json:"-"`
 
 	Status  Status  `json:"status"`
 	Replies []Reply `json:"replies"`
@@ -71,6 +73,18 @@ func (e HistoryEntry) AfterRunEnded() HistoryEntry {
 		e.Status, e.Unanswered = receipt.Status, cmp.Or(receipt.Unanswered, CauseStopped)
 	}
 	return e
+}
+
+// Paths returns the paths of all the prompt's files.
+func (e HistoryEntry) Paths() []string {
+	paths := slices.Clone(e.Made)
+	for _, file := range e.Files {
+		paths = append(paths, file.Path)
+		if file.Original != "" {
+			paths = append(paths, file.Original)
+		}
+	}
+	return paths
 }
 
 // From returns the prompt's sender.

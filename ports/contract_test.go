@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -283,6 +285,25 @@ func TestAttachmentStoreDropsProvisionalFilesAfterACrash(t *testing.T) {
 		unmark()
 		check.Same(t, store.afterCrash(), 1)
 		store.MarkProvisional(commit())
+		check.Same(t, store.afterCrash(), 1)
+	})
+}
+
+func TestAttachmentStoreRemovesAFileOnlyOnceItIsReleased(t *testing.T) {
+	bothSides(t, realStore, fakeStore, func(t *testing.T, store storeSide) {
+		var uploads []ports.Upload
+		var paths []string
+		for range 4 {
+			uploads = append(uploads, check.Must(store.Create()))
+			paths = append(paths, check.Must(uploads[len(uploads)-1].Commit(".txt")))
+		}
+		uploads[0].Release()
+		check.OK(t, store.Remove(paths[:3]))
+		check.OK(t, store.Remove(paths[:3]))
+		check.Same(t, len(store.files()), 3)
+		uploads[1].Release()
+		uploads[3].Release()
+		check.Same(t, slices.Sorted(maps.Keys(store.files())), slices.Sorted(slices.Values(paths[2:])))
 		check.Same(t, store.afterCrash(), 1)
 	})
 }

@@ -65,7 +65,7 @@ func TestHistory(t *testing.T) {
 		check.Same(t, check.Must(store.FindIdempotencyKey(digest)), use)
 		check.Same(t, check.Must(store.FindIdempotencyKey("a7"+strings.Repeat("0", 30))), domain.IdempotencyKeyUse{})
 
-		check.OK(t, store.Clear())
+		check.Must(store.Clear())
 		lists(domain.HistoryQuery{Limit: 9})
 		check.Same(t, check.Must(store.FindIdempotencyKey(digest)), domain.IdempotencyKeyUse{})
 	})
@@ -132,10 +132,10 @@ func TestHistoryHidesWhatAPrivateServerWrites(t *testing.T) {
 		}
 		check.Same(t, sees(open), []string{"open with 0 replies", "key of "})
 		check.Same(t, sees(open.Private()), []string{"open with 1 replies", "private with 0 replies", "key of private"})
-		check.OK(t, open.Clear())
+		check.Must(open.Clear())
 		check.Same(t, sees(private), []string{"private with 0 replies", "key of private"})
 		check.OK(t, open.Append([]domain.PromptEvent{opening("later", domain.StatusSeen)}))
-		check.OK(t, private.Clear())
+		check.Must(private.Clear())
 		check.Same(t, sees(private), []string{"key of "})
 	})
 }
@@ -149,5 +149,13 @@ func TestHistoryLetsOneCallerClaimKeysAtATime(t *testing.T) {
 		check.Same(t, errors.Is(err, context.DeadlineExceeded), true)
 		unlock()
 		check.Must(store.Private().LockIdempotencyKeys(t.Context()))()
+	})
+}
+
+func TestClearingGivesThePathsOfThePromptsFiles(t *testing.T) {
+	bothSides(t, realHistory, fakeHistory, func(t *testing.T, store ports.History) {
+		entry := domain.HistoryEntry{ID: "a", At: time.Now(), Instance: "run", Made: []string{"/long.txt"}, Files: []domain.StoredFile{{Path: "/small.png", Original: "/big.png"}}}
+		check.OK(t, store.Append([]domain.PromptEvent{{Update: domain.Update{PromptID: "a"}, Prompt: &entry}}))
+		check.Same(t, check.Must(store.Clear()), []string{"/long.txt", "/small.png", "/big.png"})
 	})
 }

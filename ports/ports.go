@@ -65,6 +65,9 @@ type AttachmentStore interface {
 	// MarkProvisional says that a committed file is in no prompt yet. If the process is
 	// killed before unmark is called, the store must remove the file when it is next opened.
 	MarkProvisional(path string) (unmark func())
+	// Remove deletes the files at paths that [Upload.Commit] returned, in this run or any other. One
+	// that its upload has yet to release goes when it is released, or when that run ends.
+	Remove(paths []string) error
 }
 
 // Upload is one file on its way into an [AttachmentStore]. It is not safe for concurrent use.
@@ -76,6 +79,8 @@ type Upload interface {
 	// Commit makes the whole file appear, under a name that the store chooses
 	// and that ends in extension, and returns its absolute path.
 	Commit(extension string) (path string, err error)
+	// Release says that the model no longer needs the committed file, so that the store may remove it. It may be called again.
+	Release()
 	// Discard removes the file, committed or not. It may be called again.
 	Discard()
 }
@@ -111,6 +116,6 @@ type History interface {
 	// Private returns the history as a private server uses it. That reads and clears all that this
 	// one does, but what it writes is hidden from this one. A wrapper must also wrap the result.
 	Private() History
-	// Clear deletes all entries and keys.
-	Clear() error
+	// Clear deletes all entries and keys, and returns what [domain.HistoryEntry.Paths] gave for them.
+	Clear() (paths []string, err error)
 }

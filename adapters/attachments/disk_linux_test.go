@@ -41,7 +41,9 @@ func TestAttachmentsMayBeALinkToAnotherDisk(t *testing.T) {
 	}
 	check.OK(t, os.Mkdir(dir+"/.aiui-cache", 0o700))
 	check.OK(t, os.Symlink(other, dir+"/.aiui-cache/attachments"))
-	path := check.Must(check.Must(begin(open(t, dir), "content")).Commit(".txt"))
+	upload := check.Must(begin(open(t, dir), "content"))
+	path := check.Must(upload.Commit(".txt"))
+	upload.Release()
 	check.Same(t, string(check.Must(os.ReadFile(path))), "content")
 	check.Same(t, len(check.Must(filepath.Glob(dir+"/.aiui-cache/uploads/*/*"))), 0)
 }

@@ -12,8 +12,6 @@ const (
 	randomLength    = 10
 	randomLetters   = "abcdefghijklmnopqrstuvwxyz234567"
 	ownFolderPrefix = "server-"
-	// An empty file with this suffix, among a server's uploads, marks the stored file of that name as provisional.
-	provisionalSuffix = ".provisional"
 )
 
 func newFileName() string   { return time.Now().UTC().Format(timeLayout) + randomName() }

@@ -12,7 +12,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -22,6 +21,9 @@ import (
 
 // Store is a [ports.AttachmentStore] on disk. It creates nothing before the first upload.
 type Store struct {
+	// Temporary has every file removed when the store is closed or, after a crash, next opened. Set it before the first upload.
+	Temporary bool
+
 	root      string
 	quota     *quota
 	openFiles atomic.Int32
@@ -59,17 +61,7 @@ func (s *Store) Create() (ports.Upload, error) {
 	return newUpload(s, file), nil
 }
 
-// MarkProvisional implements [ports.AttachmentStore].
-func (s *Store) MarkProvisional(path string) (unmark func()) {
-	mark, err := s.createPartial(filepath.Base(path) + provisionalSuffix)
-	if err != nil {
-		return func() {} // after a kill, the file then stays until it is evicted
-	}
-	_ = mark.Close()
-	return func() { _ = os.Remove(mark.Name()) }
-}
-
-// Close removes this server's unfinished uploads.
+// Close removes this server's unfinished uploads, and the files that are marked to go with it.
 func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -154,10 +146,12 @@ func (s *Store) removeOwnFolder() error {
 	}
 	own := s.ownFolder
 	s.ownFolder = nil
-	return errors.Join(own.Close(), os.RemoveAll(own.Name()))
+	err := own.Close()
+	s.removeUploads(own.Name())
+	return errors.Join(err, os.RemoveAll(own.Name()))
 }
 
-// clearLeftovers deletes the unfinished uploads, and the provisional files, of servers that were killed.
+// clearLeftovers deletes the unfinished uploads, and the marked files, of servers that were killed.
 func (s *Store) clearLeftovers() {
 	folders, _ := os.ReadDir(s.uploadsDir()) // a missing folder has nothing to clear
 	for _, folder := range folders {
@@ -167,14 +161,14 @@ func (s *Store) clearLeftovers() {
 	}
 }
 
-// removeUploads deletes a killed server's folder, unless it has something else in it than uploads.
+// removeUploads deletes an ended server's folder, unless it has something else in it than uploads.
 func (s *Store) removeUploads(folder string) {
 	files, _ := os.ReadDir(folder) // whatever fails here, the next server tries again
 	for _, file := range files {
 		if !isFileName(file.Name()) {
 			continue
 		}
-		if stored, isMark := strings.CutSuffix(file.Name(), provisionalSuffix); isMark && isFileName(stored) {
+		if stored, doomed := goesWithItsServer(file.Name()); doomed {
 			_ = os.Remove(filepath.Join(s.storedDir(), stored))
 		}
 		_ = os.Remove(filepath.Join(folder, file.Name()))

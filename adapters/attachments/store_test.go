@@ -167,5 +167,5 @@ func TestOnlyADeadServersProvisionalFilesAreCleared(t *testing.T) {
 	open(t, dir)
 	check.Same(t, exist(files...), []bool{true, true, false})
 	unmark()
-	check.Same(t, len(check.Must(filepath.Glob(cache+"/uploads/*/*"))), 0)
+	check.Same(t, len(check.Must(filepath.Glob(cache+"/uploads/*/*.provisional"))), 0)
 }

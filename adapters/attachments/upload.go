@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -20,6 +21,8 @@ type upload struct {
 	file      *os.File // nil if not kept open
 	size      int64
 	committed bool
+	// held is the path of the mark that keeps the committed file, until it is released.
+	held string
 }
 
 func newUpload(store *Store, file *os.File) *upload {
@@ -54,11 +57,31 @@ func (u *upload) Commit(extension string) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(u.store.storedDir(), filepath.Base(u.path)+extension)
-	if err := move(u.path, path); err != nil {
+	var err error
+	u.held, err = u.store.mark(path, heldSuffix)
+	if err == nil && u.store.Temporary {
+		_, err = u.store.mark(path, temporarySuffix)
+	}
+	if err == nil {
+		err = move(u.path, path)
+	}
+	if err != nil {
 		return "", err
 	}
 	u.path, u.committed = path, true
 	return path, nil
+}
+
+func (u *upload) Release() {
+	if u.held == "" {
+		return
+	}
+	// Renaming and removing are atomic, so either this removal or [Store.Remove]'s renaming finds the mark.
+	cleared := strings.TrimSuffix(u.held, heldSuffix) + clearedSuffix
+	if os.Remove(u.held) != nil && os.Remove(cleared) == nil {
+		_ = os.Remove(u.path) // a file that stays is evicted later
+	}
+	u.held = ""
 }
 
 func (u *upload) Discard() {
@@ -66,6 +89,7 @@ func (u *upload) Discard() {
 		return
 	}
 	_ = u.closeFile()
+	u.Release()
 	_ = os.Remove(u.path) // a file that stays is removed later, with the server's folder or by eviction
 	u.store.quota.release(u.size)
 	u.path = ""

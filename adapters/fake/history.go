@@ -179,13 +179,17 @@ func (h *History) EndRun(instance string) {
 func (h *History) Private() ports.History { return &History{open: cmp.Or(h.open, h)} }
 
 // Clear implements [ports.History].
-func (h *History) Clear() error {
+func (h *History) Clear() (paths []string, err error) {
+	for _, entry := range h.entries() {
+		paths = append(paths, entry.Paths()...)
+	}
 	state, parts := h.lock()
 	defer state.mu.Unlock()
-	if state.failure == nil {
-		clear(parts)
+	if state.failure != nil {
+		return nil, state.failure
 	}
-	return state.failure
+	clear(parts)
+	return paths, nil
 }
 
 // Fail refuses every write with err, as a full disk does, until it is called with nil.

@@ -16,9 +16,11 @@ type Store struct {
 	mu          sync.Mutex
 	files       map[string][]byte
 	provisional map[string]bool
-	created     int
-	unfinished  int
-	failure     error
+	// held has the files that are not released yet. It is true for those that Remove was asked for.
+	held       map[string]bool
+	created    int
+	unfinished int
+	failure    error
 }
 
 var _ ports.AttachmentStore = (*Store)(nil)
@@ -31,7 +33,7 @@ func (s *Store) Create() (ports.Upload, error) {
 		return nil, s.failure
 	}
 	if s.files == nil {
-		s.files, s.provisional = map[string][]byte{}, map[string]bool{}
+		s.files, s.provisional, s.held = map[string][]byte{}, map[string]bool{}, map[string]bool{}
 	}
 	s.created++
 	s.unfinished++
@@ -64,11 +66,26 @@ func (s *Store) MarkProvisional(path string) (unmark func()) {
 	return func() { mark(false) }
 }
 
-// Crash removes the provisional files, as a restart after a SIGKILL does.
+// Remove implements [ports.AttachmentStore].
+func (s *Store) Remove(paths []string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, path := range paths {
+		if _, isHeld := s.held[path]; isHeld {
+			s.held[path] = true
+		} else {
+			delete(s.files, path)
+		}
+	}
+	return nil
+}
+
+// Crash removes the provisional files, and those that waited to be removed, as a restart after a SIGKILL does.
 func (s *Store) Crash() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	maps.DeleteFunc(s.files, func(path string, _ []byte) bool { return s.provisional[path] })
+	maps.DeleteFunc(s.files, func(path string, _ []byte) bool { return s.provisional[path] || s.held[path] })
+	clear(s.held)
 }
 
 // Files returns the committed files by path.
@@ -124,8 +141,17 @@ func (u *upload) Commit(extension string) (string, error) {
 	}
 	u.finish()
 	u.path += extension
-	u.store.files[u.path] = u.data
+	u.store.files[u.path], u.store.held[u.path] = u.data, false
 	return u.path, nil
+}
+
+func (u *upload) Release() {
+	u.store.mu.Lock()
+	defer u.store.mu.Unlock()
+	if u.store.held[u.path] {
+		delete(u.store.files, u.path)
+	}
+	delete(u.store.held, u.path)
 }
 
 func (u *upload) Discard() {
@@ -133,6 +159,7 @@ func (u *upload) Discard() {
 	defer u.store.mu.Unlock()
 	u.finish()
 	delete(u.store.files, u.path)
+	delete(u.store.held, u.path)
 }
 
 func (u *upload) finish() {

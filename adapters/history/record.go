@@ -49,6 +49,7 @@ type storedPrompt struct {
 	ExpectsReply bool                `json:"expectsReply,omitzero"`
 	Hooks        bool                `json:"hooks,omitzero"`
 	Files        []domain.StoredFile `json:"files,omitempty"`
+	Made         []string            `json:"made,omitempty"`
 	Truncated    bool                `json:"truncated,omitzero"`
 	Text         string              `json:"text"`
 }
@@ -62,7 +63,7 @@ func appendRecord(batch []byte, event domain.PromptEvent) []byte {
 	r := record{ID: event.PromptID, Work: event.Work}
 	if p := event.Prompt; p != nil {
 		r.At = p.At.UTC().Format(timeLayout)
-		r.Prompt = &storedPrompt{p.Instance, p.Sender, p.Origin, p.PageTitle, p.PageURL, p.ExpectsReply, p.Hooks, p.Files, p.Truncated, p.Text}
+		r.Prompt = &storedPrompt{p.Instance, p.Sender, p.Origin, p.PageTitle, p.PageURL, p.ExpectsReply, p.Hooks, p.Files, p.Made, p.Truncated, p.Text}
 	}
 	switch event.Kind {
 	case domain.UpdateStatus:
@@ -89,7 +90,7 @@ func applyLine(entry domain.HistoryEntry, line []byte) domain.HistoryEntry {
 	if p := r.Prompt; p != nil {
 		at, _ := time.Parse(timeLayout, r.At) // an entry with no time sorts last
 		entry = domain.HistoryEntry{
-			ID: r.ID, At: at, Text: p.Text, Truncated: p.Truncated, Files: p.Files, ExpectsReply: p.ExpectsReply, Hooks: p.Hooks,
+			ID: r.ID, At: at, Text: p.Text, Truncated: p.Truncated, Files: p.Files, Made: p.Made, ExpectsReply: p.ExpectsReply, Hooks: p.Hooks,
 			Sender: p.Sender, Origin: p.Origin, PageTitle: p.PageTitle, PageURL: p.PageURL, Instance: p.Instance,
 		}
 	}

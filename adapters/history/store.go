@@ -10,6 +10,7 @@
 package history
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -150,13 +151,28 @@ func (s *Store) read(search func(*scan) ([]domain.HistoryEntry, error)) ([]domai
 }
 
 // Clear implements [ports.History].
-func (s *Store) Clear() (err error) {
+func (s *Store) Clear() (paths []string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, dir := range s.folders {
+		paths = append(paths, pathsIn(dir)...)
 		err = errors.Join(err, removeTree(dir))
 	}
-	return err
+	return paths, err
+}
+
+// pathsIn returns the paths of the files of all the prompts that it can read in a folder.
+func pathsIn(dir string) (paths []string) {
+	names, _ := filesIn(dir, segmentSuffix)
+	for _, name := range names {
+		content, _ := os.ReadFile(filepath.Join(dir, name))
+		for line := range bytes.Lines(content) {
+			if bytes.Contains(line, []byte(`"files":`)) || bytes.Contains(line, []byte(`"made":`)) {
+				paths = append(paths, applyLine(domain.HistoryEntry{}, line).Paths()...)
+			}
+		}
+	}
+	return paths
 }
 
 // removeTree deletes what a folder holds now. A folder stays if another server has begun a file in it meanwhile.

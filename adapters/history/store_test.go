@@ -183,7 +183,7 @@ func FuzzRecords(f *testing.F) {
 	f.Add(`{"id":"b","at":"0","prompt":{},"id":"c"}`+"\n"+`{"key":"a7","id":1}`, "é")
 	store := open(f, f.TempDir())
 	f.Fuzz(func(t *testing.T, damage, text string) {
-		check.OK(t, store.Clear())
+		check.Must(store.Clear())
 		store.put(t, daysAgo(0)+".000000.v1.jsonl", damage)
 		store.put(t, "keys/"+daysAgo(0)+".a7.v1", damage)
 		text = strings.ToValidUTF8(text, "") + "."

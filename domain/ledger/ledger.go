@@ -212,7 +212,7 @@ func (l *Ledger) Clear() (open []string) {
 	for _, id := range slices.Sorted(maps.Keys(l.byID)) {
 		switch r := l.byID[id]; {
 		case r.Status == "": // it is not in the history yet
-		case r.Status == domain.StatusPending || l.isLive(r) || r.awaitsAnswer() && r.Unanswered == "":
+		case l.IsOpen(id):
 			l.dropReplies(r)
 			open = append(open, id)
 		default:
@@ -220,6 +220,12 @@ func (l *Ledger) Clear() (open []string) {
 		}
 	}
 	return open
+}
+
+// IsOpen reports whether a prompt is on its way to the model, is in a running turn, or waits for its answer.
+func (l *Ledger) IsOpen(id string) bool {
+	r := l.byID[id]
+	return r != nil && (r.Status == domain.StatusPending || l.isLive(r) || r.awaitsAnswer() && r.Unanswered == "")
 }
 
 // Has reports whether [Ledger.Lookup] would find a prompt, without copying its replies.

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/attachments"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
@@ -48,12 +50,14 @@ func OpenConversation(ctx context.Context, at *Destination) (*Conversation, erro
 	if err != nil {
 		return nil, err
 	}
-	dir, err := filepath.EvalSymlinks(at.Dir)
-	if err != nil {
-		return nil, err
-	}
 	live, _ := LiveServers(ctx) // the files can be read without the registry
-	c := &Conversation{Name: nearestProject(cache, dir, live)}
+	c := &Conversation{Name: resolved(at.Dir)}
+	if _, err := os.Stat(at.Dir); err == nil {
+		c.Name = nearestProject(cache, c.Name, live)
+	} else if !history.Open(cache, c.Name).Exists() {
+		// Nothing tells any more whether a deleted folder was a worktree, so its parent's history is never taken for its own.
+		return nil, fmt.Errorf("%w, and no history is kept for it", err)
+	}
 	c.store = history.Open(cache, c.Name).Private()
 	for _, server := range live {
 		if server.CWD == c.Name {
@@ -176,18 +180,21 @@ func (c *Conversation) Receipt(ctx context.Context, id string) (domain.Receipt, 
 // Servers returns the live servers that a wait for a prompt should try in turn. All but the prompt's own refuse at once.
 func (c *Conversation) Servers() []*client.Client { return slices.Concat(c.servers, c.others) }
 
-// Clear deletes the project's history, and has its live servers forget it.
+// Clear deletes the project's history and its prompts' files, and has its live servers forget it.
 func (c *Conversation) Clear(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, TextTimeout)
 	defer cancel()
 	// The files come first, so that a server keeps whole what it takes after its own clearing.
 	if c.store != nil {
-		err = c.store.Clear()
+		_, err = c.store.Clear()
 	}
 	for _, server := range c.servers {
 		if failure := server.ClearHistory(ctx); failure != nil {
 			err = errors.Join(err, fmt.Errorf("a live server may still list its own prompts: %w", failure))
 		}
+	}
+	if c.store != nil {
+		err = errors.Join(err, attachments.Open(c.Name).RemoveAll())
 	}
 	return err
 }

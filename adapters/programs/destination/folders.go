@@ -1,6 +1,7 @@
 package destination
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 )
@@ -55,10 +56,11 @@ func worktreeOf(dir string) string {
 	}
 }
 
+// resolved follows the links in a path, whose end need not exist.
 func resolved(path string) string {
 	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return path
+	if parent := filepath.Dir(path); err != nil && parent != path && filepath.IsAbs(path) {
+		return filepath.Join(resolved(parent), filepath.Base(path))
 	}
-	return target
+	return cmp.Or(target, path)
 }

@@ -2,6 +2,7 @@ package history
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"mime"
@@ -60,10 +61,11 @@ func (c *Conversation) Diff(by domain.Sender, id, onlyFile string) (string, erro
 	return receipt.Work.Diff(c.recorder.findDiffs(id), onlyFile), err
 }
 
-// Clear deletes the history, and has the feed's readers list it anew.
+// Clear deletes the history and its prompts' files, and has the feed's readers list it anew.
 func (c *Conversation) Clear() error {
 	defer c.feed.closeAll("the history was deleted")
-	return c.recorder.clear(c.dispatcher)
+	paths, err := c.recorder.clear(c.dispatcher)
+	return errors.Join(err, c.files.Remove(paths))
 }
 
 // OpenFile returns one of a prompt's files. With original, it is the image as it was sent, and not a scaled copy.

@@ -155,17 +155,21 @@ func (r *Recorder) list(query domain.HistoryQuery) []domain.HistoryEntry {
 }
 
 // clear deletes the history from memory and from the store. It holds back writes until
-// both are done, so that a prompt which arrives meanwhile is not half deleted.
-func (r *Recorder) clear(dispatcher *prompts.Dispatcher) error {
+// both are done, so that a prompt which arrives meanwhile is not half deleted. It returns the paths of the prompts' files.
+func (r *Recorder) clear(dispatcher *prompts.Dispatcher) (paths []string, err error) {
 	r.writeMu.Lock()
 	defer r.writeMu.Unlock()
 	dispatcher.Clear(func(open []string) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
+		for _, entry := range r.recent.all() {
+			paths = append(paths, entry.Paths()...)
+		}
 		r.recent, r.diffs, r.unwritten, r.unwrittenBytes, r.cleared = recentEntries{}, recentDiffs{}, nil, 0, open
 	})
 	if r.store == nil {
-		return nil
+		return paths, nil
 	}
-	return r.store.Clear()
+	stored, err := r.store.Clear()
+	return append(paths, stored...), err
 }

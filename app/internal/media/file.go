@@ -28,6 +28,8 @@ type File struct {
 	Path, Original string
 	// Note, if set, says that the file is not what it was sent as.
 	Note string
+	// Derived has the paths of what AddDerived has stored.
+	Derived []string
 
 	name      string
 	extension string
@@ -115,6 +117,13 @@ func (f *File) Discard() {
 	_ = f.fail(errors.New("the file was discarded"))
 }
 
+// Release lets the store remove the file, and all that was made from it.
+func (f *File) Release() {
+	for _, upload := range f.uploads {
+		upload.Release()
+	}
+}
+
 // AddDerived stores something that was made from a committed file, under a name that
 // ends in suffix, and returns its path. It is removed with the file.
 func (f *File) AddDerived(suffix string, content []byte) (string, error) {
@@ -130,7 +139,7 @@ func (f *File) AddDerived(suffix string, content []byte) (string, error) {
 		upload.Discard()
 		return "", notStored(err)
 	}
-	f.uploads = append(f.uploads, upload)
+	f.uploads, f.Derived = append(f.uploads, upload), append(f.Derived, path)
 	return path, nil
 }
 

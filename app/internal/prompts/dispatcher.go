@@ -83,16 +83,18 @@ type Dispatcher struct {
 	changed chan struct{}
 	// unannounced holds the entries of prompts that are being sent, until their first event carries them.
 	unannounced map[string]*domain.HistoryEntry
-	lastAt      time.Time
-	knownByKey  []domain.HistoryEntry
-	clears      int
+	// heldFiles has the files of the prompts that the model may still need, which no clearing removes meanwhile.
+	heldFiles  map[string][]*Attachment
+	lastAt     time.Time
+	knownByKey []domain.HistoryEntry
+	clears     int
 }
 
 // NewDispatcher returns a dispatcher whose waits end with life.
 func NewDispatcher(life context.Context, options Options) *Dispatcher {
 	d := &Dispatcher{
 		Options: options, life: life, textBudget: budget.New("unfinished text"), stopping: make(chan struct{}),
-		unannounced: map[string]*domain.HistoryEntry{},
+		unannounced: map[string]*domain.HistoryEntry{}, heldFiles: map[string][]*Attachment{},
 	}
 	d.pushing, d.endPushes = context.WithCancelCause(life)
 	d.keys = idempotencyKeys{d.History, d.Instance, d.Log}

@@ -119,6 +119,8 @@ func (d *draft) Discard() {
 	d.replaceText(0)
 	if !d.delivery.needsFiles {
 		discard(d.files)
+	} else if len(d.files) > 0 {
+		d.dispatcher.change(func() { d.dispatcher.heldFiles[d.delivery.parcel.ID] = d.files })
 	}
 }
 

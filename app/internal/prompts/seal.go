@@ -153,6 +153,7 @@ func (s *sealing) describeForHistory(context.Context) error {
 	}
 	for _, file := range s.files {
 		s.entry.Files = append(s.entry.Files, domain.StoredFile{Name: file.Label(), Type: file.Type, Path: file.Path, Original: file.Original, Transcript: file.shortTranscript})
+		s.entry.Made = append(s.entry.Made, file.Derived...)
 	}
 	return nil
 }
@@ -238,5 +239,7 @@ func (s *sealing) storeFile(ctx context.Context, name, mediaType, content string
 	if _, err := io.Copy(file, struct{ io.Reader }{strings.NewReader(content)}); err != nil {
 		return nil, err
 	}
-	return file, file.Commit(ctx)
+	err = file.Commit(ctx)
+	s.entry.Made = append(s.entry.Made, file.Path)
+	return file, err
 }

@@ -53,6 +53,7 @@ func (d *Dispatcher) tick() {
 	if !d.isStopping() {
 		tasks = d.ledger.Tick(time.Now(), d.isWatched)
 	}
+	d.releaseFiles()
 	if len(tasks.Push) > 0 {
 		d.background.Go(func() { d.push(tasks.Push) })
 	}
@@ -67,6 +68,21 @@ func (d *Dispatcher) tick() {
 	}
 	if d.nextTick = tasks.Next; !tasks.Next.IsZero() {
 		d.timer = time.AfterFunc(time.Until(tasks.Next), func() { d.change(func() { d.nextTick = time.Time{} }) })
+	}
+}
+
+// releaseFiles lets go of the files of the prompts that are over, once the lock is free.
+func (d *Dispatcher) releaseFiles() {
+	for id, files := range d.heldFiles {
+		if d.ledger.IsOpen(id) {
+			continue
+		}
+		delete(d.heldFiles, id)
+		d.events.enqueue(queued{step: func() {
+			for _, file := range files {
+				file.Release()
+			}
+		}})
 	}
 }
 

@@ -45,7 +45,7 @@ func historyCommand() *cobra.Command {
 	flags.BoolVar(&h.wait, "wait", false, "with an ID, wait for the answer")
 	flags.DurationVar(&h.timeout, "timeout", 10*time.Minute, "how long --wait waits")
 	flags.BoolVar(&h.diff, "diff", false, "with an ID, print what Claude changed for that prompt, in place of the answer")
-	flags.BoolVar(&h.clear, "clear", false, "delete this project's whole history")
+	flags.BoolVar(&h.clear, "clear", false, "delete this project's whole history, and its prompts' files")
 	flags.BoolVar(&h.asJSON, "json", false, "print an array of entries, newest first; with an ID, its receipt")
 	flags.StringVar(&h.where.dir, "dir", "", "show the project in this `folder`")
 	flags.StringVar(&h.where.url, "url", "", "ask the server at this `address` (default $AIUI_URL)")
@@ -65,6 +65,7 @@ func (h *historyFlags) run(command *cobra.Command, args []string) error {
 	case h.limit < 1 || h.timeout <= 0:
 		return usageError{errors.New("--limit and --timeout must be above zero")}
 	}
+	h.where.dirMayBeGone = true
 	at, err := h.where.destination()
 	if err != nil {
 		return err
@@ -86,7 +87,7 @@ func clearHistory(ctx context.Context, project *destination.Conversation) error 
 	if err := project.Clear(ctx); err != nil {
 		return err
 	}
-	say("The history of %s is deleted. Attachments stay in its .aiui-cache folder.", project.Name)
+	say("The history of %s is deleted, with its prompts' files.", project.Name)
 	return nil
 }
 

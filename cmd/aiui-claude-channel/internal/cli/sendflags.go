@@ -23,6 +23,8 @@ type sendFlags struct {
 	tag  string
 	dir  string
 	meta []string
+	// dirMayBeGone is for the history, which outlives its folder.
+	dirMayBeGone bool
 }
 
 func (f *sendFlags) addTo(command *cobra.Command) {
@@ -73,6 +75,8 @@ func (f *sendFlags) destination() (*destination.Destination, error) {
 		to.URL, err = destination.ParseURL("--url", f.url)
 	case os.Getenv("AIUI_URL") != "" && !usesRegistry:
 		to.URL, err = destination.ParseURL("AIUI_URL", os.Getenv("AIUI_URL"))
+	case f.dir != "" && f.dirMayBeGone:
+		to.Dir, err = filepath.Abs(f.dir)
 	case f.dir != "":
 		to.Dir, err = existingFolder(f.dir)
 	default:

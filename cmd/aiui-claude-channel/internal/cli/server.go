@@ -83,9 +83,6 @@ func (f *serverFlags) open(command *cobra.Command) (*serverProcess, error) {
 	}
 	p.config.Registry, p.config.History = entries, historystore.Open(cache, config.Dir)
 	p.config.FollowLog, p.config.SearchLog = p.output.Run.Tail, p.output.Run.Story
-	if f.noHistory {
-		p.config.History = historystore.WithoutPrompts(p.config.History)
-	}
 	return p, nil
 }
 

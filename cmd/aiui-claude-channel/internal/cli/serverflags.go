@@ -43,7 +43,7 @@ func (f *serverFlags) addTo(command *cobra.Command) {
 
 // addPassedTo declares the flags that claude and init take too, and pass on.
 func (f *serverFlags) addPassedTo(flags *pflag.FlagSet) {
-	flags.BoolVar(&f.noHistory, "no-history", false, "store no text of prompts and replies")
+	flags.BoolVar(&f.noHistory, "no-history", false, "store no text of prompts and replies, and remove their files at the end")
 	flags.StringVar(&f.transcribe, claudecode.ProgramFlag, "", "recognise speech with this `program`, which gets the path of a WAV file and prints the text")
 	flags.BoolVar(&f.private, "private", false, "refuse every sender that has no key")
 	flags.StringSliceVar(&f.allowHosts, "allow-host", nil, "accept this `name` as the Host, for a container or a proxy; repeatable, and implies --private")
@@ -64,7 +64,7 @@ func (f *serverFlags) config(command *cobra.Command) (config app.Config, level z
 	if f.port < 0 || f.port > math.MaxUint16 {
 		return config, level, usageError{fmt.Errorf("--port is from 0 to %d, not %d", math.MaxUint16, f.port)}
 	}
-	config = app.Config{Tag: f.tag, Port: app.StablePort, LogContent: f.logContent, Inbox: f.inbox}
+	config = app.Config{Tag: f.tag, Port: app.StablePort, LogContent: f.logContent, Inbox: f.inbox, NoHistory: f.noHistory}
 	config.Private, config.AllowHosts, config.Approvals = f.private || len(f.allowHosts) > 0, f.allowHosts, f.approvals
 	if command.Flags().Changed("port") {
 		config.Port = f.port
