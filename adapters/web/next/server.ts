@@ -8,6 +8,7 @@ import type { AddressInfo } from "node:net";
 import { serveOverlay } from "../dev/files";
 import { sessionHandler } from "../dev/session";
 import { recordExceptions } from "./exceptions";
+import { isAllowed } from "./origins";
 
 /** Below the ports that systems hand out, and apart from those of sessions and proxies. */
 const FIRST_PORT = 18_000;
@@ -51,14 +52,4 @@ function handler(root: string, tag: string | undefined, allowedDevOrigins: strin
     response.writeHead(200, { "Content-Type": "application/json", "Cache-Control": "no-store" });
     response.end(JSON.stringify(origin ? exceptionsOf(new URL(origin).host, path, since) : []));
   };
-}
-
-/** In Next's patterns, `*` stands for one label of a host's name, and `**` for any number. */
-function isAllowed(origin: string, allowedDevOrigins: string[]): boolean {
-  if (!URL.canParse(origin)) return false;
-  const { hostname } = new URL(origin);
-  return ["localhost", "**.localhost", "127.0.0.1", "[::1]", ...allowedDevOrigins].some((pattern) => {
-    const source = pattern.replace(/\*+|\W/g, (part) => ({ "*": "[^.]+", "**": ".+" })[part] ?? `\\${part}`);
-    return new RegExp(`^${source}$`, "i").test(hostname);
-  });
 }

@@ -11,6 +11,7 @@ import { browserTest, visit } from "./browser.js";
 import { folder, root } from "./host.js";
 import { nextApp, nextCommand, startNext } from "./next.js";
 import { chips, justType, launcher, panel, partOf, pick, send } from "./overlay.js";
+import { importSource } from "./source.js";
 import { sitesOf } from "./sites.js";
 import { environmentOf, startSession } from "./vite.js";
 
@@ -187,6 +188,34 @@ browserTest("under webpack a pick has its line too", async (t) => {
     [app.lineOf("app/Card.tsx", "<h2"), app.lineOf("app/Counter.tsx", "<button"), "not known"],
   );
   assert.equal(sites[2][2], app.lineOf("app/Counter.tsx", "<Link"));
+});
+
+test("allowedDevOrigins admits the hosts that Next admits, and no others", async () => {
+  const { isAllowed } = await importSource("next/origins.ts");
+  const { isCsrfOriginAllowed } = createRequire(import.meta.url)(
+    "./apps/next/node_modules/next/dist/server/app-render/csrf-protection.js",
+  );
+  assert.equal(isAllowed("https://other.test", ["**"]), false);
+  const wildcards = [
+    "**",
+    "*",
+    "*.*",
+    "**.*",
+    "*.shop.test",
+    "**.shop.test",
+    "a.**.test",
+    "shop.**",
+    "*op.test",
+    "**p.test",
+  ];
+  for (const pattern of [...wildcards, "", "Shop.Test", "intranet", "shop.test:3000", "10.0.*.*"]) {
+    for (const host of ["intranet", "shop.test", "a.shop.test", "a.b.shop.test", "myshop.test", "10.0.0.7"])
+      assert.equal(
+        isAllowed(`http://${host}:3000`, [pattern]),
+        isCsrfOriginAllowed(host, [pattern]),
+        `${pattern} ${host}`,
+      );
+  }
 });
 
 test("the loader leaves alone what it cannot be sure of", (t) => {

@@ -269,6 +269,22 @@ function editedAt(file) {
   }
 }
 
+// next/origins.ts
+function isAllowed(origin, allowedDevOrigins) {
+  if (!URL.canParse(origin)) return false;
+  const { hostname } = new URL(origin);
+  const patterns = ["localhost", "**.localhost", "127.0.0.1", "[::1]", ...allowedDevOrigins];
+  return patterns.some((pattern) => matches(hostname, pattern.toLowerCase()));
+}
+function matches(hostname, pattern) {
+  const wanted = pattern.split(".");
+  if (wanted.length === 1) return hostname === pattern;
+  const labels = hostname.split(".");
+  const compared = wanted[0] === "**" ? labels.slice(-wanted.length) : labels;
+  const fits = (label, index) => label === compared[index] || label === "*" || label === "**" && index === 0;
+  return compared.length === wanted.length && wanted.every(fits);
+}
+
 // next/server.ts
 var FIRST_PORT = 18e3;
 var PORTS = 2e3;
@@ -305,14 +321,6 @@ function handler(root, tag, allowedDevOrigins) {
     response.writeHead(200, { "Content-Type": "application/json", "Cache-Control": "no-store" });
     response.end(JSON.stringify(origin ? exceptionsOf(new URL(origin).host, path, since) : []));
   };
-}
-function isAllowed(origin, allowedDevOrigins) {
-  if (!URL.canParse(origin)) return false;
-  const { hostname } = new URL(origin);
-  return ["localhost", "**.localhost", "127.0.0.1", "[::1]", ...allowedDevOrigins].some((pattern) => {
-    const source = pattern.replace(/\*+|\W/g, (part) => ({ "*": "[^.]+", "**": ".+" })[part] ?? `\\${part}`);
-    return new RegExp(`^${source}$`, "i").test(hostname);
-  });
 }
 
 // next/config.ts
