@@ -120,13 +120,27 @@ class Home(SimpleTestCase):
   assert.match(app.run("manage.py", "test", "--verbosity", "0"), /no stamp/);
 });
 
-browserTest("Django: a prompt from a 500 page has the exception", async (t) => {
+browserTest("Django: a prompt has the exception of a page or a request, and none of the environment", async (t) => {
   const { host, page, url } = await develop(t, django);
   assert.equal((await page.goto(`${url}broken`)).status(), 500);
   await justType(page);
-  await chips(page).getByText("500").waitFor();
+  await page.evaluate(() =>
+    fetch("/broken?html").then(() => fetch("/broken?text", { headers: { Accept: "text/plain" } })),
+  );
+  for (const form of ["html", "text"]) await chips(page).getByText(`/broken?${form}`).waitFor();
   const prompt = await send(page, host, "It is broken.");
-  assert.match(String(partOf(prompt, "Error page")), /status 500[^]*ValueError at \/broken\W+the kettle is empty/);
+  for (const heading of [
+    "Error page: status 500",
+    "Server error: GET /broken.html",
+    "Server error: GET /broken.text",
+  ]) {
+    const text = partOf(prompt, heading).join("\n");
+    assert.match(
+      text,
+      /ValueError at \/broken\W+the kettle is empty[^]*urls\.py"?, line \d+, in broken\n\s*raise ValueError/,
+    );
+    assert.doesNotMatch(text, /Request information|META|USER|Python Path|Local vars|…$/);
+  }
 });
 
 browserTest(

@@ -2,9 +2,10 @@
 
 import { faultSources, type Fault } from "../faults";
 import type { Problem } from "../loader/problems";
-import { FIRST_ERROR_STATUS, type Reply } from "../loader/requests";
+import { FIRST_ERROR_STATUS } from "../loader/requests";
 import type { Secrets } from "../loader/secrets";
 import { clip, standingLoad, type Overlay } from "../shared";
+import { textOfPage, textOfReply } from "./errorpage";
 import { maskSecrets } from "./mask";
 
 /** `where` is a status, a request or a `file:line`. */
@@ -25,8 +26,6 @@ const LONGEST_WHERE = 200;
 const LONGEST_MASKED = 5000;
 const MOST_OF_EACH_SOURCE = 3;
 const SOURCE_TIMEOUT_MS = 2000;
-/** Error pages fold away their framework's frames, and dumps of the session and the environment. */
-const FOLDED = '[hidden], .hidden, [style*="display:none"], [style*="display: none"]';
 
 export const maskedText = (problem: Problem) => clip(maskSecrets(problem.text), LONGEST_PROBLEM);
 
@@ -38,7 +37,7 @@ export async function serverErrors(problems: Problem[], secrets: Secrets): Promi
   const status = pageStatus() ?? 0;
   const errors: ServerError[] = [];
   if (status >= FIRST_ERROR_STATUS)
-    errors.push({ kind: "page", where: `status ${status}`, text: squeeze(document.body?.innerText ?? "") });
+    errors.push({ kind: "page", where: `status ${status}`, text: textOfPage(document) });
   for (const { text, reply } of problems.filter(({ reply }) => reply?.text.trim()).slice(-MOST_OF_EACH_SOURCE)) {
     errors.push({ kind: "reply", where: text.replace(location.origin, ""), text: textOfReply(reply!) });
   }
@@ -69,21 +68,6 @@ function fit(error: ServerError, secrets: Secrets): ServerError {
       .slice(where.length + 1),
   };
 }
-
-function textOfReply({ text, isHTML }: Reply): string {
-  if (!isHTML) return text;
-  try {
-    const { documentElement: page } = new DOMParser().parseFromString(text, "text/html");
-    for (const unseen of page.querySelectorAll(`script, style, noscript, svg, body :is(${FOLDED})`)) unseen.remove();
-    for (const block of page.querySelectorAll("title, h1, h2, h3, p, div, li, pre, tr, br")) block.after("\n");
-    for (const cell of page.querySelectorAll("th, td")) cell.after(" ");
-    return squeeze(page.textContent);
-  } catch {
-    return text; // Trusted Types forbid parsing it
-  }
-}
-
-const squeeze = (text: string) => text.replace(/\s+/g, (space) => (space.includes("\n") ? "\n" : " "));
 
 /** Returns the result of the page tool `errors`. The user does not see it first, so it has no response's text. */
 export async function listErrors({ problems, secrets }: Overlay) {
