@@ -3,6 +3,7 @@
 import type { Plugin } from "vite";
 import { clientPlugin } from "./client";
 import { jsxSitesPlugin } from "./jsxsites";
+import { moduleRunsPlugin } from "./moduleruns";
 import { overlayPlugin } from "./overlay";
 import { sessionPlugin } from "./session";
 import { vueSitesPlugin } from "./vue";
@@ -21,6 +22,6 @@ export type Options = {
 /** Adds the overlay to the pages of the development server, and lets them find this project's session. */
 export default function aiui(options: Options = {}): Plugin[] {
   const { overlay = true, tag, key, side } = options;
-  const always = [sessionPlugin(tag), clientPlugin()];
+  const always = [sessionPlugin(tag), clientPlugin(), moduleRunsPlugin()];
   return overlay ? [...always, overlayPlugin({ key, side }), jsxSitesPlugin(), vueSitesPlugin()] : always;
 }

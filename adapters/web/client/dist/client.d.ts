@@ -274,7 +274,7 @@ type SessionMethods = {
 		onSettled?: (refusal?: string) => void;
 	}) => void;
 	get: (slot: string) => any;
-	/** Called whenever `get(slot)` changes, whoever changed it. */
+	/** Called with the slot's value, if it has one, and then whenever `get(slot)` changes, whoever changed it. */
 	on: (slot: string, listener: (value: any) => void) => () => void;
 	slots: () => Record<string, any>;
 	onSlots: (listener: (slots: Record<string, any>) => void) => () => void;

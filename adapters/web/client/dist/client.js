@@ -530,53 +530,28 @@ function listen(listeners, listener) {
   };
 }
 
-// client/src/stack.ts
-function stackFrames(error) {
-  const frames = (error.stack ?? "").matchAll(/(https?:\/\/\S+):(\d+):(\d+)\)?$/gm);
-  return [...frames].map(([, url, line, column]) => ({ url, line: Number(line), column: Number(column) }));
-}
-
 // client/src/reload.ts
-var runs = /* @__PURE__ */ new Map();
-var IN_REACT_EFFECT = /commitHookEffect/;
-var DEEPEST_STACK = 50;
-function callers() {
-  const limit = Error.stackTraceLimit;
-  Reflect.set(Error, "stackTraceLimit", DEEPEST_STACK);
-  const { stack = "" } = new Error();
-  Reflect.set(Error, "stackTraceLimit", limit);
-  const names = /* @__PURE__ */ new Map();
-  for (const line of IN_REACT_EFFECT.test(stack) ? [] : stack.split("\n")) {
-    const [frame2] = stackFrames({ stack: line });
-    if (frame2) names.set(frame2.url, line.slice(0, line.indexOf(frame2.url)).replace(/\b(at|async)\b|\W/g, ""));
-  }
-  names.delete([...names.keys()][0]);
-  return names;
-}
-function endEarlierRuns(kind) {
-  let direct;
-  return [...callers()].map(([script, functionName]) => {
-    const url = new URL(script);
-    const version = Number(url.searchParams.get("t")) || 0;
-    url.searchParams.delete("t");
-    direct ??= url.href;
-    const key = `${kind} ${direct} ${url} ${functionName}`;
-    const earlier = runs.get(key);
-    if (earlier && earlier.version >= version) return earlier.ends;
-    const ends = /* @__PURE__ */ new Set();
-    runs.set(key, { version, ends });
-    earlier?.ends.forEach((end) => end());
-    return ends;
-  });
+var MODULE_RUN_KEY = "aiui.moduleRun";
+var begun = /* @__PURE__ */ new Map();
+function endEarlierRun(kind) {
+  const run = globalThis[Symbol.for(MODULE_RUN_KEY)];
+  if (!run) return void 0;
+  const key = `${kind} ${run.module}`;
+  const earlier = begun.get(key);
+  if (earlier?.run === run) return earlier.ends;
+  const ends = /* @__PURE__ */ new Set();
+  begun.set(key, { run, ends });
+  earlier?.ends.forEach((end) => end());
+  return ends;
 }
 function untilReload(kind, begin) {
-  const owners = endEarlierRuns(kind);
+  const ends = endEarlierRun(kind);
   const end = begin();
   const endNow = () => {
-    for (const ends of owners) ends.delete(endNow);
+    ends?.delete(endNow);
     end();
   };
-  for (const ends of owners) ends.add(endNow);
+  ends?.add(endNow);
   return endNow;
 }
 
@@ -1180,6 +1155,9 @@ var Slots = class {
     const json = this.#visible(slot);
     return json === void 0 ? void 0 : JSON.parse(json);
   }
+  get isEmpty() {
+    return this.#confirmed.size + this.#unconfirmed.size === 0;
+  }
   all() {
     return Object.fromEntries(
       [...this.#confirmed.keys(), ...this.#unconfirmed.keys()].map((slot) => [slot, this.get(slot)])
@@ -1245,7 +1223,7 @@ var spare = /* @__PURE__ */ new Set();
 function connectSession(options = {}) {
   let bus;
   let released = false;
-  endEarlierRuns("listener");
+  endEarlierRun("listener");
   const release = untilReload("session", () => {
     bus = [...spare].find((each) => each.takeOver(options)) ?? joinBus(options);
     spare.delete(bus);
@@ -1297,10 +1275,19 @@ function joinBus(options) {
     const tab = thisTab();
     link.send({ type: "hello", echo: true, role: options.role, label: options.label, url: tab?.url, tab });
   }
-  function on(event, listener) {
+  function on(event, listener, present) {
     const forEvent = listeners.get(event) ?? /* @__PURE__ */ new Set();
     listeners.set(event, forEvent);
-    return untilReload("listener", () => listen(forEvent, listener));
+    let told = false;
+    const tell = (...args) => {
+      told = true;
+      listener(...args);
+    };
+    queueMicrotask(() => {
+      const value = told || !forEvent.has(tell) ? void 0 : present?.();
+      if (value !== void 0) notify([tell], value);
+    });
+    return untilReload("listener", () => listen(forEvent, tell));
   }
   function emit(event, ...args) {
     notify(listeners.get(event) ?? [], ...args);
@@ -1325,15 +1312,8 @@ function joinBus(options) {
     const relabelled = next.role !== options.role || next.label !== options.label;
     options = next;
     if (relabelled) sayHello();
-    setTimeout(tellAll);
+    setTimeout(() => link.outage && reportOutage(options, link.outage));
     return true;
-  }
-  function tellAll() {
-    const all = slots.all();
-    for (const [slot, value] of Object.entries(all)) emit(`slot ${slot}`, value);
-    if (Object.keys(all).length > 0) emit("slots", all);
-    if (clientId) emit("peers", peers);
-    if (link.outage) reportOutage(options, link.outage);
   }
   const methods = {
     set(slot, value, writeOptions) {
@@ -1354,10 +1334,10 @@ function joinBus(options) {
     },
     peers: () => peers,
     clientId: () => clientId,
-    on: (slot, listener) => on(`slot ${slot}`, listener),
-    onSlots: (listener) => on("slots", listener),
+    on: (slot, listener) => on(`slot ${slot}`, listener, () => slots.get(slot)),
+    onSlots: (listener) => on("slots", listener, () => slots.isEmpty ? void 0 : slots.all()),
     onPublish: (topic, listener) => on(`topic ${topic}`, listener),
-    onPeers: (listener) => on("peers", listener)
+    onPeers: (listener) => on("peers", listener, () => clientId ? peers : void 0)
   };
   return { link, methods, takeOver };
 }
@@ -1467,7 +1447,7 @@ function parseIfJSON(value) {
 var toolkits = /* @__PURE__ */ new Map();
 function agentToolkit(ns, options = {}) {
   if (typeof ns !== "string" || !ns) throw new TypeError("a toolkit needs a namespace");
-  endEarlierRuns("tool");
+  endEarlierRun("tool");
   const key = `${discoveryOf(options) ?? address(options, "/tools", "ws")} ${ns}`;
   const existing = toolkits.get(key);
   if (existing && existing.state !== "closed") return existing;

@@ -2759,6 +2759,53 @@ function lineFinder(code, map, source) {
   };
 }
 
+// client/src/reload.ts
+var MODULE_RUN_KEY = "aiui.moduleRun";
+
+// vite/moduleruns.ts
+var SCRIPT = /\.([cm]?[jt]sx?|vue|svelte|mdx)($|\?(?!.*type=style))/;
+var MARKER = `
+function __aiuiMark(run, value) {
+  globalThis[Symbol.for("${MODULE_RUN_KEY}")] = run;
+  if (run) Promise.resolve().then(() => __aiuiMark());
+  return value;
+}
+__aiuiMark();
+`;
+function moduleRunsPlugin() {
+  return {
+    name: "aiui:module-runs",
+    apply: inDevelopment,
+    enforce: "post",
+    // by then JSX and types are compiled away
+    transform(code, id, options) {
+      const isModule = SCRIPT.test(id) && /\b(import|export)\b/.test(code) && !code.startsWith("#!");
+      if (options?.ssr || !isModule || id.includes("/node_modules/")) return void 0;
+      const edited = new MagicString(code);
+      edited.prepend(`var __aiuiRun = { module: ${JSON.stringify(id)} }; __aiuiMark(__aiuiRun);`);
+      for (const { start, end } of code.includes("await") ? topLevelAwaits(() => this.parse(code)) : []) {
+        edited.update(start, start + "await".length, "__aiuiMark(__aiuiRun, await __aiuiMark(undefined,");
+        edited.appendLeft(end, "))");
+      }
+      return { code: edited.append(MARKER).toString(), map: null };
+    }
+  };
+}
+function topLevelAwaits(parse2) {
+  const awaitsIn = (node) => {
+    if (/Function/.test(node.type ?? "")) return [];
+    const inner = Object.values(node).flatMap(
+      (child) => child && typeof child === "object" ? awaitsIn(child) : []
+    );
+    return node.type === "AwaitExpression" ? [node, ...inner] : inner;
+  };
+  try {
+    return awaitsIn(parse2());
+  } catch {
+    return [];
+  }
+}
+
 // vite/overlay.ts
 import { fileURLToPath as fileURLToPath2 } from "node:url";
 
@@ -3114,7 +3161,7 @@ function linesOf(file) {
 // vite/index.ts
 function aiui(options = {}) {
   const { overlay = true, tag, key, side } = options;
-  const always = [sessionPlugin(tag), clientPlugin()];
+  const always = [sessionPlugin(tag), clientPlugin(), moduleRunsPlugin()];
   return overlay ? [...always, overlayPlugin({ key, side }), jsxSitesPlugin(), vueSitesPlugin()] : always;
 }
 export {

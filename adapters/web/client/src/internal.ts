@@ -14,6 +14,7 @@ export { CONNECT_TIMEOUT_MS, isOpen, Link } from "./link";
 export { listen, notify } from "./listeners";
 export { describeOutage, runHasEnded, type Outage } from "./outage";
 export { hasLapsed, pair, setToken, tokenFor, watchPairing } from "./pairing";
+export { MODULE_RUN_KEY } from "./reload";
 export { request } from "./request";
 export { address, call, credentialOf, type ServerOptions } from "./server";
 export { connectSession, type Session } from "./session";

@@ -2,7 +2,7 @@ import { warnInConsole } from "./errors";
 import { Link, reportOutage, type Connected, type OfflineOptions } from "./link";
 import { listen, notify } from "./listeners";
 import { thisTab } from "./page";
-import { endEarlierRuns, untilReload } from "./reload";
+import { endEarlierRun, untilReload } from "./reload";
 import type { ServerOptions } from "./server";
 import { Slots, type SlotWrite } from "./slots";
 
@@ -19,7 +19,7 @@ const spare = new Set<Bus>();
 export function connectSession(options: SessionOptions = {}): Session {
   let bus!: Bus;
   let released = false;
-  endEarlierRuns("listener");
+  endEarlierRun("listener");
   const release = untilReload("session", () => {
     bus = [...spare].find((each) => each.takeOver(options)) ?? joinBus(options);
     spare.delete(bus);
@@ -57,7 +57,7 @@ type SessionMethods = {
    */
   set: (slot: string, value: unknown, options?: { onSettled?: (refusal?: string) => void }) => void;
   get: (slot: string) => any;
-  /** Called whenever `get(slot)` changes, whoever changed it. */
+  /** Called with the slot's value, if it has one, and then whenever `get(slot)` changes, whoever changed it. */
   on: (slot: string, listener: (value: any) => void) => () => void;
   slots: () => Record<string, any>;
   onSlots: (listener: (slots: Record<string, any>) => void) => () => void;
@@ -128,10 +128,23 @@ function joinBus(options: SessionOptions): Bus {
     link.send({ type: "hello", echo: true, role: options.role, label: options.label, url: tab?.url, tab });
   }
 
-  function on(event: string, listener: Listener): () => void {
+  /**
+   * A listener that comes late is told the present value, if there is one. That waits until the caller has the function
+   * that removes the listener, and is not needed if a change has come first.
+   */
+  function on(event: string, listener: Listener, present?: () => unknown): () => void {
     const forEvent = listeners.get(event) ?? new Set();
     listeners.set(event, forEvent);
-    return untilReload("listener", () => listen(forEvent, listener));
+    let told = false;
+    const tell: Listener = (...args) => {
+      told = true;
+      listener(...args);
+    };
+    queueMicrotask(() => {
+      const value = told || !forEvent.has(tell) ? undefined : present?.();
+      if (value !== undefined) notify([tell], value);
+    });
+    return untilReload("listener", () => listen(forEvent, tell));
   }
 
   function emit(event: string, ...args: unknown[]) {
@@ -161,17 +174,8 @@ function joinBus(options: SessionOptions): Bus {
     const relabelled = next.role !== options.role || next.label !== options.label;
     options = next;
     if (relabelled) sayHello();
-    setTimeout(tellAll);
+    setTimeout(() => link.outage && reportOutage(options, link.outage));
     return true;
-  }
-
-  /** Sends the present state to a new caller's listeners, as a new connection would. */
-  function tellAll() {
-    const all = slots.all();
-    for (const [slot, value] of Object.entries(all)) emit(`slot ${slot}`, value);
-    if (Object.keys(all).length > 0) emit("slots", all);
-    if (clientId) emit("peers", peers);
-    if (link.outage) reportOutage(options, link.outage);
   }
 
   const methods: SessionMethods = {
@@ -193,10 +197,10 @@ function joinBus(options: SessionOptions): Bus {
     },
     peers: () => peers,
     clientId: () => clientId,
-    on: (slot, listener) => on(`slot ${slot}`, listener),
-    onSlots: (listener) => on("slots", listener),
+    on: (slot, listener) => on(`slot ${slot}`, listener, () => slots.get(slot)),
+    onSlots: (listener) => on("slots", listener, () => (slots.isEmpty ? undefined : slots.all())),
     onPublish: (topic, listener) => on(`topic ${topic}`, listener),
-    onPeers: (listener) => on("peers", listener),
+    onPeers: (listener) => on("peers", listener, () => (clientId ? peers : undefined)),
   };
   return { link, methods, takeOver };
 }

@@ -29,6 +29,10 @@ export class Slots {
     return json === undefined ? undefined : JSON.parse(json);
   }
 
+  get isEmpty(): boolean {
+    return this.#confirmed.size + this.#unconfirmed.size === 0;
+  }
+
   all(): Record<string, any> {
     return Object.fromEntries(
       [...this.#confirmed.keys(), ...this.#unconfirmed.keys()].map((slot) => [slot, this.get(slot)]),

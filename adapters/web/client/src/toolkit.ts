@@ -3,7 +3,7 @@ import { warnInConsole } from "./errors";
 import { Link, reportOutage, type Connected, type OfflineOptions } from "./link";
 import { notify } from "./listeners";
 import { inPage, lastFocus, thisTab, watchTab } from "./page";
-import { endEarlierRuns, untilReload } from "./reload";
+import { endEarlierRun, untilReload } from "./reload";
 import { address, type ServerOptions } from "./server";
 import { encodeError, encodeResult, Handover, reportTool, type Reporter, type Tool } from "./tools";
 import { watchWebMCP } from "./webmcp";
@@ -38,7 +38,7 @@ const toolkits = new Map<string, Toolkit>();
  */
 export function agentToolkit(ns: string, options: ToolkitOptions = {}): Toolkit {
   if (typeof ns !== "string" || !ns) throw new TypeError("a toolkit needs a namespace");
-  endEarlierRuns("tool");
+  endEarlierRun("tool");
   const key = `${discoveryOf(options) ?? address(options, "/tools", "ws")} ${ns}`;
   const existing = toolkits.get(key);
   if (existing && existing.state !== "closed") return existing;
