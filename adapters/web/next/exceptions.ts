@@ -1,37 +1,51 @@
 // Keeps the latest exceptions of Next's server, and tells each page of those that it caused.
 
-import { statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { inspect, stripVTControlCharacters } from "node:util";
 import type { Fault } from "../overlay/src/faults";
-import { EXCEPTIONS_KEY, type FailedRequest } from "./instrumentation";
+import { editedAt, lastEditIn } from "./edits";
+import { watchRequests, type PageRequest } from "./requests";
 
-type Recorded = { fault: Fault; file?: string; at: number; host: string; paths: string[] };
+type Recorded = { fault: Fault; file?: string; at: number; request: PageRequest };
 
 const KEPT = 50;
 
-/** Returns a function that gives the exceptions of the page at a host and path, since a time. */
-export function recordExceptions(root: string): (host: string, path: string, since: number) => Fault[] {
+/**
+ * Returns a function that gives the exceptions of the page at a host and path, since a time. An exception stands until
+ * the code is edited, or the same GET succeeds. If it is not mended by then, it is thrown again.
+ */
+export function recordExceptions(root: string): (host: string, path: string, since: number) => Promise<Fault[]> {
   let recorded: Recorded[] = [];
-  (globalThis as any)[Symbol.for(EXCEPTIONS_KEY)] = (error: unknown, request: FailedRequest) => {
-    const { site, file, text } = describe(error, root);
-    const fault: Fault = { kind: "exception", site, text: `${request.method} ${request.path}\n${text}` };
-    const record = { fault, file, at: Date.now(), host: String(request.headers.host), paths: pagesOf(request) };
-    recorded = [...recorded, record].slice(-KEPT);
+  watchRequests({
+    threw(request, error) {
+      const { site, file, text } = describe(error, root);
+      const fault: Fault = { kind: "exception", site, text: `${lineOf(request)}\n${text}` };
+      recorded = [...recorded, { fault, file, at: Date.now(), request }].slice(-KEPT);
+    },
+    succeeded(request) {
+      if (request.method === "GET") recorded = recorded.filter((record) => lineOf(record.request) !== lineOf(request));
+    },
+  });
+  return async (host, path, since) => {
+    const own = recorded.filter(
+      ({ request, at }) => request.headers.host === host && pagesOf(request).includes(path) && at >= since,
+    );
+    if (own.length === 0) return [];
+    // The file that threw may lie in another package of the workspace.
+    const edits = await Promise.all([lastEditIn(root), ...own.flatMap(({ file }) => (file ? editedAt(file) : []))]);
+    return own.filter(({ at }) => edits.every((edit) => Math.floor(edit) <= at)).map(({ fault }) => fault);
   };
-  return (host, path, since) =>
-    recorded
-      .filter(
-        (record) => record.host === host && record.paths.includes(path) && record.at >= since && !isEdited(record),
-      )
-      .map(({ fault }) => fault);
 }
 
+/** Next's router adds the parameter _rsc when it asks for a page. */
+const lineOf = ({ method, url }: PageRequest) => `${method} ${url.replace(/[?&]_rsc(=[^&]*)?$/, "")}`;
+
 /** A page causes its own request, and those that it makes. A link that is followed is another page's request. */
-function pagesOf({ path, headers }: FailedRequest): string[] {
+function pagesOf({ url, headers }: PageRequest): string[] {
   const referer = String(headers.referer);
   const made = headers["sec-fetch-dest"] !== "document" && URL.canParse(referer);
-  return [path.split("?")[0], ...(made ? [new URL(referer).pathname] : [])];
+  return [url.split("?")[0], ...(made ? [new URL(referer).pathname] : [])];
 }
 
 /** An error's stack points at chunks. Next has `inspect` map it to the sources, and add an excerpt. */
@@ -40,19 +54,8 @@ function describe(error: unknown, root: string): { text: string; site?: string; 
   const text = stripVTControlCharacters(inspect(error, { depth: 0 }));
   for (const [, path, line] of text.matchAll(/^ +at (?:async )?(?:.*? \()?(.+):(\d+):\d+\)?(?: \{)?$/gm)) {
     const file = resolve(root, path);
-    if (/node_modules|\.next/.test(path) || editedAt(file) === undefined) continue;
+    if (/node_modules|\.next/.test(path) || !existsSync(file)) continue;
     return { text, file, site: `${relative(root, file).replaceAll("\\", "/")}:${line}` };
   }
   return { text };
-}
-
-/** Once its file has changed, an exception's line no longer holds. If it is not mended, it is thrown again. */
-const isEdited = ({ file, at }: Recorded) => file !== undefined && (editedAt(file) ?? Infinity) > at;
-
-function editedAt(file: string): number | undefined {
-  try {
-    return statSync(file).mtimeMs;
-  } catch {
-    return undefined;
-  }
 }

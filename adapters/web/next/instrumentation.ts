@@ -5,13 +5,11 @@ import { DISCOVERY_KEY } from "../client/src/internal";
 /** Names the global symbol of the function that takes an exception. */
 export const EXCEPTIONS_KEY = "aiui.onRequestError";
 
-export type FailedRequest = { path: string; method: string; headers: Record<string, string | string[] | undefined> };
-
 /** A client component runs on the server too, where its use of the client should do nothing. */
 export function register() {
   (globalThis as any)[Symbol.for(DISCOVERY_KEY)] = false;
 }
 
-export function onRequestError(error: unknown, request: FailedRequest) {
-  (globalThis as any)[Symbol.for(EXCEPTIONS_KEY)]?.(error, request);
+export function onRequestError(error: unknown) {
+  (globalThis as any)[Symbol.for(EXCEPTIONS_KEY)]?.(error);
 }

@@ -3,6 +3,7 @@
 import { DISCOVERY_KEY, request } from "../client/src/internal";
 import { addScript, type Attributes } from "../dev/script";
 import { FAULTS_KEY, faultSources, type Fault } from "../overlay/src/faults";
+import { hearErrors } from "../overlay/src/raised";
 
 /** `folder` is where our server is. With no attributes there is no overlay. */
 export type PageSettings = { folder: string; attributes?: Attributes };
@@ -11,6 +12,7 @@ const { folder, attributes }: PageSettings = JSON.parse(process.env.AIUI_PAGE!);
 
 (globalThis as any)[Symbol.for(DISCOVERY_KEY)] = `${folder}session`;
 if (attributes) {
+  hearErrors(window);
   faultSources().push(watchCompileErrors(), exceptions);
   addScript(folder, attributes);
 }
@@ -21,16 +23,24 @@ async function exceptions(): Promise<Fault[]> {
   return (await request(`${folder}exceptions?${query}`)).json();
 }
 
-/** Next's socket for hot updates tells of the errors that stand, when it opens and after each build. */
+/**
+ * Next's socket for hot updates tells of the errors that stand, when it opens and after each build. This listens in on
+ * it. Next's MCP tools wait for an answer from every such socket, so one of our own would hold them up.
+ */
 function watchCompileErrors(): () => Fault[] {
   let faults: Fault[] = [];
-  const script = document.querySelector<HTMLScriptElement>('script[src*="/_next/"]');
-  const socket = script && new WebSocket(script.src.replace(/^http(.*?\/_next\/).*/, "ws$1hmr"));
-  socket?.addEventListener("message", ({ data }) => {
+  function read({ data }: MessageEvent) {
     const message = typeof data === "string" ? JSON.parse(data) : {};
     if (message.type !== "sync" && message.type !== "built") return;
     faults = message.errors.map(compileFault);
     dispatchEvent(new Event(FAULTS_KEY));
+  }
+  globalThis.WebSocket = new Proxy(WebSocket, {
+    construct(...call) {
+      const socket: WebSocket = Reflect.construct(...call);
+      if (/\/_next\/(webpack-)?hmr\b/.test(socket.url)) socket.addEventListener("message", read);
+      return socket;
+    },
   });
   return () => faults;
 }

@@ -35,7 +35,7 @@ async function listen(root: string, handle: ReturnType<typeof handler>): Promise
 function handler(root: string, tag: string | undefined, allowedDevOrigins: string[]) {
   const serveSession = sessionHandler(root, tag);
   const exceptionsOf = recordExceptions(root);
-  return (request: IncomingMessage, response: ServerResponse) => {
+  return async (request: IncomingMessage, response: ServerResponse) => {
     const { host, origin } = request.headers;
     if (host !== `127.0.0.1:${request.socket.localPort}` || (origin && !isAllowed(origin, allowedDevOrigins))) {
       return void response.writeHead(403).end("this page is not on localhost, nor in allowedDevOrigins");
@@ -50,6 +50,6 @@ function handler(root: string, tag: string | undefined, allowedDevOrigins: strin
     const asked = new URLSearchParams(query);
     const [path, since] = [asked.get("path") ?? "", Number(asked.get("since"))];
     response.writeHead(200, { "Content-Type": "application/json", "Cache-Control": "no-store" });
-    response.end(JSON.stringify(origin ? exceptionsOf(new URL(origin).host, path, since) : []));
+    response.end(JSON.stringify(origin ? await exceptionsOf(new URL(origin).host, path, since) : []));
   };
 }

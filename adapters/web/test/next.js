@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { project, startServer } from "./vite.js";
 
-export const nextApp = (files) => project("next", { versions: "next", files });
+export const nextApp = (files, versions = "next") => project("next", { versions, files });
 
 export const nextCommand = (app) => join(app.dir, "node_modules/next/dist/bin/next");
 

@@ -45,7 +45,7 @@ export function project(name, { versions = "current", files = {} } = {}) {
   install(dir);
   cpSync(join(apps, name), dir, { recursive: true, filter: (path) => path !== modules });
   // Turbopack follows no symbolic link out of a project, and Astro's packages import from its folder.
-  if (versions === name) linkFiles(modules, join(dir, "node_modules"));
+  if (versions.startsWith(name)) linkFiles(modules, join(dir, "node_modules"));
   else symlinkSync(modules, join(outer, "node_modules"), "junction");
 
   const read = (path) => readFileSync(join(dir, path), "utf8");

@@ -8,8 +8,8 @@ var EXCEPTIONS_KEY = "aiui.onRequestError";
 function register() {
   globalThis[Symbol.for(DISCOVERY_KEY)] = false;
 }
-function onRequestError(error, request) {
-  globalThis[Symbol.for(EXCEPTIONS_KEY)]?.(error, request);
+function onRequestError(error) {
+  globalThis[Symbol.for(EXCEPTIONS_KEY)]?.(error);
 }
 export {
   EXCEPTIONS_KEY,

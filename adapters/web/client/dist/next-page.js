@@ -41,10 +41,32 @@ function faultSources() {
   return globalThis[key];
 }
 
+// overlay/src/raised.ts
+var MOST_EARLY = 50;
+function hearErrors(view) {
+  const key = /* @__PURE__ */ Symbol.for("aiui.errors");
+  if (key in view) return view[key];
+  const hearing = { early: [] };
+  Object.assign(view, { [key]: hearing });
+  function hear(how, ...values) {
+    if (hearing.listener) hearing.listener({ how, values });
+    else if (hearing.early.length < MOST_EARLY) hearing.early.push({ how, values });
+  }
+  const logError = view.console.error;
+  view.console.error = (...values) => {
+    hear("logged", ...values);
+    logError(...values);
+  };
+  view.addEventListener("error", (event) => "message" in event && hear("Uncaught", event.error ?? event.message));
+  view.addEventListener("unhandledrejection", (event) => hear("Unhandled rejection:", event.reason));
+  return hearing;
+}
+
 // next/page.ts
 var { folder, attributes } = JSON.parse(process.env.AIUI_PAGE);
 globalThis[Symbol.for(DISCOVERY_KEY)] = `${folder}session`;
 if (attributes) {
+  hearErrors(window);
   faultSources().push(watchCompileErrors(), exceptions);
   addScript(folder, attributes);
 }
@@ -54,13 +76,18 @@ async function exceptions() {
 }
 function watchCompileErrors() {
   let faults = [];
-  const script = document.querySelector('script[src*="/_next/"]');
-  const socket = script && new WebSocket(script.src.replace(/^http(.*?\/_next\/).*/, "ws$1hmr"));
-  socket?.addEventListener("message", ({ data }) => {
+  function read({ data }) {
     const message = typeof data === "string" ? JSON.parse(data) : {};
     if (message.type !== "sync" && message.type !== "built") return;
     faults = message.errors.map(compileFault);
     dispatchEvent(new Event(FAULTS_KEY));
+  }
+  globalThis.WebSocket = new Proxy(WebSocket, {
+    construct(...call) {
+      const socket = Reflect.construct(...call);
+      if (/\/_next\/(webpack-)?hmr\b/.test(socket.url)) socket.addEventListener("message", read);
+      return socket;
+    }
   });
   return () => faults;
 }

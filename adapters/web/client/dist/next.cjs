@@ -55,7 +55,7 @@ function attributesOf({ key, side }) {
 }
 
 // next/config.ts
-var import_node_path6 = require("node:path");
+var import_node_path7 = require("node:path");
 
 // next/project.ts
 var import_node_module = require("node:module");
@@ -225,48 +225,100 @@ var newestFirst = (a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt);
 
 // next/exceptions.ts
 var import_node_fs3 = require("node:fs");
+var import_node_path6 = require("node:path");
+var import_node_util2 = require("node:util");
+
+// next/edits.ts
+var import_promises3 = require("node:fs/promises");
 var import_node_path5 = require("node:path");
+var SOURCE = /^\.env|(?<!\.d)\.([cm]?[jt]sx?|mdx)$/;
+var NO_SOURCES = /^(\.|(node_modules|public)$)/;
+var editedAt = (file) => (0, import_promises3.stat)(file).then(
+  ({ mtimeMs }) => mtimeMs,
+  () => Infinity
+);
+async function lastEditIn(folder) {
+  const entries = await (0, import_promises3.readdir)(folder, { withFileTypes: true }).catch(() => []);
+  const times = entries.map((entry) => {
+    const path = (0, import_node_path5.join)(folder, entry.name);
+    if (entry.isDirectory()) return NO_SOURCES.test(entry.name) ? 0 : lastEditIn(path);
+    return entry.isFile() && SOURCE.test(entry.name) ? editedAt(path) : 0;
+  });
+  return (await Promise.all(times)).reduce((latest, time) => Math.max(latest, time), 0);
+}
+
+// next/requests.ts
+var import_node_async_hooks = require("node:async_hooks");
+var import_node_diagnostics_channel = require("node:diagnostics_channel");
 var import_node_util = require("node:util");
 
 // next/instrumentation.ts
 var EXCEPTIONS_KEY = "aiui.onRequestError";
 
+// next/requests.ts
+var ERROR_MARK = "\u2A2F";
+function watchRequests({ threw, succeeded }) {
+  const current = new import_node_async_hooks.AsyncLocalStorage();
+  (0, import_node_diagnostics_channel.subscribe)("http.server.request.start", (message) => {
+    const { request: given, response } = message;
+    const request = { method: given.method, url: given.url, headers: { ...given.headers } };
+    const errors = /* @__PURE__ */ new Set();
+    current.enterWith({ request, errors });
+    response.on("finish", () => errors.size === 0 && response.statusCode < 400 && succeeded(request));
+  });
+  function report(error) {
+    const { request, errors } = current.getStore() ?? {};
+    if (!request || errors.has(error)) return;
+    errors.add(error);
+    threw(request, error);
+  }
+  globalThis[Symbol.for(EXCEPTIONS_KEY)] = report;
+  const logError = console.error;
+  console.error = (...values) => {
+    const [mark, error] = [values[0], values.at(-1)];
+    if (typeof mark === "string" && (0, import_node_util.stripVTControlCharacters)(mark) === ERROR_MARK && error?.stack) report(error);
+    logError(...values);
+  };
+}
+
 // next/exceptions.ts
 var KEPT = 50;
 function recordExceptions(root) {
   let recorded = [];
-  globalThis[Symbol.for(EXCEPTIONS_KEY)] = (error, request) => {
-    const { site, file, text } = describe(error, root);
-    const fault = { kind: "exception", site, text: `${request.method} ${request.path}
+  watchRequests({
+    threw(request, error) {
+      const { site, file, text } = describe(error, root);
+      const fault = { kind: "exception", site, text: `${lineOf(request)}
 ${text}` };
-    const record = { fault, file, at: Date.now(), host: String(request.headers.host), paths: pagesOf(request) };
-    recorded = [...recorded, record].slice(-KEPT);
+      recorded = [...recorded, { fault, file, at: Date.now(), request }].slice(-KEPT);
+    },
+    succeeded(request) {
+      if (request.method === "GET") recorded = recorded.filter((record) => lineOf(record.request) !== lineOf(request));
+    }
+  });
+  return async (host, path, since) => {
+    const own = recorded.filter(
+      ({ request, at }) => request.headers.host === host && pagesOf(request).includes(path) && at >= since
+    );
+    if (own.length === 0) return [];
+    const edits = await Promise.all([lastEditIn(root), ...own.flatMap(({ file }) => file ? editedAt(file) : [])]);
+    return own.filter(({ at }) => edits.every((edit) => Math.floor(edit) <= at)).map(({ fault }) => fault);
   };
-  return (host, path, since) => recorded.filter(
-    (record) => record.host === host && record.paths.includes(path) && record.at >= since && !isEdited(record)
-  ).map(({ fault }) => fault);
 }
-function pagesOf({ path, headers }) {
+var lineOf = ({ method, url }) => `${method} ${url.replace(/[?&]_rsc(=[^&]*)?$/, "")}`;
+function pagesOf({ url, headers }) {
   const referer = String(headers.referer);
   const made = headers["sec-fetch-dest"] !== "document" && URL.canParse(referer);
-  return [path.split("?")[0], ...made ? [new URL(referer).pathname] : []];
+  return [url.split("?")[0], ...made ? [new URL(referer).pathname] : []];
 }
 function describe(error, root) {
-  const text = (0, import_node_util.stripVTControlCharacters)((0, import_node_util.inspect)(error, { depth: 0 }));
+  const text = (0, import_node_util2.stripVTControlCharacters)((0, import_node_util2.inspect)(error, { depth: 0 }));
   for (const [, path, line] of text.matchAll(/^ +at (?:async )?(?:.*? \()?(.+):(\d+):\d+\)?(?: \{)?$/gm)) {
-    const file = (0, import_node_path5.resolve)(root, path);
-    if (/node_modules|\.next/.test(path) || editedAt(file) === void 0) continue;
-    return { text, file, site: `${(0, import_node_path5.relative)(root, file).replaceAll("\\", "/")}:${line}` };
+    const file = (0, import_node_path6.resolve)(root, path);
+    if (/node_modules|\.next/.test(path) || !(0, import_node_fs3.existsSync)(file)) continue;
+    return { text, file, site: `${(0, import_node_path6.relative)(root, file).replaceAll("\\", "/")}:${line}` };
   }
   return { text };
-}
-var isEdited = ({ file, at }) => file !== void 0 && (editedAt(file) ?? Infinity) > at;
-function editedAt(file) {
-  try {
-    return (0, import_node_fs3.statSync)(file).mtimeMs;
-  } catch {
-    return void 0;
-  }
 }
 
 // next/origins.ts
@@ -305,7 +357,7 @@ async function listen(root, handle) {
 function handler(root, tag, allowedDevOrigins) {
   const serveSession = sessionHandler(root, tag);
   const exceptionsOf = recordExceptions(root);
-  return (request, response) => {
+  return async (request, response) => {
     const { host, origin } = request.headers;
     if (host !== `127.0.0.1:${request.socket.localPort}` || origin && !isAllowed(origin, allowedDevOrigins)) {
       return void response.writeHead(403).end("this page is not on localhost, nor in allowedDevOrigins");
@@ -319,7 +371,7 @@ function handler(root, tag, allowedDevOrigins) {
     const asked = new URLSearchParams(query);
     const [path, since] = [asked.get("path") ?? "", Number(asked.get("since"))];
     response.writeHead(200, { "Content-Type": "application/json", "Cache-Control": "no-store" });
-    response.end(JSON.stringify(origin ? exceptionsOf(new URL(origin).host, path, since) : []));
+    response.end(JSON.stringify(origin ? await exceptionsOf(new URL(origin).host, path, since) : []));
   };
 }
 
@@ -335,7 +387,7 @@ async function developmentConfig(config, { root, tag, attributes }) {
   }
   const page = { folder: await startServer(root, tag, config.allowedDevOrigins ?? []), attributes };
   const inject = (list, file) => {
-    const path = `./${(0, import_node_path6.relative)(root, (0, import_node_path6.join)(__dirname, file)).replaceAll("\\", "/")}`;
+    const path = `./${(0, import_node_path7.relative)(root, (0, import_node_path7.join)(__dirname, file)).replaceAll("\\", "/")}`;
     return { [list]: [path, ...config[list] ?? []] };
   };
   return {
@@ -343,7 +395,7 @@ async function developmentConfig(config, { root, tag, attributes }) {
     env: { ...config.env, AIUI_PAGE: JSON.stringify(page) },
     ...inject("instrumentationClientInject", "next-page.js"),
     ...isAtLeast(version, "16.5") && inject("instrumentationInject", "next-instrumentation.js"),
-    ...attributes && withLoader(config, { loader: (0, import_node_path6.join)(__dirname, "next-loader.cjs"), options: { root } })
+    ...attributes && withLoader(config, { loader: (0, import_node_path7.join)(__dirname, "next-loader.cjs"), options: { root } })
   };
 }
 function withLoader(config, loader) {

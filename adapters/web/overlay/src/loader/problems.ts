@@ -2,6 +2,7 @@
 // gone later. Other secrets are masked by capture/errors.ts when a problem is read.
 
 import { listen, notify } from "../../../client/src/internal";
+import { hearErrors } from "../raised";
 import { formatLog, show } from "./logged";
 import { watchRequests, type Reply } from "./requests";
 import type { Secrets } from "./secrets";
@@ -58,15 +59,8 @@ export function watchProblems(secrets: Secrets): Problems {
 }
 
 function watchErrors(problems: Problems) {
-  const logError = console.error;
-  console.error = (...values) => {
-    problems.add("error", () => formatLog(values));
-    logError.apply(console, values);
-  };
-  addEventListener("error", (event) => {
-    if (event instanceof ErrorEvent) problems.add("error", () => `Uncaught ${show(event.error ?? event.message)}`);
-  });
-  addEventListener("unhandledrejection", (event) =>
-    problems.add("error", () => `Unhandled rejection: ${show(event.reason)}`),
-  );
+  const hearing = hearErrors(window);
+  hearing.listener = ({ how, values }) =>
+    problems.add("error", () => (how === "logged" ? formatLog(values) : `${how} ${show(values[0])}`));
+  hearing.early.splice(0).forEach(hearing.listener);
 }
