@@ -1,9 +1,6 @@
 package watch
 
-import (
-	"hash/maphash"
-	"time"
-)
+import "time"
 
 // maxRemembered bounds the events that --again knows. Past it, the oldest may be sent once more.
 const maxRemembered = 10000
@@ -21,7 +18,7 @@ type eventID struct{ key, subjects uint64 }
 
 // holdsBack reports whether an event was sent within the period before now, and counts it if so.
 func (s *sentEvents) holdsBack(e *entry, now time.Time) bool {
-	if len(s.until) == 0 || !now.Before(s.until[eventID{maphash.String(hashSeed, e.key), e.subjects}]) {
+	if len(s.until) == 0 || !now.Before(s.until[eventID{e.key, e.subjects}]) {
 		return false
 	}
 	s.held++
@@ -55,11 +52,10 @@ func (s *sentEvents) forget(lines *batch) {
 
 // shownEvents leaves out what a batch has only counted, which is still new when it comes again.
 func shownEvents(lines *batch) (ids []eventID) {
-	for _, e := range lines.entries() {
-		key := maphash.String(hashSeed, e.key)
-		ids = append(ids, eventID{key, e.subjects})
+	for _, e := range lines.entries {
+		ids = append(ids, eventID{e.key, e.subjects})
 		for _, each := range e.listed {
-			ids = append(ids, eventID{key, each.subjects})
+			ids = append(ids, eventID{e.key, each.subjects})
 		}
 	}
 	return ids

@@ -1,117 +1,68 @@
 package watch
 
 import (
-	"cmp"
-	"container/heap"
-	"slices"
+	"math"
+	"strings"
 )
 
-// The ways in which events can be alike, from the closest.
-const (
-	// sameButForNumbers ignores each word that has a digit.
-	sameButForNumbers = iota
-	// sameOutline is the same first two words and number of words, as of a message that names a user or a path.
-	sameOutline
-	anyEvent
-	likenesses
-)
+// sameButForNumbers returns a hash of an event that ignores each word which has a digit.
+func sameButForNumbers(e *entry) uint64 {
+	if e.words == 0 {
+		e.words = hashWords(e.text, math.MaxInt)
+	}
+	return e.words
+}
 
-// groupNames returns a hash for each likeness, which events that are alike in that way share.
-func groupNames(text string) (names [likenesses]uint64) {
+// sameOutline returns a hash of an event's first two words and its number of words, which a message that names a user or a path keeps.
+func sameOutline(e *entry) uint64 { return hashWords(e.text, 2) + uint64(strings.Count(e.text, " ")) }
+
+// hashWords hashes at most so many of a text's words that have no digit.
+func hashWords(text string, most int) (hash uint64) {
 	const prime = 1099511628211 // of the FNV hash
-	var word, plainWords, spaces uint64
-	hasDigit := false
-	for i := 0; i <= len(text); i++ {
-		if i < len(text) && (text[i] >= 0x80 || isAlphanumeric(text[i])) {
-			word = (word ^ uint64(text[i])) * prime
-			hasDigit = hasDigit || isDigit(text[i])
-			continue
+	for at := 0; at < len(text) && most > 0; at++ {
+		var word uint64
+		var seen uint8
+		for ; at < len(text) && classes[text[at]] != 0; at++ {
+			word, seen = word*31+uint64(text[at]), seen|classes[text[at]]
 		}
-		if word != 0 && !hasDigit {
-			names[sameButForNumbers] = (names[sameButForNumbers] ^ word) * prime
-			if plainWords++; plainWords <= 2 {
-				names[sameOutline] = names[sameButForNumbers]
-			}
+		if seen != 0 && seen&digit == 0 {
+			hash = (hash ^ word) * prime
+			most--
 		}
-		if i < len(text) && text[i] == ' ' {
-			spaces++
-		}
-		word, hasDigit = 0, false
 	}
-	names[sameOutline] += spaces
-	return names
+	return hash
 }
 
-// place is where an entry stands in its batch.
-type place struct {
-	order  int64
-	groups [likenesses]*group
-}
-
-// group is entries that are alike, in order.
+// group is entries that are alike, in order. Those from gap up to after have been taken out.
 type group struct {
-	name    uint64
-	members []*entry
-	index   int // in the heap
+	members    []*entry
+	gap, after int
 }
 
-// groups knows the largest of its groups at all times.
-type groups struct {
-	byName map[uint64]*group
-	bySize groupHeap
-}
-
-func (g *groups) largest() []*entry {
-	if len(g.bySize) == 0 {
-		return nil
-	}
-	return g.bySize[0].members
-}
-
-func (g *groups) add(name uint64, added *entry) *group {
-	own := g.byName[name]
-	if own == nil {
-		if g.byName == nil {
-			g.byName = map[uint64]*group{}
+func groupBy(entries []*entry, likeness func(*entry) uint64) (groups []*group) {
+	byHash := map[uint64]*group{}
+	for _, e := range entries {
+		hash := likeness(e)
+		g := byHash[hash]
+		if g == nil {
+			g = new(group)
+			byHash[hash], groups = g, append(groups, g)
 		}
-		own = &group{name: name}
-		g.byName[name] = own
-		heap.Push(&g.bySize, own)
+		g.members = append(g.members, e)
+		g.gap, g.after = len(g.members)/2, len(g.members)/2
 	}
-	own.members = append(own.members, added)
-	heap.Fix(&g.bySize, own.index)
-	return own
+	return groups
 }
 
-func (g *groups) remove(own *group, gone *entry) {
-	at, _ := slices.BinarySearchFunc(own.members, gone.order, func(e *entry, order int64) int { return cmp.Compare(e.order, order) })
-	own.members = slices.Delete(own.members, at, at+1)
-	if len(own.members) > 0 {
-		heap.Fix(&g.bySize, own.index)
-		return
+func (g *group) len() int { return len(g.members) - (g.after - g.gap) }
+
+// takeMiddle takes out an entry of two or more, and returns the one before it too.
+// The ends stay longest: the first events tend to be the cause, and the last the state now.
+func (g *group) takeMiddle() (taken, previous *entry) {
+	if g.gap > len(g.members)-g.after {
+		g.gap--
+		return g.members[g.gap], g.members[g.gap-1]
 	}
-	heap.Remove(&g.bySize, own.index)
-	delete(g.byName, own.name)
-}
-
-// groupHeap implements [heap.Interface], with the largest group first.
-type groupHeap []*group
-
-func (h groupHeap) Len() int           { return len(h) }
-func (h groupHeap) Less(i, j int) bool { return len(h[i].members) > len(h[j].members) }
-
-func (h groupHeap) Swap(i, j int) {
-	h[i], h[j] = h[j], h[i]
-	h[i].index, h[j].index = i, j
-}
-
-func (h *groupHeap) Push(added any) {
-	added.(*group).index = len(*h)
-	*h = append(*h, added.(*group))
-}
-
-func (h *groupHeap) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
+	g.after++
+	return g.members[g.after-1], g.members[g.gap-1]
 }

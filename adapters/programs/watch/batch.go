@@ -6,16 +6,13 @@ import (
 	"strings"
 )
 
-// maxBatchBytes bounds a prompt, and all that is kept while no session runs.
+// maxBatchBytes bounds a prompt, and what is sent of all that comes while no session runs.
 const maxBatchBytes = 32 << 10
 
-// batch is the events of one prompt. When it is full it drops from the largest group of events that are
-// most alike, and from its middle: the first events tend to be the cause, and the last the state now.
+// batch is the events of one prompt.
 type batch struct {
-	byKey map[string]*entry
-	// alike groups the entries by each likeness.
-	alike   [likenesses]groups
-	added   int64 // entries so far
+	entries []*entry // in the order in which they ended
+	byKey   map[uint64]*entry
 	bytes   int
 	dropped int64 // events
 	total   int64 // events, with repeats and those dropped
@@ -30,35 +27,48 @@ func (b *batch) add(added *entry) {
 		known.absorb(added)
 		b.bytes += known.size()
 	} else {
-		b.insert(added)
+		if b.byKey == nil {
+			b.byKey = map[uint64]*entry{}
+		}
+		b.byKey[added.key], b.entries = added, append(b.entries, added)
+		b.bytes += added.size()
 	}
-	for b.bytes > maxBatchBytes && len(b.byKey) > 1 {
-		b.dropOne()
-	}
-}
-
-func (b *batch) insert(added *entry) {
-	if b.byKey == nil {
-		b.byKey = map[string]*entry{}
-	}
-	b.byKey[added.key] = added
-	b.bytes += added.size()
-	b.added++
-	added.order = b.added
-	for likeness, name := range groupNames(added.key) {
-		added.groups[likeness] = b.alike[likeness].add(name, added)
+	if b.bytes > 4*maxBatchBytes { // fitting looks at every entry, so it is done seldom
+		b.fit()
 	}
 }
 
-func (b *batch) dropOne() {
-	likeness := sameButForNumbers
-	for len(b.alike[likeness].largest()) == 1 {
-		likeness++
+// fit drops events until the batch is within its size, and first those that are most like others.
+func (b *batch) fit() {
+	for _, likeness := range []func(*entry) uint64{sameButForNumbers, sameOutline, func(*entry) uint64 { return 0 }} {
+		if b.bytes > maxBatchBytes {
+			b.thin(groupBy(b.entries, likeness))
+		}
 	}
-	members := b.alike[likeness].largest()
-	previous, gone := members[len(members)/2-1], members[len(members)/2]
+}
+
+// thin drops from the largest groups until the batch fits, or one entry is left of each.
+func (b *batch) thin(groups []*group) {
+	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.len(), a.len()) })
+	for size := groups[0].len(); size > 1 && b.bytes > maxBatchBytes; size-- {
+		for _, g := range groups {
+			if g.len() < size || b.bytes <= maxBatchBytes {
+				break
+			}
+			b.drop(g.takeMiddle())
+		}
+	}
+	b.entries = slices.DeleteFunc(b.entries, func(e *entry) bool { return e.count == 0 })
+	clear(b.byKey)
+	for _, e := range b.entries {
+		b.byKey[e.key] = e
+	}
+}
+
+// drop empties an entry, and counts its events under an earlier one.
+func (b *batch) drop(gone, previous *entry) {
 	b.bytes -= previous.size() + gone.size()
-	if likeness == sameButForNumbers {
+	if sameButForNumbers(gone) == sameButForNumbers(previous) {
 		previous.droppedSimilar += gone.count + gone.droppedSimilar
 	} else {
 		previous.droppedOthers += gone.count + gone.droppedSimilar
@@ -66,18 +76,12 @@ func (b *batch) dropOne() {
 	previous.droppedOthers += gone.droppedOthers
 	b.bytes += previous.size()
 	b.dropped += gone.count
-	delete(b.byKey, gone.key)
-	for likeness, group := range gone.groups {
-		b.alike[likeness].remove(group, gone)
-	}
+	gone.count = 0
 }
-
-// entries returns the entries in the order in which they were added.
-func (b *batch) entries() []*entry { return slices.Clone(b.alike[anyEvent].largest()) }
 
 // append adds the events of a later batch.
 func (b *batch) append(later *batch) {
-	for _, e := range later.entries() {
+	for _, e := range later.entries {
 		b.add(e)
 	}
 	b.hasMasked = b.hasMasked || later.hasMasked
@@ -87,10 +91,8 @@ func (b *batch) append(later *batch) {
 
 // text writes entries as they began. They come as they end, which differs where several programs write at once.
 func (b *batch) text() string {
-	entries := b.entries()
-	slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(a.number, b.number) })
 	var text strings.Builder
-	for _, e := range entries {
+	for _, e := range slices.SortedStableFunc(slices.Values(b.entries), func(a, b *entry) int { return cmp.Compare(a.number, b.number) }) {
 		e.writeTo(&text)
 	}
 	return text.String()

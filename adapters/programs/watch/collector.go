@@ -92,6 +92,7 @@ func (c *collector) take() *batch {
 	defer c.mu.Unlock()
 	c.events.flush()
 	taken := c.batch
+	taken.fit()
 	taken.hasMasked, c.events.hasMasked = taken.hasMasked || c.events.hasMasked, false
 	c.sent.remember(taken, time.Now())
 	c.batch = &batch{}

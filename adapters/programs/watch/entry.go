@@ -32,7 +32,8 @@ type entry struct {
 
 	// These count the events that were dropped after this one: those that resemble it, and others.
 	droppedSimilar, droppedOthers int64
-	place
+	// words is the result of [sameButForNumbers], once that is known.
+	words uint64
 }
 
 // repeat is a later time of an event, with other values than the first.

@@ -20,7 +20,8 @@ const (
 
 // folded is an event, taken apart into what its repeats share and what may differ.
 type folded struct {
-	key string
+	// key is a hash of the text without what varies.
+	key uint64
 	// values are the details and the subjects, in order.
 	values []string
 	// subjects is a hash of the subjects alone, or zero if there are none.
@@ -29,11 +30,11 @@ type folded struct {
 
 var hashSeed = maphash.MakeSeed()
 
+func mix(hash uint64, text string) uint64 { return hash*31 + maphash.String(hashSeed, text) }
+
 // fold takes ids, times and addresses out of an event. Other numbers stay, since a 404 is not a 500.
 // It runs on every event, so it scans by hand, with no regexp.
 func fold(text string) (f folded) {
-	var key strings.Builder
-	key.Grow(len(text))
 	kept := 0 // the text before this is in the key, or left out
 	for at := 0; at < len(text); {
 		if !isHex(text[at]) {
@@ -42,20 +43,18 @@ func fold(text string) (f folded) {
 		}
 		start, end, means := varyingFrom(text, at)
 		if means != notVarying {
-			key.WriteString(text[kept:start])
-			key.WriteByte(byte(means)) // so that repeats have their values in the same places
+			f.key = mix(f.key+uint64(means), text[kept:start])
 			kept = end
 		}
 		if means >= detail {
 			f.values = append(f.values, text[start:end])
 		}
 		if means == subject {
-			f.subjects = f.subjects*31 + maphash.String(hashSeed, text[start:end])
+			f.subjects = mix(f.subjects, text[start:end])
 		}
 		at = end
 	}
-	key.WriteString(text[kept:])
-	f.key = key.String()
+	f.key = mix(f.key, text[kept:])
 	return f
 }
 
@@ -125,6 +124,9 @@ func fractionLength(text string) int {
 }
 
 func durationUnitLength(text string) int {
+	if strings.IndexByte(text[:min(len(text), len(" ms"))], 's') < 0 {
+		return 0
+	}
 	for _, unit := range [...]string{"ms", " ms", "s", "µs", "us", "ns"} {
 		if rest, found := strings.CutPrefix(text, unit); found && (rest == "" || !isAlphanumeric(rest[0])) {
 			return len(unit)

@@ -50,7 +50,7 @@ func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
 
 func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
 
-func isHex(c byte) bool { return isDigit(c) || 'a' <= c|' ' && c|' ' <= 'f' }
+func isHex(c byte) bool { return classes[c]&hex != 0 }
 
 func firstWord(text string) string {
 	if end := strings.IndexByte(text, ' '); end >= 0 {
@@ -59,7 +59,32 @@ func firstWord(text string) string {
 	return text
 }
 
-func isAlphanumeric(c byte) bool { return isDigit(c) || isLower(c) || isUpper(c) }
+func isAlphanumeric(c byte) bool { return classes[c]&alphanumeric != 0 }
+
+const (
+	digit = 1 << iota
+	hex
+	alphanumeric
+	// inWord includes all that is not ASCII.
+	inWord
+)
+
+// classes spares the loops over each event's bytes their comparisons.
+var classes = func() (table [256]uint8) {
+	for c := range table {
+		switch c := byte(c); {
+		case isDigit(c):
+			table[c] = digit | hex | alphanumeric | inWord
+		case 'a' <= c|' ' && c|' ' <= 'f':
+			table[c] = hex | alphanumeric | inWord
+		case isLower(c) || isUpper(c):
+			table[c] = alphanumeric | inWord
+		case c >= 0x80:
+			table[c] = inWord
+		}
+	}
+	return table
+}()
 
 func hasAnySuffix(text string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })

@@ -2,6 +2,7 @@ package output
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -68,12 +69,22 @@ func CleanWhole(text string) string {
 
 // plainLength returns how much of text comes before a control character.
 func plainLength(text string) int {
-	for at := range len(text) {
-		if c := text[at]; c < ' ' && c != '\t' || c == '\x7f' {
+	at := 0
+	for at+8 <= len(text) && isPrintableASCII(binary.LittleEndian.Uint64([]byte(text[at:at+8]))) {
+		at += 8
+	}
+	for ; at < len(text); at++ {
+		if c := text[at]; c == '\n' || isControl(c) {
 			return at
 		}
 	}
 	return len(text)
+}
+
+// isPrintableASCII tests eight bytes at once. One below a space, or above "~", sets a top bit in the difference or the sum.
+func isPrintableASCII(eight uint64) bool {
+	const each = 0x0101010101010101
+	return ((eight-' '*each)|(eight+each)|eight)&(0x80*each) == 0
 }
 
 // screen is a terminal with no columns: text printed at the start of a row replaces the whole row.
