@@ -29,12 +29,14 @@ type quota struct {
 	storedDir, uploadsDir string
 	limit                 int64
 
-	mu   sync.Mutex
-	used int64
+	mu sync.Mutex
+	// stored counts the files that are whole, and unfinished those that are still being written.
+	stored, unfinished int64
 	// expired are the files that may be evicted, oldest first, as of the last measurement.
-	expired     []storedFile
-	measuredAt  time.Time
-	measureTime time.Duration // how long the last measurement took
+	expired      []storedFile
+	expiredBytes int64
+	measuredAt   time.Time
+	measureTime  time.Duration // how long the last measurement took
 }
 
 type storedFile struct {
@@ -50,56 +52,64 @@ func (q *quota) refresh() {
 	q.measureAfter(0)
 }
 
-// reserve counts bytes that are about to be written. If they do not fit, it evicts expired
-// files, and refuses the bytes if that is not enough.
+// reserve counts bytes that are about to be written. It refuses them unless they would fit in place
+// of the expired files, which stay for now, since the upload may yet be refused.
 func (q *quota) reserve(bytes int64) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.measureAfter(time.Second)
-	if !q.makeRoom(bytes) {
+	if !q.fits(bytes) {
 		q.measureAfter(0) // the user may just have deleted some
 	}
-	if !q.makeRoom(bytes) {
-		return fmt.Errorf("%w: stored attachments may be %s, and none is %d days old yet; delete some from %s",
+	if !q.fits(bytes) {
+		return fmt.Errorf("%w: stored attachments may be %s, and too few are %d days old yet; delete some from %s",
 			domain.ErrLimit, units.Bytes(q.limit), retentionDays, q.storedDir)
 	}
-	q.used += bytes
+	q.unfinished += bytes
 	return nil
 }
 
-func (q *quota) release(bytes int64) {
+// commit counts an upload as stored, and evicts files to make room for it.
+func (q *quota) commit(bytes int64) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.used -= bytes
-}
-
-// fits, and the methods after it, need q.mu to be held.
-func (q *quota) fits(bytes int64) bool { return q.used+bytes <= q.limit }
-
-// makeRoom evicts files until bytes fit, and reports whether they do.
-func (q *quota) makeRoom(bytes int64) bool {
-	for !q.fits(bytes) && len(q.expired) > 0 {
+	q.unfinished, q.stored = q.unfinished-bytes, q.stored+bytes
+	for q.stored > q.limit && len(q.expired) > 0 {
+		oldest := q.expired[0]
 		// If another server has evicted the file, it has used the room too.
-		if err := os.Remove(filepath.Join(q.storedDir, q.expired[0].name)); err == nil {
-			q.used -= q.expired[0].size
+		if err := os.Remove(filepath.Join(q.storedDir, oldest.name)); err == nil {
+			q.stored -= oldest.size
 		}
-		q.expired = q.expired[1:]
+		q.expired, q.expiredBytes = q.expired[1:], q.expiredBytes-oldest.size
 	}
-	return q.fits(bytes)
 }
 
-// measureAfter reads used and expired from the disk, if the last measurement is at least age old, and not too recent for its cost.
+func (q *quota) release(bytes int64, committed bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if committed {
+		q.stored -= bytes
+	} else {
+		q.unfinished -= bytes
+	}
+}
+
+// fits, and the method after it, need q.mu to be held.
+func (q *quota) fits(bytes int64) bool { return q.stored-q.expiredBytes+q.unfinished+bytes <= q.limit }
+
+// measureAfter reads the counts and the expired files from the disk, if the last measurement is at least age old, and not too recent for its cost.
 func (q *quota) measureAfter(age time.Duration) {
 	began := time.Now()
 	if began.Sub(q.measuredAt) <= max(age, measureSpacing*q.measureTime) {
 		return
 	}
-	q.used, q.expired = 0, nil
-	walk(q.uploadsDir, func(_ string, info fs.FileInfo) { q.used += info.Size() })
+	q.stored, q.unfinished, q.expired, q.expiredBytes = 0, 0, nil, 0
+	walk(q.uploadsDir, func(_ string, info fs.FileInfo) { q.unfinished += info.Size() })
 	walk(q.storedDir, func(path string, info fs.FileInfo) {
-		q.used += info.Size()
+		q.stored += info.Size()
 		if began.Sub(info.ModTime()) > retention && filepath.Dir(path) == q.storedDir && isFileName(info.Name()) {
 			q.expired = append(q.expired, storedFile{info.Name(), info.Size(), info.ModTime()})
+			q.expiredBytes += info.Size()
 		}
 	})
 	slices.SortFunc(q.expired, func(a, b storedFile) int { return a.modified.Compare(b.modified) })

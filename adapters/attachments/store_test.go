@@ -77,13 +77,14 @@ func TestLimitQuotaEvictsOnlyOldFilesAndOnlyAsNeeded(t *testing.T) {
 	upload := check.Must(begin(open(t, dir), "1"))
 	check.Same(t, exist(files...), []bool{true, true, true})
 	check.Must(io.WriteString(upload, "2"))
-	check.Same(t, exist(files...), []bool{false, true, true})
-	check.Must(io.WriteString(upload, "345"))
 
-	second, err := begin(open(t, dir), "another server counts that upload too")
+	refused := check.Must(begin(open(t, dir), "345"))
+	_, err := io.WriteString(refused, "6") // another server counts the first upload too
 	check.Mentions(t, err, "10 GiB")
-	check.Same(t, exist(files...), []bool{false, false, true})
-	second.Discard()
+	check.Same(t, exist(files...), []bool{true, true, true})
+	check.Must(upload.Commit(""))
+	check.Same(t, exist(files...), []bool{false, true, true})
+	refused.Discard()
 	upload.Discard()
 }
 

@@ -69,6 +69,7 @@ func (u *upload) Commit(extension string) (string, error) {
 		return "", err
 	}
 	u.path, u.committed = path, true
+	u.store.quota.commit(u.size)
 	return path, nil
 }
 
@@ -91,7 +92,7 @@ func (u *upload) Discard() {
 	_ = u.closeFile()
 	u.Release()
 	_ = os.Remove(u.path) // a file that stays is removed later, with the server's folder or by eviction
-	u.store.quota.release(u.size)
+	u.store.quota.release(u.size, u.committed)
 	u.path = ""
 }
 
