@@ -25,7 +25,7 @@ type InitResult struct {
 }
 
 // Init sets the project that holds dir up to run program, with flags and relay as for [PrepareLaunch].
-// It writes neither of its two files unless it can edit both.
+// It writes neither of its two files unless it can write both.
 func Init(dir, program string, flags []string, relay bool) (InitResult, error) {
 	dir = projectDir(dir)
 	setup := Inspect(dir)
@@ -44,15 +44,15 @@ func Init(dir, program string, flags []string, relay bool) (InitResult, error) {
 		return InitResult{}, fmt.Errorf("in %s, %w; nothing was changed", settings.path, err)
 	}
 	result := InitResult{Server: server}
+	var edited []atomicfile.File
 	for _, file := range []openedFile{config, settings} {
-		if bytes.Equal(file.original, file.Bytes()) {
-			continue
+		if !bytes.Equal(file.original, file.Bytes()) {
+			edited = append(edited, atomicfile.File{Path: file.path, Data: file.Bytes()})
+			result.Changed = append(result.Changed, file.path)
 		}
-		err = atomicfile.Replace(file.path, file.Bytes(), 0o600)
-		if err != nil {
-			return result, fmt.Errorf("writing %s: %w", file.path, err)
-		}
-		result.Changed = append(result.Changed, file.path)
+	}
+	if err := atomicfile.ReplaceAll(edited, 0o600); err != nil {
+		return InitResult{}, fmt.Errorf("writing the project's settings: %w", err)
 	}
 	result.DisabledPlugin = setup.Plugin && !Inspect(dir).Plugin
 	if !relay || server.Inbox() || lacksMods() {

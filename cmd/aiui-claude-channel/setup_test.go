@@ -225,3 +225,15 @@ func TestProgramFromGoRunIsKept(t *testing.T) {
 	check.Same(t, initAgain().Size(), first.Size())
 	check.Same(t, u.list(u.cache("bin")), []string{"aiui-claude-channel"})
 }
+
+func TestInitChangesNeitherFileIfOneDoesNotFit(t *testing.T) {
+	u := newUser(t).onPath()
+	u.write(".mcp.json", "{}")
+	u.write(localSettings, "{}")
+	limited := u.command()
+	limited.Path, limited.Args = "/bin/sh", []string{"sh", "-c", `ulimit -f 1; exec "$0" init`, binary}
+	output, _ := limited.CombinedOutput()
+	check.Mentions(t, string(output), "too large")
+	check.Same(t, []any{limited.ProcessState.ExitCode(), u.read(".mcp.json"), u.read(localSettings)}, []any{1, "{}", "{}"})
+	check.Same(t, [][]string{u.list("."), u.list(".claude")}, [][]string{{".claude", ".mcp.json"}, {"settings.local.json"}})
+}
