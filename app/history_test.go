@@ -148,6 +148,26 @@ func TestAHistoryThatCannotBeWrittenOnlyWarns(t *testing.T) {
 	check.Same(t, r.log.FilterMessageSnippet("the history cannot be written").Len(), 1)
 }
 
+func TestAnAnswerIsStoredOnceTheDiskHasRoomAgain(t *testing.T) {
+	for _, ends := range []bool{false, true} {
+		history := &fake.History{}
+		offline(t, app.Config{History: history}, func(t *testing.T, r *rig) {
+			id := r.stream("text-concat").finish("t", `{"text":"Why?"}`).PromptID
+			time.Sleep(time.Second)
+			history.Fail(errors.New("no space left"))
+			check.OK(t, r.Reply(id, domain.Reply{Text: "Because.", Final: true}))
+			time.Sleep(time.Minute)
+			history.Fail(nil)
+			if ends {
+				check.OK(t, r.Close())
+			} else {
+				time.Sleep(2 * time.Second)
+			}
+			check.Same(t, check.Must(history.Find(id)).Replies, []domain.Reply{{Text: "Because.", Final: true}})
+		})
+	}
+}
+
 func TestStoredFilesGoToTheConsoleAloneAndNeverRun(t *testing.T) {
 	r := start(t, app.Config{Attachments: attachments.Open(t.TempDir())})
 	const drawing = `<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>`

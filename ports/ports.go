@@ -90,6 +90,7 @@ type Upload interface {
 type History interface {
 	// Append stores events, in order. A prompt's first event has its Prompt set; the
 	// others change it as [domain.HistoryEntry.Apply] does, and are ignored if it is not there.
+	// After an error the next call begins with the same events, none of which may then be stored twice.
 	Append(events []domain.PromptEvent) error
 	// List returns the entries that the query selects, newest first. Like Find, it gives
 	// an entry whose run has ended as [domain.HistoryEntry.AfterRunEnded] does.

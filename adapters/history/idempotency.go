@@ -46,7 +46,8 @@ func (s *Store) SaveIdempotencyKey(digest string, use domain.IdempotencyKeyUse) 
 		s.runs.hold(use.Instance)
 	}
 	line := encode(keyRecord{digest, use.PromptID, use.At.UTC(), use.Status, use.Instance})
-	return appendTo(keyFile(s.dir, digest, time.Now()), append([]byte{'\n'}, line...))
+	_, err := appendTo(keyFile(s.dir, digest, time.Now()), append([]byte{'\n'}, line...))
+	return err
 }
 
 // FindIdempotencyKey implements [ports.History].

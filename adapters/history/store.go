@@ -39,6 +39,8 @@ type Store struct {
 
 	mu        sync.Mutex // lets one goroutine append at a time
 	prunedFor string     // the day of the last pruning
+	// torn is the whole lines that a failed append did write, which its next try leaves out.
+	torn []byte
 }
 
 var _ ports.History = (*Store)(nil)
@@ -107,7 +109,17 @@ func (s *Store) Append(events []domain.PromptEvent) error {
 		return err
 	}
 	s.pruneIfDue(isNew)
-	return appendTo(filepath.Join(s.dir, name), batch)
+	done := 0
+	if len(s.torn) > 0 && bytes.HasPrefix(batch, s.torn) {
+		done = len(s.torn)
+	}
+	written, err := appendTo(filepath.Join(s.dir, name), batch[done:])
+	s.torn = nil
+	if err != nil {
+		// A line that lacks only its line break gets one from the next append.
+		s.torn = batch[:bytes.LastIndexByte(batch[:min(len(batch), done+written+1)], '\n')]
+	}
+	return err
 }
 
 // List implements [ports.History].
@@ -154,6 +166,7 @@ func (s *Store) read(search func(*scan) ([]domain.HistoryEntry, error)) ([]domai
 func (s *Store) Clear() (paths []string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.torn = nil
 	for _, dir := range s.folders {
 		paths = append(paths, pathsIn(dir)...)
 		err = errors.Join(err, removeTree(dir))
@@ -204,7 +217,7 @@ func (s *Store) pruneIfDue(newFile bool) {
 }
 
 // appendTo adds data to a file in one write, so that another process's cannot come in between.
-func appendTo(path string, data []byte) error {
+func appendTo(path string, data []byte) (written int, err error) {
 	const flags = os.O_WRONLY | os.O_APPEND | os.O_CREATE
 	file, err := os.OpenFile(path, flags, 0o600)
 	// A clearing can remove the folder again, between any two of these steps.
@@ -214,8 +227,8 @@ func appendTo(path string, data []byte) error {
 		}
 	}
 	if err != nil {
-		return err
+		return 0, err
 	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
+	written, err = file.Write(data)
+	return written, errors.Join(err, file.Close())
 }

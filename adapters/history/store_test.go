@@ -36,7 +36,8 @@ func sent(id, instance, text string) domain.PromptEvent {
 }
 
 func (s *Store) put(t testing.TB, name, content string) {
-	check.OK(t, appendTo(filepath.Join(s.dir, name), []byte(content)))
+	_, err := appendTo(filepath.Join(s.dir, name), []byte(content))
+	check.OK(t, err)
 }
 
 func (s *Store) ids() (ids []string) {

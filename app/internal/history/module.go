@@ -29,7 +29,7 @@ type Options struct {
 func newRecorder(life *wiring.Lifetime, options Options) *Recorder {
 	r := &Recorder{store: options.Store, log: options.Log}
 	life.Hook(nil, func(context.Context) error {
-		r.flush()
+		r.end()
 		if r.store != nil {
 			r.store.EndRun(options.Instance)
 		}

@@ -17,7 +17,11 @@ import (
 const (
 	// flushDelay is how long events gather for one write in the background. A SIGKILL can lose that much.
 	flushDelay = 20 * time.Millisecond
-	// maxUnwrittenBytes bounds what waits for a store that has stalled.
+	// retryDelay is how long events wait for another try while the store fails, as on a full disk.
+	retryDelay = time.Second
+	// eventsAtOnce bounds one write, and so the work of a try that fails.
+	eventsAtOnce = 1024
+	// maxUnwrittenBytes bounds what waits for a store that has stalled or fails.
 	maxUnwrittenBytes = 32 << 20
 )
 
@@ -28,9 +32,10 @@ type Recorder struct {
 	store ports.History
 	log   *zap.Logger
 
-	// writeMu keeps batches in order, and guards failing.
-	writeMu sync.Mutex
-	failing bool
+	// writeMu keeps batches in order, and guards the three after it.
+	writeMu        sync.Mutex
+	failing, ended bool
+	retry          *time.Timer
 
 	mu             sync.Mutex
 	recent         recentEntries
@@ -60,18 +65,13 @@ func (r *Recorder) record(event domain.PromptEvent) bool {
 	before, _ := r.recent.find(event.PromptID)
 	wasQueued := before.Status == domain.StatusQueued
 	r.recent.apply(event)
-	var diff string
 	if event.Work != nil && event.Work.Diff != "" {
-		diff = event.Work.Diff
-		r.diffs.add(event.PromptID, fileDiff{event.Work.File.Path, diff})
+		r.diffs.add(event.PromptID, fileDiff{event.Work.File.Path, event.Work.Diff})
 	}
 	if r.store == nil {
 		return true
 	}
-	size := entryOverhead + len(event.Text) + len(diff)
-	if event.Prompt != nil {
-		size += sizeOf(*event.Prompt)
-	}
+	size := sizeOfEvent(event)
 	if r.unwrittenBytes+size > maxUnwrittenBytes {
 		r.dropped++
 		return true
@@ -87,7 +87,18 @@ func (r *Recorder) record(event domain.PromptEvent) bool {
 	return true
 }
 
-// flush returns once every event recorded so far has been handed to the store.
+func sizeOfEvent(event domain.PromptEvent) int {
+	size := entryOverhead + len(event.Text)
+	if event.Work != nil {
+		size += len(event.Work.Diff)
+	}
+	if event.Prompt != nil {
+		size += sizeOf(*event.Prompt)
+	}
+	return size
+}
+
+// flush returns once every event recorded so far has been offered to the store. What that fails to take is offered again later.
 func (r *Recorder) flush() {
 	r.writeMu.Lock()
 	defer r.writeMu.Unlock()
@@ -96,16 +107,44 @@ func (r *Recorder) flush() {
 	r.unwritten, r.unwrittenBytes, r.dropped = nil, 0, 0
 	r.mu.Unlock()
 	if dropped > 0 {
-		r.log.Warn("events are missing from the history, since it was too slow to write", zap.Int("events", dropped))
+		r.log.Warn("events are missing from the history, since too many waited to be written", zap.Int("events", dropped))
 	}
-	if len(events) == 0 {
+	for len(events) > 0 {
+		count := min(len(events), eventsAtOnce)
+		if err := r.store.Append(events[:count]); err != nil {
+			r.keepForRetry(events, err)
+			return
+		}
+		events, r.failing = events[count:], false
+	}
+}
+
+func (r *Recorder) keepForRetry(events []domain.PromptEvent, cause error) {
+	if !r.failing {
+		r.log.Warn("the history cannot be written, so prompts are kept in memory until it can", zap.Error(cause))
+	}
+	r.failing = true
+	if r.retry != nil {
+		r.retry.Stop()
+	}
+	if r.ended {
 		return
 	}
-	err := r.store.Append(events)
-	if err != nil && !r.failing {
-		r.log.Warn("the history cannot be written, so prompts are kept only while this server runs", zap.Error(err))
+	r.retry = time.AfterFunc(retryDelay, r.flush)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, event := range events {
+		r.unwrittenBytes += sizeOfEvent(event)
 	}
-	r.failing = err != nil
+	r.unwritten = append(events, r.unwritten...)
+}
+
+// end makes the last try.
+func (r *Recorder) end() {
+	r.writeMu.Lock()
+	r.ended = true
+	r.writeMu.Unlock()
+	r.flush()
 }
 
 // findRecent returns a copy of an entry that is in memory, or nil.
