@@ -111,11 +111,15 @@ func TestPendingPromptIsNeverRepeated(t *testing.T) {
 		ws, keyed := r.stream("attachments"), domain.Envelope{ThreadID: "t", Fin: true, IdempotencyKey: "k"}
 		ws.attach("t", `"id":"f"`, "file")
 		first := ws.frame(keyed, "deploy")
-		for _, ack := range []domain.Ack{first, ws.finish("t", ""), r.stream("attachments").frame(keyed, "deploy")} {
+		other := r.stream("attachments")
+		other.attach("t", `"id":"f"`, "file")
+		for _, ack := range []domain.Ack{first, ws.finish("t", ""), other.frame(keyed, "deploy")} {
 			check.Same(t, ack.OK, false)
 			check.Same(t, ack.Pending, true)
 			check.Same(t, ack.PromptID, first.PromptID)
 		}
+		other.Close()
+		synctest.Wait()
 		written <- nil
 		ack := ws.finish("t", "")
 		check.Same(t, ack.OK, true)
@@ -254,4 +258,21 @@ func TestStartSaysWhatIsWrongWithItsConfig(t *testing.T) {
 
 func TestStablePortNeverChanges(t *testing.T) {
 	check.Same(t, app.StablePortFor("/home/dev/shop"), 20958)
+}
+
+func TestAKeyThatWasUsedForOtherContentIsRefused(t *testing.T) {
+	for _, config := range []app.Config{{}, {History: &fake.History{}}} {
+		r := start(t, config)
+		id := r.post("/prompt", `{"text":"deploy"}`, "Idempotency-Key", "k").id()
+		check.Mentions(t, r.post("/prompt", `{"text":"roll back"}`, "Idempotency-Key", "k"), "Unprocessable Entity", "other words or files", id)
+
+		ws := r.stream("attachments")
+		ws.attach("t", `"id":"f"`, "file")
+		ack := ws.frame(domain.Envelope{ThreadID: "t", Fin: true, IdempotencyKey: "k"}, "deploy")
+		check.Mentions(t, ack.Error, "other words or files")
+		check.Same(t, []any{ack.OK, ack.Retry, ack.PromptID}, []any{false, false, ""})
+
+		check.Same(t, r.post("/prompt", `{"text":"deploy"}`, "Idempotency-Key", "k").id(), id)
+		check.Same(t, r.contents(), []string{"deploy"})
+	}
 }

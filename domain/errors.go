@@ -27,6 +27,8 @@ var (
 	ErrOver = errors.New("it is over")
 	// ErrNotNow marks a request that the session's present state does not allow.
 	ErrNotNow = errors.New("it cannot be done now")
+	// ErrKeyReused refuses a prompt whose idempotency key this run knows with other content.
+	ErrKeyReused = errors.New("the idempotency key was used for other words or files")
 	// ErrStopping marks a wait that ended because the server is stopping.
 	ErrStopping = errors.New("the server is shutting down")
 	// ErrNoTranscript marks a recording whose speech was not recognised.

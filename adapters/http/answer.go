@@ -90,6 +90,8 @@ func codeOf(err error) int {
 		return http.StatusForbidden
 	case errors.Is(err, domain.ErrOver), errors.Is(err, domain.ErrNotNow):
 		return http.StatusConflict
+	case errors.Is(err, domain.ErrKeyReused):
+		return http.StatusUnprocessableEntity
 	case errors.Is(err, domain.ErrUnknownPrompt):
 		return http.StatusNotFound
 	}

@@ -159,6 +159,9 @@ func TestQuickRepeatsNothingUnderOneKey(t *testing.T) {
 			check.Same(t, u.run("quick", transport, "--idempotency-key", transport, "-m", "once").code, 0)
 		}
 		check.Same(t, c.prompt().Content, "once")
+		for _, other := range [][]string{{"-m", "other"}, {"-m", "once", "--attach", "-"}} {
+			check.Mentions(t, u.run(append([]string{"quick", transport, "--idempotency-key", transport}, other...)...), "exit 1", "other words or files")
+		}
 		c.send("the next to arrive")
 	}
 }

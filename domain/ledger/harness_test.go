@@ -50,7 +50,7 @@ func newHost(prompts ...string) *host {
 
 // send writes a prompt that expects a reply.
 func (h *host) send(from domain.Sender, id string) {
-	h.Open(from, id, "key "+id, true)
+	h.Open(from, id, "key "+id, "", true)
 	h.Written(id)
 }
 

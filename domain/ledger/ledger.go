@@ -74,6 +74,7 @@ type record struct {
 	domain.Receipt
 	sender       domain.Sender
 	key          string // with the sender's name
+	content      string // a digest of what was sent under the key
 	expectsReply bool
 	// ticket is nil for a prompt that this run pushed with no hooks to tell what became of it.
 	ticket *ticket
@@ -112,18 +113,18 @@ func senderName(sender domain.Sender) string {
 }
 
 // Open records a prompt that is about to be sent, so that no reply can overtake it.
-// If its sender has used its key, Open records nothing and returns the id that has it.
-func (l *Ledger) Open(sender domain.Sender, id, idempotencyKey string, expectsReply bool) (earlier string) {
+// If its sender has used its key, Open records nothing. It then returns the id that has the key, and whether that had other content.
+func (l *Ledger) Open(sender domain.Sender, id, idempotencyKey, contentDigest string, expectsReply bool) (earlier string, differs bool) {
 	r := &record{Receipt: domain.Receipt{ID: id}, sender: sender, expectsReply: expectsReply}
 	if idempotencyKey != "" {
-		r.key = senderName(sender) + " " + idempotencyKey
+		r.key, r.content = senderName(sender)+" "+idempotencyKey, contentDigest
 		if first := l.byKey[r.key]; first != nil {
-			return first.ID
+			return first.ID, first.content != contentDigest
 		}
 		l.byKey[r.key] = r
 	}
 	l.byID[id] = r
-	return ""
+	return "", false
 }
 
 // Restore takes a prompt back from the history, so that it can be awaited and answered. It reports no event.

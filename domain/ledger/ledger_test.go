@@ -27,7 +27,7 @@ func TestStatusNeverGoesBack(t *testing.T) {
 	h.observe = func(event domain.PromptEvent) {
 		updates = append(updates, cmp.Or(event.Text, string(event.Status))+", "+event.Evidence)
 	}
-	h.Open(script, "p", "", true)
+	h.Open(script, "p", "", "", true)
 	check.OK(t, h.Reply("p", domain.Reply{Text: "a note that overtook the write"}))
 	h.Written("p")
 	check.OK(t, h.Reply("p", domain.Reply{Text: "done", Final: true}))
@@ -36,17 +36,21 @@ func TestStatusNeverGoesBack(t *testing.T) {
 
 func TestKeyIsFreedByARefusal(t *testing.T) {
 	h := newHost()
-	check.Same(t, h.Open(script, "a", "k", false), "")
-	check.Same(t, h.Open(script, "b", "k", false), "a")
+	earlier := func(id, key string) string {
+		first, _ := h.Open(script, id, key, "", false)
+		return first
+	}
+	check.Same(t, earlier("a", "k"), "")
+	check.Same(t, earlier("b", "k"), "a")
 	h.Withdraw("a", "refused")
-	check.Same(t, h.Open(script, "b", "k", false), "")
-	check.Same(t, h.Open(script, "c", "", false), "")
-	check.Same(t, h.Open(script, "d", "", false), "")
+	check.Same(t, earlier("b", "k"), "")
+	check.Same(t, earlier("c", ""), "")
+	check.Same(t, earlier("d", ""), "")
 }
 
 func TestStopWithNoTurnIDAnswersWhatWasSeenSinceTheUserTyped(t *testing.T) {
 	h := newHost("typed over", "foreign tag", "seen", "answered", "unseen")
-	h.Open(script, "no reply wanted", "", false)
+	h.Open(script, "no reply wanted", "", "", false)
 	for _, id := range []string{"typed over", "", "foreign tag", "another server's", "seen", "answered", "no reply wanted"} {
 		h.push("", id)
 	}
@@ -78,7 +82,8 @@ func TestLimitLatestPromptsAreKept(t *testing.T) {
 	h.send(script, "one more")
 	_, err := h.Lookup("first")
 	check.Same(t, errors.Is(err, domain.ErrUnknownPrompt), true)
-	check.Same(t, h.Open(script, "again", "key first", false), "")
+	earlier, _ := h.Open(script, "again", "key first", "", false)
+	check.Same(t, earlier, "")
 	wantReceipt(t, h, "awaited", domain.StatusWritten)
 
 	for i := range 4000 {

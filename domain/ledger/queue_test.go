@@ -81,7 +81,7 @@ func (s *session) wait(duration time.Duration) {
 // post sends a script's prompt. One whose id begins with "now" joins the running turn.
 func (s *session) post(ids ...string) {
 	for _, id := range ids {
-		s.Open(script, id, "", true)
+		s.Open(script, id, "", "", true)
 		if check.Must(s.Admit(ledger.Parcel{Prompt: domain.Prompt{ID: id}, Now: strings.HasPrefix(id, "now")}, s.now)) {
 			s.pushes = append(s.pushes, id)
 			s.Written(id)
@@ -339,7 +339,7 @@ func TestTheQueueEndsWithItsServer(t *testing.T) {
 	keys := map[string]domain.Status{}
 	s := newSession(t, ledger.Options{Hooks: true, SaveIdempotencyKey: func(digest, _ string, status domain.Status) { keys[digest] = status }})
 	s.post("a")
-	s.Open(script, "b", "k", false)
+	s.Open(script, "b", "k", "", false)
 	check.Must(s.Admit(ledger.Parcel{Prompt: domain.Prompt{ID: "b"}, KeyDigest: "digest"}, s.now))
 	check.Same(t, keys["digest"], domain.StatusQueued)
 	s.Close()
@@ -372,7 +372,7 @@ func TestLimitQueueKeepsEveryPromptThatItHolds(t *testing.T) {
 	for i := range 1000 {
 		s.post(strconv.Itoa(i))
 	}
-	s.Open(script, "one more", "", false)
+	s.Open(script, "one more", "", "", false)
 	_, err := s.Admit(ledger.Parcel{Prompt: domain.Prompt{ID: "one more"}}, s.now)
 	check.Mentions(t, err, "1,000 prompts or 8 MiB")
 	s.want("999", domain.StatusQueued, 1000, "busy")

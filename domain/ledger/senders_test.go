@@ -80,7 +80,7 @@ func TestAPageGetsOnlyTheMessageOfATurnOfItsOwn(t *testing.T) {
 			for id, from := range map[string]domain.Sender{"a": shop, "shop's": shop, "blog's": blog, "console's": console, "script's": script} {
 				h.send(from, id)
 			}
-			h.Open(script, "silent", "", false)
+			h.Open(script, "silent", "", "", false)
 			c.play(h)
 			h.wantFate(t, "a", c.want)
 		})

@@ -182,7 +182,7 @@ func TestHowAStopIsCarried(t *testing.T) {
 func TestAPromptThatAskedForNoAnswerCanBeStoppedUntilItsTurnEnds(t *testing.T) {
 	h := newHost()
 	for _, id := range []string{"stopped", "ended"} {
-		h.Open(script, id, "", false)
+		h.Open(script, id, "", "", false)
 		h.Written(id)
 	}
 	h.push("t1", "stopped")

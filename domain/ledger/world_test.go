@@ -125,7 +125,7 @@ func (w *world) act(action string, prompts *[]string) {
 	case "send":
 		id := fmt.Sprint("p", len(*prompts))
 		*prompts = append(*prompts, id)
-		w.Open(rapid.SampledFrom([]domain.Sender{shop, blog, console, script}).Draw(w.draw, "sender"), id, "", true)
+		w.Open(rapid.SampledFrom([]domain.Sender{shop, blog, console, script}).Draw(w.draw, "sender"), id, "", "", true)
 		if check.Must(w.Admit(ledger.Parcel{Prompt: domain.Prompt{ID: id}}, w.now)) {
 			w.pushes = append(w.pushes, id)
 			w.Written(id)

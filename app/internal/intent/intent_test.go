@@ -31,6 +31,8 @@ type overlay struct {
 	store   *fake.Store
 	decoder *fake.MediaDecoder
 	pushes  string
+	// thread, if set, replaces the id in each frame.
+	thread string
 }
 
 func open(t *testing.T, settings string) *overlay {
@@ -45,6 +47,9 @@ func open(t *testing.T, settings string) *overlay {
 
 // ask returns a frame's reply, and keeps the pushes that come before it.
 func (o *overlay) ask(envelope domain.Envelope, payload string) (ack domain.Ack) {
+	if o.thread != "" {
+		envelope.ThreadID = o.thread
+	}
 	o.SendBinary(bytes.NewReader(envelope.Frame([]byte(payload))))
 	for {
 		message := check.Must(o.Receive(o.t.Context()))
@@ -333,4 +338,18 @@ func FuzzTurn(f *testing.F) {
 		}
 		check.Same(t, len(o.store.Files())+o.store.Unfinished(), named)
 	})
+}
+
+func TestARetryIsKnownThoughItsPictureHasAnotherPath(t *testing.T) {
+	o := open(t, "")
+	var ids []string
+	for _, thread := range []string{"first", "second"} {
+		o.thread = thread
+		o.events(line("Fix this."))
+		o.shoot("shot_1", "")
+		ack := o.fin()
+		check.Same(t, ack.Error, "")
+		ids = append(ids, ack.PromptID)
+	}
+	check.Same(t, []any{ids[1], len(o.sink.Prompts())}, []any{ids[0], 1})
 }

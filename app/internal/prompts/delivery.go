@@ -31,6 +31,7 @@ type delivery struct {
 	parcel     ledger.Parcel
 	entry      domain.HistoryEntry
 	key        string
+	keyDigest  string
 	// wasQueued is set if the prompt comes from the queue. staysQueued is set if it is still there after send.
 	wasQueued, staysQueued bool
 
@@ -138,8 +139,9 @@ func (d *delivery) write(ctx context.Context) error {
 // its key, claimKey waits for that one's outcome, and takes its place only if it was refused.
 func (d *delivery) claimKey(ctx context.Context) (earlier string, err error) {
 	for {
+		var differs bool
 		d.dispatcher.change(func() {
-			earlier = d.dispatcher.ledger.Open(d.source.Sender, d.parcel.ID, d.key, d.entry.ExpectsReply)
+			earlier, differs = d.dispatcher.ledger.Open(d.source.Sender, d.parcel.ID, d.key, d.keyDigest, d.entry.ExpectsReply)
 			if earlier == "" {
 				d.dispatcher.unannounced[d.parcel.ID] = new(d.entry)
 			}
@@ -151,6 +153,8 @@ func (d *delivery) claimKey(ctx context.Context) (earlier string, err error) {
 			return update.Kind == domain.UpdateStatus && update.Status != domain.StatusPending
 		})
 		switch {
+		case differs && (err == nil || ctx.Err() != nil && last.Status == domain.StatusPending):
+			return "", fmt.Errorf("%w, in the prompt %s, so nothing was sent; give this one a key of its own", domain.ErrKeyReused, earlier)
 		case err == nil:
 			return earlier, nil
 		case ctx.Err() == nil:

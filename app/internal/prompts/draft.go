@@ -106,7 +106,7 @@ func (d *draft) Seal(submission domain.Submission) error {
 		return err
 	}
 	d.files = s.files
-	d.delivery = delivery{dispatcher: d.dispatcher, source: d.source, parcel: s.parcel(), entry: s.entry, key: s.IdempotencyKey}
+	d.delivery = delivery{dispatcher: d.dispatcher, source: d.source, parcel: s.parcel(), entry: s.entry, key: s.IdempotencyKey, keyDigest: s.keyDigest}
 	d.replaceText(len(s.prompt.Content))
 	return nil
 }

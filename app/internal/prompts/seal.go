@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -83,13 +84,19 @@ func (s *sealing) check(context.Context) error {
 }
 
 // digestKey ties the idempotency key to its origin, text and files. Under that
-// digest a later run finds only a true retry, and no text is stored.
+// digest only a true retry is found, by a later run too, and no text is stored.
 func (s *sealing) digestKey(ctx context.Context) error {
-	if s.IdempotencyKey == "" || s.dispatcher.History == nil {
+	if s.IdempotencyKey == "" {
 		return nil
 	}
+	text := s.Text
+	for _, file := range s.files {
+		if file.Path != "" { // a format may name a file in the text, and a retry's file has another path
+			text = strings.ReplaceAll(text, filepath.Base(file.Path), "")
+		}
+	}
 	digest := sha256.New()
-	for _, part := range []string{s.IdempotencyKey, s.sender.Origin, s.Text} {
+	for _, part := range []string{s.IdempotencyKey, s.sender.Origin, text} {
 		fmt.Fprintf(digest, "%d:", len(part))
 		_, _ = io.WriteString(digest, part) // a hash takes all
 	}
@@ -181,7 +188,10 @@ func (s *sealing) fit(ctx context.Context) error {
 }
 
 func (s *sealing) parcel() ledger.Parcel {
-	parcel := ledger.Parcel{Prompt: s.prompt, KeyDigest: s.keyDigest, Bytes: len(s.prompt.Content), Now: s.Now}
+	parcel := ledger.Parcel{Prompt: s.prompt, Bytes: len(s.prompt.Content), Now: s.Now}
+	if s.dispatcher.History != nil {
+		parcel.KeyDigest = s.keyDigest
+	}
 	for key, value := range s.prompt.Meta {
 		parcel.Bytes += len(key) + len(value)
 	}
