@@ -29,7 +29,9 @@ func TestAnAppendThatIsCutShortAnywhereStoresEachEventOnceWhenRepeated(t *testin
 	for room, fits := uint64(0), false; !fits; room++ {
 		store := open(t, t.TempDir())
 		check.OK(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: room, Max: usual.Max}))
-		fits = store.Append(events[:3]) == nil || store.Append(events[:3]) == nil
+		for try := 0; try < 2 && !fits; try++ {
+			fits = store.Append(events[:3]) == nil
+		}
 		check.OK(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
 		if !fits {
 			check.OK(t, store.Append(events))

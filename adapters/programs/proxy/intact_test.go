@@ -290,7 +290,8 @@ func TestTheEncodingStaysWithinABrowsersReach(t *testing.T) {
 			start += strings.Repeat("x", end-len(start+"</title>"+charset)) + "</title>"
 			got := beforeApp(t, answering(200, start+charset+"<script>app()</script>")).open("/").text()
 			check.Mentions(t, got[:min(len(got), charsetWindow)], charset)
-			check.Mentions(t, got[:strings.Index(got, "app()")], tag)
+			beforeTheApp, _, _ := strings.Cut(got, "app()")
+			check.Mentions(t, beforeTheApp, tag)
 		}
 	}
 }

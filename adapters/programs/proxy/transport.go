@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/textproto"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -82,7 +83,7 @@ type requestWriter struct{ *exchange }
 func (w requestWriter) Write(data []byte) (int, error) {
 	out := data
 	if rest, found := bytes.CutPrefix(data, w.withScheme); found && w.sent.Load() == 0 {
-		out = append(w.withoutScheme, rest...)
+		out = slices.Concat(w.withoutScheme, rest)
 	}
 	if _, err := w.conn.Write(out); err != nil {
 		return 0, err
