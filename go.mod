@@ -28,6 +28,7 @@ require (
 
 require (
 	github.com/gabriel-vasile/mimetype v1.4.16
+	github.com/rogpeppe/go-internal v1.16.0
 	golang.org/x/net v0.65.0
 	golang.org/x/sync v0.25.0
 )

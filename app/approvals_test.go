@@ -16,12 +16,14 @@ import (
 type desk struct {
 	*rig
 	*host
-	feed peer
+	feed    peer
+	project *fake.Project
 }
 
 func startDesk(t *testing.T) desk {
-	r, h := startHosted(t, app.Config{Approvals: true, Keys: keys})
-	d := desk{r, h, peer{fake.Dial(r, "/feed"), t}}
+	project := &fake.Project{}
+	r, h := startHosted(t, app.Config{Approvals: true, Keys: keys, Project: project})
+	d := desk{r, h, peer{fake.Dial(r, "/feed"), t}, project}
 	d.feed.until("hello")
 	return d
 }

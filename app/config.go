@@ -20,6 +20,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/ids"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/bearer"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/memcopies"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -80,6 +81,8 @@ type Config struct {
 	Registry ports.Registry
 	// Attachments is by default the folder .aiui-cache in Dir.
 	Attachments ports.AttachmentStore
+	// Project is by default the folder Dir. Its files are read around Claude's steps, and written by an undo.
+	Project ports.Project
 	// History, if set, keeps the conversation and idempotency keys. Without it the latest prompts are listed from memory.
 	History ports.History
 	// NoHistory leaves nothing of a prompt on disk once the server has ended. History then keeps only the digests of idempotency keys.
@@ -135,6 +138,7 @@ type supplied struct {
 	Registry     ports.Registry        `optional:"true"`
 	Attachments  ports.AttachmentStore `optional:"true"`
 	History      ports.History         `optional:"true"`
+	Project      ports.Project         `optional:"true"`
 	MediaDecoder ports.MediaDecoder    `optional:"true"`
 }
 
@@ -143,16 +147,19 @@ type settings struct {
 	Config
 	// instance names this run of the server.
 	instance string
+	// copiesInMemory is for undo, if the history stores no prompts.
+	copiesInMemory *memcopies.Store
 }
 
 func newSettings(in supplied) (*settings, error) {
-	s := settings{in.Config, ids.New()}
+	s := settings{in.Config, ids.New(), &memcopies.Store{}}
 	if s.Sink == nil && s.Stdio == nil && !s.Inbox {
 		s.Sink = in.Sink
 	}
 	fillIn(&s.Registry, in.Registry)
 	fillIn(&s.Attachments, in.Attachments)
 	fillIn(&s.History, in.History)
+	fillIn(&s.Project, in.Project)
 	fillIn(&s.MediaDecoder, in.MediaDecoder)
 	s.Private = s.Private || len(s.AllowHosts) > 0
 	if s.History != nil && s.NoHistory {

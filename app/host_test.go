@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/fake"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
@@ -31,6 +32,9 @@ func startHosted(t testing.TB, config app.Config) (*rig, *host) {
 	fromServer, stdout := io.Pipe()
 	t.Cleanup(func() { _, _ = toServer.Close(), stdout.Close() })
 	config.Stdio = &app.Stdio{In: stdin, Out: stdout}
+	if config.Dir == "" && config.Project == nil {
+		config.Project = &fake.Project{}
+	}
 	r := start(t, config)
 	h := &host{t: t, stdin: toServer, pushes: make(chan map[string]string, 100), waiting: map[int]chan string{}}
 	go h.read(fromServer)

@@ -22,6 +22,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/logfield"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/pages"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/undo"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/account"
@@ -47,11 +48,13 @@ type httpParts struct {
 	Recordings   *recordings.Reader
 	Desk         *approvals.Desk
 	Hooks        *hooks.Receiver
+	Tracker      *undo.Tracker
 }
 
 // featureRoutes puts each feature's use cases behind its handlers.
 func featureRoutes(parts httpParts) []route.Route {
-	routes := slices.Concat(httpadapter.HistoryRoutes(parts.Conversation), httpadapter.QueueRoutes(parts.Hooks, parts.Core.dispatcher), httpadapter.DictationRoutes(parts.Recordings))
+	routes := slices.Concat(httpadapter.HistoryRoutes(parts.Conversation), httpadapter.QueueRoutes(parts.Hooks, parts.Core.dispatcher),
+		httpadapter.UndoRoutes(parts.Tracker), httpadapter.DictationRoutes(parts.Recordings))
 	if parts.Keyring != nil {
 		routes = append(routes, httpadapter.PairingRoutes(parts.Keyring)...)
 	}

@@ -2,14 +2,12 @@ package app_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-
-	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode/hooktool"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
@@ -17,41 +15,52 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/changes"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
 func quoted(value any) string { return string(check.Must(json.Marshal(value))) }
 
-// use reports a tool from start to end. It takes more fields for the end, as beginHook does.
-func (h *host) use(tool string, input map[string]string, response ...string) {
+// use reports a tool from start to end, and acts in between. It takes more fields for the end, as beginHook does.
+func (h *host) use(tool string, input map[string]string, act func(), end ...string) {
 	call := []string{"tool_name", tool, "tool_use_id", "use", "tool_input", quoted(input)}
 	h.hook("PreToolUse", call...)
-	h.hook("PostToolUse", append(call, response...)...)
+	if act != nil {
+		act()
+	}
+	h.hook("PostToolUse", append(call, end...)...)
 }
 
-func patch(lines ...string) string {
-	return quoted([]map[string]any{{"oldStart": 3, "oldLines": 1, "newStart": 3, "newLines": len(lines) - 1, "lines": lines}})
+func (h *host) edit(project ports.Project, path, content string) {
+	h.use("Edit", map[string]string{"file_path": path}, func() { put(project, path, content) })
 }
 
-func (h *host) edit(path string, lines ...string) {
-	h.use("Edit", map[string]string{"file_path": path}, "tool_response.structuredPatch", patch(lines...))
+func put(project ports.Project, path, content string) {
+	check.Must(project.Write(path, changes.File([]byte(content), 0o644), ""))
 }
 
 func TestAPromptKeepsItsStepsFilesAndDiff(t *testing.T) {
-	cache := t.TempDir()
-	config := app.Config{Dir: t.TempDir(), History: history.Open(cache, "/project")}
+	cache, project := t.TempDir(), &fake.Project{}
+	config := app.Config{Dir: t.TempDir(), Project: project, History: history.Open(cache, "/project")}
 	r, h := startHosted(t, config)
 	r.post("/prompt", `{"text":"x","reply":true}`, "Origin", shop)
 	id := h.submit()
-	h.edit(filepath.Join(config.Dir, "a.css"), "-red", "+blue")
-	h.use("Write", map[string]string{"file_path": "b.css", "content": "a {}\r\nb {}"}, "tool_response.type", "create")
-	h.edit("a.css", "-blue", "+green", "+bold")
-	h.edit(".env", "-KEY=walnut", "+KEY=walnut-2")
-	h.use("NotebookEdit", map[string]string{"notebook_path": "n.ipynb", "new_source": "walnut"})
-	h.use("mcp__aiui__reply", nil)
-	h.use("WebFetch", map[string]string{"url": "walnut", "description": "walnut"})
-	h.use("Bash", map[string]string{"command": "KEY=walnut gofmt -w ."},
-		"tool_response.bashEditDiff", `{"files":[{"filePath":"c.go","hunks":`+patch("-a", "+b")+`}],"moreFiles":2}`)
+	for path, content := range map[string]string{"a.css": "\tred\n", "same": "1", "c.go": "token = \"walnut-1\"\n", "logo.png": "\x00"} {
+		put(project, path, content)
+	}
+	h.edit(project, "a.css", "\tblue\n")
+	h.edit(project, "b.css", "a {}\r\nb {}")
+	h.edit(project, "a.css", "\tgreen\n\tbold\n")
+	h.edit(project, "prod.env", "KEY=walnut")
+	h.use("mcp__aiui__reply", nil, nil)
+	h.edit(project, "same", "2")
+	h.use("WebFetch", map[string]string{"url": "walnut", "description": "walnut"}, nil)
+	h.use("Bash", map[string]string{"command": "KEY=walnut gofmt -w ."}, func() {
+		put(project, "c.go", "token = \"walnut-2\"\n")
+		put(project, "same", "1")
+		check.Must(project.Write("logo.png", changes.State{}, ""))
+	})
 	h.hook("PreToolUse", "tool_name", "Bash", "tool_use_id", "last", "tool_input.description", "Run the tests", "tool_input.command", "walnut")
 	check.Mentions(t, r.get("/prompts/"+id), `"summary":"Run the tests","state":"running"`)
 	check.OK(t, r.Close())
@@ -61,31 +70,35 @@ func TestAPromptKeepsItsStepsFilesAndDiff(t *testing.T) {
 	check.Mentions(t, restarted.get("/prompts/"+id, "Origin", shop), `"work":{"steps":[{"index":0,"tool":"Edit","summary":"a.css","state":"done"},`,
 		`{"index":5,"tool":"WebFetch","state":"done"},{"index":6,"tool":"Bash","summary":"gofmt","state":"done"},`+
 			`{"index":7,"tool":"Bash","summary":"Run the tests","state":"failed"}],`+
-			`"files":[{"path":"a.css","added":3,"removed":2},{"path":"b.css","added":2,"removed":0},{"path":".env","added":1,"removed":1,"hidden":true},`+
-			`{"path":"n.ipynb"},{"path":"c.go","added":1,"removed":1}],"ranCommands":true,"omittedFiles":2}`)
-	check.Same(t, restarted.get("/prompts/"+id+"/diff", "Origin", shop).body, `# Claude ran commands, which may have changed other files.
-# 2 more changes of files are left out.
-# .env changed. Its content is not kept, since it lies outside the project or is named like a secret.
-# n.ipynb changed, and Claude Code did not say how.
+			`"files":[{"path":"a.css","added":2,"removed":1},{"path":"b.css","added":2,"removed":0,"created":true},`+
+			`{"path":"prod.env","hidden":true,"created":true,"notKept":true},{"path":"c.go","added":1,"removed":1,"byCommand":true},`+
+			`{"path":"logo.png","deleted":true,"binary":true,"byCommand":true}],"incomplete":"the end of a step was never reported"`)
+	check.Same(t, restarted.get("/prompts/"+id+"/diff", "Origin", shop).body, `# More may have changed: the end of a step was never reported.
+# prod.env was created. Its content is not kept, since it lies outside the project or holds credentials.
+# c.go changed while a command ran.
+# logo.png was removed. It is binary, or not UTF-8.
+# logo.png was removed while a command ran.
+diff --git a/a.css b/a.css
 --- a/a.css
 +++ b/a.css
-@@ -3,1 +3,1 @@
--red
-+blue
-@@ -3,1 +3,2 @@
--blue
-+green
-+bold
---- a/b.css
+@@ -1,1 +1,2 @@
+-	red
++	green
++	bold
+diff --git a/b.css b/b.css
+new file mode 100644
+--- /dev/null
 +++ b/b.css
 @@ -0,0 +1,2 @@
-+a {}
++a {}`+"\r"+`
 +b {}
+\ No newline at end of file
+diff --git a/c.go b/c.go
 --- a/c.go
 +++ b/c.go
-@@ -3,1 +3,1 @@
--a
-+b
+@@ -1,1 +1,1 @@
+-token = "•••"
++token = "•••"
 `)
 	check.Same(t, strings.Contains(restarted.get("/prompts").body, "green"), false)
 	for _, file := range check.Must(filepath.Glob(filepath.Join(cache, "history", "*", "*.jsonl"))) {
@@ -94,10 +107,11 @@ func TestAPromptKeepsItsStepsFilesAndDiff(t *testing.T) {
 }
 
 func TestOnlyItsSenderAndFollowersThatAskSeeTheWork(t *testing.T) {
-	r, h := startHosted(t, app.Config{Dir: t.TempDir()})
+	project := &fake.Project{}
+	r, h := startHosted(t, app.Config{Project: project})
 	r.post("/prompt", `{"text":"x","reply":true}`, "Origin", shop)
 	id := h.submit()
-	h.edit("a.css", "-red", "+blue")
+	h.edit(project, "a.css", "blue")
 	check.Mentions(t, r.post("/prompts/"+id+"/stop", "", "Origin", blog), "Forbidden")
 	h.hook("Stop", "last_assistant_message", "Done.")
 	for _, path := range []string{"", "/updates?work=true", "/diff"} {
@@ -114,7 +128,7 @@ func TestOnlyItsSenderAndFollowersThatAskSeeTheWork(t *testing.T) {
 		socket.pipeline("t", "x")
 		h.submit()
 		socket.until(`"seen"`)
-		h.edit("a.css", "-red", "+blue")
+		h.edit(project, "a.css", fmt.Sprint(asks))
 		h.hook("Stop", "last_assistant_message", "Done.")
 		pushes := socket.until(`"kind"`)
 		check.Same(t, strings.Contains(pushes, `"step":{"index":0,"tool":"Edit","summary":"a.css","state":"running"}`), asks)
@@ -124,15 +138,16 @@ func TestOnlyItsSenderAndFollowersThatAskSeeTheWork(t *testing.T) {
 }
 
 func TestLimitDiffsInMemory(t *testing.T) {
-	r, h := startHosted(t, app.Config{Dir: t.TempDir()})
+	project := &fake.Project{}
+	r, h := startHosted(t, app.Config{Project: project})
 	var ids []string
-	for range 18 {
+	for i := range 18 {
 		r.post("/prompt", `{"text":"x"}`)
 		ids = append(ids, h.submit())
-		h.edit("a.css", "+"+strings.Repeat("x", 980_000))
+		h.edit(project, fmt.Sprint(i), strings.Repeat("x", 980_000))
 		h.hook("Stop")
 	}
-	check.Same(t, r.get("/prompts/"+ids[0]+"/diff").body, "# The diff of a.css is no longer kept, or not all of it.\n")
+	check.Same(t, r.get("/prompts/"+ids[0]+"/diff").body, "# The diff of 0 is no longer kept, or not all of it.\n")
 	check.Same(t, len(r.get("/prompts/"+ids[1]+"/diff").body) > 980_000, true)
 }
 
@@ -202,7 +217,7 @@ func TestOnlyASuggestedRuleIsRememberedAndOnlyForTheSession(t *testing.T) {
 	check.Mentions(t, d.decide(id, `{"behavior":"allow","remember":true}`), "Bad Request", "what to remember")
 }
 
-func TestAStepThatTheConsoleDeniesFailsAtOnce(t *testing.T) {
+func TestAStepThatTheConsoleDeniesSaysSoAtOnce(t *testing.T) {
 	d := startDesk(t)
 	d.post("/prompt", `{"text":"x"}`)
 	id := d.submit()
@@ -210,47 +225,57 @@ func TestAStepThatTheConsoleDeniesFailsAtOnce(t *testing.T) {
 	hook, request := d.ask("Bash", "{}")
 	d.decide(request, `{"behavior":"deny"}`)
 	hook.text()
-	check.Mentions(t, d.get("/prompts/"+id), `"state":"failed"`)
+	check.Mentions(t, d.get("/prompts/"+id), `"state":"denied"`)
 }
 
-// BenchmarkHook times an edit's two hooks over stdio, with the history on disk. The host
-// is played as it fills the hooks' templates, and its share is not counted.
-func BenchmarkHook(b *testing.B) {
-	for name, size := range map[string]struct{ edit, file int }{"10 kB edit": {10_000, 10_000}, "small edit of a 20 MB file": {50, 20_000_000}} {
-		b.Run(name, func(b *testing.B) {
-			config := app.Config{Dir: b.TempDir(), History: history.Open(b.TempDir(), "/project"), Logger: zap.NewNop()}
-			r, h := startHosted(b, config)
-			path, original := filepath.Join(config.Dir, "a.css"), strings.Repeat("x", size.file)
-			check.OK(b, os.WriteFile(path, []byte(original), 0o600))
-			line := strings.Repeat("y", 49)
-			whole := check.Must(hooktool.Parse([]byte(quoted(map[string]any{
-				"session_id": "s", "prompt_id": "turn", "tool_name": "Edit", "tool_use_id": "use",
-				"tool_input":    map[string]string{"file_path": path, "old_string": "x", "new_string": strings.Repeat(line+"\n", size.edit/50)},
-				"tool_response": map[string]any{"originalFile": original, "structuredPatch": json.RawMessage(patch(slices.Repeat([]string{"+" + line}, size.edit/50)...))},
-			}))))
-			var calls [][]byte
-			for _, event := range []string{"PreToolUse", "PostToolUse"} {
-				input := hooktool.Template(event)
-				for field := range input {
-					input[field] = whole.Field(field)
-				}
-				input["hook_event_name"] = event
-				calls = append(calls, []byte(`{"jsonrpc":"2.0","id":-1,"method":"tools/call","params":{"name":"hook","arguments":`+quoted(input)+"}}\n"))
-			}
-			answers := make(chan string, 1)
-			h.mu.Lock()
-			h.waiting[-1] = answers
-			h.mu.Unlock()
-			for edits := 0; b.Loop(); edits++ {
-				if edits%50 == 0 { // so that every diff is kept
-					r.post("/prompt", `{"text":"x"}`)
-					h.submit()
-				}
-				for _, call := range calls {
-					check.Must(h.stdin.Write(call))
-					<-answers
-				}
+func TestAStepThatTheTerminalDeniesSaysSo(t *testing.T) {
+	for _, c := range []struct{ event, reason, want string }{
+		{"Interrupt", "permission_denied", `"state":"denied"}],"files":[],"ranCommands"`},
+		{"Stop", "", `"state":"denied"}],"files":[],"ranCommands"`},
+		{"Interrupt", "stop", `"state":"failed"}],"files":[],"incomplete"`},
+	} {
+		r, h := startHosted(t, app.Config{})
+		r.post("/prompt", `{"text":"x"}`)
+		id := h.submit()
+		h.hook("PreToolUse", "tool_name", "Bash", "tool_use_id", "use")
+		h.hook("PermissionRequest", "tool_name", "Bash")
+		h.hook(c.event, "reason", c.reason)
+		check.Mentions(t, r.get("/prompts/"+id), c.want)
+	}
+}
+
+func TestLimitFilesAndDiffOfOnePrompt(t *testing.T) {
+	project := &fake.Project{}
+	r, h := startHosted(t, app.Config{Project: project})
+	r.post("/prompt", `{"text":"x"}`)
+	id := h.submit()
+	for part := range 2 {
+		h.use("Bash", nil, func() {
+			for i := range 252 {
+				put(project, fmt.Sprintf("%d%03d", part, i), "short\n"+strings.Repeat("x", 3000)+"\n")
 			}
 		})
 	}
+	work := check.Must(client.New(r.URL()).Receipt(t.Context(), id)).Work
+	check.Same(t, []any{len(work.Files), work.OmittedFiles, work.DiffCut, work.Incomplete}, []any{500, 4, true, changes.TooMuch})
+	check.Mentions(t, r.get("/prompts/"+id+"/diff?file=1100").body, "# The diff of 1100 is cut, since a prompt keeps 1 MB.")
+	_, diffs, _ := strings.Cut(r.get("/prompts/"+id+"/diff").body, "\ndiff ")
+	check.Same(t, 990_000 < len(diffs) && len(diffs) <= 1_000_000, true)
+}
+
+func TestTheCardOfAnEditOffersARuleAndShowsWhatAWriteReplaces(t *testing.T) {
+	d := startDesk(t)
+	inside := filepath.Join(d.Info().CWD, "a.css")
+	d.ask("Edit", quoted(map[string]string{"file_path": filepath.Join(d.Info().CWD, ".git", "config")}))
+	d.ask("Edit", quoted(map[string]string{"file_path": filepath.Join(filepath.Dir(d.Info().CWD), "outside")}))
+	put(d.project, "a.css", "red\n")
+	d.ask("Write", `{"file_path":"a.css","content":"blue\n"}`)
+	hook, id := d.ask("Edit", quoted(map[string]string{"file_path": inside}))
+	var listed struct{ Approvals []domain.Approval }
+	check.OK(t, json.Unmarshal([]byte(d.get("/approvals", holding(keys.Approve)...).body), &listed))
+	cards := listed.Approvals
+	check.Same(t, []int{len(cards[0].Remember), len(cards[1].Remember)}, []int{0, 0})
+	check.Mentions(t, cards[2].Diff, "-red\n+blue\n")
+	d.decide(id, `{"behavior":"allow","remember":true}`)
+	check.Mentions(t, quoted(d.decision(hook)), `"destination":"session","rules":[{"ruleContent":"`+hooktool.FolderPattern(d.Info().CWD)+`","toolName":"Edit"}]`)
 }

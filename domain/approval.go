@@ -9,9 +9,15 @@ type Approval struct {
 	Input json.RawMessage `json:"input"`
 	// Subagent is set if a subagent asks, and not the main agent.
 	Subagent bool `json:"subagent,omitzero"`
-	// Remember has the rules that the host suggests, under which it would not ask again.
+	// Remember has rules under which the host would not ask again.
 	Remember []PermissionRule `json:"remember,omitempty"`
+	// Diff is what the tool would change, if it writes over a file that is there. It is made of Writes.
+	Diff   string     `json:"diff,omitzero"`
+	Writes *FileWrite `json:"-"`
 }
+
+// FileWrite is the whole new content of a file.
+type FileWrite struct{ Path, Content string }
 
 // PermissionRule lets a tool run unasked, as in Claude Code's settings.
 type PermissionRule struct {

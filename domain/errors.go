@@ -29,6 +29,8 @@ var (
 	ErrNotNow = errors.New("it cannot be done now")
 	// ErrKeyReused refuses a prompt whose idempotency key this run knows with other content.
 	ErrKeyReused = errors.New("the idempotency key was used for other words or files")
+	// ErrOnlyPartly marks an undo that would not take everything back, and that was not asked to do a part.
+	ErrOnlyPartly = errors.New("it can be undone only in part")
 	// ErrStopping marks a wait that ended because the server is stopping.
 	ErrStopping = errors.New("the server is shutting down")
 	// ErrNoTranscript marks a recording whose speech was not recognised.

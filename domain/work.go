@@ -1,13 +1,22 @@
 package domain
 
-import "slices"
+import (
+	"slices"
+	"strings"
+	"time"
+)
 
 // Work is what Claude has done for a prompt. It never holds a command line or a tool's output, and must not be changed.
 type Work struct {
 	Steps []Step `json:"steps"`
 	// Files has each changed file once, in the order of first change.
 	Files []ChangedFile `json:"files"`
-	// RanCommands means that a command may have changed files which are not listed.
+	// Incomplete, if set, says why Files may lack some.
+	Incomplete string `json:"incomplete,omitzero"`
+	// Undone is set while the changes are taken back.
+	Undone   bool      `json:"undone,omitzero"`
+	UndoneAt time.Time `json:"undoneAt,omitzero"`
+	// RanCommands is set if a step was a command. What that did to ignored files, submodules and commits is not listed.
 	RanCommands bool `json:"ranCommands,omitzero"`
 	// OmittedSteps and OmittedFiles count the steps, and the changes of further files, that were left out.
 	OmittedSteps int  `json:"omittedSteps,omitzero"`
@@ -23,6 +32,7 @@ const (
 	StepRunning StepState = "running"
 	StepDone    StepState = "done"
 	StepFailed  StepState = "failed"
+	StepDenied  StepState = "denied"
 )
 
 // Step is one use of a tool.
@@ -38,25 +48,45 @@ type Step struct {
 type ChangedFile struct {
 	// Path is relative to the project, unless it lies outside.
 	Path string `json:"path"`
-	// Added and Removed count lines. They are nil if the host gave no patch.
+	// Added and Removed count lines. They are nil if the lines were not compared.
 	Added   *int `json:"added,omitzero"`
 	Removed *int `json:"removed,omitzero"`
-	// Hidden means that no content is kept, since the file lies outside the project or is named like a secret.
+	// Hidden means that no content is kept, since the file lies outside the project or holds credentials.
 	Hidden bool `json:"hidden,omitzero"`
+	// Created and Deleted say that the file was not there before, or is not there now.
+	Created bool `json:"created,omitzero"`
+	Deleted bool `json:"deleted,omitzero"`
+	Binary  bool `json:"binary,omitzero"`
+	// Mode is set if the file's permissions changed, as in "644 → 755".
+	Mode string `json:"mode,omitzero"`
+	// ByCommand means that it changed while a command ran, when the user may have saved it too.
+	ByCommand bool `json:"byCommand,omitzero"`
+	// NotKept means that undo leaves the file as it is, since there is no copy of it.
+	NotKept bool `json:"notKept,omitzero"`
 }
 
 // WorkChange is one addition to a prompt's [Work].
 type WorkChange struct {
-	// Step is new, or replaces the one with its index.
+	// Step is new, or replaces the one with its index. With OmittedStep, it takes the place of the last.
 	Step        *Step `json:"step,omitzero"`
 	OmittedStep bool  `json:"omittedStep,omitzero"`
-	RanCommand  bool  `json:"ranCommand,omitzero"`
+	// Command marks a step that is a command. UnwatchedCommand, which only a history holds, is one around which no file was read.
+	Command          bool `json:"command,omitzero"`
+	UnwatchedCommand bool `json:"ranCommand,omitzero"`
 
-	// File is one change of a file, and Diff has its hunks. No [Work] holds those.
-	File         *ChangedFile `json:"file,omitzero"`
-	Diff         string       `json:"-"`
-	DiffCut      bool         `json:"diffCut,omitzero"`
-	OmittedFiles int          `json:"omittedFiles,omitzero"`
+	// File is a change of a file, and Diff has its text, which no [Work] holds.
+	File *ChangedFile `json:"file,omitzero"`
+	Diff string       `json:"-"`
+	// Whole says that File and Diff replace the file's earlier ones. A history may also hold changes that add to those.
+	Whole bool `json:"whole,omitzero"`
+	// Unchanged takes File off the list, since it is as it began.
+	Unchanged bool `json:"unchanged,omitzero"`
+	// Incomplete adds a reason.
+	Incomplete string `json:"incomplete,omitzero"`
+	// UndoneAt is the time of an undo, or zero for a redo.
+	UndoneAt     *time.Time `json:"undoneAt,omitempty"`
+	DiffCut      bool       `json:"diffCut,omitzero"`
+	OmittedFiles int        `json:"omittedFiles,omitzero"`
 }
 
 // With returns the work as it is after a change, and leaves w as it was. w may be nil.
@@ -65,23 +95,53 @@ func (w *Work) With(change WorkChange) *Work {
 	if w != nil {
 		next = *w
 	}
-	next.RanCommands, next.DiffCut = next.RanCommands || change.RanCommand, next.DiffCut || change.DiffCut
+	next.RanCommands, next.DiffCut = next.RanCommands || change.Command || change.UnwatchedCommand, next.DiffCut || change.DiffCut
 	next.OmittedFiles += change.OmittedFiles
 	if change.OmittedStep {
 		next.OmittedSteps++
+	}
+	if change.OmittedStep && change.Step != nil && len(next.Steps) > 0 {
+		next.Steps = next.Steps[:len(next.Steps)-1]
+	}
+	if change.UnwatchedCommand {
+		change.Incomplete = "a command ran whose changes were not recorded"
+	}
+	if !strings.Contains(next.Incomplete, change.Incomplete) {
+		next.Incomplete = strings.TrimPrefix(next.Incomplete+"; "+change.Incomplete, "; ")
+	}
+	if change.UndoneAt != nil {
+		next.Undone, next.UndoneAt = !change.UndoneAt.IsZero(), *change.UndoneAt
 	}
 	if step := change.Step; step != nil {
 		next.Steps = replaced(next.Steps, slices.IndexFunc(next.Steps, func(s Step) bool { return s.Index == step.Index }), *step)
 	}
 	if change.File != nil {
 		file, i := *change.File, w.IndexOf(change.File.Path)
-		if i >= 0 {
+		if i >= 0 && !change.Whole {
 			earlier := next.Files[i]
 			file.Added, file.Removed, file.Hidden = sum(earlier.Added, file.Added), sum(earlier.Removed, file.Removed), earlier.Hidden || file.Hidden
 		}
 		next.Files = replaced(next.Files, i, file)
+		if change.Unchanged {
+			next.Files = slices.DeleteFunc(next.Files, func(each ChangedFile) bool { return each.Path == file.Path })
+		}
 	}
 	return &next
+}
+
+// AddDiff returns a file's diff as it is after a change.
+func (c WorkChange) AddDiff(earlier string) string {
+	if c.Whole {
+		return c.Diff
+	}
+	return earlier + c.Diff
+}
+
+// UndoResult is what an undo or a redo did.
+type UndoResult struct {
+	// Files were put back. Left are the listed ones that stay as they were, since there is no copy of them.
+	Files []string `json:"files"`
+	Left  []string `json:"left,omitempty"`
 }
 
 // Size estimates the bytes that the work takes. w may be nil.

@@ -97,7 +97,7 @@ type History interface {
 	List(domain.HistoryQuery) ([]domain.HistoryEntry, error)
 	// Find returns one entry, or an error that wraps [domain.ErrUnknownPrompt].
 	Find(id string) (domain.HistoryEntry, error)
-	// Diffs returns the hunks that an entry's events held, joined for each file.
+	// Diffs returns each file's diff, as [domain.WorkChange.AddDiff] makes it of an entry's events.
 	Diffs(id string) (hunksByPath map[string]string, err error)
 
 	// SaveIdempotencyKey records a use of an idempotency key's digest, which is 32 hexadecimal digits.
@@ -114,9 +114,11 @@ type History interface {
 	IsRunning(instance string) bool
 	EndRun(instance string)
 
+	// Copies returns the store for undo. It is parted and cleared as the entries are.
+	Copies() Copies
 	// Private returns the history as a private server uses it. That reads and clears all that this
 	// one does, but what it writes is hidden from this one. A wrapper must also wrap the result.
 	Private() History
-	// Clear deletes all entries and keys, and returns what [domain.HistoryEntry.Paths] gave for them.
+	// Clear deletes all entries, keys and copies, and returns what [domain.HistoryEntry.Paths] gave for them.
 	Clear() (paths []string, err error)
 }

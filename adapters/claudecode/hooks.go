@@ -84,7 +84,7 @@ func hooksIn(settings settingsFile, event, server string) (found []foundHook) {
 // If those cannot report a step's end, PreToolUse must not report its start, and so only carries stops.
 func hookBeside(event string, others func(event string) []foundHook) hook {
 	today := newHook(event, serverName)
-	if event == "PreToolUse" && !allCurrent(others, "PostToolUse", "PostToolUseFailure") {
+	if event == "PreToolUse" && !allNameTheirStep(others, "PostToolUse", "PostToolUseFailure") {
 		maps.DeleteFunc(today.Input, func(field string, _ any) bool {
 			return field == "tool_use_id" || strings.HasPrefix(field, "tool_input")
 		})
@@ -92,9 +92,9 @@ func hookBeside(event string, others func(event string) []foundHook) hook {
 	return today
 }
 
-func allCurrent(hooks func(event string) []foundHook, events ...string) bool {
+func allNameTheirStep(hooks func(event string) []foundHook, events ...string) bool {
 	return !slices.ContainsFunc(events, func(event string) bool {
-		return slices.ContainsFunc(hooks(event), func(h foundHook) bool { return !h.current })
+		return slices.ContainsFunc(hooks(event), func(h foundHook) bool { return h.Input["tool_use_id"] == nil })
 	})
 }
 

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode/hooktool"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode/internal/jsonedit"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/cachedir"
 )
@@ -88,16 +88,7 @@ func permit(settings *jsonedit.Document, server Server) error {
 	return addRules(settings, "deny", readRule(filepath.Join(cache, "keys")), readRule(filepath.Join(cache, "pairing")))
 }
 
-// readRule names all files of a folder. In a rule an absolute path begins with two slashes, and C: is /c.
-func readRule(folder string) string {
-	if absolute, err := filepath.Abs(folder); err == nil {
-		folder = absolute
-	}
-	if drive := filepath.VolumeName(folder); len(drive) == 2 {
-		folder = "/" + strings.ToLower(drive[:1]) + folder[2:]
-	}
-	return "Read(/" + strings.NewReplacer("[", `\[`, "]", `\]`, "*", `\*`).Replace(filepath.ToSlash(folder)) + "/**)"
-}
+func readRule(folder string) string { return "Read(" + hooktool.FolderPattern(folder) + ")" }
 
 // addRules adds permissions to the list "allow" or "deny".
 func addRules(settings *jsonedit.Document, list string, permissions ...string) error {

@@ -194,7 +194,7 @@ func (h Hooks) Outdated() string {
 	if len(h.OutdatedIn) == 0 {
 		return ""
 	}
-	return "outdated in " + strings.Join(h.OutdatedIn, " and ") + `, so prompts get no steps or diffs, and approvals no "Allow for this session"; ` +
+	return "outdated in " + strings.Join(h.OutdatedIn, " and ") + ", so a prompt's steps and diff may be missing or inexact; " +
 		"`aiui-claude-channel init` upgrades a project's own"
 }
 

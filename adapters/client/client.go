@@ -34,6 +34,8 @@ type Refusal struct {
 	Retry bool
 	// Pending means that the prompt is partly written and will arrive when the host reads again.
 	Pending bool
+	// Partly means that an undo was refused only because it would not take everything back.
+	Partly bool
 	// PromptID and Status describe the prompt, if one was sent.
 	PromptID string
 	Status   domain.Status
@@ -97,7 +99,7 @@ func (c *Client) History(ctx context.Context, limit int, before string) ([]domai
 	return answer.Prompts, err
 }
 
-// Diff returns what Claude changed for a prompt, as a unified diff for reading.
+// Diff returns what Claude changed for a prompt, as a diff in git's format.
 func (c *Client) Diff(ctx context.Context, promptID string) (string, error) {
 	body, err := c.request(ctx, http.MethodGet, "/prompts/"+url.PathEscape(promptID)+"/diff", nil, nil)
 	if err != nil {
@@ -115,6 +117,18 @@ func (c *Client) Stop(ctx context.Context, promptID string) (domain.StopState, e
 	}
 	err := c.call(ctx, http.MethodPost, "/prompts/"+url.PathEscape(promptID)+"/stop", nil, nil, &answer)
 	return answer.State, err
+}
+
+// Undo puts a prompt's files back as they were before it, or changes nothing. With partly, it does so even if that may not be all.
+func (c *Client) Undo(ctx context.Context, promptID string, partly bool) (result domain.UndoResult, err error) {
+	err = c.Call(ctx, http.MethodPost, "/prompts/"+url.PathEscape(promptID)+"/undo", nil, map[string]bool{"partly": partly}, &result)
+	return result, err
+}
+
+// Redo gives back what [Client.Undo] overwrote or removed.
+func (c *Client) Redo(ctx context.Context, promptID string) (result domain.UndoResult, err error) {
+	err = c.call(ctx, http.MethodPost, "/prompts/"+url.PathEscape(promptID)+"/redo", nil, nil, &result)
+	return result, err
 }
 
 // ClearHistory deletes the project's history, and what the server has of it in memory.
@@ -184,12 +198,13 @@ func refusalOf(response *http.Response) *Refusal {
 		ID      string        `json:"id"`
 		Status  domain.Status `json:"status"`
 		Pending bool          `json:"pending"`
+		Partly  bool          `json:"partly"`
 	}
 	if decode(response.Body, &body) != nil || body.Error == "" {
 		body.Error = "the server answered " + response.Status
 	}
 	retry := response.StatusCode == http.StatusServiceUnavailable && body.ID == ""
-	return &Refusal{Message: body.Error, Retry: retry, Pending: body.Pending, PromptID: body.ID, Status: body.Status, Code: response.StatusCode}
+	return &Refusal{Message: body.Error, Retry: retry, Pending: body.Pending, Partly: body.Partly, PromptID: body.ID, Status: body.Status, Code: response.StatusCode}
 }
 
 // maxAnswerBytes is above anything that a server sends.

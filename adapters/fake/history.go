@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/memcopies"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -30,6 +31,7 @@ type History struct {
 type historyPart struct {
 	events []domain.PromptEvent
 	keys   map[string]domain.IdempotencyKeyUse
+	copies *memcopies.Store
 }
 
 var _ ports.History = (*History)(nil)
@@ -40,6 +42,7 @@ func (h *History) lock() (state *History, parts []historyPart) {
 	state.mu.Lock()
 	if state.running == nil {
 		state.running = map[string]bool{}
+		state.parts[0].copies, state.parts[1].copies = &memcopies.Store{}, &memcopies.Store{}
 	}
 	if h.open == nil {
 		return state, state.parts[:1]
@@ -109,12 +112,19 @@ func (h *History) Diffs(id string) (map[string]string, error) {
 	hunksByPath := map[string]string{}
 	for _, part := range parts {
 		for _, event := range part.events {
-			if event.PromptID == id && event.Work != nil && event.Work.Diff != "" {
-				hunksByPath[event.Work.File.Path] += event.Work.Diff
+			if event.PromptID == id && event.Work != nil && (event.Work.Diff != "" || event.Work.Whole) {
+				hunksByPath[event.Work.File.Path] = event.Work.AddDiff(hunksByPath[event.Work.File.Path])
 			}
 		}
 	}
 	return hunksByPath, nil
+}
+
+// Copies implements [ports.History].
+func (h *History) Copies() ports.Copies {
+	state, parts := h.lock()
+	defer state.mu.Unlock()
+	return parts[len(parts)-1].copies
 }
 
 // SaveIdempotencyKey implements [ports.History].
@@ -188,7 +198,10 @@ func (h *History) Clear() (paths []string, err error) {
 	if state.failure != nil {
 		return nil, state.failure
 	}
-	clear(parts)
+	for i, part := range parts {
+		parts[i] = historyPart{copies: part.copies}
+		part.copies.Clear()
+	}
 	return paths, nil
 }
 

@@ -33,6 +33,8 @@ type diffRecord struct {
 	ID   string `json:"id"`
 	Diff string `json:"diff"`
 	Path string `json:"path"`
+	// Whole is as in [domain.WorkChange].
+	Whole bool `json:"whole,omitzero"`
 }
 
 // isDiff takes a line and the id that readHead found in it.
@@ -73,8 +75,8 @@ func appendRecord(batch []byte, event domain.PromptEvent) []byte {
 	case domain.UpdateUnanswered:
 		r.Unanswered, r.Withdrawn = event.Error, event.Withdrawn
 	}
-	if change := event.Work; change != nil && change.Diff != "" {
-		batch = append(append(batch, encode(diffRecord{r.ID, change.Diff, change.File.Path})...), '\n')
+	if change := event.Work; change != nil && (change.Diff != "" || change.Whole) {
+		batch = append(append(batch, encode(diffRecord{r.ID, change.Diff, change.File.Path, change.Whole})...), '\n')
 	}
 	lines := bytes.NewBuffer(batch)
 	_ = json.MarshalWrite(lines, &r, jsontext.AllowInvalidUTF8(true)) // as in encode

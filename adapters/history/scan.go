@@ -75,7 +75,7 @@ func (s *scan) diffs(id string, byPath map[string]string) error {
 		for line := range bytes.Lines(content) {
 			var r diffRecord
 			if own, _ := readHead(line); string(own) == id && isDiff(line, own) && json.Unmarshal(line, &r) == nil {
-				byPath[r.Path] += r.Diff
+				byPath[r.Path] = domain.WorkChange{Diff: r.Diff, Whole: r.Whole}.AddDiff(byPath[r.Path])
 			}
 		}
 	}

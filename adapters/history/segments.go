@@ -100,6 +100,7 @@ func prune(root, dir string, now time.Time) {
 		folder := filepath.Join(root, project.Name())
 		removeOlder(folder, segmentSuffix, keptDays, now)
 		removeOlder(filepath.Join(folder, keysFolder), keySuffix, 1, now)
+		removeOldCopies(folder, now)
 	}
 	names, _ := filesIn(dir, segmentSuffix)
 	total := int64(segmentBytes) // the segment that is about to grow

@@ -2,6 +2,7 @@
 //
 //	history/<project>-<digest of its path>/2026-01-02.000000.v1.jsonl   events, about 1 MiB a file
 //	history/<project>-<digest of its path>/keys/2026-01-02.a7.v1        idempotency keys, by their first two digits
+//	history/<project>-<digest of its path>/undo/<prompt>/               the list of its changes, and copies of the files
 //	history/<project>-<digest of its path>.private/                     the same, for what private servers were told
 //	history/runs/<instance>                                             locked while that server runs
 //

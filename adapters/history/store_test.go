@@ -91,7 +91,7 @@ func TestStoredWork(t *testing.T) {
 `)
 	check.Same(t, check.Must(store.Find("a")).Work, &domain.Work{
 		Steps: []domain.Step{{Tool: "Edit", Summary: "a.css", State: domain.StepFailed}}, // its server has gone
-		Files: []domain.ChangedFile{{Path: "a.css", Added: new(1), Removed: new(0)}}, RanCommands: true, OmittedSteps: 1, OmittedFiles: 2, DiffCut: true,
+		Files: []domain.ChangedFile{{Path: "a.css", Added: new(1), Removed: new(0)}}, RanCommands: true, Incomplete: "a command ran whose changes were not recorded", OmittedSteps: 1, OmittedFiles: 2, DiffCut: true,
 	})
 	check.Same(t, check.Must(store.Diffs("a")), map[string]string{"a.css": "@@ -1,0 +1,1 @@\n+blue\n"})
 }

@@ -51,9 +51,10 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 		ID       string          `json:"id,omitzero"`
 		Status   domain.Status   `json:"status,omitzero"`
 		Pending  bool            `json:"pending,omitzero"`
+		Partly   bool            `json:"partly,omitzero"`
 		Activity domain.Activity `json:"activity,omitzero"`
 		Error    string          `json:"error"`
-	}{Pending: errors.Is(err, domain.ErrPending), Error: err.Error()}
+	}{Pending: errors.Is(err, domain.ErrPending), Partly: errors.Is(err, domain.ErrOnlyPartly), Error: err.Error()}
 	fields := []zap.Field{zap.String("route", r.Method+" "+r.URL.Path), zap.Int("code", code), zap.Error(err)}
 	if origin := r.Header.Get("Origin"); origin != "" {
 		fields = append(fields, zap.String("origin", origin))
@@ -88,7 +89,7 @@ func codeOf(err error) int {
 		return http.StatusRequestEntityTooLarge
 	case errors.Is(err, domain.ErrNotYours):
 		return http.StatusForbidden
-	case errors.Is(err, domain.ErrOver), errors.Is(err, domain.ErrNotNow):
+	case errors.Is(err, domain.ErrOver), errors.Is(err, domain.ErrNotNow), errors.Is(err, domain.ErrOnlyPartly):
 		return http.StatusConflict
 	case errors.Is(err, domain.ErrKeyReused):
 		return http.StatusUnprocessableEntity

@@ -41,6 +41,7 @@ var rules = map[string]rule{
 
 	"POST /prompt": anySender, "GET /prompts": anySender, "GET /prompts/{id}": anySender, "GET /prompts/{id}/updates": anySender,
 	"GET /prompts/{id}/diff": anySender, "POST /prompts/{id}/stop": anySender, "POST /prompts/{id}/send": anySender,
+	"POST /prompts/{id}/undo": anySender, "POST /prompts/{id}/redo": anySender,
 	"GET /session/peers": anySender, "POST /session/publish": anySender, "POST /transcribe": anySender,
 	"GET /ws": anySender, "GET /tools": anySender, "GET /session": anySender, "GET /feed": anySender,
 

@@ -93,7 +93,7 @@ func TestAWaitAtATerminalShowsTheWorkAndCtrlCSaysHowToStopIt(t *testing.T) {
 	waiting := u.atTerminal("history", id, "--wait")
 	waiting.until("· Edit a.css")
 	c.hook("Stop", `"last_assistant_message":"Done."`)
-	for _, line := range []string{"changed a.css  +1 -1", "ran commands", "Done."} {
+	for _, line := range []string{"changed a.css  +1 -1", "More may have changed", "Done."} {
 		waiting.until(line)
 	}
 }

@@ -67,6 +67,7 @@ func TestEveryCommandWorksWithAPrivateServer(t *testing.T) {
 			check.Mentions(t, u.run("stop"), "exit 0", "stopping", id)
 		},
 		"list":   func() { check.Mentions(t, u.run("list", "--json"), `"private":true`, `"state":"unknown"`) },
+		"undo":   func() { check.Mentions(t, u.run("undo", c.send("no changes")), "exit 1", "no changed files") },
 		"logs":   func() { check.Mentions(t, u.run("logs"), "exit 0", "listening") },
 		"open":   func() { check.Mentions(t, c.redeem(u.run("open", "--print").stdout, c.url()), `"approves":true`) },
 		"doctor": func() { check.Mentions(t, u.run("doctor"), ", private", "no page was refused") },

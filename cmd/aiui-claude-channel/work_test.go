@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode/hooktool"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/changes"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
@@ -38,15 +40,18 @@ func (c *channel) hookIn(turn, event, fields string) {
 func (c *channel) work(id string) {
 	c.submit(id)
 	const edit = `"tool_name":"Edit","tool_use_id":"1","tool_input":{"file_path":"a.css"}`
+	path := filepath.Join(c.info.CWD, "a.css")
+	check.OK(c.t, os.WriteFile(path, []byte("red\n"), 0o600))
 	c.hook("PreToolUse", edit)
-	c.hook("PostToolUse", edit+`,"tool_response":{"structuredPatch":[{"oldStart":1,"oldLines":1,"newStart":1,"newLines":1,"lines":["-red","+blue"]}]}`)
+	check.OK(c.t, os.WriteFile(path, []byte("blue\n"), 0o600))
+	c.hook("PostToolUse", edit)
 	const test = `"tool_name":"Bash","tool_use_id":"2","tool_input":{"description":"Run \u001b[2J tests"}`
 	c.hook("PreToolUse", test)
 	c.hook("PostToolUseFailure", test)
 }
 
 func TestTheCommandsShowAPromptsWork(t *testing.T) {
-	const diff = "# Claude ran commands, which may have changed other files.\n--- a/a.css\n+++ b/a.css\n@@ -1,1 +1,1 @@\n-red\n+blue\n"
+	const diff = "# More may have changed: " + changes.OutsideWorktree + ".\ndiff --git a/a.css b/a.css\n--- a/a.css\n+++ b/a.css\n@@ -1,1 +1,1 @@\n-red\n+blue\n"
 	for _, flag := range []string{"--private", "--no-history"} {
 		t.Run(flag, func(t *testing.T) {
 			u := newUser(t)
@@ -90,8 +95,8 @@ func TestTheLastReleasesHooksGetOnlyTheEventsThatTheyLack(t *testing.T) {
 	got := u.launch()
 	check.Same(t, slices.Collect(maps.Keys(got.settings.Hooks)), []string{"PreToolUse"})
 	check.Same(t, got.settings.Hooks["PreToolUse"][0].Hooks[0].Input["tool_use_id"], "") // so it begins no step, which could not end
-	check.Mentions(t, got.stderr, "no steps or diffs", "init")
-	check.Mentions(t, u.run("doctor"), "no steps or diffs")
+	check.Mentions(t, got.stderr, "missing or inexact", "init")
+	check.Mentions(t, u.run("doctor"), "missing or inexact")
 
 	u.run("init")
 	check.Same(t, parseSettings(t, u.read(localSettings)).events(t), hooktool.Events())
@@ -100,7 +105,7 @@ func TestTheLastReleasesHooksGetOnlyTheEventsThatTheyLack(t *testing.T) {
 	// init does not write the user's own settings, and must not make their events run twice.
 	other := u.in("other")
 	u.write(filepath.Join(u.home, ".claude/settings.json"), released("tool-hooks.json"))
-	check.Mentions(t, other.run("init"), "warning", "no steps or diffs")
+	check.Mentions(t, other.run("init"), "warning", "missing or inexact")
 	var written hostSettings
 	check.OK(t, json.Unmarshal([]byte(other.read(localSettings)), &written))
 	check.Same(t, written.Hooks, got.settings.Hooks)

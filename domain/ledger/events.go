@@ -20,12 +20,19 @@ func (l *Ledger) Apply(event turns.Event, use ToolUse) turns.Order {
 	case event.Kind == turns.Typed:
 		l.inbox.typed++
 	case event.Kind == turns.ToolBegan:
-		l.beginStep(result.Step, event, use)
+		l.beginStep(result, event, use)
 	case event.Kind == turns.ToolEnded:
-		l.endStep(event, use)
-	case use.Denied:
-		l.denyStep(event)
+		l.endStep(event)
+	case event.Kind == turns.Asked, event.Kind == turns.Decided:
+		if open := l.askAbout(event); open != nil && use.Denied {
+			l.setState(open, domain.StepDenied)
+		} else if open != nil && event.Kind == turns.Decided {
+			open.asked = false
+		}
+	case event.Kind == turns.Interrupted && use.Denied:
+		l.denySteps(event.Agent)
 	case result.Current && (event.Kind == turns.Stopped || event.Kind == turns.Failed):
+		l.denySteps(event.Agent) // a tool that was allowed would have ended
 		l.queue.holdAfterError(event.Kind == turns.Failed)
 	}
 	l.applyOutcomes(result.Outcomes)

@@ -86,7 +86,8 @@ type record struct {
 	over bool
 	// stopWanted is set from a request to stop until the prompt is next submitted.
 	stopWanted bool
-	diffBytes  int
+	// cleared is set if the history was deleted while the prompt was open.
+	cleared    bool
 	replyBytes int
 	holds      int
 }
@@ -215,6 +216,7 @@ func (l *Ledger) Clear() (open []string) {
 		case r.Status == "": // it is not in the history yet
 		case l.IsOpen(id):
 			l.dropReplies(r)
+			r.cleared = true
 			open = append(open, id)
 		default:
 			l.evict(r, "the history was deleted")

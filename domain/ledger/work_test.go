@@ -2,14 +2,10 @@ package ledger_test
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
@@ -150,26 +146,14 @@ func TestWhoseStepItIs(t *testing.T) {
 	}
 }
 
-func TestLimitWorkOfOnePrompt(t *testing.T) {
+func TestLimitStepsOfOnePrompt(t *testing.T) {
 	h := newHost("a")
-	hunks := map[string]string{}
-	h.observe = func(event domain.PromptEvent) {
-		if event.Work != nil && event.Work.File != nil {
-			hunks[event.Work.File.Path] += event.Work.Diff
-		}
-	}
 	h.push("t1", "a")
-	diff := "@@ -0,0 +1,2 @@\n+short\n+" + strings.Repeat("x", 9000) + "\n"
-	for i := range 503 {
-		use := ledger.ToolUse{IsStep: true, Changes: []domain.WorkChange{{File: &domain.ChangedFile{Path: fmt.Sprint(i), Added: new(2), Removed: new(0)}, Diff: diff}}}
-		for _, kind := range []turns.Kind{turns.ToolBegan, turns.ToolEnded} {
-			h.Apply(turns.Event{Kind: kind, Turn: "t1", Tool: "Write", ToolUse: "use"}, use)
-		}
+	for i := range 202 {
+		h.step("t1", fmt.Sprint(i))
 	}
+	h.begin("t1", "", "current")
 	work := check.Must(h.Lookup("a")).Work
-	check.Same(t, []any{len(work.Steps), work.OmittedSteps, len(work.Files), work.OmittedFiles, work.DiffCut}, []any{200, 303, 500, 3, true})
-	kept := len(strings.Join(slices.Collect(maps.Values(hunks)), ""))
-	check.Same(t, 990_000 < kept && kept <= 1_000_000, true)
-	check.Same(t, work.Diff(hunks, "0"), "--- a/0\n+++ b/0\n"+diff)
-	check.Same(t, work.Diff(hunks, "110"), "# The diff of 110 is cut, since a prompt keeps 1 MB.\n--- a/110\n+++ b/110\n@@ -0,0 +1,2 @@\n+short\n")
+	check.Same(t, []any{len(work.Steps), work.OmittedSteps, work.Steps[198].Summary}, []any{200, 3, "198"})
+	check.Same(t, work.Steps[199], domain.Step{Index: 202, Tool: work.Steps[0].Tool, Summary: "current", State: domain.StepRunning})
 }

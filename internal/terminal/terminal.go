@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -69,6 +70,12 @@ func Painter(file *os.File) func(Colour, string) string {
 		return func(_ Colour, text string) string { return text }
 	}
 	return func(colour Colour, text string) string { return "\x1b[" + string(colour) + "m" + text + "\x1b[0m" }
+}
+
+// Confirm asks a question whose answer is no unless the user says yes.
+func Confirm(question string) (bool, error) {
+	answer, err := Ask(question + " [y/N] ")
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))), err
 }
 
 // Ask shows a question on stderr and returns the line typed in answer.

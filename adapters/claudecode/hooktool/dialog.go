@@ -2,9 +2,13 @@ package hooktool
 
 import (
 	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/realpath"
 )
 
 // ruleAddition is a suggestion of the host's to allow some rules. Its suggestions to change
@@ -17,18 +21,43 @@ type ruleAddition struct {
 }
 
 // approval returns the tool of an event as a permission dialog would show it.
-func (in Input) approval(event turns.Event) domain.Approval {
+func (p project) approval(event turns.Event, in Input) domain.Approval {
 	approval := domain.Approval{Tool: event.Tool, Input: []byte(in.Field("tool_input")), Subagent: event.Agent != ""}
-	var offered []ruleAddition
-	if event.Kind != turns.Asked || domain.DecodeJSON([]byte(in.Field("permission_suggestions")), &offered) != nil {
+	if event.Kind != turns.Asked {
 		return approval
 	}
+	if event.Tool == "Write" {
+		approval.Writes = &domain.FileWrite{Path: editedFile(event.Tool, in), Content: in.Field("tool_input.content")}
+	}
+	if p.isOwnFile(editedFile(event.Tool, in)) {
+		approval.Remember = []domain.PermissionRule{{ToolName: "Edit", RuleContent: FolderPattern(p.dir)}}
+		return approval
+	}
+	var offered []ruleAddition
+	_ = domain.DecodeJSON([]byte(in.Field("permission_suggestions")), &offered) // with none, nothing is offered
 	for _, offer := range offered {
 		if offer.Type == "addRules" && cmp.Or(offer.Behavior, "allow") == "allow" {
 			approval.Remember = append(approval.Remember, offer.Rules...)
 		}
 	}
 	return approval
+}
+
+// isOwnFile reports whether a rule for the project's files would spare the dialog for this one. The host always asks about .git and .claude.
+func (p project) isOwnFile(path string) bool {
+	inner, inside := realpath.Within(realpath.Resolve(p.dir), realpath.Resolve(path))
+	return inside && filepath.IsAbs(path) && !slices.ContainsFunc(strings.Split(inner, "/"), func(name string) bool { return name == ".git" || name == ".claude" })
+}
+
+// FolderPattern names all files of a folder in a permission rule. There an absolute path begins with two slashes, and C: is /c.
+func FolderPattern(folder string) string {
+	if absolute, err := filepath.Abs(folder); err == nil {
+		folder = absolute
+	}
+	if drive := filepath.VolumeName(folder); len(drive) == 2 {
+		folder = "/" + strings.ToLower(drive[:1]) + folder[2:]
+	}
+	return "/" + strings.NewReplacer("[", `\[`, "]", `\]`, "*", `\*`).Replace(filepath.ToSlash(folder)) + "/**"
 }
 
 // decisionOutput returns the answer to a dialog as the host reads it.

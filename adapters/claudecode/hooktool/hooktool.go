@@ -39,7 +39,7 @@ func New(dir string, receiver Receiver) mcptool.Tool {
 			receiver.NoteHooks()
 			return nil, nil
 		}
-		order, decision := receiver.Receive(ctx, event, project{dir}.toolUse(event, input), input.approval(event))
+		order, decision := receiver.Receive(ctx, event, project{dir}.toolUse(event, input), project{dir}.approval(event, input))
 		return outputOf(order, decision, input.Field("hook_event_name")), nil
 	}
 	return mcptool.Tool{Name: Name, Caller: mcptool.Hook, Run: run}

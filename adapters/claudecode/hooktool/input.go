@@ -20,8 +20,8 @@ func Events() []string {
 	return []string{"UserPromptSubmit", "Stop", "StopFailure", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "PreToolUse"}
 }
 
-// Template returns the "input" of an event's mcp_tool hook. Of a tool's output it names only task ids and patches:
-// the whole can hold a file of any size. A tool's input is for approvals, and has a new file's content.
+// Template returns the "input" of an event's mcp_tool hook. Of a tool's output it names only task ids:
+// the whole can hold a file of any size. A tool's input is for approvals.
 func Template(event string) map[string]string {
 	fields := []string{"session_id", "prompt_id", "agent_id"}
 	switch event {
@@ -36,11 +36,12 @@ func Template(event string) map[string]string {
 	case "PreToolUse":
 		fields = append(fields, "tool_name", "tool_use_id", "tool_input.file_path", "tool_input.notebook_path", "tool_input.description", "tool_input.command")
 	case "PostToolUse":
-		fields = append(fields, "tool_name", "tool_use_id", "tool_input",
-			"tool_response.backgroundTaskId", "tool_response.agentId", "tool_response.status", "tool_response.task_id", "tool_response.taskId",
-			"tool_response.type", "tool_response.structuredPatch", "tool_response.bashEditDiff")
+		fields = append(fields, "tool_name", "tool_use_id", "tool_input", "duration_ms",
+			"tool_response.backgroundTaskId", "tool_response.agentId", "tool_response.status", "tool_response.task_id", "tool_response.taskId")
 	case "PostToolUseFailure":
-		fields = append(fields, "tool_name", "tool_use_id", "tool_input")
+		fields = append(fields, "tool_name", "tool_use_id", "tool_input", "duration_ms")
+	case Interrupt:
+		fields = append(fields, "reason")
 	}
 	template := map[string]string{"hook_event_name": event}
 	for _, field := range fields {
@@ -102,7 +103,7 @@ func (in Input) Event() (turns.Event, bool) {
 		readSubmission(&event, strings.TrimSpace(in.Field("prompt")))
 	case "Stop":
 		event.Message, event.Continued = in.Field("last_assistant_message"), in.Field("stop_hook_active") == "true"
-		event.Running = taskIDs(in.Field("background_tasks"))
+		event.Running, event.AgentRuns = readTasks(in.Field("background_tasks"))
 	case "StopFailure":
 		event.Message = units.Head(cmp.Or(in.Field("last_assistant_message"), in.Field("error"), "the host gave no detail"), maxFailureBytes)
 	case "PostToolUseFailure":
@@ -119,6 +120,7 @@ func (in Input) Event() (turns.Event, bool) {
 		case "Monitor", "Workflow": // the tools of the to-do list give a taskId too
 			event.Task = cmp.Or(in.name("tool_response.taskId"), event.Task)
 		}
+		event.AgentRuns = event.Task != "" && !event.IsCommand
 	}
 	return event, used
 }
@@ -126,16 +128,19 @@ func (in Input) Event() (turns.Event, bool) {
 // name returns a field that the server keeps, cut to a length that no real one has.
 func (in Input) name(field string) string { return units.Head(in.Field(field), maxNameBytes) }
 
-func taskIDs(list string) *[]string {
+// readTasks returns the ids of the background tasks, and whether any is more than a command.
+func readTasks(list string) (_ *[]string, hasAgent bool) {
 	var tasks []struct {
-		ID string `json:"id"`
+		ID   string `json:"id"`
+		Type string `json:"type"`
 	}
 	if domain.DecodeJSON([]byte(list), &tasks) != nil {
-		return nil
+		return nil, false
 	}
 	ids := make([]string, len(tasks))
 	for i, task := range tasks {
 		ids[i] = task.ID
+		hasAgent = hasAgent || strings.Contains(task.Type, "agent") || strings.Contains(task.Type, "workflow") || strings.Contains(task.Type, "teammate")
 	}
-	return &ids
+	return &ids, hasAgent
 }

@@ -69,7 +69,7 @@ func TestATemplateHasAllThatItsEventNeeds(t *testing.T) {
 
 		`"PostToolUse","tool_name":"Bash","tool_input":{"command":"secret"},"tool_response":{"stdout":"secret","backgroundTaskId":"b1"}`: {IsCommand: true, Kind: turns.ToolEnded, Tool: "Bash", Task: "b1"},
 
-		`"PostToolUse","tool_name":"Agent","tool_response":{"status":"async_launched","agentId":"a1"}`: {Kind: turns.ToolEnded, Tool: "Agent", Task: "a1"},
+		`"PostToolUse","tool_name":"Agent","tool_response":{"status":"async_launched","agentId":"a1"}`: {Kind: turns.ToolEnded, Tool: "Agent", Task: "a1", AgentRuns: true},
 		`"PostToolUse","tool_name":"Agent","tool_response":{"status":"completed","agentId":"a1"}`:      {Kind: turns.ToolEnded, Tool: "Agent"},
 		`"PostToolUse","tool_name":"TaskStop","tool_response":{"task_id":"b1"}`:                        {Kind: turns.ToolEnded, Tool: "TaskStop", StoppedTask: "b1"},
 		`"PostToolUse","tool_name":"mcp__x__y","tool_response":[{"task_id":"b1"}]`:                     {Kind: turns.ToolEnded, Tool: "mcp__x__y"},

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode/relaytool"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/realpath"
 )
 
 // ownTool returns the name of one of this server's tools, and false for any other.
@@ -29,28 +32,40 @@ func isRelayCall(tool string) bool {
 // toolUse reads what an event tells of a step. Our own tools are none.
 func (p project) toolUse(event turns.Event, input Input) ledger.ToolUse {
 	if _, own := ownTool(event.Tool); own || event.ToolUse == "" {
-		return ledger.ToolUse{}
+		return ledger.ToolUse{Denied: event.Kind == turns.Interrupted && input.Field("reason") == "permission_denied"}
 	}
-	use := ledger.ToolUse{IsStep: true}
-	switch {
-	case event.Kind == turns.ToolBegan:
-		use.Summary = p.summary(event.Tool, input)
-	case event.Kind == turns.ToolEnded && !event.ToolFailed:
-		use.Changes = p.changes(event.Tool, input)
+	if event.Kind == turns.ToolBegan {
+		return ledger.ToolUse{IsStep: true, Summary: p.summary(event.Tool, input), File: editedFile(event.Tool, input)}
 	}
-	return use
+	took, _ := time.ParseDuration(input.Field("duration_ms") + "ms")
+	return ledger.ToolUse{IsStep: true, Took: took}
+}
+
+// editedFile returns the path of the file that a tool edits, or "".
+func editedFile(tool string, input Input) string {
+	if !slices.Contains([]string{"Edit", "MultiEdit", "Write", "NotebookEdit"}, tool) {
+		return ""
+	}
+	return cmp.Or(input.Field("tool_input.file_path"), input.Field("tool_input.notebook_path"))
+}
+
+// shortPath returns a path from the project's folder, unless it lies outside.
+func (p project) shortPath(path string) string {
+	if inner, inside := realpath.Within(p.dir, path); inside {
+		return inner
+	}
+	inner, _ := realpath.Within(realpath.Resolve(p.dir), realpath.Resolve(path))
+	return cmp.Or(inner, path)
 }
 
 func (p project) summary(tool string, input Input) string {
 	switch tool {
-	case "Read", "Edit", "MultiEdit", "Write", "NotebookEdit":
-		if path := cmp.Or(input.Field("tool_input.file_path"), input.Field("tool_input.notebook_path")); path != "" {
-			return p.place(path).Path
-		}
+	case "Read":
+		return p.shortPath(input.Field("tool_input.file_path"))
 	case "Bash":
 		return cmp.Or(strings.TrimSpace(input.Field("tool_input.description")), programOf(input.Field("tool_input.command")))
 	}
-	return ""
+	return p.shortPath(editedFile(tool, input))
 }
 
 var commandStart = sync.OnceValue(func() *regexp.Regexp {

@@ -70,8 +70,7 @@ func (d *Destination) leaveFolder(server domain.ServerInfo) error {
 	}
 	elsewhere := fmt.Sprintf("the only session runs in %s, outside this git worktree", terminal.Line(server.CWD))
 	if d.MayAsk && terminal.Is(os.Stdin) {
-		answer, err := terminal.Ask("Note that " + elsewhere + ". Use it? [y/N] ")
-		if err != nil || slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+		if yes, err := terminal.Confirm("Note that " + elsewhere + ". Use it?"); yes || err != nil {
 			return err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/realpath"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -51,7 +52,7 @@ func OpenConversation(ctx context.Context, at *Destination) (*Conversation, erro
 		return nil, err
 	}
 	live, _ := LiveServers(ctx) // the files can be read without the registry
-	c := &Conversation{Name: resolved(at.Dir)}
+	c := &Conversation{Name: realpath.Resolve(at.Dir)}
 	if _, err := os.Stat(at.Dir); err == nil {
 		c.Name = nearestProject(cache, c.Name, live)
 	} else if !history.Open(cache, c.Name).Exists() {
@@ -179,6 +180,21 @@ func (c *Conversation) Receipt(ctx context.Context, id string) (domain.Receipt, 
 
 // Servers returns the live servers that a wait for a prompt should try in turn. All but the prompt's own refuse at once.
 func (c *Conversation) Servers() []*client.Client { return slices.Concat(c.servers, c.others) }
+
+// ServerFor returns the live server of this project that took a prompt, or else its newest.
+func (c *Conversation) ServerFor(ctx context.Context, entry domain.HistoryEntry) (*client.Client, error) {
+	if len(c.servers) == 0 {
+		return nil, fmt.Errorf("this needs a running server, and none runs in %s; start one with `aiui-claude-channel claude`", c.Name)
+	}
+	ctx, cancel := context.WithTimeout(ctx, TextTimeout)
+	defer cancel()
+	for _, server := range c.servers {
+		if health, err := server.Health(ctx); err == nil && health.Instance == entry.Instance {
+			return server, nil
+		}
+	}
+	return c.servers[len(c.servers)-1], nil
+}
 
 // Clear deletes the project's history and its prompts' files, and has its live servers forget it.
 func (c *Conversation) Clear(ctx context.Context) (err error) {

@@ -1,9 +1,10 @@
 package destination
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/realpath"
 )
 
 // Nearest returns the items whose folder is the deepest one that contains dir.
@@ -11,7 +12,7 @@ func Nearest[T any](items []T, dir string, folderOf func(T) string) []T {
 	var nearest []T
 	depth := 0
 	for _, item := range items {
-		folder := resolved(folderOf(item))
+		folder := realpath.Resolve(folderOf(item))
 		if !Contains(folder, dir) || len(folder) < depth {
 			continue
 		}
@@ -26,7 +27,7 @@ func Nearest[T any](items []T, dir string, folderOf func(T) string) []T {
 
 // Contains reports whether dir is folder or lies under it.
 func Contains(folder, dir string) bool {
-	relative, err := filepath.Rel(resolved(folder), resolved(dir))
+	relative, err := filepath.Rel(realpath.Resolve(folder), realpath.Resolve(dir))
 	return err == nil && filepath.IsAbs(folder) && filepath.IsLocal(relative)
 }
 
@@ -42,7 +43,7 @@ func Covers(folder, dir string) bool {
 
 // worktreeOf returns the top of the git worktree that holds dir, or "" if there is none.
 func worktreeOf(dir string) string {
-	dir = resolved(dir)
+	dir = realpath.Resolve(dir)
 	for {
 		_, err := os.Lstat(filepath.Join(dir, ".git")) // a file in a linked worktree, and else a folder
 		if err == nil {
@@ -54,13 +55,4 @@ func worktreeOf(dir string) string {
 		}
 		dir = parent
 	}
-}
-
-// resolved follows the links in a path, whose end need not exist.
-func resolved(path string) string {
-	target, err := filepath.EvalSymlinks(path)
-	if parent := filepath.Dir(path); err != nil && parent != path && filepath.IsAbs(path) {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return cmp.Or(target, path)
 }

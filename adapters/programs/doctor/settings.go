@@ -77,7 +77,7 @@ func (d *doctor) checkHooks(setup claudecode.Setup, session *server) {
 	case setup.Plugin && !hooks.None:
 		d.fail("hooks", "both the plugin and the settings have them, so events are reported twice", initAdvice)
 	case setup.Plugin && !setup.PluginCurrent:
-		d.note("hooks", "the plugin's are outdated, so prompts get no steps or diffs: "+pluginAdvice)
+		d.note("hooks", "the plugin's are outdated, so a prompt's steps and diff may be missing or inexact: "+pluginAdvice)
 	case !setup.Plugin && len(hooks.Missing) == 0 && hooks.LacksInterrupt && !d.hostVersion.Before(claudecode.FirstWithInterrupt):
 		d.note("hooks", "missing for Interrupt, so Esc is noticed late, or not at all beside background work; `aiui-claude-channel init` adds it")
 	case setup.Plugin || len(hooks.Missing) == 0:

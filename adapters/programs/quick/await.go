@@ -85,8 +85,8 @@ func (v workView) showStep(step domain.Step) {
 	before, line := v.shown[step.Index], terminal.Line(strings.TrimSpace(step.Tool+" "+step.Summary))
 	v.shown[step.Index] = step.State
 	switch {
-	case step.State == domain.StepFailed && before != domain.StepFailed:
-		v.say("  ✗ %s: failed", line)
+	case (step.State == domain.StepFailed || step.State == domain.StepDenied) && before != step.State:
+		v.say("  ✗ %s: %s", line, step.State)
 	case before == "":
 		v.say("  · %s", line)
 	}
@@ -100,19 +100,22 @@ func (v workView) showRest(work *domain.Work) {
 		v.showStep(step)
 	}
 	if work.OmittedSteps > 0 {
-		v.say("  and %d more steps", work.OmittedSteps)
+		v.say("  %d steps are not listed", work.OmittedSteps)
 	}
 	for _, file := range work.Files {
 		counts := ""
 		if file.Added != nil && file.Removed != nil {
 			counts = fmt.Sprintf("  +%d -%d", *file.Added, *file.Removed)
 		}
+		if file.ByCommand {
+			counts += "  (while a command ran)"
+		}
 		v.say("changed %s%s", terminal.Line(file.Path), counts)
 	}
 	if work.OmittedFiles > 0 {
 		v.say("%d more changes of files are not listed", work.OmittedFiles)
 	}
-	if work.RanCommands {
-		v.say("Claude ran commands, which may have changed files that are not listed.")
+	if work.Incomplete != "" {
+		v.say("More may have changed: %s.", work.Incomplete)
 	}
 }

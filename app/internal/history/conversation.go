@@ -26,6 +26,7 @@ type Conversation struct {
 	dispatcher *prompts.Dispatcher
 	feed       *feed
 	files      ports.AttachmentStore
+	onClear    func()
 }
 
 // List returns a page of the prompts that a sender may see, newest first. A limit of zero is the usual one.
@@ -65,6 +66,7 @@ func (c *Conversation) Diff(by domain.Sender, id, onlyFile string) (string, erro
 func (c *Conversation) Clear() error {
 	defer c.feed.closeAll("the history was deleted")
 	paths, err := c.recorder.clear(c.dispatcher)
+	c.onClear()
 	return errors.Join(err, c.files.Remove(paths))
 }
 

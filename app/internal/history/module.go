@@ -21,6 +21,8 @@ type Options struct {
 	// Store may be nil. The latest prompts are then kept in memory alone.
 	Store ports.History
 	Files ports.AttachmentStore
+	// OnClear deletes whatever else the server keeps of its prompts.
+	OnClear func()
 	// Instance names this run of the server.
 	Instance string
 	Log      *zap.Logger
@@ -40,7 +42,7 @@ func newRecorder(life *wiring.Lifetime, options Options) *Recorder {
 
 func newFeature(options Options, recorder *Recorder, dispatcher *prompts.Dispatcher) (*Conversation, wiring.Feature) {
 	feed := &feed{recorder: recorder, dispatcher: dispatcher, readers: map[*reader]bool{}}
-	return &Conversation{recorder, dispatcher, feed, options.Files}, wiring.Feature{
+	return &Conversation{recorder, dispatcher, feed, options.Files, options.OnClear}, wiring.Feature{
 		Sockets:   []wiring.Socket{{Path: "/feed", Serve: feed.serve}},
 		Observers: []wiring.Observer{feed.record},
 	}

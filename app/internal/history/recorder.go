@@ -65,8 +65,8 @@ func (r *Recorder) record(event domain.PromptEvent) bool {
 	before, _ := r.recent.find(event.PromptID)
 	wasQueued := before.Status == domain.StatusQueued
 	r.recent.apply(event)
-	if event.Work != nil && event.Work.Diff != "" {
-		r.diffs.add(event.PromptID, fileDiff{event.Work.File.Path, event.Work.Diff})
+	if event.Work != nil && event.Work.File != nil {
+		r.diffs.put(event.PromptID, event.Work.File.Path, event.Work.Diff)
 	}
 	if r.store == nil {
 		return true

@@ -8,6 +8,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/approvals"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/undo"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
@@ -16,14 +17,15 @@ import (
 // Module provides the [Receiver].
 var Module = fx.Provide(newReceiver)
 
-// Receiver passes events to the dispatcher, and to the desk, which is nil unless approvals are on.
+// Receiver passes events to the dispatcher, to the tracker, and to the desk, which is nil unless approvals are on.
 type Receiver struct {
 	dispatcher *prompts.Dispatcher
+	tracker    *undo.Tracker
 	desk       *approvals.Desk
 }
 
-func newReceiver(dispatcher *prompts.Dispatcher, desk *approvals.Desk) *Receiver {
-	return &Receiver{dispatcher, desk}
+func newReceiver(dispatcher *prompts.Dispatcher, tracker *undo.Tracker, desk *approvals.Desk) *Receiver {
+	return &Receiver{dispatcher, tracker, desk}
 }
 
 // Stop asks for an end of the work on a prompt. A dialog that waits for a verdict carries that at once.
@@ -45,13 +47,17 @@ func (r *Receiver) NoteHooks() { r.dispatcher.NoteHooks() }
 // Receive takes an event, and returns what its hook must do. With approvals on, it waits out a dialog.
 // The desk hears first, so that a console which is told of the new activity finds the requests as they now are.
 func (r *Receiver) Receive(ctx context.Context, event turns.Event, use ledger.ToolUse, tool domain.Approval) (turns.Order, *domain.Decision) {
+	r.tracker.Before(event, use)
 	if r.desk != nil && event.Kind == turns.Asked {
+		if tool.Writes != nil {
+			tool.Diff = r.tracker.Preview(*tool.Writes)
+		}
 		return turns.Order{}, r.awaitDecision(ctx, event, tool)
 	}
 	if r.desk != nil {
 		r.desk.Notice(event, tool.Input)
 	}
-	return r.dispatcher.Hook(event, use), nil
+	return r.tracker.After(event, use, r.dispatcher.Hook(event, use)), nil
 }
 
 func (r *Receiver) awaitDecision(ctx context.Context, event turns.Event, tool domain.Approval) *domain.Decision {

@@ -38,7 +38,7 @@ func (d *Dispatcher) AwaitTaken(ctx context.Context, id string) error {
 
 // SendNow has a queued prompt join the running turn, and returns its status after that.
 func (d *Dispatcher) SendNow(ctx context.Context, by domain.Sender, id string) (domain.Status, error) {
-	if err := d.checkManageable(by, id); err != nil {
+	if err := d.CheckManageable(by, id); err != nil {
 		return "", err
 	}
 	var err error
@@ -57,7 +57,7 @@ func (d *Dispatcher) SendNow(ctx context.Context, by domain.Sender, id string) (
 
 // StopPrompt asks for an end of the work on a prompt. With nothing to stop here, the error is [domain.ErrOver].
 func (d *Dispatcher) StopPrompt(by domain.Sender, id string) (result domain.StopResult, err error) {
-	if err := d.checkManageable(by, id); err != nil {
+	if err := d.CheckManageable(by, id); err != nil {
 		return result, err
 	}
 	d.change(func() { result, err = d.ledger.Stop(id, time.Now()) })
@@ -67,8 +67,8 @@ func (d *Dispatcher) StopPrompt(by domain.Sender, id string) (result domain.Stop
 	return result, err
 }
 
-// checkManageable fails unless the sender may act on the prompt, and this server can.
-func (d *Dispatcher) checkManageable(by domain.Sender, id string) error {
+// CheckManageable fails unless the sender may act on the prompt, and this server can.
+func (d *Dispatcher) CheckManageable(by domain.Sender, id string) error {
 	if err := d.CheckOwner(by, id); err != nil {
 		return err
 	}

@@ -29,7 +29,8 @@ const (
 	Interrupted
 )
 
-func (k Kind) isSubmission() bool { return k <= Typed }
+// IsSubmission reports whether a message went into the conversation.
+func (k Kind) IsSubmission() bool { return k <= Typed }
 
 // EndsTurn reports whether an event of this kind is the last of its agent's turn.
 func (k Kind) EndsTurn() bool { return k >= Stopped }
@@ -67,6 +68,8 @@ type Event struct {
 	IsCommand bool
 	// Task is the background task that the tool began, or that the notification is about.
 	Task string
+	// AgentRuns is set if that task is a subagent or a workflow, and at a stop if any of Running is.
+	AgentRuns bool
 	// TaskGoesOn marks a notification that is not of the task's end, such as a monitor's event.
 	TaskGoesOn bool
 	// StoppedTask is a background task that the tool ended. No notification follows that.
@@ -110,6 +113,8 @@ type Result struct {
 	Order    Order
 	// Step says whose step the tool is, for a tool that begins.
 	Step Step
+	// Others are the further prompts of that tool's turn, which do not get the step.
+	Others []string
 	// Current is set if the event was the main agent's, in its latest turn.
 	Current bool
 }

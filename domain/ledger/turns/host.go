@@ -56,6 +56,9 @@ func (m *Machine) HasTypedAhead() bool { return m.turn.open && slices.Contains(m
 // InBackground reports whether any background work may run.
 func (m *Machine) InBackground() bool { return m.inBackground }
 
+// AgentRuns reports whether an agent may run in the background.
+func (m *Machine) AgentRuns() bool { return m.agentRuns }
+
 // LastEvent returns the time of the main agent's latest event.
 func (m *Machine) LastEvent() time.Time { return m.lastEvent }
 

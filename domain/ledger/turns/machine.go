@@ -41,16 +41,21 @@ type Machine struct {
 
 	// inBackground is set while any background work may run, whoever began it.
 	inBackground bool
-	tasks        []task
-	jobs         []job
-	fetched      []member
-	unconfirmed  []unconfirmed
-	dialogs      dialogs
+	// agentRuns is set while any of that work is an agent's, which may change files at any time.
+	agentRuns   bool
+	tasks       []task
+	jobs        []job
+	fetched     []member
+	unconfirmed []unconfirmed
+	dialogs     dialogs
 }
 
 // Apply takes the next event.
 func (m *Machine) Apply(event Event) Result {
 	m.heard = true
+	if event.AgentRuns || event.Running != nil && event.Agent == "" {
+		m.agentRuns = event.AgentRuns
+	}
 	if event.Kind == Prompted {
 		m.Release(event.Prompt.ID) // a prompt that is submitted again belongs to its new turn alone
 	}
@@ -62,13 +67,13 @@ func (m *Machine) Apply(event Event) Result {
 		m.afterSubmission = false
 		m.dialogs.apply(event)
 		m.noteSubagentsTask(event)
-		return Result{Step: m.step(event)}
+		return m.withStep(Result{}, event)
 	case m.isLate(event):
 		m.afterSubmission = false
 		return Result{}
 	}
 	outcomes, together := m.enterTurn(event)
-	m.lastEvent, m.afterSubmission, m.hostAsked = event.At, together && event.Kind.isSubmission(), false
+	m.lastEvent, m.afterSubmission, m.hostAsked = event.At, together && event.Kind.IsSubmission(), false
 	if m.turn.halted {
 		return Result{Outcomes: outcomes, Order: Order{Halt: event.canHalt()}}
 	}
@@ -77,7 +82,7 @@ func (m *Machine) Apply(event Event) Result {
 	outcomes = append(outcomes, m.applyToTurn(event, together)...)
 	m.dialogs.apply(event)
 	order, stopped := m.enforceStop(event, backlog)
-	return Result{append(outcomes, stopped...), order, m.step(event), true}
+	return m.withStep(Result{Outcomes: append(outcomes, stopped...), Order: order, Current: true}, event)
 }
 
 func (m *Machine) applyToTurn(event Event, together bool) []Outcome {
@@ -127,13 +132,13 @@ func (m *Machine) ForgetMessages() {
 
 // isLate reports whether an event belongs to a turn that another has followed.
 func (m *Machine) isLate(event Event) bool {
-	return !event.Kind.isSubmission() && event.Turn != m.turn.id && slices.Contains(m.earlier, event.Turn)
+	return !event.Kind.IsSubmission() && event.Turn != m.turn.id && slices.Contains(m.earlier, event.Turn)
 }
 
 // enterTurn makes the event's turn the current one. together reports whether the
 // event begins that turn, alone or in a batch, as opposed to coming in mid-turn.
 func (m *Machine) enterTurn(event Event) (outcomes []Outcome, together bool) {
-	submission := event.Kind.isSubmission()
+	submission := event.Kind.IsSubmission()
 	sameID := event.Turn == "" || event.Turn == m.turn.id
 	inBatch := submission && m.turn.open && m.afterSubmission && event.At.Sub(m.lastEvent) <= batchWindow
 	switch {

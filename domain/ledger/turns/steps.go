@@ -61,6 +61,14 @@ func (m *Machine) step(event Event) Step {
 	return step
 }
 
+func (m *Machine) withStep(result Result, event Event) Result {
+	result.Step = m.step(event)
+	if event.Kind == ToolBegan && m.isInTurn(event) {
+		result.Others = slices.DeleteFunc(m.Working(), func(prompt string) bool { return prompt == result.Step.Prompt })
+	}
+	return result
+}
+
 // isInTurn reports whether an event is of the open turn, or of a subagent that it began.
 func (m *Machine) isInTurn(event Event) bool {
 	if agent := m.task(event.Agent); agent.id != "" {

@@ -18,6 +18,8 @@ type Order struct {
 	Halt bool
 	// Withdrawn lists the prompts that the model must be told to drop.
 	Withdrawn []string
+	// Undone and Redone list the files that the user has put back, and has then changed again, which the model must be told.
+	Undone, Redone []string
 }
 
 // Stopping is how a stop will take effect.
@@ -122,14 +124,14 @@ func (e Event) canHalt() bool {
 
 // canTell reports whether the model reads what this event's hook adds.
 func (e Event) canTell() bool {
-	return e.Kind.isSubmission() || e.canHalt() && e.Kind != Asked
+	return e.Kind.IsSubmission() || e.canHalt() && e.Kind != Asked
 }
 
 // enforceStop returns the order with which the main agent's hook makes a stop take effect, if it can.
 // backlog is the host's as it was before the event.
 func (m *Machine) enforceStop(event Event, backlog []input) (order Order, outcomes []Outcome) {
 	t := &m.turn
-	if event.Kind.isSubmission() { // a prompt that is submitted again is wanted again
+	if event.Kind.IsSubmission() { // a prompt that is submitted again is wanted again
 		order.Withdrawn, m.untold = slices.DeleteFunc(m.untold, func(id string) bool { return id == event.Prompt.ID }), nil
 	}
 	switch {
@@ -165,7 +167,7 @@ func (m *Machine) halt(backlog []input) (outcomes []Outcome) {
 func (m *Machine) isHalted(event Event) bool {
 	agent := m.task(event.Agent)
 	switch {
-	case event.Kind.isSubmission():
+	case event.Kind.IsSubmission():
 		return false
 	case agent.stoppedFor.ID != "":
 		return true

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -58,7 +57,6 @@ func agreesToTestPrompt() bool {
 	if !terminal.Is(os.Stdin) {
 		return false
 	}
-	answer, _ := terminal.Ask("Send a test prompt? It costs one model turn. [y/N] ") // no answer is a no
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return answer == "y" || answer == "yes"
+	yes, _ := terminal.Confirm("Send a test prompt? It costs one model turn.") // no answer is a no
+	return yes
 }

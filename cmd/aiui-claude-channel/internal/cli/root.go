@@ -52,6 +52,7 @@ func newRoot(version string) *cobra.Command {
 		listCommand(),
 		historyCommand(),
 		stopCommand(),
+		undoCommand(),
 		logsCommand(),
 		doctorCommand(version),
 		initCommand(),
