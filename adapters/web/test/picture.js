@@ -7,7 +7,7 @@ import { folder, root, startHost } from "./host.js";
 import { chips, composer, pick, pictureChip, send } from "./overlay.js";
 import { playScene } from "./scene.js";
 import { develop } from "./vite.js";
-import { beginCommand, edit, endTurn, read } from "./work.js";
+import { beginCommand, edit, endTurn, read, save } from "./work.js";
 
 const SHARP = { deviceScaleFactor: 1.5, reducedMotion: "reduce" };
 
@@ -51,8 +51,14 @@ p { margin: 2px 0 22px; color: #6d6558; }
 main { display: grid; grid-template-columns: repeat(3, 216px); gap: 18px; }
 article { padding: 12px; border-radius: 14px; background: white; box-shadow: 0 1px 3px #0002; }
 article div { height: 220px; border-radius: 8px; }
-footer { display: flex; align-items: baseline; justify-content: space-between; }
-button { padding: 7px 12px; border: 0; border-radius: 8px; background: #3d342b; color: white; font: inherit; }`,
+button { padding: 7px 12px; border: 0; border-radius: 8px; background: #3d342b; color: white; font: inherit; }
+
+footer {
+  display: flex;
+  justify-content: space-between;
+  align-items: start;
+}
+`,
 };
 
 async function openDiff(page, path) {
@@ -71,7 +77,8 @@ browserTest("the console's picture is taken", async (t) => {
   const host = await startHost(t, project);
   const page = await playScene(t, host, { viewport: { width: 1080, height: 1330 }, ...SHARP });
   await read(host, "src/cart.css");
-  await edit(host, "src/cart.css", [18, " .total {", "-  font-size: 1rem;", "+  font-size: 1.5rem;", " }"]);
+  save(host, "src/cart.css", ".total {\n  font-size: 1rem;\n}\n");
+  await edit(host, "src/cart.css", "1rem", "1.5rem");
   await beginCommand(host, "Run the tests");
   await page.getByText("Run the tests").waitFor();
   await openDiff(page, "src/cart.css");
@@ -85,7 +92,7 @@ browserTest("the overlay's picture is taken", async (t) => {
   await pick(page, page.getByText("€8.00"));
   await host.beginTurn(await send(page, host, "The price sits higher than the button."));
   await read(host, "src/TeaCard.jsx");
-  await edit(host, "src/shop.css", [24, "-  align-items: start;", "+  align-items: baseline;"]);
+  await edit(host, "src/shop.css", "align-items: start", "align-items: baseline");
   await endTurn(host, "They now share a baseline.");
   await page.locator(".answer").waitFor();
   await openDiff(page, "src/shop.css");

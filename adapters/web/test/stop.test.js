@@ -31,7 +31,7 @@ async function abort(relay) {
 
 browserTest("every tab says Stopping until the stop has taken effect, and the focus stays on the prompt", async (t) => {
   const { host, page } = await working(t);
-  await edit(host, "cart.css", [1, "-red", "+blue"]);
+  await edit(host, "cart.css", "red", "blue");
   const tests = await beginCommand(host, "Run the tests");
   const other = await openConsole(t, host);
   await button(page, "Stop").press("Enter");

@@ -45,7 +45,7 @@ test("follow tells the steps so far, and receipt and diff give the changes", asy
   const id = prompt.meta.prompt_id;
   assert.equal((await receipt(id, server)).work, undefined);
   await host.beginTurn(prompt);
-  await edit(host, "a b+c.css", [1, "-red", "+blue"]);
+  await edit(host, "a b+c.css", "red", "blue");
   await create(host, "new.css", "a {}\n");
   await endTurn(host);
 
@@ -59,12 +59,12 @@ test("follow tells the steps so far, and receipt and diff give the changes", asy
       "answered",
       [
         { path: "a b+c.css", added: 1, removed: 1 },
-        { path: "new.css", added: 1, removed: 0 },
+        { path: "new.css", added: 1, removed: 0, created: true },
       ],
     ],
   );
   assert.match(await diff(id, server), /\n-red\n\+blue\n.*\n\+a \{\}\n$/s);
-  assert.match(await diff(id, { ...server, file: "a b+c.css" }), /^--- a\/a b\+c\.css\n.*\n-red\n\+blue\n$/s);
+  assert.match(await diff(id, { ...server, file: "a b+c.css" }), /^diff --git .*a b\+c\.css.*\n-red\n\+blue\n$/s);
   await assert.rejects(stop(id, server), { status: 409 });
   for (const call of [stop, diff, receipt]) {
     await assert.rejects(call("no/such id", server), { status: 404 });
@@ -90,7 +90,7 @@ browserTest("a page stops its own prompt, and can neither stop nor read another 
   const [page, other] = [await app(t, host), await app(t, host)];
   const asked = page.evaluate(() => aiui.ask("Make it blue").catch(({ outcome, message }) => `${outcome}: ${message}`));
   const id = (await takeUp(host)).meta.prompt_id;
-  await edit(host, "a.css", [1, "-red", "+blue"]);
+  await edit(host, "a.css", "red", "blue");
   const refusals = (id) =>
     Promise.all([aiui.stop(id), aiui.diff(id)].map((call) => call.catch(({ status }) => status)));
   assert.deepEqual(await other.evaluate(refusals, id), [403, 403]);

@@ -1,5 +1,6 @@
 // Plays Claude's use of tools, as Claude Code's hooks report it.
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 
 let lastUse = 0;
 
@@ -17,20 +18,26 @@ export async function begin(host, tool, input) {
 export const beginCommand = (host, description) => begin(host, "Bash", { command: "npm test", description });
 export const read = async (host, path) => (await begin(host, "Read", { file_path: join(host.dir, path) })).end();
 
-/** Each hunk is its first line's number, and then its lines with their signs. */
-export async function edit(host, path, ...hunks) {
-  const filePath = join(host.dir, path);
-  const structuredPatch = hunks.map(([start, ...lines]) => {
-    const without = (sign) => lines.filter((line) => line[0] !== sign).length;
-    return { oldStart: start, oldLines: without("+"), newStart: start, newLines: without("-"), lines };
-  });
-  await (await begin(host, "Edit", { file_path: filePath })).end({ filePath, structuredPatch });
+/** Writes a file as the user does, outside any step. */
+export function save(host, path, content) {
+  mkdirSync(dirname(join(host.dir, path)), { recursive: true });
+  writeFileSync(join(host.dir, path), content);
+}
+
+export const contentOf = (host, path) => readFileSync(join(host.dir, path), "utf8");
+
+/** Replaces text in a file. A file that is not there first gets that text as its only line. */
+export async function edit(host, path, from, to) {
+  if (!existsSync(join(host.dir, path))) save(host, path, `${from}\n`);
+  const use = await begin(host, "Edit", { file_path: join(host.dir, path), old_string: from, new_string: to });
+  save(host, path, contentOf(host, path).replace(from, to));
+  await use.end();
 }
 
 export async function create(host, path, content) {
-  const filePath = join(host.dir, path);
-  const use = await begin(host, "Write", { file_path: filePath, content });
-  await use.end({ type: "create", filePath, content, structuredPatch: [] });
+  const use = await begin(host, "Write", { file_path: join(host.dir, path), content });
+  save(host, path, content);
+  await use.end();
 }
 
 export const endTurn = (host, answer = "Done.", turn = "turn") =>

@@ -5,7 +5,7 @@ import { assertAccessible, button, connected, field, hasFocus, openConsole, PHON
 import { startHost } from "./host.js";
 import * as overlay from "./overlay.js";
 import { redirectFile } from "./pairing.js";
-import { beginCommand, create, edit, endTurn, read, takeUp } from "./work.js";
+import { beginCommand, create, edit, endTurn, read, save, takeUp } from "./work.js";
 
 const changes = (page) => page.getByRole("group", { name: "Changed files" });
 const file = (page, path) => changes(page).getByRole("button", { name: path });
@@ -69,10 +69,12 @@ browserTest("the current step shows with the time so far, and the earlier ones a
 for (const flags of [[], ["--private"], ["--no-history"]]) {
   browserTest(`each changed file opens its own diff, on a phone too ${flags}`, async (t) => {
     const { host, page } = await working(t, { flags, viewport: PHONE });
-    const long = `+${"wide ".repeat(40)}<img src=x>`;
-    await edit(host, "src/a & b#1.sql", [9, " select 1;", "--- old", "+++ new", "+# @@ -1 +1 @@"], [40, "-a", long]);
+    const long = `${"wide ".repeat(40)}<img src=x>`;
+    const middle = "1\n2\n3\n4\n5\n6\n7\n8\n";
+    save(host, "src/a & b#1.sql", `-- old\n${middle}a`);
+    await create(host, "src/a & b#1.sql", `++ new\n# @@ -1 +1 @@\n${middle}${long}\n`);
     await create(host, "new.css", "a {}\r\nb\u202e {}\r\n");
-    await edit(host, ".env.local", [1, "-KEY=walnut", "+KEY=hazel"]);
+    await edit(host, ".env.local", "KEY=walnut", "KEY=hazel");
     await (await beginCommand(host, "Format")).end();
     await endTurn(host);
     await changes(page).getByText("Commands may have changed other files.").waitFor();
@@ -84,13 +86,8 @@ for (const flags of [[], ["--private"], ["--no-history"]]) {
 
     await file(page, "a & b").click();
     assert.deepEqual(await diffLines(page), [
-      "9 select 1;",
-      "10--- old",
-      "10+++ new",
-      "11+# @@ -1 +1 @@",
-      "",
-      "40-a",
-      `40${long}`,
+      ...["1--- old", "1+++ new", "2+# @@ -1 +1 @@", "3 1", "4 2", "5 3", ""],
+      ...["8 6", "9 7", "10 8", "10-a", "\\No newline at end of file", `11+${long}`],
     ]);
     assert.ok(await page.locator(".diff").evaluate((diff) => diff.scrollWidth <= diff.clientWidth));
     await assertAccessible(page, "a diff");
@@ -104,7 +101,7 @@ for (const flags of [[], ["--private"], ["--no-history"]]) {
 
 browserTest("an open diff follows further edits, and one that failed to load is tried again", async (t) => {
   const { host, page } = await working(t);
-  await edit(host, "cart.css", [1, "-red", "+blue"]);
+  await edit(host, "cart.css", "red", "blue");
   await page.route(
     "**/diff?*",
     (route) => route.fulfill({ status: 500, json: { ok: false, error: "the disk failed" } }),
@@ -114,16 +111,16 @@ browserTest("an open diff follows further edits, and one that failed to load is 
   await page.getByText("The diff could not be loaded: the disk failed.").waitFor();
   await button(page, "Try again").click();
   assert.deepEqual(await diffLines(page), ["1-red", "1+blue"]);
-  await edit(host, "cart.css", [5, "+bold"]);
+  await edit(host, "cart.css", "blue", "blue\nbold");
   await page.locator(".diff").getByText("bold").waitFor();
-  assert.deepEqual(await diffLines(page), ["1-red", "1+blue", "", "5+bold"]);
+  assert.deepEqual(await diffLines(page), ["1-red", "1+blue", "2+bold"]);
 });
 
 browserTest("what was left out is said: steps, and the rest of a diff", async (t) => {
   const host = await startHost(t);
   await host.beginTurn(await host.post("Do a lot"));
   await create(host, "big.txt", `${"x".repeat(99)}\n`.repeat(15_000));
-  for (let n = 1; n <= 7; n++) await edit(host, `${n}.css`, [1, "+a"]);
+  for (let n = 1; n <= 7; n++) await edit(host, `${n}.css`, "a", "b");
   for (let n = 1; n <= 195; n++) await read(host, "cart.css");
   await endTurn(host);
   const page = await openConsole(t, host);
@@ -143,7 +140,7 @@ browserTest("what was left out is said: steps, and the rest of a diff", async (t
 
 browserTest("Ask to undo names the prompt and its files in the composer, once, and sends nothing", async (t) => {
   const { host, page, prompt } = await working(t, { text: 'Make it\n"blue"' });
-  await edit(host, "src/cart.css", [1, "-red", "+blue"]);
+  await edit(host, "src/cart.css", "red", "blue");
   await create(host, "new.css", "a {}\n");
   await (await beginCommand(host, "Format")).end();
   await endTurn(host);
@@ -169,7 +166,7 @@ browserTest("the overlay shows steps, stops a turn, loads a diff by need, and as
   await overlay.pick(page, page.locator("h1"));
   const prompt = await overlay.send(page, host, "Make it blue");
   await host.beginTurn(prompt);
-  await edit(host, "cart.css", [3, "-red", "+blue"]);
+  await edit(host, "cart.css", "red", "blue");
   await showsNow(page, "done", "Edit cart.css");
   await button(page, "Stop").click();
   await page.getByText("Asked to stop").waitFor();
@@ -178,7 +175,7 @@ browserTest("the overlay shows steps, stops a turn, loads a diff by need, and as
 
   assert.ok(!scripts.some((url) => url.includes("FileDiff")));
   await file(page, "cart.css").click();
-  assert.deepEqual(await diffLines(page), ["3-red", "3+blue"]);
+  assert.deepEqual(await diffLines(page), ["1-red", "1+blue"]);
   assert.ok(scripts.some((url) => url.includes("FileDiff")));
   await button(page, "Ask to undo").click();
   const undo = `Undo the changes that you made for the prompt "Make it blue" (${prompt.meta.prompt_id}), and keep all others. They are in:\n- cart.css`;
