@@ -26,8 +26,16 @@ func (p *Proxy) forwarder(down outage) http.HandlerFunc {
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
 		v, forward := visit{p, r.Host}, shared
-		forward.Rewrite, forward.ModifyResponse = v.rewrite, v.modify
-		w.Header()["Content-Type"] = nil // or net/http would guess one where the app gave none
+		forward.Rewrite = v.rewrite
+		forward.ModifyResponse = func(response *http.Response) error {
+			w.Header()["Content-Type"] = nil // or net/http would guess one where the app gave none
+			return v.modify(response)
+		}
+		if r.ContentLength != 0 && r.Header.Get("Expect") != "" {
+			// Left to net/http, an early answer would close the connection, and the sender would stop.
+			w.WriteHeader(http.StatusContinue)
+			r.Body = struct{ io.ReadCloser }{r.Body}
+		}
 		control := http.NewResponseController(w)
 		_ = control.EnableFullDuplex() // or net/http would discard part of an upload once the response begins
 		forward.ServeHTTP(w, r)

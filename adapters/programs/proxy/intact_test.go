@@ -181,6 +181,22 @@ func TestAnUploadThatIsAnsweredEarlyArrivesWhole(t *testing.T) {
 	}
 }
 
+func TestInterimAnswersChangeNothing(t *testing.T) {
+	b := beforeApp(t, func(w http.ResponseWriter, _ *http.Request) {
+		conn, source, _ := http.NewResponseController(w).Hijack()
+		defer conn.Close()
+		_, _ = io.WriteString(conn, "HTTP/1.1 103 X\r\nLink: </a.css>\r\n\r\nHTTP/1.1 200 OK\r\n"+framed("ok", false, false))
+		_, _ = io.Copy(io.Discard, source)
+	})
+	w := dial(t, b.host)
+	w.write("POST / HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: 1\r\n\r\n")
+	check.Same(t, w.answer("POST").status, http.StatusContinue)
+	check.Same(t, w.answer("POST").header.Get("Link"), "</a.css>")
+	final := check.Must(http.ReadResponse(w.answers, nil))
+	defer final.Body.Close()
+	check.Same(t, []any{final.StatusCode, final.Close, final.Header.Get("Content-Type")}, []any{200, false, ""})
+}
+
 func TestAnUploadThatIsCutOffNeverLooksComplete(t *testing.T) {
 	outcome := make(chan error)
 	b := beforeApp(t, func(w http.ResponseWriter, r *http.Request) {
