@@ -88,7 +88,8 @@ func TestQuickHidesNothingThatIsPipedIn(t *testing.T) {
 		"+a = 1\rdrop()\rb = 2\n":                         "+a = 1␍drop()␍b = 2",
 		"-x = 1\r\n+x = 1\n":                              "-x = 1␍\n+x = 1",
 		"\x1b[32m+x\x1b[m\r\x1b[m\n+y\rz\r\n":             "+x\n+y␍z",
-		"one\rtwo\r":                                      "one␍\ntwo␍",
+		"one\rtwo\r":                                      "one\rtwo\r",
+		"one\r\ntwo\n":                                    "one\r\ntwo",
 		"drop()\b\b\x1b[2K\x1b[1A\x1b]0;t\a\x7f\n":        "drop()␈␈␛[2K␛[1A␛]0;t␇␡",
 		"a \x1b[01;31m\x1b[Kb\x1b[m\x1b[K\x1b(B\x1b[m\tc": "a b\tc",
 	} {
@@ -97,6 +98,7 @@ func TestQuickHidesNothingThatIsPipedIn(t *testing.T) {
 		_, data := splitPrompt(t, content)
 		check.Same(t, data, want)
 		check.Same(t, strings.Contains(content, "control character"), strings.ContainsAny(want, "␍␛"))
+		check.Same(t, strings.Contains(content, "end in a carriage return"), strings.Contains(want, "\r"))
 	}
 }
 
@@ -109,7 +111,7 @@ func TestQuickMasksOnlyWhatIsPipedIn(t *testing.T) {
 	check.Mentions(t, u.pipe(piped, "quick", "Use "+secret, "--attach", ".env").stderr, "masked 2 values", "--no-mask")
 	prompt := c.prompt()
 	instruction, data := splitPrompt(t, prompt.Content)
-	check.Same(t, []string{instruction, data, u.read(prompt.Meta["file_path"])}, []string{"Use " + secret, "password=•••␍\nsaw •••", u.read(".env")})
+	check.Same(t, []string{instruction, data, u.read(prompt.Meta["file_path"])}, []string{"Use " + secret, "password=•••\r\nsaw •••", u.read(".env")})
 
 	for args, want := range map[string]string{"": "password=•••\r\nsaw •••\n", "-m -": "password=•••\r\nsaw •••\n", "--no-mask": piped, "-m " + secret: secret} {
 		stderr := u.pipe(piped, strings.Fields("quick "+args)...).stderr

@@ -108,13 +108,12 @@ func (r *Request) instructionWithStdin() (string, error) {
 		r.Say("stdin had no text, so the instruction goes alone")
 		return r.Instruction, nil
 	}
-	description := "This was piped in."
-	if length := output.ShownLength(piped); length > maxTextBytes {
+	controls := output.ControlsIn(piped)
+	if controls.Length() > maxTextBytes {
 		return "", errTooLong
-	} else if length > len(piped) {
-		description, piped = description+" "+output.ControlsShown, soleCopy(output.ShowControls(piped))
 	}
-	return soleCopy(domain.AsData(r.Instruction, description, piped)), nil
+	description := "This was piped in." + controls.Notes()
+	return soleCopy(domain.AsData(r.Instruction, description, soleCopy(controls.Shown()))), nil
 }
 
 // soleCopy returns a text after freeing the copies that it was made from, if it is large. The collector would let them pile up.

@@ -3,6 +3,8 @@ package output
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
 // DropColours removes the sequences that set a colour or a style, and nothing else.
@@ -38,43 +40,64 @@ func UnixLines(text string) string {
 	return strings.ReplaceAll(text, "\r\n", "\n")
 }
 
-// ControlsShown stands in a prompt whose data [ShowControls] has changed.
-const ControlsShown = "A symbol such as ␍, for a carriage return, stands for a control character."
-
-// ShownLength returns the length of what [ShowControls] makes of text.
-func ShownLength(text string) int {
-	length := len(text)
-	for i := range len(text) {
-		if isControl(text[i]) {
-			length += utf8.RuneLen('␍') - 1
-		}
-	}
-	if !strings.Contains(text, "\n") {
-		length += strings.Count(text, "\r")
-	}
-	return length
+// Controls says how a text's control characters, other than tab and line feed, are to show.
+//
+// Each becomes Unicode's symbol for it. Only a carriage return that ends a line stays as it is, unless
+// the text looks like a diff, in which the symbol is all that tells two lines apart.
+type Controls struct {
+	text       string
+	keepsEnds  bool
+	onlyCR     bool
+	kept, seen int
 }
 
-// ShowControls puts Unicode's symbol in place of each control character but tab and line feed.
-// In a text with no line feed, each carriage return also ends a line.
-func ShowControls(text string) string {
-	length := ShownLength(text)
-	if length == len(text) {
-		return text
-	}
-	endsLines := !strings.Contains(text, "\n")
-	var shown strings.Builder
-	shown.Grow(length)
+// ControlsIn reads a text.
+func ControlsIn(text string) Controls {
+	isDiff := strings.Contains(text, "\n+") || strings.Contains(text, "\n-")
+	c := Controls{text: text, keepsEnds: !isDiff, onlyCR: !strings.Contains(text, "\n")}
 	for i := range len(text) {
-		switch c := text[i]; {
-		case !isControl(c):
-			shown.WriteByte(c)
-		case c == '\x7f':
+		if isControl(text[i]) {
+			if c.seen++; c.stays(i) {
+				c.kept++
+			}
+		}
+	}
+	return c
+}
+
+func (c Controls) stays(at int) bool {
+	return c.keepsEnds && c.text[at] == '\r' && (c.onlyCR || strings.HasPrefix(c.text[at:], "\r\n"))
+}
+
+// Length returns the length of [Controls.Shown].
+func (c Controls) Length() int { return len(c.text) + (c.seen-c.kept)*(utf8.RuneLen('␍')-1) }
+
+// Notes returns the sentences that tell a reader of them, each after a space.
+func (c Controls) Notes() (notes string) {
+	if c.kept > 0 {
+		notes = " Of its lines, " + units.Count(int64(c.kept)) + " end in a carriage return."
+	}
+	if c.seen > c.kept {
+		notes += " A symbol such as ␍, for a carriage return, stands for a control character."
+	}
+	return notes
+}
+
+// Shown returns the text with the symbols.
+func (c Controls) Shown() string {
+	if c.seen == c.kept {
+		return c.text
+	}
+	var shown strings.Builder
+	shown.Grow(c.Length())
+	for i := range len(c.text) {
+		switch char := c.text[i]; {
+		case !isControl(char) || c.stays(i):
+			shown.WriteByte(char)
+		case char == '\x7f':
 			shown.WriteRune('␡')
-		case c == '\r' && endsLines:
-			shown.WriteString("␍\n")
 		default:
-			shown.WriteRune('␀' + rune(c))
+			shown.WriteRune('␀' + rune(char))
 		}
 	}
 	return shown.String()
