@@ -89,6 +89,7 @@ func TestQuickHidesNothingThatIsPipedIn(t *testing.T) {
 		"-x = 1\r\n+x = 1\n":                              "-x = 1␍\n+x = 1",
 		"\x1b[32m+x\x1b[m\r\x1b[m\n+y\rz\r\n":             "+x\n+y␍z",
 		"one\rtwo\r":                                      "one\rtwo\r",
+		"password=walnut-heron-93\rdrop()\n":              "password=•••␍drop()",
 		"one\r\ntwo\n":                                    "one\r\ntwo",
 		"drop()\b\b\x1b[2K\x1b[1A\x1b]0;t\a\x7f\n":        "drop()␈␈␛[2K␛[1A␛]0;t␇␡",
 		"a \x1b[01;31m\x1b[Kb\x1b[m\x1b[K\x1b(B\x1b[m\tc": "a b\tc",

@@ -41,7 +41,12 @@ func (m *Masker) Text(text string) string {
 	var lines Lines
 	for line := range strings.Lines(text) {
 		content := strings.TrimRight(line, "\r\n")
-		masked.WriteString(m.Line(lines.Mask(content)))
+		// A lone carriage return ends a value too, which would otherwise take the text after it along.
+		for part := range strings.SplitAfterSeq(content, "\r") {
+			words := strings.TrimSuffix(part, "\r")
+			masked.WriteString(m.Line(lines.Mask(words)))
+			masked.WriteString(part[len(words):])
+		}
 		masked.WriteString(line[len(content):])
 	}
 	return masked.String()
