@@ -57,8 +57,7 @@ func TestWebhookKeepsDeliveriesThroughItsCrashAndSendsThemTogetherOnce(t *testin
 	check.Same(t, w.post("another body", webhookToken, "X-GitHub-Delivery: job-7"), http.StatusOK)
 	c.send("the next to arrive")
 
-	other := webhookListener{process: u.with("AIUI_WEBHOOK_SECRET="+webhookSecret).spawn("webhook", "Another instruction.")}
-	check.Must(fmt.Sscanf(other.until(""), `AIUI_CHANNEL_WEBHOOK {"port":%d}`, &other.port))
+	other := u.startWebhookFor("Another instruction.")
 	check.Same(t, other.deliver("job-7"), http.StatusOK)
 	check.Mentions(t, c.prompt().Content, "Another instruction.")
 }
@@ -91,6 +90,17 @@ func TestWebhookKeepsADeliveryUntilItHasLeftTheServersQueue(t *testing.T) {
 			check.Same(t, u.attached(c.prompt()), []string{"last"})
 		})
 	}
+}
+
+func TestWebhookSendsAnewWhatAServersCrashCutOff(t *testing.T) {
+	u := newUser(t)
+	w := u.startWebhookFor(strings.Repeat("<more than a pipe holds>\n", 4000))
+	check.Same(t, w.deliver("cut off"), http.StatusAccepted)
+	c := u.start()
+	check.Must(c.lines.Peek(1))
+	c.crash()
+	check.Same(t, u.attached(u.start().prompt()), []string{"cut off"})
+	w.messages().until("sent anew")
 }
 
 func TestWebhookSaysWhatExpired(t *testing.T) {

@@ -30,7 +30,11 @@ type webhookListener struct {
 }
 
 func (u user) startWebhook(flags ...string) webhookListener {
-	w := webhookListener{process: u.with("AIUI_WEBHOOK_SECRET=" + webhookSecret + "\r\n").spawn(append([]string{"webhook", "Triage this."}, flags...)...)}
+	return u.startWebhookFor("Triage this.", flags...)
+}
+
+func (u user) startWebhookFor(instruction string, flags ...string) webhookListener {
+	w := webhookListener{process: u.with("AIUI_WEBHOOK_SECRET=" + webhookSecret + "\r\n").spawn(append([]string{"webhook", instruction}, flags...)...)}
 	check.Must(fmt.Sscanf(w.until(""), `AIUI_CHANNEL_WEBHOOK {"port":%d}`, &w.port))
 	return w
 }

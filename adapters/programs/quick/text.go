@@ -25,6 +25,8 @@ const (
 	maxTextBytes = 32 << 20
 	// maxStdinBytes holds that much text in UTF-16, with its byte-order mark.
 	maxStdinBytes = 2*maxTextBytes + 2
+	// largeBytes is the size of input from which its copies are worth freeing at once.
+	largeBytes = 4 << 20
 	// slowStdin is how long stdin may stay open before the user is told what the wait is for.
 	slowStdin = 5 * time.Second
 )
@@ -91,6 +93,9 @@ func (r *Request) stdinAlone() (string, error) {
 }
 
 func (r *Request) masked(text string) string {
+	if len(text) > largeBytes {
+		defer debug.SetGCPercent(debug.SetGCPercent(10)) // or the masker's small allocations could pile up to the size of both copies
+	}
 	masked := r.Masker.Text(text)
 	if count := mask.Count(text, masked); count > 0 {
 		r.Say("%s", output.Masked(count))
@@ -118,7 +123,7 @@ func (r *Request) instructionWithStdin() (string, error) {
 
 // soleCopy returns a text after freeing the copies that it was made from, if it is large. The collector would let them pile up.
 func soleCopy[Text string | []byte](text Text) Text {
-	if len(text) > 4<<20 {
+	if len(text) > largeBytes {
 		debug.FreeOSMemory()
 	}
 	return text

@@ -21,8 +21,8 @@ func (c *courier) advance(ctx context.Context, session *destination.Session, b b
 		if err != nil && destination.StatusOf(err) != http.StatusNotFound {
 			return err
 		}
-		// The server that had it has ended otherwise. If it did write the prompt, the key keeps a second one back.
-		if err == nil && (receipt.Status != domain.StatusNotSent || receipt.Unanswered == domain.CauseWithdrawn) {
+		// Otherwise the server that had it has ended. If it did write the prompt, the key keeps a second one back.
+		if err == nil && !isLost(receipt) {
 			return c.settle(ctx, session, b, receipt)
 		}
 		delete(c.followed, b.PromptID)
@@ -36,7 +36,7 @@ func (c *courier) advance(ctx context.Context, session *destination.Session, b b
 	if len(b.Deliveries) > 1 {
 		name = fmt.Sprintf("%d deliveries", len(b.Deliveries))
 	}
-	id, err := c.send(ctx, session, b)
+	id, pending, err := c.send(ctx, session, b)
 	switch status := destination.StatusOf(err); {
 	case errors.Is(err, fs.ErrNotExist), status == http.StatusUnprocessableEntity: // it has gone, and a crash cut its removal short
 		return c.spool.finish(b)
@@ -57,7 +57,15 @@ func (c *courier) advance(ctx context.Context, session *destination.Session, b b
 	if err != nil {
 		return err
 	}
-	if receipt.Status == domain.StatusNotSent && receipt.Unanswered != domain.CauseWithdrawn {
+	if isLost(receipt) && pending {
+		c.Say("warning: %s: a server crashed while it wrote prompt %s, which is therefore sent anew", name, id)
+		b.PromptID, b.Replaces = "", id
+		if err := c.spool.save(b); err != nil {
+			return err
+		}
+		return c.advance(ctx, session, b)
+	}
+	if isLost(receipt) {
 		return fmt.Errorf("prompt %s was not sent: %s", id, receipt.Unanswered)
 	}
 	if receipt.Status != domain.StatusPending {
@@ -66,32 +74,38 @@ func (c *courier) advance(ctx context.Context, session *destination.Session, b b
 	return c.settle(ctx, session, b, receipt)
 }
 
+// isLost reports whether a prompt has ended with its write unfinished, and not because somebody withdrew it.
+func isLost(receipt domain.Receipt) bool {
+	unwritten := receipt.Status == domain.StatusNotSent || receipt.Status == domain.StatusPending
+	return unwritten && receipt.Unanswered != "" && receipt.Unanswered != domain.CauseWithdrawn
+}
+
 func receiptOf(ctx context.Context, session *destination.Session, promptID string) (domain.Receipt, error) {
 	ctx, cancel := context.WithTimeout(ctx, destination.TextTimeout)
 	defer cancel()
 	return session.Client.Receipt(ctx, promptID)
 }
 
-func (c *courier) send(ctx context.Context, session *destination.Session, b batch) (promptID string, err error) {
+func (c *courier) send(ctx context.Context, session *destination.Session, b batch) (promptID string, pending bool, err error) {
 	var bodies []body
 	for _, name := range b.Deliveries {
 		d, err := c.spool.open(name)
 		if err != nil {
-			return "", err
+			return "", false, err
 		}
 		defer d.Close()
 		bodies = append(bodies, body{d.labels, d.Reader})
 	}
-	return sendOrLeavePending(ctx, session, newPrompt(c.Instruction, c.spool.key(b.name()), bodies))
+	return sendOrLeavePending(ctx, session, newPrompt(c.Instruction, c.spool.key(b.name()+b.Replaces), bodies))
 }
 
 // sendOrLeavePending takes a prompt that is partly written for sent, since the host gets the rest when it reads again.
-func sendOrLeavePending(ctx context.Context, session *destination.Session, prompt client.Prompt) (promptID string, err error) {
+func sendOrLeavePending(ctx context.Context, session *destination.Session, prompt client.Prompt) (promptID string, pending bool, err error) {
 	promptID, err = session.Send(ctx, prompt)
 	if pendingID, pending := destination.Pending(err); pending {
-		return pendingID, nil
+		return pendingID, true, nil
 	}
-	return promptID, err
+	return promptID, false, err
 }
 
 // settle has a prompt's answer printed, and removes its batch once it has left the server's queue for good.
@@ -135,7 +149,7 @@ func (c *courier) sendUnkept(ctx context.Context, d delivery) (promptID string, 
 	if d.ID != "" {
 		key = c.spool.key(d.ID)
 	}
-	promptID, err = sendOrLeavePending(ctx, session, newPrompt(c.Instruction, key, []body{d.asBody()}))
+	promptID, _, err = sendOrLeavePending(ctx, session, newPrompt(c.Instruction, key, []body{d.asBody()}))
 	if destination.StatusOf(err) == http.StatusUnprocessableEntity {
 		return "", errKnown
 	}

@@ -189,6 +189,8 @@ type batch struct {
 	Deliveries []string `json:"deliveries"`
 	// PromptID is set once a server has taken it.
 	PromptID string `json:"prompt,omitzero"`
+	// Replaces is a prompt that a server's crash cut off. That has used the key up, so this is part of the next.
+	Replaces string `json:"replaces,omitzero"`
 }
 
 func (b batch) name() string { return b.Deliveries[0] }

@@ -21,13 +21,13 @@ func TestStoredDeliveries(t *testing.T) {
 	for name, content := range map[string]string{
 		first + ".delivery.v1":  `{"id":"d1","event":"push","type":"text/csv"}` + "\na,b\n",
 		second + ".delivery.v1": "{}\n",
-		first + ".batch.v1":     `{"deliveries":["` + first + `"],"prompt":"p1"}`,
+		first + ".batch.v1":     `{"deliveries":["` + first + `"],"prompt":"p1","replaces":"p0"}`,
 	} {
 		check.OK(t, os.WriteFile(s.path(name), []byte(content), 0o600))
 	}
 	batches, waiting, err := s.contents()
 	check.OK(t, err)
-	check.Same(t, []any{batches, waiting, s.key(first)}, []any{[]batch{{[]string{first}, "p1"}}, []string{second}, "webhook-d1100a4bf972fe6256cf9a937d3aaf2a"})
+	check.Same(t, []any{batches, waiting, s.key(first)}, []any{[]batch{{[]string{first}, "p1", "p0"}}, []string{second}, "webhook-d1100a4bf972fe6256cf9a937d3aaf2a"})
 	d := check.Must(s.open(first))
 	check.Same(t, []any{d.labels, string(check.Must(io.ReadAll(d)))}, []any{labels{"d1", "push", "text/csv"}, "a,b\n"})
 	check.OK(t, d.Close())
