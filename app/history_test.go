@@ -214,3 +214,24 @@ func TestAFeedThatFallsBehindABurstDoesNotSearchTheStoreForIt(t *testing.T) {
 		}
 	})
 }
+
+func TestASearchGoesThroughTheWholeHistoryPageByPage(t *testing.T) {
+	r := start(t, app.Config{History: &fake.History{}})
+	var ids []string
+	for _, text := range []string{"Round the total", "other", "total(", "The Total"} {
+		ids = append(ids, r.post("/prompt", `{"text":"`+text+`"}`).id())
+	}
+	check.OK(t, r.Reply(ids[1], domain.Reply{Text: "subtotal", Final: true}))
+	found := func(query string, headers ...string) (ids []string) {
+		var page struct{ Prompts []domain.HistoryEntry }
+		check.OK(t, json.Unmarshal([]byte(r.get("/prompts?"+query, headers...).body), &page))
+		for _, entry := range page.Prompts {
+			ids = append(ids, entry.ID)
+		}
+		return ids
+	}
+	check.Same(t, found("grep=total&limit=2"), []string{ids[2], ids[1]})
+	check.Same(t, found("grep=total&before="+ids[1]), ids[:1])
+	check.Same(t, found("grep=total", "Origin", blog), nil)
+	check.Mentions(t, r.get("/prompts?grep=total("), "Bad Request", "missing closing )")
+}

@@ -54,11 +54,11 @@ type httpParts struct {
 // featureRoutes puts each feature's use cases behind its handlers.
 func featureRoutes(parts httpParts) []route.Route {
 	routes := slices.Concat(httpadapter.HistoryRoutes(parts.Conversation), httpadapter.QueueRoutes(parts.Hooks, parts.Core.dispatcher),
-		httpadapter.UndoRoutes(parts.Tracker), httpadapter.DictationRoutes(parts.Recordings))
+		httpadapter.UndoRoutes(parts.Tracker), httpadapter.QuestionRoutes(parts.Hooks), httpadapter.SessionsRoutes(parts.Core.sessions), httpadapter.DictationRoutes(parts.Recordings))
 	if parts.Keyring != nil {
 		routes = append(routes, httpadapter.PairingRoutes(parts.Keyring)...)
 	}
-	if parts.Desk != nil {
+	if parts.Desk.TakesPermissions {
 		routes = append(routes, httpadapter.ApprovalRoutes(parts.Desk)...)
 	}
 	return routes

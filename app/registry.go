@@ -9,6 +9,7 @@ import (
 	"go.uber.org/fx"
 	"go.uber.org/zap"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
@@ -103,4 +104,12 @@ func (a *advertisement) stop(context.Context) error {
 		a.server.settings.Logger.Warn("the registry entry was not removed", zap.Error(err))
 	}
 	return nil
+}
+
+// sessions returns the user's sessions, this one among them. A server with no registry knows of none.
+func (s *Server) sessions(ctx context.Context) ([]domain.SessionState, error) {
+	if s.settings.Registry == nil {
+		return nil, nil
+	}
+	return destination.States(ctx, s.settings.Registry, s.info.PID)
 }

@@ -109,7 +109,7 @@ func (s *Server) Send(ctx context.Context, prompt client.Prompt) (promptID strin
 			return "", fmt.Errorf("attaching %s: %w", file.Name, err)
 		}
 	}
-	submission := domain.Submission{Text: prompt.Text, Meta: prompt.Meta, ExpectsReply: prompt.ExpectsReply, IdempotencyKey: prompt.IdempotencyKey, Now: prompt.Now}
+	submission := domain.Submission{Text: prompt.Text, Meta: prompt.Meta, ExpectsReply: prompt.ExpectsReply, IdempotencyKey: prompt.IdempotencyKey, Now: prompt.Now, Schema: prompt.Schema}
 	if err := draft.Seal(submission); err != nil {
 		return "", err
 	}

@@ -22,7 +22,7 @@ type Activity struct {
 // String completes the sentence "Claude is …".
 func (a Activity) String() string {
 	switch {
-	case a.State == ActivityWaiting && a.Tool == "AskUserQuestion":
+	case a.State == ActivityWaiting && a.Tool == QuestionTool:
 		return "waiting for an answer in its terminal"
 	case a.State == ActivityWaiting && a.Tool != "":
 		return "waiting for permission to use " + a.Tool + " in its terminal"

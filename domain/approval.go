@@ -7,6 +7,10 @@ type Approval struct {
 	ID    string          `json:"id"`
 	Tool  string          `json:"tool"`
 	Input json.RawMessage `json:"input"`
+	// PromptID is set for a question in a prompt's own turn, which that prompt's sender may answer too.
+	PromptID string `json:"promptId,omitzero"`
+	// Questions is set for [QuestionTool], if they can be read.
+	Questions Questions `json:"-"`
 	// Subagent is set if a subagent asks, and not the main agent.
 	Subagent bool `json:"subagent,omitzero"`
 	// Remember has rules under which the host would not ask again.
@@ -44,6 +48,8 @@ type Decision struct {
 	Message string
 	// Interrupt, with a denial, ends the turn too.
 	Interrupt bool
+	// Answers are those in Input.
+	Answers []Answer
 	// Input, if set, replaces the tool's input.
 	Input any
 	// Remember has the rules to allow until the session ends.

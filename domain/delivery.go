@@ -38,6 +38,8 @@ type Standing struct {
 	Running bool `json:"running,omitzero"`
 	// Stopping is set from a request to stop until that has taken effect, or the turn has ended.
 	Stopping bool `json:"stopping,omitzero"`
+	// Questions is set while Claude waits for an answer to them in the prompt's own turn.
+	Questions Questions `json:"questions,omitzero"`
 }
 
 // StopState says what became of a request to stop a prompt.

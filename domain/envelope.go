@@ -38,6 +38,8 @@ type Envelope struct {
 	IdempotencyKey string
 	// Now, on a fin, has its prompts join the running turn.
 	Now bool
+	// Schema, on a fin, is a JSON Schema that the answer must fit. It needs Replies in the hello.
+	Schema json.RawMessage
 }
 
 // Frame returns the websocket message that carries the envelope and payload.
@@ -45,7 +47,7 @@ func (e Envelope) Frame(payload []byte) []byte {
 	header := rawjson.NewBuilder(128).Raw("v", []byte("1")).String("kind", e.Kind).
 		OptionalString("format", e.Format).Raw("meta", e.Meta).Flag("replies", e.Replies).Flag("activity", e.Activity).Flag("work", e.Work).
 		OptionalString("threadId", e.ThreadID).Flag("fin", e.Fin).Raw("chunk", e.Chunk).
-		OptionalString("idempotencyKey", e.IdempotencyKey).Flag("now", e.Now).End()
+		OptionalString("idempotencyKey", e.IdempotencyKey).Flag("now", e.Now).Raw("schema", e.Schema).End()
 	message := make([]byte, 0, lengthBytes+len(header)+len(payload))
 	message = binary.BigEndian.AppendUint32(message, uint32(len(header)))
 	return append(append(message, header...), payload...)
@@ -84,6 +86,7 @@ func parseEnvelope(header []byte) (Envelope, error) {
 		Chunk:          members.Get("chunk").Clone(),
 		IdempotencyKey: key.Text(),
 		Now:            now.IsTrue(),
+		Schema:         members.Get("schema").Clone(),
 	}
 	id := members.Get("threadId").Unquoted()
 	if len(id) > maxThreadIDBytes {

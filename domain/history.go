@@ -2,6 +2,7 @@ package domain
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"time"
 )
@@ -24,6 +25,8 @@ type HistoryEntry struct {
 	ExpectsReply bool   `json:"expectsReply,omitzero"`
 	Work         *Work  `json:"work,omitzero"`
 	Standing
+	// Schema is the one that the answer must fit, if there is one.
+	Schema string `json:"-"`
 	// Hooks is set if the session had hooks, so that a prompt which is still only written was never taken.
 	Hooks bool `json:"-"`
 
@@ -85,6 +88,15 @@ func (e HistoryEntry) Paths() []string {
 		}
 	}
 	return paths
+}
+
+// Mentions reports whether the prompt's text, a reply, or a file's name or transcript matches.
+func (e HistoryEntry) Mentions(pattern *regexp.Regexp) bool {
+	return pattern.MatchString(e.Text) ||
+		slices.ContainsFunc(e.Replies, func(reply Reply) bool { return pattern.MatchString(reply.Text) }) ||
+		slices.ContainsFunc(e.Files, func(file StoredFile) bool {
+			return pattern.MatchString(file.Name) || pattern.MatchString(file.Transcript)
+		})
 }
 
 // From returns the prompt's sender.

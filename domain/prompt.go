@@ -66,6 +66,8 @@ type Submission struct {
 	IdempotencyKey string
 	// Now has the prompt join the running turn, and not wait for one of its own.
 	Now bool
+	// Schema, if set, is a JSON Schema that the answer must fit. It implies ExpectsReply.
+	Schema []byte
 }
 
 const (
@@ -73,13 +75,17 @@ const (
 	maxMetaKeyBytes   = 256
 	maxMetaValueBytes = 16 << 10
 	maxKeyBytes       = 256
+	maxSchemaBytes    = 64 << 10
 )
 
 // Check refuses meta that the host would drop or that only the server may set,
-// naming the key, and an idempotency key that is too long.
+// naming the key, and an idempotency key or a schema that is too long.
 func (s Submission) Check() error {
 	if err := checkKey(s.IdempotencyKey); err != nil {
 		return err
+	}
+	if len(s.Schema) > maxSchemaBytes {
+		return fmt.Errorf("the schema may be %s", units.Bytes(maxSchemaBytes))
 	}
 	if len(s.Meta) > maxMetaKeys {
 		return fmt.Errorf("meta may have %d keys, and has %d", maxMetaKeys, len(s.Meta))

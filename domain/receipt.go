@@ -53,6 +53,8 @@ const (
 	UpdateActivity = "activity"
 	// UpdateStep says that a step has begun or ended. Only a follower that asks gets it.
 	UpdateStep = "step"
+	// UpdateQuestions says that Claude asks something or, with no Questions, that it no longer does. It goes to the followers that get steps.
+	UpdateQuestions = "questions"
 	// UpdateWork is any other change of a prompt's work. Only observers get it.
 	UpdateWork = "work"
 	// UpdateStanding says that a prompt's [Standing] has changed. Only observers get it. If the prompt waits, a follower gets its status again.
@@ -80,6 +82,8 @@ type Update struct {
 	Activity Activity `json:"activity"`
 	// Step comes with [UpdateStep], and must not be changed.
 	Step *Step `json:"step,omitzero"`
+	// Questions comes with [UpdateQuestions].
+	Questions Questions `json:"questions,omitzero"`
 }
 
 // Encode returns the update as it goes on the wire.
@@ -87,6 +91,9 @@ func (u Update) Encode() []byte {
 	b := rawjson.NewBuilder(128+len(u.Text)).String("kind", u.Kind).OptionalString("threadId", u.ThreadID).String("promptId", u.PromptID)
 	if u.Kind == UpdateReply {
 		return b.String("text", u.Text).Bool("final", u.Final).Flag("provisional", u.Provisional).End()
+	}
+	if u.Kind == UpdateQuestions && u.Questions != "" {
+		return b.Raw("questions", []byte(u.Questions)).End()
 	}
 	if u.Step != nil {
 		step, _ := rawjson.Marshal(u.Step) // strings and a number always encode

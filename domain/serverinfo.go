@@ -40,3 +40,20 @@ type Health struct {
 	// Approvals is set if permission dialogs can be answered through /approvals.
 	Approvals bool `json:"approvals,omitzero"`
 }
+
+// SessionState is how one of the user's sessions stands, for the console. Of another one that is private, it has only URL and Private.
+type SessionState struct {
+	// Name tells the session from the others: by the tag that the user gave it, or else by as much of its folder's path as that takes.
+	Name    string `json:"name"`
+	Tag     string `json:"tag,omitzero"`
+	CWD     string `json:"cwd,omitzero"`
+	URL     string `json:"url"`
+	Current bool   `json:"current,omitzero"`
+	Private bool   `json:"private,omitzero"`
+	Branch  string `json:"branch,omitzero"`
+	// Working is the start of the prompt that Claude works on.
+	Working string `json:"working,omitzero"`
+	Queued  int    `json:"queued,omitzero"`
+	// NeedsUser is set while a dialog waits.
+	NeedsUser bool `json:"needsUser,omitzero"`
+}

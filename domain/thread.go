@@ -39,6 +39,7 @@ type frameState struct {
 	fin            bool
 	idempotencyKey string // the sender's, on a fin only
 	now            bool   // the same
+	schema         []byte // the same
 	prompts        int    // how many prompts the frame has sealed
 	promptID       string // of the latest prompt that went out or is pending
 	queued         bool   // that prompt waits in the queue
@@ -92,6 +93,10 @@ func (t *Thread) SendPrompt(text string, meta map[string]string) error {
 		ExpectsReply:   t.connection.hello.Replies,
 		IdempotencyKey: t.frame.idempotencyKey,
 		Now:            t.frame.now,
+		Schema:         t.frame.schema,
+	}
+	if submission.Schema != nil && !submission.ExpectsReply {
+		return errors.New(`a "schema" needs "replies":true in the hello`)
 	}
 	// A fin's later prompts need keys of their own, or they would count as repeats of its first.
 	if t.frame.idempotencyKey != "" && t.frame.prompts > 0 {
@@ -188,7 +193,7 @@ func (t *Thread) receive(envelope Envelope, p *payload) Ack {
 	t.mu.Lock()
 	t.frame = frameState{active: true, fin: envelope.Fin}
 	if envelope.Fin {
-		t.frame.idempotencyKey, t.frame.now = envelope.IdempotencyKey, envelope.Now
+		t.frame.idempotencyKey, t.frame.now, t.frame.schema = envelope.IdempotencyKey, envelope.Now, envelope.Schema
 	}
 	retrying := len(t.held) > 0
 	t.mu.Unlock()

@@ -11,6 +11,8 @@ type Work struct {
 	Steps []Step `json:"steps"`
 	// Files has each changed file once, in the order of first change.
 	Files []ChangedFile `json:"files"`
+	// Answers are those that Claude got to its questions, from anyone.
+	Answers []Answer `json:"answers,omitempty"`
 	// Incomplete, if set, says why Files may lack some.
 	Incomplete string `json:"incomplete,omitzero"`
 	// Undone is set while the changes are taken back.
@@ -80,7 +82,8 @@ type WorkChange struct {
 	// Whole says that File and Diff replace the file's earlier ones. A history may also hold changes that add to those.
 	Whole bool `json:"whole,omitzero"`
 	// Unchanged takes File off the list, since it is as it began.
-	Unchanged bool `json:"unchanged,omitzero"`
+	Unchanged bool     `json:"unchanged,omitzero"`
+	Answers   []Answer `json:"answers,omitempty"`
 	// Incomplete adds a reason.
 	Incomplete string `json:"incomplete,omitzero"`
 	// UndoneAt is the time of an undo, or zero for a redo.
@@ -96,6 +99,7 @@ func (w *Work) With(change WorkChange) *Work {
 		next = *w
 	}
 	next.RanCommands, next.DiffCut = next.RanCommands || change.Command || change.UnwatchedCommand, next.DiffCut || change.DiffCut
+	next.Answers = append(slices.Clip(next.Answers), change.Answers...)
 	next.OmittedFiles += change.OmittedFiles
 	if change.OmittedStep {
 		next.OmittedSteps++
@@ -152,6 +156,9 @@ func (w *Work) Size() (size int) {
 	}
 	for _, step := range w.Steps {
 		size += overhead + len(step.Tool) + len(step.Summary)
+	}
+	for _, each := range w.Answers {
+		size += overhead + len(each.Question) + len(each.Answer)
 	}
 	for _, file := range w.Files {
 		size += overhead + len(file.Path)

@@ -119,6 +119,11 @@ func (c *Client) Stop(ctx context.Context, promptID string) (domain.StopState, e
 	return answer.State, err
 }
 
+// Answer answers the questions that Claude asks in a prompt's own turn. It maps each question to its answer.
+func (c *Client) Answer(ctx context.Context, promptID string, answers map[string]string) error {
+	return c.Call(ctx, http.MethodPost, "/prompts/"+url.PathEscape(promptID)+"/answer", nil, map[string]any{"answers": answers}, &struct{}{})
+}
+
 // Undo puts a prompt's files back as they were before it, or changes nothing. With partly, it does so even if that may not be all.
 func (c *Client) Undo(ctx context.Context, promptID string, partly bool) (result domain.UndoResult, err error) {
 	err = c.Call(ctx, http.MethodPost, "/prompts/"+url.PathEscape(promptID)+"/undo", nil, map[string]bool{"partly": partly}, &result)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -33,6 +34,8 @@ type Prompt struct {
 	IdempotencyKey string
 	// Now has the prompt join the running turn, and not wait for one of its own.
 	Now bool
+	// Schema, if set, is a JSON Schema that the answer must fit. The answer is then bare JSON. It implies ExpectsReply.
+	Schema json.RawMessage
 }
 
 // File is an attachment, streamed from Content. Name is a label, and Type may be empty.
@@ -51,7 +54,7 @@ func (c *Client) Send(ctx context.Context, prompt Prompt) (promptID string, err 
 	if !utf8.ValidString(prompt.Text) {
 		return "", errors.New("the text is not valid UTF-8")
 	}
-	if err := (domain.Submission{Meta: prompt.Meta, IdempotencyKey: prompt.IdempotencyKey}).Check(); err != nil {
+	if err := (domain.Submission{Meta: prompt.Meta, IdempotencyKey: prompt.IdempotencyKey, Schema: prompt.Schema}).Check(); err != nil {
 		return "", err
 	}
 	header := http.Header{"Content-Type": {"application/json"}}
@@ -59,7 +62,7 @@ func (c *Client) Send(ctx context.Context, prompt Prompt) (promptID string, err 
 		header.Set("Idempotency-Key", prompt.IdempotencyKey)
 	}
 	var body io.Reader
-	if len(prompt.Files) == 0 && len(prompt.Text) <= maxEncodedBytes {
+	if len(prompt.Files) == 0 && prompt.Schema == nil && len(prompt.Text) <= maxEncodedBytes {
 		encoded, err := encode(map[string]any{"text": prompt.Text, "meta": prompt.Meta})
 		if err != nil {
 			return "", err
@@ -107,7 +110,8 @@ func (c *Client) Wait(ctx context.Context, promptID string, progress func(domain
 	return c.wait(ctx, promptID, "activity=true", progress)
 }
 
-// WaitWithSteps is like [Client.Wait], but progress also gets each step as it begins and ends.
+// WaitWithSteps is like [Client.Wait], but progress also gets each step as it begins and ends, and
+// any questions that Claude asks, which [Client.Answer] answers.
 func (c *Client) WaitWithSteps(ctx context.Context, promptID string, progress func(domain.Update)) (string, error) {
 	return c.wait(ctx, promptID, "activity=true&work=true", progress)
 }
@@ -165,6 +169,11 @@ func writeForm(form *multipart.Writer, prompt Prompt) error {
 	}
 	if err := form.WriteField("meta", string(meta)); err != nil {
 		return err
+	}
+	if prompt.Schema != nil {
+		if err := form.WriteField("schema", string(prompt.Schema)); err != nil {
+			return err
+		}
 	}
 	text, err := form.CreateFormField("text")
 	if err != nil {

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +25,8 @@ type Thread struct {
 	IdempotencyKey string
 	// Now, if set before Finish, has the prompt join the running turn.
 	Now bool
+	// Schema, if set before Finish, is as in [Prompt]. The stream must expect replies.
+	Schema json.RawMessage
 
 	stream *Stream
 	id     string
@@ -47,7 +50,7 @@ func (t *Thread) Send(ctx context.Context, payload any) (domain.Ack, error) {
 func (t *Thread) Finish(ctx context.Context, payload any) (domain.Ack, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.send(ctx, domain.Envelope{Fin: true, IdempotencyKey: t.IdempotencyKey, Now: t.Now}, payload)
+	return t.send(ctx, domain.Envelope{Fin: true, IdempotencyKey: t.IdempotencyKey, Now: t.Now, Schema: t.Schema}, payload)
 }
 
 // Attach streams a file on a connection whose format is "attachments" or "screenshots".

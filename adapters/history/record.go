@@ -52,6 +52,7 @@ type storedPrompt struct {
 	Hooks        bool                `json:"hooks,omitzero"`
 	Files        []domain.StoredFile `json:"files,omitempty"`
 	Made         []string            `json:"made,omitempty"`
+	Schema       string              `json:"schema,omitzero"`
 	Truncated    bool                `json:"truncated,omitzero"`
 	Text         string              `json:"text"`
 }
@@ -65,7 +66,7 @@ func appendRecord(batch []byte, event domain.PromptEvent) []byte {
 	r := record{ID: event.PromptID, Work: event.Work}
 	if p := event.Prompt; p != nil {
 		r.At = p.At.UTC().Format(timeLayout)
-		r.Prompt = &storedPrompt{p.Instance, p.Sender, p.Origin, p.PageTitle, p.PageURL, p.ExpectsReply, p.Hooks, p.Files, p.Made, p.Truncated, p.Text}
+		r.Prompt = &storedPrompt{p.Instance, p.Sender, p.Origin, p.PageTitle, p.PageURL, p.ExpectsReply, p.Hooks, p.Files, p.Made, p.Schema, p.Truncated, p.Text}
 	}
 	switch event.Kind {
 	case domain.UpdateStatus:
@@ -92,7 +93,7 @@ func applyLine(entry domain.HistoryEntry, line []byte) domain.HistoryEntry {
 	if p := r.Prompt; p != nil {
 		at, _ := time.Parse(timeLayout, r.At) // an entry with no time sorts last
 		entry = domain.HistoryEntry{
-			ID: r.ID, At: at, Text: p.Text, Truncated: p.Truncated, Files: p.Files, Made: p.Made, ExpectsReply: p.ExpectsReply, Hooks: p.Hooks,
+			ID: r.ID, At: at, Text: p.Text, Truncated: p.Truncated, Files: p.Files, Made: p.Made, Schema: p.Schema, ExpectsReply: p.ExpectsReply, Hooks: p.Hooks,
 			Sender: p.Sender, Origin: p.Origin, PageTitle: p.PageTitle, PageURL: p.PageURL, Instance: p.Instance,
 		}
 	}

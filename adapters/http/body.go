@@ -69,6 +69,7 @@ func (p *promptRequest) readJSON(data []byte) (err error) {
 		Wait      bool           `json:"wait"`
 		Reply     bool           `json:"reply"`
 		Now       bool           `json:"now"`
+		Schema    jsontext.Value `json:"schema"`
 		TimeoutMs *float64       `json:"timeoutMs"`
 	}
 	if err := domain.DecodeJSON(data, &body); err != nil {
@@ -78,6 +79,9 @@ func (p *promptRequest) readJSON(data []byte) (err error) {
 	p.wait = p.wait || body.Wait
 	p.ExpectsReply = p.ExpectsReply || body.Reply
 	p.Now = p.Now || body.Now
+	if body.Schema != nil && body.Schema.Kind() != 'n' {
+		p.Schema = body.Schema
+	}
 	if body.TimeoutMs != nil {
 		p.timeout, err = waitOf(*body.TimeoutMs)
 		if err != nil {

@@ -1,11 +1,13 @@
 package http
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"mime"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +20,9 @@ import (
 // conversation is what the history's routes call.
 type conversation interface {
 	// List returns a page of the prompts that a sender may see, newest first. A limit of zero is the usual one.
-	List(sender domain.Sender, limit int, beforeID string) ([]domain.HistoryEntry, error)
+	List(ctx context.Context, sender domain.Sender, limit int, beforeID string, pattern *regexp.Regexp) ([]domain.HistoryEntry, error)
+	// Running returns those that Claude works on just now.
+	Running(sender domain.Sender) []domain.HistoryEntry
 	Clear() error
 	// Diff returns what Claude changed for a prompt, or only in one file.
 	Diff(by domain.Sender, id, onlyFile string) (string, error)
@@ -45,8 +49,16 @@ func (h historyHandlers) list(w http.ResponseWriter, r *http.Request) error {
 	if query.Has("limit") && (err != nil || limit < 1) {
 		return errors.New("?limit must be a whole number above 0")
 	}
-	entries, err := h.history.List(senderOf(r), limit, query.Get("before"))
-	if err != nil {
+	var pattern *regexp.Regexp
+	if query.Get("grep") != "" {
+		if pattern, err = regexp.Compile(query.Get("grep")); err != nil {
+			return fmt.Errorf("?grep: %w", err)
+		}
+	}
+	var entries []domain.HistoryEntry
+	if query.Get("running") == "true" {
+		entries = h.history.Running(senderOf(r))
+	} else if entries, err = h.history.List(r.Context(), senderOf(r), limit, query.Get("before"), pattern); err != nil {
 		return fmt.Errorf("?before: %w", err)
 	}
 	return writeJSON(w, http.StatusOK, struct {

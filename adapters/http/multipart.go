@@ -67,10 +67,15 @@ func (s *Server) readPart(part *multipart.Part, request *promptRequest, draft do
 			}
 			return request.Check()
 		}
+	case part.FormName() == "schema" && request.Schema == nil:
+		read = func(schema []byte) error {
+			request.Schema = schema
+			return request.Check()
+		}
 	default:
 		// A form's empty file input is sent as an empty part. Anything else would be lost unnoticed.
 		if n, _ := io.CopyN(io.Discard, part, 1); n > 0 {
-			return fmt.Errorf(`the field %.100q is not a file, nor the one "text" or "meta"; with curl, attach a file as -F file=@path`, part.FormName())
+			return fmt.Errorf(`the field %.100q is not a file, nor the one "text", "meta" or "schema"; with curl, attach a file as -F file=@path`, part.FormName())
 		}
 		return nil
 	}

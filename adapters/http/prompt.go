@@ -112,8 +112,8 @@ func (s *Server) getPrompt(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if receipt.Work != nil && !s.maySeeWork(r, id) {
-		receipt.Work = nil
+	if !s.maySeeWork(r, id) {
+		receipt.Work, receipt.Questions = nil, ""
 	}
 	for _, reply := range receipt.Replies {
 		if request.wait && reply.Final { // a correction replaces the answer that ended the wait
@@ -135,7 +135,8 @@ func (s *Server) getUpdates(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	unwanted := map[string]bool{domain.UpdateActivity: !request.activity, domain.UpdateStep: !request.work || !s.maySeeWork(r, id)}
+	noWork := !request.work || !s.maySeeWork(r, id)
+	unwanted := map[string]bool{domain.UpdateActivity: !request.activity, domain.UpdateStep: noWork, domain.UpdateQuestions: noWork}
 	writeLine := lineWriter(w)
 	send := func(update domain.Update) {
 		if !unwanted[update.Kind] {

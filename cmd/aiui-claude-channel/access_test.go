@@ -41,12 +41,13 @@ var rules = map[string]rule{
 
 	"POST /prompt": anySender, "GET /prompts": anySender, "GET /prompts/{id}": anySender, "GET /prompts/{id}/updates": anySender,
 	"GET /prompts/{id}/diff": anySender, "POST /prompts/{id}/stop": anySender, "POST /prompts/{id}/send": anySender,
-	"POST /prompts/{id}/undo": anySender, "POST /prompts/{id}/redo": anySender,
+	"POST /prompts/{id}/undo": anySender, "POST /prompts/{id}/redo": anySender, "POST /prompts/{id}/answer": anySender,
 	"GET /session/peers": anySender, "POST /session/publish": anySender, "POST /transcribe": anySender,
 	"GET /ws": anySender, "GET /tools": anySender, "GET /session": anySender, "GET /feed": anySender,
 
 	"GET /console/log": consoleOnly, "GET /console/log/search": consoleOnly, "GET /console/tools": consoleOnly,
 	"GET /console/guard": consoleOnly, "GET /console/files/{id}/{index}": consoleOnly, "GET /launch": consoleOnly,
+	"GET /console/sessions": consoleOnly,
 
 	"DELETE /prompts": noPage,
 	"GET /approvals":  approver, "POST /approvals/{id}": approver,

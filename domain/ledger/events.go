@@ -22,7 +22,7 @@ func (l *Ledger) Apply(event turns.Event, use ToolUse) turns.Order {
 	case event.Kind == turns.ToolBegan:
 		l.beginStep(result, event, use)
 	case event.Kind == turns.ToolEnded:
-		l.endStep(event)
+		l.endStep(event, use)
 	case event.Kind == turns.Asked, event.Kind == turns.Decided:
 		if open := l.askAbout(event); open != nil && use.Denied {
 			l.setState(open, domain.StepDenied)
@@ -83,7 +83,13 @@ func (l *Ledger) markSeen(r *record, evidence string) {
 func (l *Ledger) Activity() domain.Activity { return l.activity }
 
 // PendingNote returns the progress note of a prompt whose background work still runs, or "".
-func (l *Ledger) PendingNote(id string) string { return l.turns.PendingNote(id) }
+// A note cannot stand in for an answer that must fit a schema.
+func (l *Ledger) PendingNote(id string) string {
+	if r := l.byID[id]; r != nil && r.schema != "" {
+		return ""
+	}
+	return l.turns.PendingNote(id)
+}
 
 // applyOutcomes records what the turn machine has concluded, and any change of activity.
 func (l *Ledger) applyOutcomes(outcomes []turns.Outcome) {
@@ -114,7 +120,7 @@ func (l *Ledger) applyOutcome(r *record, outcome turns.Outcome) {
 	default:
 		reply := domain.Reply{Text: outcome.Text, Final: outcome.Verdict == turns.Answer}
 		if err := l.reply(r, reply, "Stop hook"); err != nil && reply.Final {
-			l.GiveUp(r.ID, "the turn's last message was not kept: "+err.Error())
+			l.GiveUp(r.ID, "the turn's last message was not taken as the answer: "+err.Error())
 		}
 	}
 }

@@ -24,6 +24,7 @@ import (
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/schema"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
@@ -60,6 +61,8 @@ type Ledger struct {
 	activity  domain.Activity
 	delivery  domain.Delivery
 	standings map[*record]domain.Standing
+	// questions has those that are open, by the prompt in whose turn Claude asks them.
+	questions map[string]domain.Questions
 
 	byID  map[string]*record
 	byKey map[string]*record
@@ -76,6 +79,8 @@ type record struct {
 	key          string // with the sender's name
 	content      string // a digest of what was sent under the key
 	expectsReply bool
+	// schema, if set, is the one that the answer must fit.
+	schema string
 	// ticket is nil for a prompt that this run pushed with no hooks to tell what became of it.
 	ticket *ticket
 	// kept is set once the record counts among the recent ones.
@@ -96,7 +101,7 @@ type record struct {
 func New(options Options) *Ledger {
 	l := &Ledger{
 		options: options, way: domain.WayUnknown, activity: domain.Activity{State: domain.ActivityUnknown},
-		byID: map[string]*record{}, byKey: map[string]*record{},
+		byID: map[string]*record{}, byKey: map[string]*record{}, questions: map[string]domain.Questions{},
 	}
 	if options.Inbox {
 		l.way = domain.WayInbox
@@ -128,12 +133,15 @@ func (l *Ledger) Open(sender domain.Sender, id, idempotencyKey, contentDigest st
 	return "", false
 }
 
+// RequireSchema has an open prompt take only an answer that fits a schema, which must compile. An empty one asks for nothing.
+func (l *Ledger) RequireSchema(id, schema string) { l.byID[id].schema = schema }
+
 // Restore takes a prompt back from the history, so that it can be awaited and answered. It reports no event.
 func (l *Ledger) Restore(entry domain.HistoryEntry) {
 	if l.byID[entry.ID] != nil {
 		return
 	}
-	r := &record{Receipt: entry.Receipt(), sender: entry.From(), expectsReply: entry.ExpectsReply, over: !entry.ExpectsReply}
+	r := &record{Receipt: entry.Receipt(), sender: entry.From(), expectsReply: entry.ExpectsReply, over: !entry.ExpectsReply, schema: entry.Schema}
 	r.Replies, r.ticket = slices.Clone(r.Replies), &ticket{}
 	for _, reply := range r.Replies {
 		r.replyBytes += len(reply.Text) + replyOverhead
@@ -292,7 +300,7 @@ func (r *record) isTaken() bool {
 }
 
 func (r *record) statusUpdate(standing domain.Standing) domain.Update {
-	return domain.Update{Kind: domain.UpdateStatus, PromptID: r.ID, Status: r.Status, Position: standing.Position, Waiting: standing.Waiting}
+	return domain.Update{Kind: domain.UpdateStatus, PromptID: r.ID, Status: r.Status, Position: standing.Position, Waiting: standing.Waiting, Questions: standing.Questions}
 }
 
 func (r *record) unanswered() domain.Update {
@@ -343,6 +351,15 @@ func (l *Ledger) setStatus(r *record, status domain.Status, evidence string) {
 func (l *Ledger) reply(r *record, reply domain.Reply, evidence string) error {
 	if reply.Text == "" {
 		return errors.New("the reply has no text")
+	}
+	if reply.Final && r.schema != "" {
+		wanted, err := schema.CompileAnswer([]byte(r.schema))
+		if err == nil {
+			reply.Text, err = wanted.Fit(reply.Text)
+		}
+		if err != nil {
+			return fmt.Errorf("it does not fit the prompt's schema: %.1000s", err.Error())
+		}
 	}
 	if r.replyBytes+len(reply.Text) > maxRepliesToOne {
 		return fmt.Errorf("%w: the replies to one prompt may be %s", domain.ErrLimit, units.Bytes(maxRepliesToOne))

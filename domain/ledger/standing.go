@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
 )
 
 // Why a prompt waits, worded for the sender.
@@ -28,6 +29,19 @@ func (l *Ledger) Delivery() domain.Delivery { return l.delivery }
 
 // Standing returns where a prompt stands, as of the last tick.
 func (l *Ledger) Standing(id string) domain.Standing { return l.standings[l.byID[id]] }
+
+// Working returns the prompts that Claude works on in the running turn, oldest first.
+func (l *Ledger) Working() []string { return l.turns.Working() }
+
+// OwnerOf returns the prompt in whose own turn an event comes, or "".
+func (l *Ledger) OwnerOf(event turns.Event) string { return l.turns.OwnerOf(event) }
+
+// SetQuestions shows a prompt's sender what Claude asks. Empty ones end that.
+func (l *Ledger) SetQuestions(id string, questions domain.Questions) {
+	if l.questions[id] = questions; questions == "" {
+		delete(l.questions, id)
+	}
+}
 
 // IsAboutToGo reports whether a queued prompt is likely to be handed over in a moment,
 // since it waits only for the relay's next call, or for the host's word that it is idle.
@@ -76,7 +90,7 @@ func (l *Ledger) reportStandings(now time.Time) {
 // currentStandings has no entry for a prompt whose standing is zero.
 func (l *Ledger) currentStandings(now time.Time) map[*record]domain.Standing {
 	working := l.turns.Working()
-	if l.queue.isEmpty() && len(working) == 0 {
+	if l.queue.isEmpty() && len(working)+len(l.questions) == 0 {
 		return nil
 	}
 	standings, hold := map[*record]domain.Standing{}, l.hostHold(now)
@@ -95,6 +109,13 @@ func (l *Ledger) currentStandings(now time.Time) map[*record]domain.Standing {
 	for _, id := range working {
 		if r := l.byID[id]; r != nil && l.options.Hooks {
 			standings[r] = domain.Standing{Running: true, Stopping: r.stopWanted}
+		}
+	}
+	for id, questions := range l.questions {
+		if r := l.byID[id]; r != nil {
+			standing := standings[r]
+			standing.Questions = questions
+			standings[r] = standing
 		}
 	}
 	return standings

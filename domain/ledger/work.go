@@ -28,6 +28,8 @@ type ToolUse struct {
 	File string
 	// Took is how long a tool that has ended ran, with no dialog. It is zero if the host did not say.
 	Took time.Duration
+	// Answers are those that a question which has ended got.
+	Answers []domain.Answer
 	// Denied marks a no at a dialog, after which the host reports no end.
 	Denied bool
 }
@@ -83,13 +85,16 @@ func (l *Ledger) WhyBusy() string {
 }
 
 // endStep counts even if the step was taken for failed meanwhile.
-func (l *Ledger) endStep(event turns.Event) {
+func (l *Ledger) endStep(event turns.Event, use ToolUse) {
 	i := slices.IndexFunc(l.openSteps, func(open openStep) bool { return open.useID == event.ToolUse })
 	if i < 0 {
 		return
 	}
 	open := l.openSteps[i]
 	l.openSteps = slices.Delete(l.openSteps, i, i+1)
+	if open.asked && len(use.Answers) > 0 { // the terminal gave them, or the step would no longer count as asked
+		l.AddWork(open.Prompt, domain.WorkChange{Answers: use.Answers})
+	}
 	if open.isCommand && event.Task != "" {
 		l.AddWork(open.Prompt, domain.WorkChange{Incomplete: changes.InBackground})
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/internal/rawjson"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/pagetools/internal/schema"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/schema"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/realpath"
@@ -26,6 +28,7 @@ func (p project) approval(event turns.Event, in Input) domain.Approval {
 	if event.Kind != turns.Asked {
 		return approval
 	}
+	approval.Questions = questionsOf(event, in)
 	if event.Tool == "Write" {
 		approval.Writes = &domain.FileWrite{Path: editedFile(event.Tool, in), Content: in.Field("tool_input.content")}
 	}
@@ -41,6 +44,18 @@ func (p project) approval(event turns.Event, in Input) domain.Approval {
 		}
 	}
 	return approval
+}
+
+// questionsOf returns what the event's tool asks, if it is the tool for that.
+func questionsOf(event turns.Event, in Input) domain.Questions {
+	if event.Tool != domain.QuestionTool {
+		return ""
+	}
+	questions := jsontext.Value(in.Field("tool_input.questions"))
+	if questions.Compact() != nil || len(domain.Questions(questions).List()) == 0 {
+		return ""
+	}
+	return domain.Questions(questions)
 }
 
 // isOwnFile reports whether a rule for the project's files would spare the dialog for this one. The host always asks about .git and .claude.

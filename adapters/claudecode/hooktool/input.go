@@ -20,7 +20,7 @@ func Events() []string {
 	return []string{"UserPromptSubmit", "Stop", "StopFailure", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "PreToolUse"}
 }
 
-// Template returns the "input" of an event's mcp_tool hook. Of a tool's output it names only task ids:
+// Template returns the "input" of an event's mcp_tool hook. Of a tool's output it names only task ids and answers:
 // the whole can hold a file of any size. A tool's input is for approvals.
 func Template(event string) map[string]string {
 	fields := []string{"session_id", "prompt_id", "agent_id"}
@@ -37,7 +37,7 @@ func Template(event string) map[string]string {
 		fields = append(fields, "tool_name", "tool_use_id", "tool_input.file_path", "tool_input.notebook_path", "tool_input.description", "tool_input.command")
 	case "PostToolUse":
 		fields = append(fields, "tool_name", "tool_use_id", "tool_input", "duration_ms",
-			"tool_response.backgroundTaskId", "tool_response.agentId", "tool_response.status", "tool_response.task_id", "tool_response.taskId")
+			"tool_response.backgroundTaskId", "tool_response.agentId", "tool_response.status", "tool_response.task_id", "tool_response.taskId", "tool_response.answers")
 	case "PostToolUseFailure":
 		fields = append(fields, "tool_name", "tool_use_id", "tool_input", "duration_ms")
 	case Interrupt:

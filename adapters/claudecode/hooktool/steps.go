@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode/relaytool"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/realpath"
@@ -38,7 +39,9 @@ func (p project) toolUse(event turns.Event, input Input) ledger.ToolUse {
 		return ledger.ToolUse{IsStep: true, Summary: p.summary(event.Tool, input), File: editedFile(event.Tool, input)}
 	}
 	took, _ := time.ParseDuration(input.Field("duration_ms") + "ms")
-	return ledger.ToolUse{IsStep: true, Took: took}
+	var answers map[string]string
+	_ = domain.DecodeJSON([]byte(input.Field("tool_response.answers")), &answers) // only a question has any
+	return ledger.ToolUse{IsStep: true, Took: took, Answers: questionsOf(event, input).With(answers)}
 }
 
 // editedFile returns the path of the file that a tool edits, or "".

@@ -1,7 +1,6 @@
 package destination
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,18 +16,6 @@ import (
 
 // ErrNoServer means that the registry has no live server at all.
 var ErrNoServer = errors.New("no channel server is running; start one with `aiui-claude-channel claude`, or `aiui-claude-channel serve` to try it without Claude Code")
-
-// Healths asks each server how it is. For one that does not say, the activity is unknown.
-func Healths(ctx context.Context, servers []domain.ServerInfo) []domain.Health {
-	ctx, cancel := context.WithTimeout(ctx, TextTimeout)
-	defer cancel()
-	healths := make([]domain.Health, len(servers))
-	for i, server := range servers {
-		healths[i], _ = Client(server).Health(ctx) // it may have ended since it was listed
-		healths[i].Activity.State = cmp.Or(healths[i].Activity.State, domain.ActivityUnknown)
-	}
-	return healths
-}
 
 // Choose picks a server from the registry, and never guesses between several.
 // It stays with its previous choice for as long as that one runs.

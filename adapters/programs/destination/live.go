@@ -15,6 +15,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/account"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
 const probeTimeout = 2 * time.Second
@@ -26,7 +27,10 @@ func LiveServers(ctx context.Context) ([]domain.ServerInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := registry.New(cache)
+	return liveIn(ctx, registry.New(cache))
+}
+
+func liveIn(ctx context.Context, files ports.Registry) ([]domain.ServerInfo, error) {
 	entries, err := files.List()
 	if err != nil {
 		return nil, fmt.Errorf("reading the registry: %w", err)

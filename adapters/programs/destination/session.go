@@ -133,7 +133,7 @@ func (s *Session) stream(ctx context.Context, prompt client.Prompt) (string, err
 	}
 	defer stream.Close()
 	thread := stream.OpenThread("")
-	thread.IdempotencyKey, thread.Now = prompt.IdempotencyKey, prompt.Now
+	thread.IdempotencyKey, thread.Now, thread.Schema = prompt.IdempotencyKey, prompt.Now, prompt.Schema
 	for _, file := range prompt.Files {
 		err = thread.Attach(ctx, file)
 		if err != nil {

@@ -46,7 +46,7 @@ func oneLine(text string) string {
 // Mention names a prompt by its id and its first words, if those are known.
 func Mention(entry domain.HistoryEntry) string {
 	const longest = 50
-	words := []rune(terminal.Line(oneLine(preview(entry.Text))))
+	words := []rune(terminal.Line(Start(entry)))
 	switch {
 	case len(words) == 0:
 		return entry.ID
@@ -55,6 +55,9 @@ func Mention(entry domain.HistoryEntry) string {
 	}
 	return entry.ID + ` ("` + string(words) + `")`
 }
+
+// Start returns the first words of a prompt, on one line.
+func Start(entry domain.HistoryEntry) string { return oneLine(preview(entry.Text)) }
 
 // preview returns what tells a prompt from others. It leaves out the sentences that mark data, which all such prompts share.
 func preview(text string) string {

@@ -4,6 +4,7 @@ package listing
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,34 +32,74 @@ type Row struct {
 	Delivery domain.Delivery
 	// SessionName is Claude Code's name for the session.
 	SessionName string
+	Branch      string
+	// Working is the start of the prompt that Claude works on.
+	Working string
+}
+
+// NeedsUser reports whether a dialog waits in the session.
+func (r Row) NeedsUser() bool { return r.Activity.State == domain.ActivityWaiting }
+
+// Name tells a server from the others by what --tag accepts: the tag that the user gave it, or else the end of its folder's path.
+func Name(server domain.ServerInfo, all []domain.ServerInfo) string {
+	if shortTag(server.Tag) == server.Tag && server.Tag != "" {
+		return server.Tag
+	}
+	folders := strings.Split(filepath.ToSlash(server.CWD), "/")
+	for from := len(folders) - 1; from > 0; from-- {
+		end := strings.Join(folders[from:], "/")
+		if !slices.ContainsFunc(all, func(other domain.ServerInfo) bool { return other != server && EndsIn(other.CWD, end) }) {
+			return end
+		}
+	}
+	return folders[len(folders)-1] + " " + shortTag(server.Tag)
+}
+
+// EndsIn reports whether the last names in a folder's path are these.
+func EndsIn(folder, names string) bool {
+	return strings.HasSuffix("/"+filepath.ToSlash(folder), "/"+strings.TrimSuffix(filepath.ToSlash(names), "/"))
 }
 
 // Table is the table that the list command prints. It has no final line break.
 func Table(rows []Row) string {
-	cells := [][]string{{"TAG", "FOLDER", "PORT", "AGE", "ACTIVITY", "PROMPTS BY", "SESSION"}}
+	cells := [][]string{{"TAG", "PORT", "AGE", "ACTIVITY", "PROMPTS BY", "SESSION"}}
 	for _, row := range rows {
 		session := cmp.Or(row.SessionName, "-")
 		if row.Kind == "debug" {
 			session = "(debug: no model)"
 		}
-		cells = append(cells, []string{shortTag(row.Tag), row.CWD, strconv.Itoa(row.Port), age(row.StartedAt), activity(row.Activity), way(row), session})
+		cells = append(cells, []string{shortTag(row.Tag), strconv.Itoa(row.Port), age(row.StartedAt), activity(row.Activity), way(row), session})
 	}
-	if widthOfColumns(columnWidths(cells)) <= screenWidth {
-		return strings.Join(layOut(cells, make([]shortener, len(cells[0]))), "\n") + causes(rows)
-	}
-
-	// The folder is what people know a session by, so it gets a line of its own before it is cut.
-	folders := make([][]string, len(cells))
-	for i, row := range cells {
-		folders[i] = []string{"", row[1]}
-		cells[i] = slices.Delete(row, 1, 2)
-	}
-	folderLines := layOut(folders, []shortener{nil, keepEnd})
 	lines := layOut(cells, []shortener{keepStart, nil, nil, keepStart, nil, keepStart})
-	for i := 1; i < len(lines); i++ {
-		lines[i] += "\n" + folderLines[i]
+	// The folder is what people know a session by, so it gets a line of its own, where it is seldom cut.
+	for i, row := range rows {
+		lines[i+1] += "\n" + layOut([][]string{{"", row.CWD, onBranch(row.Branch)}}, []shortener{nil, keepEnd, keepStart})[0]
+		if news := newsOf(row); news != "" {
+			lines[i+1] += "\n" + layOut([][]string{{"", news}}, []shortener{nil, keepStart})[0]
+		}
 	}
 	return strings.Join(lines, "\n") + causes(rows)
+}
+
+func onBranch(branch string) string {
+	if branch == "" {
+		return ""
+	}
+	return "on " + branch
+}
+
+func newsOf(row Row) string {
+	var news []string
+	if row.NeedsUser() {
+		news = append(news, "NEEDS YOU")
+	}
+	if row.Delivery.Queued > 0 {
+		news = append(news, fmt.Sprintf("%d waiting", row.Delivery.Queued))
+	}
+	if row.Working != "" {
+		news = append(news, "working on: "+row.Working)
+	}
+	return strings.Join(news, ", ")
 }
 
 func way(row Row) string {

@@ -1,4 +1,5 @@
-// Package approvals lets the holder of the approving key answer Claude Code's permission dialogs.
+// Package approvals lets the holder of the approving key answer Claude Code's permission dialogs, and a
+// prompt's sender the questions that Claude asks in its turn.
 // Requests and verdicts travel only as hook calls over the session's own stdio. The terminal's
 // dialog stays, and a request that ends in any other way than by a verdict decides nothing.
 package approvals
@@ -6,6 +7,7 @@ package approvals
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -43,6 +45,9 @@ type request struct {
 
 // Desk holds the open requests. It is safe for concurrent use.
 type Desk struct {
+	// TakesPermissions is set under --approvals. Without it the desk gets only senders' questions.
+	TakesPermissions bool
+
 	life      context.Context
 	log       *zap.Logger
 	hostState func(context.Context) domain.ActivityState
@@ -159,6 +164,21 @@ func (d *Desk) Decide(ctx context.Context, by domain.Sender, id string, verdict 
 	return nil
 }
 
+// Answer answers the question that is open in a prompt's own turn, and no other dialog. It fails with [domain.ErrNotNow] if there is none.
+func (d *Desk) Answer(ctx context.Context, by domain.Sender, promptID string, answers map[string]string) error {
+	err := errOver
+	for _, r := range d.list() {
+		if r.PromptID == promptID {
+			err = d.Decide(ctx, by, r.ID, domain.Verdict{Behavior: "allow", Answers: answers})
+			break
+		}
+	}
+	if errors.Is(err, domain.ErrOver) {
+		return fmt.Errorf("%w: no question is open for this prompt; the terminal may have answered it", domain.ErrNotNow)
+	}
+	return err
+}
+
 // Interrupt denies each open request for which halts reports true, and so ends its turn.
 func (d *Desk) Interrupt(ctx context.Context, halts func(turns.Event) bool) {
 	d.checkTerminal(ctx) // as in Decide
@@ -174,7 +194,7 @@ func (d *Desk) Interrupt(ctx context.Context, halts func(turns.Event) bool) {
 	})
 }
 
-// Module provides the [Desk], which is nil unless it is enabled.
+// Module provides the [Desk].
 var Module = fx.Provide(newDesk)
 
 // Options configure the module.
@@ -186,8 +206,5 @@ type Options struct {
 }
 
 func newDesk(life *wiring.Lifetime, options Options) *Desk {
-	if !options.Enabled {
-		return nil
-	}
-	return &Desk{life: life, log: options.Log, hostState: options.HostState}
+	return &Desk{TakesPermissions: options.Enabled, life: life, log: options.Log, hostState: options.HostState}
 }

@@ -78,7 +78,7 @@ func FuzzVerdict(f *testing.F) {
 		if domain.DecodeJSON([]byte(body), &given) != nil {
 			return
 		}
-		tool := map[bool]string{true: questionTool, false: "Bash"}[question]
+		tool := map[bool]string{true: domain.QuestionTool, false: "Bash"}[question]
 		decision, err := decisionOf(given, domain.Approval{Tool: tool, Input: []byte(input)})
 		if err != nil {
 			return

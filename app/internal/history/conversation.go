@@ -2,11 +2,14 @@ package history
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"mime"
 	"path/filepath"
+	"regexp"
+	"slices"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
@@ -18,6 +21,8 @@ const (
 	maxPageLength     = 500
 	// maxPageBytes cuts a page of long prompts short. The next page goes on from there.
 	maxPageBytes = 8 << 20
+	// searchedAtOnce is how many prompts a search holds in memory.
+	searchedAtOnce = 10_000
 )
 
 // Conversation is the history as senders use it. It is safe for concurrent use.
@@ -30,7 +35,8 @@ type Conversation struct {
 }
 
 // List returns a page of the prompts that a sender may see, newest first. A limit of zero is the usual one.
-func (c *Conversation) List(sender domain.Sender, limit int, beforeID string) ([]domain.HistoryEntry, error) {
+// With a pattern, it has only the prompts that mention that.
+func (c *Conversation) List(ctx context.Context, sender domain.Sender, limit int, beforeID string, pattern *regexp.Regexp) ([]domain.HistoryEntry, error) {
 	query := domain.HistoryQuery{Limit: min(cmp.Or(limit, defaultPageLength), maxPageLength), EnoughBytes: maxPageBytes}
 	if sender.IsPage() {
 		query.Origin = sender.Origin
@@ -42,7 +48,13 @@ func (c *Conversation) List(sender domain.Sender, limit int, beforeID string) ([
 		}
 		query.Before = &before
 	}
-	entries, size := c.recorder.list(query), 0
+	var entries []domain.HistoryEntry
+	if pattern == nil {
+		entries = c.recorder.list(query)
+	} else if entries = c.search(ctx, query, pattern); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	size := 0
 	for i, entry := range entries {
 		entries[i].Standing = c.dispatcher.Standing(entry.ID)
 		size += sizeOf(entry)
@@ -51,6 +63,32 @@ func (c *Conversation) List(sender domain.Sender, limit int, beforeID string) ([
 		}
 	}
 	return entries, nil
+}
+
+// search goes back through the history until it has a page of matches.
+func (c *Conversation) search(ctx context.Context, query domain.HistoryQuery, pattern *regexp.Regexp) (found []domain.HistoryEntry) {
+	wanted := query.Limit
+	query.Limit, query.EnoughBytes = searchedAtOnce, 0
+	for len(found) < wanted && ctx.Err() == nil {
+		entries := c.recorder.list(query)
+		if len(entries) == 0 {
+			break
+		}
+		query.Before = new(entries[len(entries)-1])
+		found = append(found, slices.DeleteFunc(entries, func(e domain.HistoryEntry) bool { return !e.Mentions(pattern) })...)
+	}
+	return found[:min(len(found), wanted)]
+}
+
+// Running returns the prompts that Claude works on just now, and that a sender may see.
+func (c *Conversation) Running(sender domain.Sender) (entries []domain.HistoryEntry) {
+	for _, id := range slices.Backward(c.dispatcher.Working()) {
+		if entry := c.recorder.findRecent(id); entry != nil && sender.MayManage(entry.From()) {
+			entry.Standing = c.dispatcher.Standing(id)
+			entries = append(entries, *entry)
+		}
+	}
+	return entries
 }
 
 // Diff returns what Claude changed for a prompt, as [domain.Work.Diff] does.

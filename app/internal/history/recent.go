@@ -71,7 +71,7 @@ func (r *recentEntries) all() []domain.HistoryEntry {
 }
 
 func sizeOf(entry domain.HistoryEntry) int {
-	size := entryOverhead*(1+len(entry.Files)+len(entry.Replies)) + len(entry.Text) + len(entry.PageTitle) + len(entry.PageURL) + entry.Work.Size()
+	size := entryOverhead*(1+len(entry.Files)+len(entry.Replies)) + len(entry.Text) + len(entry.Schema) + len(entry.PageTitle) + len(entry.PageURL) + entry.Work.Size()
 	for _, reply := range entry.Replies {
 		size += len(reply.Text)
 	}

@@ -143,6 +143,7 @@ func (d *delivery) claimKey(ctx context.Context) (earlier string, err error) {
 		d.dispatcher.change(func() {
 			earlier, differs = d.dispatcher.ledger.Open(d.source.Sender, d.parcel.ID, d.key, d.keyDigest, d.entry.ExpectsReply)
 			if earlier == "" {
+				d.dispatcher.ledger.RequireSchema(d.parcel.ID, d.entry.Schema)
 				d.dispatcher.unannounced[d.parcel.ID] = new(d.entry)
 			}
 		})

@@ -39,7 +39,8 @@ type follower struct {
 	// ended, if set, is called when the server has forgotten the prompt.
 	ended func()
 
-	status domain.Status
+	status    domain.Status
+	questions domain.Questions
 }
 
 func (s *eventStream) enqueue(item queued) {
@@ -113,6 +114,12 @@ func (s *eventStream) publish(event domain.PromptEvent) {
 }
 
 func (s *eventStream) tell(f *follower, update domain.Update) {
+	// A follower that joins learns of open questions from the status, and later from the standing.
+	if hasNews := update.Kind == domain.UpdateStanding || update.Questions != ""; hasNews && f.wantsSteps && update.Questions != f.questions {
+		f.questions = update.Questions
+		f.receive(domain.Update{Kind: domain.UpdateQuestions, PromptID: f.promptID, Questions: f.questions})
+	}
+	update.Questions = ""
 	if update.Kind == domain.UpdateStep && f.wantsSteps {
 		f.receive(update)
 	}

@@ -1,6 +1,7 @@
 package prompts
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -22,6 +23,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/schema"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
@@ -58,6 +60,7 @@ var sealSteps = [...]func(*sealing, context.Context) error{
 	(*sealing).readRecordings,
 	(*sealing).compose,
 	(*sealing).describeForHistory,
+	(*sealing).giveSchema,
 	(*sealing).fit,
 }
 
@@ -80,6 +83,22 @@ func (s *sealing) check(context.Context) error {
 	if !utf8.ValidString(s.Text) {
 		return errors.New("the text is not valid UTF-8")
 	}
+	if s.Schema == nil {
+		return nil
+	}
+	compact := jsontext.Value(bytes.Clone(s.Schema))
+	_ = compact.Compact() // what is not JSON stays as it is, and is refused next
+	s.Schema, s.ExpectsReply = compact, true
+	if _, err := schema.CompileAnswer(s.Schema); err != nil {
+		return fmt.Errorf("the schema %w", err)
+	}
+	return nil
+}
+
+func (s *sealing) giveSchema(context.Context) error {
+	if s.Schema != nil {
+		s.prompt.Content += "\n\nA program reads your final answer. It must be JSON alone, with no other words, and fit this JSON Schema:\n" + string(s.Schema)
+	}
 	return nil
 }
 
@@ -96,7 +115,7 @@ func (s *sealing) digestKey(ctx context.Context) error {
 		}
 	}
 	digest := sha256.New()
-	for _, part := range []string{s.IdempotencyKey, s.sender.Origin, text} {
+	for _, part := range []string{s.IdempotencyKey, s.sender.Origin, text + string(s.Schema)} {
 		fmt.Fprintf(digest, "%d:", len(part))
 		_, _ = io.WriteString(digest, part) // a hash takes all
 	}
@@ -155,7 +174,7 @@ func (s *sealing) compose(context.Context) error {
 func (s *sealing) describeForHistory(context.Context) error {
 	s.entry = domain.HistoryEntry{
 		ID: s.prompt.ID, Text: units.Head(s.prompt.Content, keptTextBytes), Truncated: len(s.prompt.Content) > keptTextBytes,
-		ExpectsReply: s.ExpectsReply, Instance: s.dispatcher.Instance, Sender: s.sender.Kind(), Origin: s.sender.Origin,
+		ExpectsReply: s.ExpectsReply, Schema: string(s.Schema), Instance: s.dispatcher.Instance, Sender: s.sender.Kind(), Origin: s.sender.Origin,
 		PageTitle: units.Head(s.Meta["page_title"], keptPageBytes), PageURL: units.Head(s.prompt.Meta["page_url"], keptPageBytes),
 	}
 	for _, file := range s.files {

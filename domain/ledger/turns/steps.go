@@ -61,6 +61,9 @@ func (m *Machine) step(event Event) Step {
 	return step
 }
 
+// OwnerOf returns the prompt that an event's tool belongs to, or "".
+func (m *Machine) OwnerOf(event Event) string { return m.step(event).Prompt }
+
 func (m *Machine) withStep(result Result, event Event) Result {
 	result.Step = m.step(event)
 	if event.Kind == ToolBegan && m.isInTurn(event) {

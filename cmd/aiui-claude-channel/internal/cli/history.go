@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -94,7 +92,7 @@ func clearHistory(ctx context.Context, project *destination.Conversation) error 
 func (h *historyFlags) list(ctx context.Context, project *destination.Conversation) error {
 	var wanted func(domain.HistoryEntry) bool
 	if h.grep.pattern != nil {
-		wanted = func(entry domain.HistoryEntry) bool { return mentions(entry, h.grep.pattern) }
+		wanted = func(entry domain.HistoryEntry) bool { return entry.Mentions(h.grep.pattern) }
 	}
 	entries, err := project.Search(ctx, h.limit, wanted)
 	switch {
@@ -110,14 +108,6 @@ func (h *historyFlags) list(ctx context.Context, project *destination.Conversati
 		return nil
 	}
 	return printLine(listing.History(entries))
-}
-
-func mentions(entry domain.HistoryEntry, pattern *regexp.Regexp) bool {
-	return pattern.MatchString(entry.Text) ||
-		slices.ContainsFunc(entry.Replies, func(reply domain.Reply) bool { return pattern.MatchString(reply.Text) }) ||
-		slices.ContainsFunc(entry.Files, func(file domain.StoredFile) bool {
-			return pattern.MatchString(file.Name) || pattern.MatchString(file.Transcript)
-		})
 }
 
 func (h *historyFlags) show(ctx context.Context, project *destination.Conversation, id string) error {

@@ -27,45 +27,41 @@ func listCommand() *cobra.Command {
 			if len(live) > 0 {
 				sessions = claudecode.Sessions(command.Context())
 			}
-			states := destination.Healths(command.Context(), live)
-			// In older hosts Esc fires no hook, so a server that nobody waits on may not know of it.
-			for i, server := range live {
-				if state := sessions[server.PPID].State; state != "" && state != states[i].Activity.State && !states[i].Delivery.Relay {
-					states[i].Activity = domain.Activity{State: state}
+			rows := destination.Rows(command.Context(), live, destination.Client)
+			for i, row := range rows {
+				rows[i].SessionName = sessions[row.PPID].Name
+				// In older hosts Esc fires no hook, so a server that nobody waits on may not know of it.
+				if state := sessions[row.PPID].State; state != "" && state != row.Activity.State && !row.Delivery.Relay {
+					rows[i].Activity = domain.Activity{State: state}
 				}
 			}
 			if asJSON {
-				return printEntries(live, states, sessions)
+				return printEntries(rows, sessions)
 			}
 			if len(live) == 0 {
 				say("%v", destination.ErrNoServer)
 				return nil
 			}
-			return printTable(live, states, sessions)
+			return printLine(listing.Table(rows))
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print an array of registry entries, each with its activity and way of delivery")
 	return command
 }
 
-func printEntries(live []domain.ServerInfo, states []domain.Health, sessions map[int]claudecode.Session) error {
+func printEntries(rows []listing.Row, sessions map[int]claudecode.Session) error {
 	type entry struct {
 		domain.ServerInfo
-		Activity domain.Activity `json:"activity"`
-		Delivery domain.Delivery `json:"delivery,omitzero"`
-		Session  json.RawMessage `json:"session,omitzero"`
+		Activity  domain.Activity `json:"activity"`
+		Delivery  domain.Delivery `json:"delivery,omitzero"`
+		Branch    string          `json:"branch,omitzero"`
+		Working   string          `json:"working,omitzero"`
+		NeedsUser bool            `json:"needsUser,omitzero"`
+		Session   json.RawMessage `json:"session,omitzero"`
 	}
-	entries := make([]entry, len(live))
-	for i, server := range live {
-		entries[i] = entry{server, states[i].Activity, states[i].Delivery, sessions[server.PPID].JSON}
+	entries := make([]entry, len(rows))
+	for i, row := range rows {
+		entries[i] = entry{row.ServerInfo, row.Activity, row.Delivery, row.Branch, row.Working, row.NeedsUser(), sessions[row.PPID].JSON}
 	}
 	return printJSON(entries)
-}
-
-func printTable(live []domain.ServerInfo, states []domain.Health, sessions map[int]claudecode.Session) error {
-	rows := make([]listing.Row, len(live))
-	for i, server := range live {
-		rows[i] = listing.Row{ServerInfo: server, Activity: states[i].Activity, Delivery: states[i].Delivery, SessionName: sessions[server.PPID].Name}
-	}
-	return printLine(listing.Table(rows))
 }

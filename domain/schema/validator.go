@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"errors"
 	"math"
 	"strconv"
 	"sync"
@@ -86,6 +87,8 @@ func newValidator(t *tree, declaredBytes int) *validator {
 	return v
 }
 
+var errTooCostly = errors.New("checking it would take too long; give a smaller one")
+
 // check validates a decoded value, unless that would take too long.
 func (v *validator) check(value any) error {
 	v.mu.Lock()
@@ -99,7 +102,7 @@ func (v *validator) check(value any) error {
 		cost = v.estimate(value) // the lists add to it
 	}
 	if cost.tooHigh() {
-		return nil
+		return errTooCostly
 	}
 	return v.resolved.Validate(value)
 }

@@ -14,8 +14,7 @@ func looseNodes(t *tree, patterns patterns) map[*node]bool {
 		if n.target != nil {
 			referrers[n.target] = append(referrers[n.target], n)
 		}
-		pattern, hasPattern := n.keywords["pattern"].(string)
-		if n.has("format") || n.has("dependencies") || hasPattern && !patterns.has(pattern) || !patterns.hasAllOf(n) {
+		if uncheckedKeyword(n, patterns) != "" {
 			found = append(found, n)
 		}
 	}
@@ -33,6 +32,22 @@ func looseNodes(t *tree, patterns patterns) map[*node]bool {
 		}
 	}
 	return loose
+}
+
+// uncheckedKeyword returns a keyword of the subschema's own that the library does not enforce, or "".
+func uncheckedKeyword(n *node, patterns patterns) string {
+	for _, keyword := range []string{"format", "dependencies", "$recursiveRef"} {
+		if n.has(keyword) {
+			return keyword
+		}
+	}
+	if pattern, found := n.keywords["pattern"].(string); found && !patterns.has(pattern) {
+		return "pattern"
+	}
+	if !patterns.hasAllOf(n) {
+		return "patternProperties"
+	}
+	return ""
 }
 
 // attachChildren puts the forms of a node's subschemas into its own, and returns the size of its patternProperties.

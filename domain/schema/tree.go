@@ -37,7 +37,7 @@ type tree struct {
 }
 
 // parse checks a decoded schema. It brings the tuples in it up to date, in place.
-func parse(root map[string]any) (*tree, error) {
+func parse(root any) (*tree, error) {
 	t := &tree{}
 	if err := t.add(root, place{}); err != nil {
 		return nil, err

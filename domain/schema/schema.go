@@ -1,5 +1,5 @@
-// Package schema decides whether the host would accept a page tool's input schema, rewrites
-// it if that helps, and validates arguments against it. It never fetches anything.
+// Package schema checks JSON against a JSON Schema: a page tool's arguments, and an answer. For a tool it also
+// decides whether the host would accept the schema, and rewrites it if that helps. It never fetches anything.
 package schema
 
 import (
@@ -89,7 +89,10 @@ func (s *Schema) Validate(args []byte) (err error) {
 			return nil // only a number such as 1e999 fails here, which JavaScript reads as Infinity
 		}
 	}
-	return v.check(instance)
+	if err := v.check(instance); err != errTooCostly {
+		return err
+	}
+	return nil
 }
 
 // checkRoot applies the host's own rules, which go beyond JSON Schema's.
