@@ -1,5 +1,6 @@
 // Answering Claude Code's permission dialogs from the console.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { browserTest, visit } from "./browser.js";
 import {
   assertAccessible,
@@ -14,7 +15,7 @@ import {
 } from "./console.js";
 import { startHost } from "./host.js";
 import { pairingLink, redirectFile } from "./pairing.js";
-import { endTurn } from "./work.js";
+import { endTurn, save } from "./work.js";
 
 const card = (page) => page.getByRole("region", { name: "Request from Claude" });
 const steady = (page) => page.locator('.allow[aria-disabled="false"]').waitFor();
@@ -64,6 +65,17 @@ browserTest("a paired console allows a command, and denies an edit with a reason
   assert.deepEqual(await edit, { behavior: "deny", message: "Keep the word" });
   await card(page).waitFor({ state: "detached" });
   assert.ok(await hasFocus(field(page)));
+});
+
+browserTest("a Write over a file shows the change, and all edits can be allowed for the session", async (t) => {
+  const { host, page } = await pairedConsole(t);
+  save(host, "cart.css", "red\nbold\n");
+  const write = request(host, "Write", { file_path: join(host.dir, "cart.css"), content: "blue\nbold\n" });
+  await steady(page);
+  assert.deepEqual(await card(page).locator(".diff > div").allTextContents(), ["-red", "+blue", " bold"]);
+  await card(page).getByText("It also allows a shell's redirects").waitFor();
+  await button(page, "Allow for this session").click();
+  assert.deepEqual((await write).updatedPermissions[0].rules, [{ toolName: "Edit", ruleContent: `/${host.dir}/**` }]);
 });
 
 browserTest("a change of line ends alone shows in a card's diff", async (t) => {

@@ -1,4 +1,5 @@
 // Plays Claude's use of tools, as Claude Code's hooks report it.
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
@@ -39,6 +40,9 @@ export async function create(host, path, content) {
   save(host, path, content);
   await use.end();
 }
+
+/** Makes the project a git worktree, so that the server sees what commands change. */
+export const initGit = (dir) => execFileSync("git", ["init", "--quiet"], { cwd: dir });
 
 export const endTurn = (host, answer = "Done.", turn = "turn") =>
   host.hook("Stop", { last_assistant_message: answer, prompt_id: turn });

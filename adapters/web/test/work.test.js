@@ -59,7 +59,7 @@ browserTest("the current step shows with the time so far, and the earlier ones a
   await tests.end();
   await endTurn(host);
   await button(page, "3 steps, 1 failed").waitFor();
-  await page.getByText("Commands may have changed files.").waitFor();
+  await page.getByText(/^Files may have changed: .*worktree/).waitFor();
   assert.deepEqual(
     [await page.getByRole("timer").count(), await button(page, "Stop").count(), await changes(page).count()],
     [0, 0, 0],
@@ -77,11 +77,13 @@ for (const flags of [[], ["--private"], ["--no-history"]]) {
     await edit(host, ".env.local", "KEY=walnut", "KEY=hazel");
     await (await beginCommand(host, "Format")).end();
     await endTurn(host);
-    await changes(page).getByText("Commands may have changed other files.").waitFor();
+    await changes(page)
+      .getByText(/^This list may lack some: .*worktree/)
+      .waitFor();
     await changes(page).getByText("3 files changed").waitFor();
     assert.deepEqual((await changes(page).locator(".file").allTextContents()).slice(0, 2), [
       "src/a & b#1.sql +3 −2",
-      "new.css +2 −0",
+      "new.css new +2 −0",
     ]);
 
     await file(page, "a & b").click();
@@ -114,6 +116,38 @@ browserTest("an open diff follows further edits, and one that failed to load is 
   await edit(host, "cart.css", "blue", "blue\nbold");
   await page.locator(".diff").getByText("bold").waitFor();
   assert.deepEqual(await diffLines(page), ["1-red", "1+blue", "2+bold"]);
+  await edit(host, "cart.css", "bold", "thin");
+  await page.locator(".diff").getByText("thin").waitFor();
+});
+
+browserTest("a diff may be an older history's, have two entries, or change only line ends", async (t) => {
+  const { host, page } = await working(t);
+  await edit(host, "cart.css", "red", "blue");
+  const entry = (mode, from, to, hunk) => `diff --git a/x b/x\n${mode}\n--- ${from}\n+++ ${to}\n${hunk}\n`;
+  const gone = entry("deleted file mode 100644", "a/x", "/dev/null", "@@ -1,1 +0,0 @@\n-text");
+  const made = entry("new file mode 120000", "/dev/null", "b/x", "@@ -0,0 +1,1 @@\n+target");
+  for (const [body, lines] of [
+    ["--- a/x\n+++ b/x\n@@ -3,1 +3,1 @@\n-a\n+b\n@@ -3,1 +3,1 @@\n-b\n+c\n", ["3-a", "3+b", "", "3-b", "3+c"]],
+    [gone + made, ["1-text", "", "1+target"]],
+    ["@@ -1,1 +1,1 @@\n-a\r\n+a\n", ["1-aU+000D", "1+a"]],
+  ]) {
+    await page.route("**/diff?*", (route) => route.fulfill({ body }), { times: 1 });
+    await file(page, "cart.css").click();
+    assert.deepEqual(await diffLines(page), lines);
+    await file(page, "cart.css").click();
+  }
+});
+
+browserTest("past 200 steps the current one still shows, and a denied one says so", async (t) => {
+  const { host, page } = await working(t);
+  for (let n = 1; n <= 203; n++) await read(host, `${n}.css`);
+  await showsNow(page, "done", "Read 203.css");
+  await beginCommand(host, "Deploy");
+  await host.hook("PermissionRequest", { tool_name: "Bash" });
+  await endTurn(host);
+  await button(page, "204 steps, 1 denied").click();
+  assert.deepEqual((await stepsIn(page)).slice(-2), ["done: Read 199.css", "denied: Bash Deploy was denied"]);
+  await page.getByText("Left out of this list: 4 steps.").waitFor();
 });
 
 browserTest("what was left out is said: steps, and the rest of a diff", async (t) => {
@@ -145,14 +179,15 @@ browserTest("Ask to undo names the prompt and its files in the composer, once, a
   await (await beginCommand(host, "Format")).end();
   await endTurn(host);
   await field(page).fill("And then rest.");
-  await page.getByText("Commands may have changed other files.").waitFor();
+  await page.getByText("This list may lack some").waitFor();
+  await button(page, "Undo").click();
   await button(page, "Ask to undo").click();
   await button(page, "Ask to undo").click();
   assert.deepEqual((await field(page).inputValue()).split("\n"), [
     `Undo the changes that you made for the prompt "Make it \\"blue\\"" (${prompt.meta.prompt_id}), and keep all others. They are in:`,
     "- src/cart.css",
     "- new.css",
-    "Commands that you ran for it may have changed other files.",
+    "That list may lack some of the files that you changed.",
     "And then rest.",
   ]);
   assert.ok(await hasFocus(field(page)));
@@ -177,6 +212,8 @@ browserTest("the overlay shows steps, stops a turn, loads a diff by need, and as
   await file(page, "cart.css").click();
   assert.deepEqual(await diffLines(page), ["1-red", "1+blue"]);
   assert.ok(scripts.some((url) => url.includes("FileDiff")));
+  save(host, "cart.css", "green\n");
+  await button(page, "Undo").click();
   await button(page, "Ask to undo").click();
   const undo = `Undo the changes that you made for the prompt "Make it blue" (${prompt.meta.prompt_id}), and keep all others. They are in:\n- cart.css`;
   assert.equal(await overlay.composer(page).inputValue(), undo);

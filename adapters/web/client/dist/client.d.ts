@@ -48,22 +48,37 @@ export type Step = {
 	tool: string;
 	/** A file's path, or what a command is for. It is never a command line. */
 	summary?: string;
-	state: "running" | "done" | "failed";
+	state: "running" | "done" | "denied" | "failed";
 };
 export type ChangedFile = {
 	/** From the project's folder, if it lies within that. */
 	path: string;
-	/** Counts of lines, which are unset if Claude Code reported no patch. */
+	/** Counts of lines, which are unset if the lines were not compared. */
 	added?: number;
 	removed?: number;
-	/** It lies outside the project, or is named like a secret, so none of its content is kept. */
+	/** It lies outside the project, or holds credentials, so none of its content is kept. */
 	hidden?: true;
+	created?: true;
+	deleted?: true;
+	binary?: true;
+	/** A change of its permissions, as in "644 → 755". */
+	mode?: string;
+	/** It changed while a command ran, so a save of the user's own in that time is among its changes. */
+	byCommand?: true;
+	/** There is no copy of it, so an undo leaves it. */
+	notKept?: true;
 };
 export type Work = {
+	/** The first 199 steps, and the latest. */
 	steps: Step[];
 	/** In the order of their first change. */
 	files: ChangedFile[];
-	/** Commands ran, and may have changed files that are not listed. */
+	/** Why `files` may lack some. */
+	incomplete?: string;
+	/** The changes are taken back, since that time (RFC 3339). */
+	undone?: true;
+	undoneAt?: string;
+	/** A step was a command. What that did to ignored files, submodules and commits is not listed. */
 	ranCommands?: true;
 	/** How many steps are left out, and how many changes of files that are not listed. */
 	omittedSteps?: number;
@@ -98,9 +113,14 @@ export type Receipt = Standing & {
  * input, so it goes on, and the model is told to drop the prompt.
  */
 export type StopState = "withdrawn" | "stopping" | "telling";
+/** `files` were put back. `left` stay as they were, since there is no copy of them. */
+export type UndoResult = {
+	files: string[];
+	left?: string[];
+};
 /** Resolves with what has come of a prompt so far, without waiting for more. */
 export declare function receipt(promptId: string, options?: ServerOptions): Promise<Receipt>;
-/** Resolves with a prompt's changes, or those to one of its files, as a unified diff. It is for reading only. */
+/** Resolves with a prompt's changes, or those to one of its files, as a diff in git's format. */
 export declare function diff(promptId: string, options?: ServerOptions & {
 	file?: string;
 }): Promise<string>;
@@ -114,6 +134,15 @@ declare function stop$1(promptId: string, options?: ServerOptions): Promise<Stop
  * and goes with Claude's next fetch. It is refused as {@link stop} is, and with 409 while Claude Code would not take it.
  */
 export declare function sendNow(promptId: string, options?: ServerOptions): Promise<Status>;
+/**
+ * Puts a prompt's files back as they were before it. It is refused as {@link stop} is, and with 409 and the cause if
+ * that is not safe. If only a part can be undone, the refusal has `partly`, and the option `partly` undoes that part.
+ */
+export declare function undo(promptId: string, options?: ServerOptions & {
+	partly?: boolean;
+}): Promise<UndoResult>;
+/** Gives back what {@link undo} overwrote or removed. */
+export declare function redo(promptId: string, options?: ServerOptions): Promise<UndoResult>;
 /** What Claude is doing. "waiting" is for a permission, or for an answer if the tool is AskUserQuestion. */
 export type Activity = {
 	state: "unknown" | "idle" | "working" | "waiting";

@@ -433,11 +433,13 @@ async function orBrowserBlock(outage, url) {
 
 // client/src/call.ts
 var Refusal = class extends Error {
-  constructor(message, status) {
+  constructor(message, status, partly) {
     super(message);
     this.status = status;
+    this.partly = partly;
   }
   status;
+  partly;
 };
 var PATIENCE_MS = 1500;
 function callJSON(options, path, timeoutMs, init) {
@@ -474,8 +476,8 @@ function reach(options, path, init) {
 }
 async function bodyOf(response) {
   const body = await response.json().catch(() => ({}));
-  if (!body.ok) throw new Refusal(body.error ?? `the server answered with status ${response.status}`, response.status);
-  return body;
+  if (body.ok) return body;
+  throw new Refusal(body.error ?? `the server answered with status ${response.status}`, response.status, body.partly);
 }
 var SILENCE_MS = 2e3;
 async function isSilent(options) {
@@ -971,6 +973,7 @@ var Progress = class {
 
 // client/src/work.ts
 var TIMEOUT_MS = 1e4;
+var UNDO_TIMEOUT_MS = 12e4;
 function pathOf(promptId) {
   if (typeof promptId !== "string" || !promptId) {
     throw new TypeError("a prompt's id must be a string, as onSent gave it");
@@ -995,6 +998,17 @@ function requestStop(promptId, options) {
 async function sendNow(promptId, options = {}) {
   const path = `${pathOf(promptId)}/send`;
   return (await callJSON(options, path, TIMEOUT_MS, { method: "POST" })).status;
+}
+function undo(promptId, options = {}) {
+  return moveChanges(promptId, "undo", options, options.partly ? '{"partly":true}' : void 0);
+}
+function redo(promptId, options = {}) {
+  return moveChanges(promptId, "redo", options);
+}
+async function moveChanges(promptId, route, options, body) {
+  const path = `${pathOf(promptId)}/${route}`;
+  const { files, left } = await callJSON(options, path, UNDO_TIMEOUT_MS, { method: "POST", body });
+  return { files, ...left && { left } };
 }
 
 // client/src/follow.ts
@@ -1569,6 +1583,8 @@ export {
   follow,
   rawCodec,
   receipt,
+  redo,
   sendNow,
-  stop
+  stop,
+  undo
 };

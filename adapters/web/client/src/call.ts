@@ -7,6 +7,8 @@ export class Refusal extends Error {
   constructor(
     message: string,
     public status: number,
+    /** An undo is possible, but only in part. */
+    public partly?: true,
   ) {
     super(message);
   }
@@ -59,8 +61,8 @@ function reach(options: ServerOptions, path: string, init: Init): Promise<Respon
 
 async function bodyOf(response: Response) {
   const body = await response.json().catch(() => ({}));
-  if (!body.ok) throw new Refusal(body.error ?? `the server answered with status ${response.status}`, response.status);
-  return body;
+  if (body.ok) return body;
+  throw new Refusal(body.error ?? `the server answered with status ${response.status}`, response.status, body.partly);
 }
 
 const SILENCE_MS = 2000;

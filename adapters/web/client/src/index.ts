@@ -22,13 +22,16 @@ export type { Tool } from "./tools";
 export {
   diff,
   receipt,
+  redo,
   sendNow,
   stop,
+  undo,
   type Activity,
   type ChangedFile,
   type Receipt,
   type Step,
   type StopState,
+  type UndoResult,
   type Work,
 } from "./work";
 

@@ -23,8 +23,10 @@ export { agentToolkit, type Toolkit } from "./toolkit";
 export { Content, encodeResult, Handover } from "./tools";
 export {
   diff,
+  redo,
   requestStop,
   sendNow,
+  undo,
   type Activity,
   type ChangedFile,
   type Step,

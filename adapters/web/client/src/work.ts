@@ -1,4 +1,4 @@
-// What Claude does for a prompt, and how to stop it or send it ahead.
+// What Claude does for a prompt, and how to stop it, send it ahead or take its changes back.
 
 import { callJSON, callText } from "./call";
 import type { Status } from "./errors";
@@ -10,24 +10,39 @@ export type Step = {
   tool: string;
   /** A file's path, or what a command is for. It is never a command line. */
   summary?: string;
-  state: "running" | "done" | "failed";
+  state: "running" | "done" | "denied" | "failed";
 };
 
 export type ChangedFile = {
   /** From the project's folder, if it lies within that. */
   path: string;
-  /** Counts of lines, which are unset if Claude Code reported no patch. */
+  /** Counts of lines, which are unset if the lines were not compared. */
   added?: number;
   removed?: number;
-  /** It lies outside the project, or is named like a secret, so none of its content is kept. */
+  /** It lies outside the project, or holds credentials, so none of its content is kept. */
   hidden?: true;
+  created?: true;
+  deleted?: true;
+  binary?: true;
+  /** A change of its permissions, as in "644 → 755". */
+  mode?: string;
+  /** It changed while a command ran, so a save of the user's own in that time is among its changes. */
+  byCommand?: true;
+  /** There is no copy of it, so an undo leaves it. */
+  notKept?: true;
 };
 
 export type Work = {
+  /** The first 199 steps, and the latest. */
   steps: Step[];
   /** In the order of their first change. */
   files: ChangedFile[];
-  /** Commands ran, and may have changed files that are not listed. */
+  /** Why `files` may lack some. */
+  incomplete?: string;
+  /** The changes are taken back, since that time (RFC 3339). */
+  undone?: true;
+  undoneAt?: string;
+  /** A step was a command. What that did to ignored files, submodules and commits is not listed. */
   ranCommands?: true;
   /** How many steps are left out, and how many changes of files that are not listed. */
   omittedSteps?: number;
@@ -72,7 +87,12 @@ export type StopResult = {
   also?: string[];
 };
 
+/** `files` were put back. `left` stay as they were, since there is no copy of them. */
+export type UndoResult = { files: string[]; left?: string[] };
+
 const TIMEOUT_MS = 10_000;
+/** An undo may have to copy and write hundreds of files. */
+const UNDO_TIMEOUT_MS = 120_000;
 
 export function pathOf(promptId: string | undefined): string {
   if (typeof promptId !== "string" || !promptId) {
@@ -88,7 +108,7 @@ export async function receipt(promptId: string, options: ServerOptions = {}): Pr
   return body;
 }
 
-/** Resolves with a prompt's changes, or those to one of its files, as a unified diff. It is for reading only. */
+/** Resolves with a prompt's changes, or those to one of its files, as a diff in git's format. */
 export async function diff(promptId: string, options: ServerOptions & { file?: string } = {}): Promise<string> {
   const query = options.file === undefined ? "" : `?${new URLSearchParams({ file: options.file })}`;
   return callText(options, `${pathOf(promptId)}/diff${query}`, TIMEOUT_MS);
@@ -114,6 +134,25 @@ export function requestStop(promptId: string, options: ServerOptions): Promise<S
 export async function sendNow(promptId: string, options: ServerOptions = {}): Promise<Status> {
   const path = `${pathOf(promptId)}/send`;
   return (await callJSON<{ status: Status }>(options, path, TIMEOUT_MS, { method: "POST" })).status;
+}
+
+/**
+ * Puts a prompt's files back as they were before it. It is refused as {@link stop} is, and with 409 and the cause if
+ * that is not safe. If only a part can be undone, the refusal has `partly`, and the option `partly` undoes that part.
+ */
+export function undo(promptId: string, options: ServerOptions & { partly?: boolean } = {}): Promise<UndoResult> {
+  return moveChanges(promptId, "undo", options, options.partly ? '{"partly":true}' : undefined);
+}
+
+/** Gives back what {@link undo} overwrote or removed. */
+export function redo(promptId: string, options: ServerOptions = {}): Promise<UndoResult> {
+  return moveChanges(promptId, "redo", options);
+}
+
+async function moveChanges(promptId: string, route: string, options: ServerOptions, body?: string) {
+  const path = `${pathOf(promptId)}/${route}`;
+  const { files, left } = await callJSON<UndoResult>(options, path, UNDO_TIMEOUT_MS, { method: "POST", body });
+  return { files, ...(left && { left }) };
 }
 
 /** What Claude is doing. "waiting" is for a permission, or for an answer if the tool is AskUserQuestion. */

@@ -1,6 +1,8 @@
 // Shows text and diffs exactly as they are, so that nothing in them can hide from the reader.
 
+import type { HTMLAttributes } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import { SIGNS, type DiffLine } from "../state/diff";
 
 /**
  * Matches characters that are invisible, look like a space, or change the direction of the text around them. A plain
@@ -36,22 +38,18 @@ export function Visible({ text }: { text: string }) {
   );
 }
 
-export type DiffLine = {
-  /** A "remark" is about the line before it, and a "gap" lies between two hunks. */
-  kind: "added" | "removed" | "same" | "remark" | "gap";
-  text: string;
-  /** Its place in the file: before the change for a removed line, and otherwise after it. */
-  number?: number;
+type DiffProps = HTMLAttributes<HTMLDivElement> & {
+  lines: DiffLine[];
+  /** Gives more attributes for the line with this index. */
+  lineProps?: (index: number) => HTMLAttributes<HTMLDivElement>;
 };
 
-const SIGNS = { added: "+", removed: "-", same: " ", remark: "\\", gap: "" };
-
 /** Lines wrap, so that a narrow panel hides none of a change. */
-export function DiffLines({ lines }: { lines: DiffLine[] }) {
+export function DiffLines({ lines, lineProps, ...attributes }: DiffProps) {
   return (
-    <div class="diff">
-      {lines.map(({ kind, text, number }) => (
-        <div class={kind} data-number={number}>
+    <div class="diff" {...attributes}>
+      {lines.map(({ kind, text, number }, index) => (
+        <div class={kind} data-number={number} {...lineProps?.(index)}>
           <span class="sign">{SIGNS[kind]}</span>
           <span>
             <Visible text={text} />

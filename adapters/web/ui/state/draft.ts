@@ -1,6 +1,7 @@
 import { warnBeforeLeaving } from "../storage/leaving";
 import { LARGEST_COPY_BYTES, PromptStorage } from "../storage/prompts";
 import { notKept, quotedList } from "../words";
+import { withComments, type LineComment } from "./comments";
 import { Store } from "./store";
 
 export type Prompt = { text: string; files: readonly File[] };
@@ -15,6 +16,9 @@ export type Recording = {
 };
 
 type DraftSnapshot = Prompt & {
+  comments: readonly LineComment[];
+  /** A new object asks the composer to focus that comment. */
+  commentInFocus?: { id: string };
   /** What the user should know before sending, or "". */
   problem: string;
   recording?: Recording;
@@ -24,7 +28,7 @@ type DraftSnapshot = Prompt & {
 
 /** The prompt that is being written. It outlives a reload and its tab, or else the browser asks before leaving. */
 export class Draft extends Store<DraftSnapshot> {
-  #storage: PromptStorage<Prompt>;
+  #storage: PromptStorage<Prompt & { comments?: readonly LineComment[] }>;
   #restored = false;
   /** Files are added one batch after another, and a send waits for them. */
   #attaching: Promise<void>;
@@ -36,7 +40,7 @@ export class Draft extends Store<DraftSnapshot> {
 
   /** storageKey names the draft among all that this tab keeps in sessionStorage. */
   constructor(storageKey: string) {
-    super({ text: "", files: [], problem: "", focusRequests: 0 });
+    super({ text: "", files: [], comments: [], problem: "", focusRequests: 0 });
     this.#storage = new PromptStorage(storageKey);
     this.#attaching = this.#restore();
     warnBeforeLeaving(() => this.snapshot.recording !== undefined);
@@ -65,6 +69,21 @@ export class Draft extends Store<DraftSnapshot> {
 
   remove(file: File) {
     this.#change({ files: this.snapshot.files.filter((other) => other !== file), problem: "" });
+    this.focus();
+  }
+
+  /** Adds a comment, or replaces the one with its id, and has the composer focus it. */
+  writeComment(comment: LineComment) {
+    const { comments } = this.snapshot;
+    const index = comments.findIndex(({ id }) => id === comment.id);
+    this.#change({
+      comments: index < 0 ? [...comments, comment] : comments.with(index, comment),
+      commentInFocus: { id: comment.id },
+    });
+  }
+
+  removeComment(comment: LineComment) {
+    this.#change({ comments: this.snapshot.comments.filter(({ id }) => id !== comment.id) });
     this.focus();
   }
 
@@ -109,10 +128,11 @@ export class Draft extends Store<DraftSnapshot> {
       if (recording?.purpose === "dictation") return undefined;
       await this.#attaching;
       if (await this.#warnOfChangedFiles()) return undefined;
-      const { text, files } = this.snapshot;
+      const { files } = this.snapshot;
+      const text = withComments(this.snapshot.text, this.snapshot.comments);
       if (!text.trim() && files.length === 0 && !evenIfEmpty) return undefined;
       this.#putBackKey = undefined;
-      this.#change({ text: "", files: [], problem: "" });
+      this.#change({ text: "", files: [], comments: [], problem: "" });
       return { text, files };
     } finally {
       this.#taking = false;
@@ -156,14 +176,16 @@ export class Draft extends Store<DraftSnapshot> {
     this.#change({
       text: (kept?.prompt.text ?? "") + this.snapshot.text,
       files: [...(kept?.prompt.files ?? []), ...this.snapshot.files],
+      comments: [...(kept?.prompt.comments ?? []), ...this.snapshot.comments],
       problem: notKept(kept?.lostFiles),
     });
   }
 
   #change(change: Partial<DraftSnapshot>) {
     this.update(change);
-    const { text, files } = this.snapshot;
-    if (this.#restored) this.#storage.save(text || files.length > 0 ? [{ text, files }] : []);
+    const { text, files, comments } = this.snapshot;
+    const kept = text || files.length + comments.length > 0 ? [{ text, files, comments }] : [];
+    if (this.#restored) this.#storage.save(kept);
   }
 }
 

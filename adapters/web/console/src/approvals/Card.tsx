@@ -18,7 +18,7 @@ type CardProps = {
 
 /** One request. It never takes the focus, so no key meant for the composer reaches it. */
 export function Card({ request, count, onVerdict }: CardProps) {
-  const { tool, input, subagent, remember } = request;
+  const { tool, input, subagent, remember, diff } = request;
   const questions = questionsIn(request);
   const plan = planIn(request);
   const [choices, setChoices] = useState<Choices>({});
@@ -71,7 +71,7 @@ export function Card({ request, count, onVerdict }: CardProps) {
       <Scrolling what="request">
         {questions && <Questions questions={questions} choices={choices} onChange={setChoices} />}
         {plan && <Plan text={plan} />}
-        <ToolInput input={input} shownApart={shownApart} />
+        <ToolInput input={input} shownApart={shownApart} diff={diff} />
       </Scrolling>
       {rules.length > 0 && (
         <Scrolling what="rule">
@@ -116,6 +116,11 @@ function Rules({ rules }: { rules: Rule[] }) {
           <Visible text={ruleContent ? `${toolName}(${ruleContent})` : `every use of ${toolName}`} />
         </pre>
       ))}
+      {rules.some(({ toolName }) => toolName === "Edit") && (
+        <p class="detail">
+          That is every edit of those files. It also allows a shell's redirects into them, as in <code>&gt; file</code>.
+        </p>
+      )}
     </div>
   );
 }

@@ -1,6 +1,8 @@
 import { diffLines } from "diff";
 import { useMemo } from "preact/hooks";
-import { DiffLines, DRAWN_LENGTH, Visible, type DiffLine } from "../../../ui/components/verbatim";
+import { DiffLines, DRAWN_LENGTH, Visible } from "../../../ui/components/verbatim";
+import { parseDiff, type DiffLine } from "../../../ui/state/diff";
+import { counted, sentence } from "../../../ui/words";
 
 type Input = Record<string, unknown>;
 type Edit = Input & { old_string: string; new_string: string };
@@ -13,8 +15,11 @@ const MAX_EDIT_LINES = 1000;
 const isEdit = (value: any): value is Edit =>
   typeof value?.old_string === "string" && typeof value.new_string === "string";
 
+/** `diff` is the server's, for a Write over a file that is there. */
+type InputProps = { input: Input; shownApart?: string[]; diff?: string };
+
 /** Shows every field of a tool's input, known or not, except those that the caller shows itself. */
-export function ToolInput({ input, shownApart = [] }: { input: Input; shownApart?: string[] }) {
+export function ToolInput({ input, shownApart = [], diff }: InputProps) {
   const asDiff = isEdit(input) && input.old_string.length + input.new_string.length <= DRAWN_LENGTH;
   const skipped = asDiff ? [...shownApart, "old_string", "new_string"] : shownApart;
   const names = Object.keys(input).filter((name) => !skipped.includes(name));
@@ -28,6 +33,7 @@ export function ToolInput({ input, shownApart = [] }: { input: Input; shownApart
           <Diff before={input.old_string} after={input.new_string} />
         </div>
       )}
+      {diff && <Overwrite diff={diff} />}
       {names.filter((name) => !FIRST.includes(name)).map(field)}
     </>
   );
@@ -50,6 +56,22 @@ function Field({ name, value }: { name: string; value: unknown }) {
       <pre class={name === "command" ? "command" : undefined}>
         <Visible text={typeof value === "string" ? value : JSON.stringify(value, null, 2)} />
       </pre>
+    </div>
+  );
+}
+
+/** The diff may be masked or cut, so the whole new content is still shown after it. */
+function Overwrite({ diff }: { diff: string }) {
+  const { notes, lines } = useMemo(() => parseDiff(diff), [diff]);
+  const left = lines.length - MAX_EDIT_LINES;
+  return (
+    <div class="field">
+      <p class="detail">change to the file that is there</p>
+      <DiffLines lines={lines.slice(0, MAX_EDIT_LINES)} />
+      {left > 0 && <p class="detail">The change goes on for {counted(left, "more line")}.</p>}
+      {notes.map((note) => (
+        <p class="detail">{sentence(note)}</p>
+      ))}
     </div>
   );
 }

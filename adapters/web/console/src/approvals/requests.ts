@@ -6,7 +6,15 @@ import { server } from "../routes";
 
 /** One of Claude Code's permission rules. With no content it covers every use of the tool. */
 export type Rule = { toolName: string; ruleContent?: string };
-export type Request = { id: string; tool: string; input: Record<string, unknown>; subagent?: true; remember?: Rule[] };
+export type Request = {
+  id: string;
+  tool: string;
+  input: Record<string, unknown>;
+  subagent?: true;
+  remember?: Rule[];
+  /** What a Write would change in a file that is there. */
+  diff?: string;
+};
 export type Verdict =
   { behavior: "allow"; answers?: Record<string, string>; remember?: true } | { behavior: "deny"; message?: string };
 

@@ -48,7 +48,7 @@ export async function mountPanel(overlay: Overlay): Promise<Panel> {
   return {
     async start() {
       await evidence.refresh(); // by then, what a reload has kept is back
-      const begun = draft.snapshot.text !== "" || evidence.snapshot.picks.length > 0;
+      const begun = draft.snapshot.text !== "" || draft.snapshot.comments.length + evidence.snapshot.picks.length > 0;
       if (begun || view.snapshot.awaiting || overlay.isOffline()) view.open();
       else view.startPicking();
     },

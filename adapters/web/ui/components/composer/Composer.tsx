@@ -5,6 +5,7 @@ import type { Draft, Prompt } from "../../state/draft";
 import { useStore } from "../../state/store";
 import { DraftFiles } from "../files";
 import { Icon } from "../Icon";
+import { Comments } from "./Comments";
 import { DictateButton } from "./recording";
 
 type ComposerProps = {
@@ -26,7 +27,7 @@ const IME_KEY_CODE = 229;
 /** Edits a draft. It takes the focus whenever draft.focus() is called, before it is drawn too. */
 export function Composer(props: ComposerProps) {
   const { draft, onSend, server, placeholder = "Ask Claude…", ready, fileTarget, children } = props;
-  const { text, files, problem, recording, focusRequests } = useStore(draft);
+  const { text, files, comments, problem, recording, focusRequests } = useStore(draft);
   const form = useRef<HTMLFormElement>(null);
   const field = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
@@ -60,7 +61,7 @@ export function Composer(props: ComposerProps) {
     draft.focus();
   }
 
-  const empty = !text.trim() && files.length === 0 && !recording && !ready;
+  const empty = !text.trim() && files.length + comments.length === 0 && !recording && !ready;
   return (
     <form ref={form} class={dropping ? "composer dropping" : "composer"} onSubmit={submit}>
       {problem && (
@@ -69,6 +70,7 @@ export function Composer(props: ComposerProps) {
           {problem}
         </p>
       )}
+      {comments.length > 0 && <Comments draft={draft} />}
       {files.length > 0 && <DraftFiles files={files} onRemove={(file) => draft.remove(file)} />}
       <textarea
         ref={field}

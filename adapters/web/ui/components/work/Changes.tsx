@@ -1,10 +1,11 @@
 import { useState } from "preact/hooks";
 import type { ChangedFile, Entry, ServerOptions, Work } from "../../../client/src/internal";
-import { mention } from "../../state/entry";
-import { counted } from "../../words";
-import { Action, reveal } from "../buttons";
+import type { Draft } from "../../state/draft";
+import { counted, sentence } from "../../words";
+import { reveal } from "../buttons";
 import { byNeed } from "../byNeed";
 import { Icon } from "../Icon";
+import { Undo } from "./Undo";
 
 const FileDiff = byNeed(
   () => import("./FileDiff"),
@@ -13,25 +14,22 @@ const FileDiff = byNeed(
 
 const FOLDED_FILES = 6;
 
-type Source = { promptId: string; server: ServerOptions };
+type Source = { entry: Entry; server: ServerOptions; draft: Draft };
 
-/** Lists the files that were changed for a prompt, and says so if commands may have changed others. */
-export function Changes({ work, onUndo, ...source }: Source & { work: Work; onUndo: () => void }) {
-  const { files, ranCommands, omittedFiles } = work;
+/** Lists the files that were changed for a prompt, and says why the list may be short. */
+export function Changes({ work, ...source }: Source & { work: Work }) {
+  const { files, incomplete, omittedFiles, undone } = work;
   const [all, setAll] = useState(false);
-  if (files.length === 0) return ranCommands ? <p class="detail">Commands may have changed files.</p> : null;
+  if (files.length === 0)
+    return incomplete ? <p class="detail">{sentence(`Files may have changed: ${incomplete}`)}</p> : null;
   const shown = all ? files : files.slice(0, FOLDED_FILES);
   return (
-    <div class="changes" role="group" aria-label="Changed files">
-      <p class="tally">
+    <div class="changes" role="group" aria-label="Changed files" data-undone={undone} tabIndex={-1}>
+      <Undo work={work} {...source}>
         {omittedFiles ? "More than " : ""}
         {counted(files.length, "file")} changed
-        <Action onAct={onUndo}>
-          <Icon name="undo" />
-          Ask to undo
-        </Action>
-      </p>
-      <ul>
+      </Undo>
+      <ul class="changed">
         {shown.map((file) => (
           <FileRow key={file.path} file={file} {...source} />
         ))}
@@ -41,13 +39,14 @@ export function Changes({ work, onUndo, ...source }: Source & { work: Work; onUn
           {all ? "Show fewer" : `Show ${files.length - FOLDED_FILES} more`}
         </button>
       )}
-      {ranCommands && <p class="detail">Commands may have changed other files.</p>}
+      {incomplete && <p class="detail">{sentence(`This list may lack some: ${incomplete}`)}</p>}
     </div>
   );
 }
 
 function FileRow({ file, ...source }: Source & { file: ChangedFile }) {
   const { path, added, removed, hidden } = file;
+  const facts = factsAbout(file).join(", ");
   const [unfolded, setUnfolded] = useState(false);
   return (
     <li>
@@ -60,6 +59,7 @@ function FileRow({ file, ...source }: Source & { file: ChangedFile }) {
               <wbr />
             </>
           ))}
+          {facts && <span class="facts"> {facts}</span>}
         </bdi>{" "}
         {(added ?? removed) !== undefined && (
           <span class="counts">
@@ -70,7 +70,7 @@ function FileRow({ file, ...source }: Source & { file: ChangedFile }) {
       {unfolded &&
         (hidden ? (
           <p ref={reveal} class="detail">
-            Its content is not kept: it is outside the project, or named like a secret.
+            Its content is not kept: it is outside the project, or holds credentials.
           </p>
         ) : (
           <FileDiff file={file} {...source} />
@@ -79,21 +79,13 @@ function FileRow({ file, ...source }: Source & { file: ChangedFile }) {
   );
 }
 
-const QUOTED_CHARACTERS = 120;
-
-/**
- * Returns the text of a prompt that asks Claude to undo an earlier prompt's changes. The earlier one may have come from
- * a page or a webhook, while this one speaks for the user. So it quotes only the start of the instruction, and none of
- * the data.
- */
-export function undoPrompt(entry: Entry): string {
-  const { id, work } = entry;
-  const start = mention(entry, QUOTED_CHARACTERS);
-  const prompt = start ? `${start} (${id})` : id;
+function factsAbout({ created, deleted, binary, mode, byCommand, notKept }: ChangedFile): string[] {
   return [
-    `Undo the changes that you made for the prompt ${prompt}, and keep all others. They are in:`,
-    ...(work?.files ?? []).map(({ path }) => `- ${/\p{C}/u.test(path) ? JSON.stringify(path) : path}`),
-    ...(work?.omittedFiles ? ["- further files, which are not listed"] : []),
-    ...(work?.ranCommands ? ["Commands that you ran for it may have changed other files."] : []),
-  ].join("\n");
+    created && "new",
+    deleted && "deleted",
+    binary && "binary",
+    mode && `mode ${mode}`,
+    byCommand && "while a command ran",
+    notKept && "no copy to undo it",
+  ].filter((fact) => typeof fact === "string");
 }

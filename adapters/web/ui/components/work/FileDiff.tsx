@@ -1,30 +1,42 @@
 import { useEffect, useState } from "preact/hooks";
-import { diff, messageOf, type ChangedFile, type ServerOptions } from "../../../client/src/internal";
+import {
+  diff,
+  messageOf,
+  type ChangedFile,
+  type Entry,
+  type ServerOptions,
+  type Step,
+} from "../../../client/src/internal";
+import { parseDiff, type FileChange } from "../../state/diff";
+import type { Draft } from "../../state/draft";
 import { counted, sentence } from "../../words";
 import { Action, reveal } from "../buttons";
-import { DiffLines, type DiffLine } from "../verbatim";
-
-type Parsed = { notes: string[]; lines: DiffLine[] };
+import { ReviewLines } from "./ReviewLines";
 
 /** Drawing more lines at once could freeze the page. */
 const LINES_AT_A_TIME = 400;
 
+const hasEnded = ({ state }: Step) => state !== "running";
+
+type DiffProps = { entry: Entry; server: ServerOptions; draft: Draft; file: ChangedFile };
+
 /** One file's diff. It is fetched anew as the file changes further. */
-export default function FileDiff(props: { promptId: string; server: ServerOptions; file: ChangedFile }) {
-  const { promptId, server, file } = props;
+export default function FileDiff({ entry, server, draft, file }: DiffProps) {
+  const { id: promptId, work } = entry;
   const { path, added, removed } = file;
-  const [fetched, setFetched] = useState<Parsed | string>();
+  const [fetched, setFetched] = useState<FileChange | string>();
   const [tries, setTries] = useState(0);
   const [drawn, setDrawn] = useState(LINES_AT_A_TIME);
   useEffect(() => {
     let wanted = true;
     void diff(promptId, { ...server, file: path })
-      .then(parse, messageOf)
+      .then(parseDiff, messageOf)
       .then((got) => wanted && setFetched(got));
     return () => {
       wanted = false;
     };
-  }, [added ?? file, removed, tries]); // a file with no line counts is fetched at each update of its prompt
+    // A further edit of a changed line leaves the counts as they were, so the end of any step may have changed the diff.
+  }, [added, removed, work?.steps.findLast(hasEnded)?.index, work?.steps.filter(hasEnded).length, tries]);
 
   if (fetched === undefined) return <p class="detail">Loading…</p>;
   if (typeof fetched === "string") {
@@ -38,7 +50,7 @@ export default function FileDiff(props: { promptId: string; server: ServerOption
   const { notes, lines } = fetched;
   return (
     <div ref={reveal}>
-      {lines.length > 0 && <DiffLines lines={lines.slice(0, drawn)} />}
+      {lines.length > 0 && <ReviewLines lines={lines.slice(0, drawn)} promptId={promptId} path={path} draft={draft} />}
       {lines.length > drawn && (
         <button type="button" class="action" aria-expanded={false} onClick={() => setDrawn(drawn + LINES_AT_A_TIME)}>
           Show more of the {counted(lines.length - drawn, "line")} left
@@ -47,31 +59,7 @@ export default function FileDiff(props: { promptId: string; server: ServerOption
       {notes.map((note) => (
         <p class="detail">{sentence(note)}</p>
       ))}
-      {lines.length + notes.length === 0 && <p class="detail">Claude Code reported no changed lines for it.</p>}
+      {lines.length + notes.length === 0 && <p class="detail">There are no changed lines to show.</p>}
     </div>
   );
-}
-
-/** Parses one file's diff. Only lines before the first hunk are its header, since a changed line can look like one. */
-function parse(text: string): Parsed {
-  const notes: string[] = [];
-  const lines: DiffLine[] = [];
-  let next: { before: number; after: number } | undefined;
-  for (const line of text.split("\n")) {
-    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
-    const content = line.slice(1).replace(/\r$/, "");
-    if (hunk) {
-      if (next) lines.push({ kind: "gap", text: "" });
-      next = { before: Number(hunk[1]), after: Number(hunk[2]) };
-    } else if (line[0] === "#") notes.push(content);
-    else if (!next) continue;
-    else if (line[0] === "-") lines.push({ kind: "removed", text: content, number: next.before++ });
-    else if (line[0] === "+") lines.push({ kind: "added", text: content, number: next.after++ });
-    else if (line[0] === "\\") lines.push({ kind: "remark", text: content.trim() });
-    else if (line[0] === " ") {
-      lines.push({ kind: "same", text: content, number: next.after++ });
-      next.before++;
-    }
-  }
-  return { notes, lines };
 }

@@ -6,7 +6,7 @@ import { useStore } from "../../state/store";
 import { counted, sentence } from "../../words";
 import { Action, reveal } from "../buttons";
 import { Icon } from "../Icon";
-import { Changes, undoPrompt } from "./Changes";
+import { Changes } from "./Changes";
 import { Queued } from "./Queued";
 import { useRequests, type Requests } from "./requests";
 
@@ -17,18 +17,17 @@ type WorkProps = { entry: Entry; history: History; draft: Draft };
 
 /** Shows a prompt's place in the queue, or else Claude's work on it: the changed files, the steps, and Stop. */
 export function Work({ entry, history, draft }: WorkProps) {
-  const { id, status, work } = entry;
+  const { status, work } = entry;
   const requests = useRequests(entry, history);
   const queued = status === "queued";
   const open = isStoppable(entry);
   const running = work?.steps.findLast(({ state }) => state === "running");
-  const current = running ?? (open && !work?.omittedSteps ? work?.steps.at(-1) : undefined);
+  const current = running ?? (open ? work?.steps.at(-1) : undefined);
   if (!work && !open && !queued && !requests.news) return null;
 
-  const askToUndo = () => draft.putBack(`undo ${id}`, { text: undoPrompt(entry), files: [] });
   return (
     <div class="work">
-      {work && <Changes promptId={id} work={work} server={history.server} onUndo={askToUndo} />}
+      {work && <Changes entry={entry} work={work} server={history.server} draft={draft} />}
       {work && <FoldedSteps work={work} current={current} />}
       {queued ? (
         <Queued entry={entry} history={history} requests={requests} />
@@ -85,7 +84,12 @@ function duration(seconds: number): string {
   return minutes > 0 ? `${minutes} min ${seconds % 60} s` : `${seconds} s`;
 }
 
-const MARKS = { running: <span class="dot" />, done: <Icon name="check" />, failed: <Icon name="close" /> };
+const MARKS = {
+  running: <span class="dot" />,
+  done: <Icon name="check" />,
+  denied: <Icon name="denied" />,
+  failed: <Icon name="close" />,
+};
 
 function StepLine({ step: { tool, summary, state } }: { step: Step }) {
   return (
@@ -95,6 +99,7 @@ function StepLine({ step: { tool, summary, state } }: { step: Step }) {
       </span>
       <span>
         <b>{tool}</b> {summary && <bdi>{summary}</bdi>}
+        {state === "denied" && <i> was denied</i>}
       </span>
     </p>
   );
@@ -106,13 +111,19 @@ function FoldedSteps({ work, current }: { work: WorkDone; current?: Step }) {
   const { omittedSteps = 0 } = work;
   const steps = work.steps.filter((step) => step !== current);
   if (steps.length === 0) return null;
-  const failed = steps.filter(({ state }) => state === "failed").length;
+  const tally = (state: Step["state"]) => {
+    const count = steps.filter((step) => step.state === state).length;
+    return count > 0 && `, ${count} ${state}`;
+  };
+  // The steps that are left out come just before the latest.
+  const beforeGap = omittedSteps > 0 ? steps.findLast((step) => step !== work.steps.at(-1)) : undefined;
   return (
     <div class="steps">
       <button type="button" class="action" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
         <Icon name="fold" />
         {counted(steps.length + omittedSteps, current ? "earlier step" : "step")}
-        {failed > 0 && `, ${failed} failed`}
+        {tally("failed")}
+        {tally("denied")}
       </button>
       {unfolded && (
         <div ref={reveal}>
@@ -120,10 +131,10 @@ function FoldedSteps({ work, current }: { work: WorkDone; current?: Step }) {
             {steps.map((step) => (
               <li key={step.index}>
                 <StepLine step={step} />
+                {step === beforeGap && <p class="detail">Left out of this list: {counted(omittedSteps, "step")}.</p>}
               </li>
             ))}
           </ol>
-          {omittedSteps > 0 && <p class="detail">Left out of this list: {counted(omittedSteps, "step")}.</p>}
         </div>
       )}
     </div>
