@@ -98,7 +98,13 @@ func (s *Server) ServeConn(path string, conn ports.Conn) error {
 func (s *Server) Send(ctx context.Context, prompt client.Prompt) (promptID string, err error) {
 	ctx, release := s.life.Bound(ctx)
 	defer release()
-	draft := s.dispatcher.NewDraft(prompts.Source{Context: ctx, Log: s.settings.Logger.With(zap.String("format", "go"))})
+	log := s.settings.Logger.With(zap.String("format", "go"))
+	defer func() {
+		if err != nil && promptID == "" {
+			log.Warn("send refused", zap.Error(err))
+		}
+	}()
+	draft := s.dispatcher.NewDraft(prompts.Source{Context: ctx, Log: log})
 	defer draft.Discard()
 	for _, file := range prompt.Files {
 		stored, err := draft.Attach(file.Name, file.Type)

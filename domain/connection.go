@@ -27,6 +27,8 @@ type Outlet interface {
 	Push(message []byte) error
 	// Reserve accounts for bytes that a codec buffers. A negative count gives them back.
 	Reserve(bytes int) error
+	// NotSent reports that a thread, or a part of it, has come to nothing, where no refusal tells of that. cause may be nil.
+	NotSent(threadID, what string, cause error)
 	// Panicked reports a panic in a format's code, on the goroutine that recovered it.
 	Panicked(threadID string, cause any)
 }
@@ -83,14 +85,12 @@ func (c *Connection) Receive(head []byte, rest io.Reader) Ack {
 	return ack
 }
 
-// Abandon ends every open thread without sending its prompt, and returns how many there were.
-func (c *Connection) Abandon() int {
+// Abandon ends every open thread without sending its prompt.
+func (c *Connection) Abandon() {
 	c.endClosedThreads()
-	abandoned := len(c.open)
 	for _, thread := range c.open {
 		c.endThread(thread)
 	}
-	return abandoned
 }
 
 // dispatch takes the first frame as the hello, and passes each later one to its thread.

@@ -107,7 +107,7 @@ func TestLimitOpenThreads(t *testing.T) {
 	wantAck(t, c.send("one more", ""), "refused", "4,096")
 	wantAck(t, c.finish("0", ""), "ok closed")
 	wantAck(t, c.send("one more", ""), "ok")
-	check.Same(t, c.Abandon(), 4096)
+	c.Abandon()
 	check.Same(t, c.undropped, 0)
 	check.Same(t, len(c.sent), 1)
 }

@@ -46,6 +46,8 @@ func (o *outlet) Reserve(bytes int) error {
 	return nil
 }
 
+func (*outlet) NotSent(string, string, error) {}
+
 func (o *outlet) Panicked(string, any) { o.panics++ }
 
 func (o *outlet) texts() (texts []string) {

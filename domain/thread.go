@@ -26,11 +26,13 @@ type Thread struct {
 	draft Draft // the next prompt, or nil if nothing has been written to it
 	// held is the prompts of a fin that the host did not take, in order. They are
 	// sealed, and the next fin sends them again.
-	held     []Draft
-	frame    frameState
-	sentAny  bool
-	closed   bool
-	cleanups []func()
+	held    []Draft
+	frame   frameState
+	sentAny bool
+	// hasUnsent is set while the draft holds anything. failed is set once a prompt of the thread has failed, which is reported then.
+	hasUnsent, failed bool
+	closed            bool
+	cleanups          []func()
 }
 
 // frameState is what the frame being processed asked for, and what came of it.
@@ -43,6 +45,7 @@ type frameState struct {
 	prompts        int    // how many prompts the frame has sealed
 	promptID       string // of the latest prompt that went out or is pending
 	queued         bool   // that prompt waits in the queue
+	promptErr      error  // why the latest failed SendPrompt failed
 	sendErr        error  // why the latest failed send failed
 }
 
@@ -59,6 +62,7 @@ func (t *Thread) Write(text []byte) (int, error) {
 	if t.closed {
 		return 0, errThreadClosed
 	}
+	t.hasUnsent = t.hasUnsent || len(text) > 0
 	return t.nextDraft().Write(text)
 }
 
@@ -71,6 +75,7 @@ func (t *Thread) Attach(name, mediaType string) (io.Writer, error) {
 	if t.closed {
 		return nil, errThreadClosed
 	}
+	t.hasUnsent = true
 	return t.nextDraft().Attach(name, mediaType)
 }
 
@@ -84,6 +89,19 @@ func (t *Thread) Attach(name, mediaType string) (io.Writer, error) {
 func (t *Thread) SendPrompt(text string, meta map[string]string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	err := t.sendPrompt(text, meta)
+	if err == nil || errors.Is(err, ErrEmptyPrompt) || errors.Is(err, ErrPending) {
+		return err
+	}
+	if t.failed = true; t.frame.active {
+		t.frame.promptErr = err
+	} else {
+		t.connection.outlet.NotSent(t.id, "prompt not sent", err)
+	}
+	return err
+}
+
+func (t *Thread) sendPrompt(text string, meta map[string]string) error {
 	if t.closed {
 		return errThreadClosed
 	}
@@ -106,7 +124,7 @@ func (t *Thread) SendPrompt(text string, meta map[string]string) error {
 	if err := draft.Seal(submission); err != nil {
 		return err
 	}
-	t.draft = nil
+	t.draft, t.hasUnsent = nil, false
 	t.frame.prompts++
 	// Once one prompt is held, the rest wait behind it, so that they arrive in order.
 	if t.frame.fin && len(t.held) > 0 {
@@ -244,6 +262,9 @@ func (t *Thread) receive(envelope Envelope, p *payload) Ack {
 		ack.Closed = failedPartWay || t.connection.format.Strict || (t.closed && len(t.held) == 0)
 		return ack
 	}
+	if frame.promptErr != nil {
+		t.connection.outlet.NotSent(t.id, "prompt not sent, and its format ignored the error", frame.promptErr)
+	}
 	ack := Ack{OK: true, ThreadID: t.id, Closed: t.closed, PromptID: frame.promptID}
 	if frame.queued {
 		ack.Status = StatusQueued
@@ -302,6 +323,15 @@ func (t *Thread) readyToEnd() bool {
 // call the thread's methods.
 func (t *Thread) end() {
 	t.mu.Lock()
+	switch outlet := t.connection.outlet; {
+	case !t.closed || len(t.held) > 0:
+		outlet.NotSent(t.id, "thread abandoned", nil)
+	case t.failed:
+	case t.hasUnsent:
+		outlet.NotSent(t.id, "thread closed by its format with unsent text or files", nil)
+	case !t.sentAny:
+		outlet.NotSent(t.id, "thread closed with nothing to send", nil)
+	}
 	t.closed = true
 	t.dropHeld()
 	if t.draft != nil {

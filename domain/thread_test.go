@@ -79,7 +79,7 @@ func TestProcessorDecidesWhenItsThreadCloses(t *testing.T) {
 	wantAck(t, c.send("late", ""), "refused", "closed")
 	check.Mentions(t, late.SendPrompt("after close", nil), "closed")
 	c.send("abandoned", "")
-	check.Same(t, c.Abandon(), 1)
+	c.Abandon()
 	check.Same(t, ended, 3)
 	check.Same(t, c.texts(), []string{"after fin"})
 }

@@ -65,9 +65,7 @@ func (e *endpoint) serve(life context.Context, client wiring.Client) error {
 
 	err := l.run()
 	giveUp(errSenderLeft)
-	if abandoned := l.machine.Abandon(); abandoned > 0 {
-		l.log.Info("threads abandoned", zap.Int("threads", abandoned))
-	}
+	l.machine.Abandon()
 	return err
 }
 
@@ -124,8 +122,6 @@ func (l *loop) record(ack domain.Ack) {
 	case !ack.OK:
 		l.log.Warn("frame refused", zap.String("thread", ack.ThreadID), logfield.Optional("prompt", ack.PromptID), zap.String("error", ack.Error),
 			zap.Bool("closed", ack.Closed), zap.Bool("retry", ack.Retry))
-	case ack.Sent != nil:
-		l.log.Info("thread closed with nothing to send", zap.String("thread", ack.ThreadID))
 	case l.log.Core().Enabled(zap.DebugLevel):
 		l.log.Debug("frame accepted", zap.String("thread", ack.ThreadID), zap.Bool("closed", ack.Closed))
 	}
@@ -150,6 +146,14 @@ func (l *loop) NewDraft(threadID string) domain.Draft {
 func (l *loop) Push(message []byte) error { return l.conn.Send(message) }
 
 func (l *loop) Reserve(bytes int) error { return l.buffered.Reserve(bytes) }
+
+func (l *loop) NotSent(threadID, what string, cause error) {
+	level := zap.InfoLevel
+	if cause != nil {
+		level = zap.WarnLevel
+	}
+	l.log.Log(level, what, zap.String("thread", threadID), zap.Error(cause))
+}
 
 func (l *loop) Panicked(threadID string, cause any) {
 	l.log.Error("a processor panicked", zap.String("thread", threadID), zap.Any("cause", cause), zap.Stack("stack"))
