@@ -6,14 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"go.uber.org/zap"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/realpath"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -79,4 +84,33 @@ func BenchmarkStart(b *testing.B) {
 		server := check.Must(app.Start(b.Context(), app.Config{Dir: dir, Stdio: &app.Stdio{In: stdin, Out: io.Discard}}))
 		check.OK(b, errors.Join(host.Close(), server.Close()))
 	}
+}
+
+// BenchmarkSearch looks for the oldest of 100,000 prompts: through the route that the console uses, and as history --grep does.
+func BenchmarkSearch(b *testing.B) {
+	cache, dir := b.TempDir(), realpath.Resolve(b.TempDir())
+	b.Setenv("AIUI_CACHE", cache)
+	store, began := history.Open(cache, dir), time.Now().Add(-time.Hour)
+	for batch := range 100 {
+		var events []domain.PromptEvent
+		for i := batch * 1000; i < (batch+1)*1000; i++ {
+			entry := &domain.HistoryEntry{ID: fmt.Sprint("p", i), At: began.Add(time.Duration(i) * time.Millisecond), Text: fmt.Sprintf("Why is order %d charged twice?", i)}
+			events = append(events, domain.PromptEvent{Update: domain.Update{PromptID: entry.ID}, Prompt: entry},
+				domain.PromptEvent{Update: domain.Update{Kind: domain.UpdateReply, PromptID: entry.ID, Text: strings.Repeat("Because. ", 20), Final: true}})
+		}
+		check.OK(b, store.Append(events))
+	}
+	b.Run("route", func(b *testing.B) {
+		for b.Loop() {
+			r := start(b, app.Config{Dir: dir, History: history.Open(cache, dir), Logger: zap.NewNop()})
+			check.Mentions(b, r.get("/prompts?grep=order+0+"), `"id":"p0"`)
+		}
+	})
+	b.Run("command", func(b *testing.B) {
+		pattern := regexp.MustCompile("order 0 ")
+		for b.Loop() {
+			project := check.Must(destination.OpenConversation(b.Context(), &destination.Destination{Dir: dir}))
+			check.Same(b, len(check.Must(project.Search(b.Context(), 50, func(e domain.HistoryEntry) bool { return e.Mentions(pattern) }))), 1)
+		}
+	})
 }

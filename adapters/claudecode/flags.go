@@ -17,8 +17,8 @@ func withFlags(args, flags []string) []string {
 	args = slices.Clone(args)
 	for _, flag := range flags {
 		name, value, _ := strings.Cut(flag, "=")
-		if name == "--"+ProgramFlag {
-			args = withProgram(args, name, value)
+		if name == "--"+ProgramFlag || name == "--tag" {
+			args = withValue(args, name, value)
 			continue
 		}
 		name, off := strings.CutSuffix(flag, "=false")
@@ -33,14 +33,14 @@ func withFlags(args, flags []string) []string {
 	return args
 }
 
-// withProgram replaces a flag's value, whether that was in its word or in the next.
-func withProgram(args []string, name, program string) []string {
+// withValue replaces a flag's value, whether that was in its word or in the next.
+func withValue(args []string, name, value string) []string {
 	if i := slices.Index(args, name); i >= 0 {
 		args = slices.Delete(args, i, min(i+2, len(args)))
 	}
-	word := name + "=" + program
-	args = slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, name+"=") && (arg != word || program == "") })
-	if program == "" || slices.Contains(args, word) {
+	word := name + "=" + value
+	args = slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, name+"=") && (arg != word || value == "") })
+	if value == "" || slices.Contains(args, word) {
 		return args
 	}
 	return append(args, word)

@@ -81,14 +81,23 @@ func permit(settings *jsonedit.Document, server Server) error {
 	if err := addRules(settings, "allow", server.permissions()...); err != nil || !hasSwitch(server.Args, "approvals") {
 		return err
 	}
-	cache, err := cachedir.Path()
+	rules, err := keyRules()
 	if err != nil {
 		return err
 	}
-	return addRules(settings, "deny", readRule(filepath.Join(cache, "keys")), readRule(filepath.Join(cache, "pairing")))
+	return addRules(settings, "deny", rules...)
 }
 
-func readRule(folder string) string { return "Read(" + hooktool.FolderPattern(folder) + ")" }
+func keyRules() (rules []string, err error) {
+	cache, err := cachedir.Path()
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range []string{"keys", "pairing"} {
+		rules = append(rules, "Read("+hooktool.FolderPattern(filepath.Join(cache, folder))+")")
+	}
+	return rules, nil
+}
 
 // addRules adds permissions to the list "allow" or "deny".
 func addRules(settings *jsonedit.Document, list string, permissions ...string) error {

@@ -168,6 +168,11 @@ func (c *Client) Call(ctx context.Context, method, path string, header http.Head
 	return c.call(ctx, method, path, withType, bytes.NewReader(encoded), answer)
 }
 
+// Get returns the body of a route that streams, or that gives no JSON. The caller closes it.
+func (c *Client) Get(ctx context.Context, path string) (io.ReadCloser, error) {
+	return c.request(ctx, http.MethodGet, path, nil, nil)
+}
+
 func (c *Client) call(ctx context.Context, method, path string, header http.Header, body io.Reader, answer any) error {
 	response, err := c.request(ctx, method, path, header, body)
 	if err != nil {

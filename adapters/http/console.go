@@ -1,6 +1,7 @@
 package http
 
 import (
+	"context"
 	"errors"
 	"net/http"
 
@@ -17,7 +18,12 @@ func (s *Server) getLog(w http.ResponseWriter, r *http.Request) error {
 	if s.options.FollowLog == nil {
 		return errNoLog
 	}
-	if err := s.options.FollowLog(r.Context(), lineWriter(w)); err != nil && r.Context().Err() == nil {
+	ctx, stop := context.WithCancel(r.Context())
+	defer stop()
+	if r.URL.Query().Get("follow") == "false" { // the recent lines come all the same
+		stop()
+	}
+	if err := s.options.FollowLog(ctx, lineWriter(w)); err != nil && ctx.Err() == nil {
 		s.options.Logger.Warn("following the log failed", zap.Error(err))
 	}
 	return nil

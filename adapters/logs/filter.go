@@ -1,28 +1,48 @@
 package logs
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
 // Line is the fields of a log line that commands look at.
 type Line struct {
-	Time    string `json:"time"`
-	Level   string `json:"level"`
-	Message string `json:"msg"`
-	Conn    string `json:"conn"`
-	Thread  string `json:"thread"`
-	Prompt  string `json:"prompt"`
-	Key     string `json:"key"`
+	Time string `json:"time"`
+	// Stamp is the time as zap writes it by default, in an embedded server's log.
+	Stamp   jsontext.Value `json:"ts"`
+	Level   string         `json:"level"`
+	Message string         `json:"msg"`
+	Conn    string         `json:"conn"`
+	Thread  string         `json:"thread"`
+	Prompt  string         `json:"prompt"`
+	Key     string         `json:"key"`
 }
 
 // parseLine returns what it can read of a line.
 func parseLine(data []byte) (line Line) {
-	_ = domain.DecodeJSON(data, &line) // a damaged line matches no filter
+	_ = domain.DecodeJSON(objectIn(data), &line) // a damaged line matches no filter
+	if seconds, err := strconv.ParseFloat(string(line.Stamp), 64); err == nil {
+		line.Time = time.UnixMicro(int64(seconds * 1e6)).Format(time.RFC3339Nano)
+	} else if line.Time == "" {
+		line.Time = strings.Trim(string(line.Stamp), `"`)
+	}
 	return line
 }
+
+// objectIn skips what a container's runtime may have put before a line.
+func objectIn(data []byte) []byte { return data[max(0, bytes.IndexByte(data, '{')):] }
+
+// ErrNotMentioned means that a search of the logs has found nothing.
+var ErrNotMentioned = errors.New("no log mentions that prompt, thread or key; `aiui-claude-channel logs` also shows refusals, which have no prompt id")
 
 // Subject says whose lines are wanted. Each name that is set must fit, and the zero value wants all.
 type Subject struct {
@@ -46,19 +66,22 @@ type route struct{ conn, thread string }
 // NewFilter reads the whole log once, since lines that belong, such as the opening of the
 // connection, come before the first that names the prompt or thread.
 func NewFilter(run *Run, subject Subject) (*Filter, error) {
-	if subject.Key != "" {
-		sum := sha256.Sum256([]byte(subject.Key))
-		subject.Key = hex.EncodeToString(sum[:8])
-	}
-	f := &Filter{subject: subject, routes: map[route]bool{}, prompts: map[string]bool{}}
-	if subject == (Subject{}) {
-		f.found = true
+	f := newFilter(subject)
+	if f.found {
 		return f, nil
 	}
 	return f, run.Reader().Drain(func(line []byte) error {
 		f.Keeps(line)
 		return nil
 	})
+}
+
+func newFilter(subject Subject) *Filter {
+	if subject.Key != "" {
+		sum := sha256.Sum256([]byte(subject.Key))
+		subject.Key = hex.EncodeToString(sum[:8])
+	}
+	return &Filter{subject: subject, routes: map[route]bool{}, prompts: map[string]bool{}, found: subject == Subject{}}
 }
 
 // Found reports whether the log has any line of the prompt or thread.

@@ -28,7 +28,7 @@ func Pretty(data []byte, paint func(terminal.Colour, string) string) string {
 	fmt.Fprintf(&out, "%s %s %-22s", paint(terminal.Dim, when.Local().Format("15:04:05.000")),
 		paint(colour, fmt.Sprintf("%-5s", terminal.Line(strings.ToUpper(line.Level)))), terminal.Line(line.Message))
 
-	decoder := jsontext.NewDecoder(bytes.NewReader(data), jsontext.AllowDuplicateNames(true))
+	decoder := jsontext.NewDecoder(bytes.NewReader(objectIn(data)), jsontext.AllowDuplicateNames(true))
 	_, _ = decoder.ReadToken() // the opening brace; after an error, PeekKind finds no key
 	for decoder.PeekKind() == '"' {
 		token, _ := decoder.ReadToken() // the next read meets any error too
@@ -38,7 +38,7 @@ func Pretty(data []byte, paint func(terminal.Colour, string) string) string {
 			break
 		}
 		// The first three have columns, and the tag is the same on every line.
-		if name == "time" || name == "level" || name == "msg" || name == "tag" {
+		if name == "time" || name == "ts" || name == "level" || name == "msg" || name == "tag" {
 			continue
 		}
 		text := string(value)

@@ -47,6 +47,9 @@ func newRun(dir string, header Header) *Run {
 	return &Run{Header: header, dir: dir, began: began, name: fmt.Sprintf("%s%03d-%d", began.Format("20060102T150405"), began.Nanosecond()/1e6, header.PID)}
 }
 
+// Dir returns the folder of the logs, in the cache folder.
+func Dir(cache string) string { return filepath.Join(cache, "logs") }
+
 // Runs returns the logs in dir, newest first.
 func Runs(dir string) []*Run {
 	runs := listRuns(dir)

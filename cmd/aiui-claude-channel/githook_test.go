@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -25,14 +24,7 @@ func (u user) withDocumentedHook() user {
 }
 
 func (u user) git(args ...string) <-chan result {
-	command := exec.CommandContext(u.t.Context(), "git", append([]string{"-c", "user.name=dev", "-c", "user.email=dev@example.com"}, args...)...)
-	command.Dir, command.Env = u.dir, u.command().Env
-	done := make(chan result, 1)
-	go func() {
-		said, _ := command.CombinedOutput()
-		done <- result{code: command.ProcessState.ExitCode(), stderr: string(said)}
-	}()
-	return done
+	return u.other("git", append([]string{"-c", "user.name=dev", "-c", "user.email=dev@example.com"}, args...)...)
 }
 
 func (u user) commit(content string) <-chan result {
@@ -50,7 +42,11 @@ func TestTheDocumentedGitHook(t *testing.T) {
 	other.send("the first to arrive")
 
 	c := u.start()
-	for answer, code := range map[string]int{"REFUSE: it logs a password.": 1, "**REFUSE**\nIt has no test.": 1, "ACCEPT\nREFUSE would be unfair.": 0} {
+	for answer, code := range map[string]int{
+		`{"verdict":"refuse","reason":"It logs a password."}`:                            1,
+		`{"reason":"I cannot say \"verdict\":\"accept\".","verdict":"refuse"}`:           1,
+		"{\n  \"verdict\": \"accept\",\n  \"reason\": \"To refuse would be unfair.\"\n}": 0,
+	} {
 		change := fmt.Sprint("change ", len(answer))
 		done := u.commit(change)
 		check.Mentions(t, c.answerNext(answer).Content, "+"+change)

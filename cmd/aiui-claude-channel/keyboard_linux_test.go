@@ -97,3 +97,28 @@ func TestAWaitAtATerminalShowsTheWorkAndCtrlCSaysHowToStopIt(t *testing.T) {
 		waiting.until(line)
 	}
 }
+
+func TestQuickAsksClaudesQuestionOnATerminalAndPrintsItElsewhere(t *testing.T) {
+	u := newUser(t)
+	c := u.start()
+	ask := func() string {
+		id := c.prompt().ID
+		c.beginTurn(id)
+		c.say(`"id":"dialog","method":"tools/call","params":{"name":"hook","arguments":{"prompt_id":"` + id + `","hook_event_name":"PermissionRequest","tool_name":"AskUserQuestion",` +
+			`"tool_input":{"questions":[{"question":"Which?","multiSelect":true,"options":[{"label":"Green"},{"label":"Black"}]},{"question":"Why?","options":[]}]}}}`)
+		return id
+	}
+	asking := u.atTerminal("quick", "--wait", "-m", "Add a tea.")
+	id := ask()
+	asking.until("2) Black")
+	check.Must(io.WriteString(asking.stdin, "\n2, 1\n7 days\n"))
+	check.Mentions(t, c.until(`"id":"dialog"`), `\"Which?\":\"Black, Green\"`, `\"Why?\":\"7 days\"`)
+	c.hookIn(id, "Stop", `"last_assistant_message":"Added."`)
+	check.Same(t, asking.exitCode(), 0)
+
+	piped := u.spawn("quick", "--wait", "-m", "Add another.")
+	id = ask()
+	piped.messages().until("Claude asks: Which?")
+	c.endTurn(id, "Added.")
+	check.Same(t, piped.exitCode(), 0)
+}

@@ -3,9 +3,11 @@ package terminal
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -70,6 +72,17 @@ func Painter(file *os.File) func(Colour, string) string {
 		return func(_ Colour, text string) string { return text }
 	}
 	return func(colour Colour, text string) string { return "\x1b[" + string(colour) + "m" + text + "\x1b[0m" }
+}
+
+// OpenKeyboard opens the terminal that shows stderr, for reading. That works while stdin is a pipe.
+func OpenKeyboard() (*os.File, error) {
+	switch {
+	case !Is(os.Stderr):
+		return nil, errors.New("stderr is no terminal")
+	case runtime.GOOS == "windows":
+		return os.Open("CONIN$")
+	}
+	return os.Open("/dev/tty")
 }
 
 // Confirm asks a question whose answer is no unless the user says yes.

@@ -1,26 +1,41 @@
 package destination
 
 import (
-	"path/filepath"
+	"context"
 	"slices"
 	"strings"
 
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/listing"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 )
 
-// Tagged returns the servers that a --tag names: those with that very tag, or else
-// those whose folder has that name, or else those whose tag begins with it.
-func Tagged(servers []domain.ServerInfo, tag string) []domain.ServerInfo {
-	exact := filter(servers, func(s domain.ServerInfo) bool { return s.Tag == tag })
-	if len(exact) > 0 {
+// Tagged returns the servers that a --tag names. It tries their tags, then Claude Code's names for
+// their sessions, the ends of their folders' paths, their branches, and the starts of their tags.
+func Tagged(ctx context.Context, servers []domain.ServerInfo, tag string) []domain.ServerInfo {
+	if exact := filter(servers, func(s domain.ServerInfo) bool { return s.Tag == tag }); len(exact) > 0 {
 		return exact
 	}
-	byFolder := filter(servers, func(s domain.ServerInfo) bool { return filepath.Base(s.CWD) == tag })
-	if len(byFolder) > 0 {
-		return preferModels(byFolder)
-	}
 	start := strings.TrimSuffix(tag, "…") // as list shows a long one
-	return filter(servers, func(s domain.ServerInfo) bool { return strings.HasPrefix(s.Tag, start) })
+	found := filter(servers, func(s domain.ServerInfo) bool { return listing.EndsIn(s.CWD, tag) || s.CWD == tag })
+	if len(found) == 0 {
+		found = filter(servers, func(s domain.ServerInfo) bool { return branchOf(s.CWD) == tag })
+	}
+	if found = preferModels(found); len(found) == 0 {
+		found = filter(servers, func(s domain.ServerInfo) bool { return strings.HasPrefix(s.Tag, start) })
+	}
+	if len(servers) <= 1 && len(found) == len(servers) { // a name could change nothing, and asking for them takes a while
+		return found
+	}
+	sessions := claudecode.Sessions(ctx)
+	named := filter(servers, func(s domain.ServerInfo) bool {
+		name := sessions[s.PPID].Name
+		return name == tag || start != tag && name != "" && strings.HasPrefix(name, start)
+	})
+	if len(named) > 0 {
+		return named
+	}
+	return found
 }
 
 // covering returns the servers whose folder [Covers] dir.

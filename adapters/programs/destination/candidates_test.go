@@ -40,7 +40,7 @@ func TestTheSessionsThatAFolderAndATagMayMean(t *testing.T) {
 				c.Servers[i].CWD = filepath.Join(root, c.Servers[i].CWD)
 			}
 			to := Destination{Dir: filepath.Join(root, c.Dir), Tag: c.Tag, OnlyCovering: true}
-			servers, err := to.candidates(c.Servers)
+			servers, err := to.candidates(t.Context(), c.Servers)
 			tags := []string{}
 			for _, server := range servers {
 				tags = append(tags, server.Tag)

@@ -26,7 +26,7 @@ func (d *Destination) Choose(ctx context.Context) (domain.ServerInfo, error) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	candidates, err := d.candidates(live)
+	candidates, err := d.candidates(ctx, live)
 	if err != nil {
 		return domain.ServerInfo{}, err
 	}
@@ -64,29 +64,44 @@ func (d *Destination) leaveFolder(server domain.ServerInfo) error {
 	return fmt.Errorf("%s: start one here, or name that one with --tag %s", elsewhere, terminal.Line(server.Tag))
 }
 
-// TaggedLiveOrEnded returns the servers that a tag names, for a command that can use one that has ended.
+// Matching returns all the live servers that the destination allows.
+func (d *Destination) Matching(ctx context.Context) ([]domain.ServerInfo, error) {
+	live, err := LiveServers(ctx)
+	if d.OnlyCovering {
+		live = covering(live, d.Dir)
+	}
+	if d.Tag != "" {
+		live = Tagged(ctx, live, d.Tag)
+	}
+	return live, err
+}
+
+// taggedLiveOrEnded returns the servers that a tag names, for a command that can use one that has ended.
 // A live one counts for more, and a short tag that fits servers of several folders is refused.
-func TaggedLiveOrEnded(live, ended []domain.ServerInfo, tag string) ([]domain.ServerInfo, error) {
-	tagged, liveTagged := Tagged(slices.Concat(live, ended), tag), Tagged(live, tag)
+func taggedLiveOrEnded(ctx context.Context, live, ended []domain.ServerInfo, tag string) ([]domain.ServerInfo, error) {
+	tagged, liveTagged := Tagged(ctx, slices.Concat(live, ended), tag), Tagged(ctx, live, tag)
 	// An ended server's whole tag still counts for more than the start of a live one's.
+	if len(liveTagged) > 1 {
+		return nil, fmt.Errorf("several servers match the tag %q:%s", tag, numbered(liveTagged))
+	}
 	if len(liveTagged) > 0 && (liveTagged[0].Tag == tag || tagged[0].Tag != tag) {
 		tagged = liveTagged
 	}
 	for _, server := range tagged {
 		if server.Tag != tag && server.CWD != tagged[0].CWD {
-			return nil, fmt.Errorf("the tag %q fits both %s and %s", tag, DescribeOwner(tagged[0]), DescribeOwner(server))
+			return nil, fmt.Errorf("the tag %q fits both %s and %s", tag, describeOwner(tagged[0]), describeOwner(server))
 		}
 	}
 	return tagged, nil
 }
 
-// DescribeOwner names a server by what its log tells of it.
-func DescribeOwner(server domain.ServerInfo) string {
+// describeOwner names a server by what its log tells of it.
+func describeOwner(server domain.ServerInfo) string {
 	return terminal.Line(fmt.Sprintf("%s (pid %d, tag %s)", server.CWD, server.PID, server.Tag))
 }
 
 // candidates returns at least one server, or says why none will do.
-func (d *Destination) candidates(live []domain.ServerInfo) ([]domain.ServerInfo, error) {
+func (d *Destination) candidates(ctx context.Context, live []domain.ServerInfo) ([]domain.ServerInfo, error) {
 	if len(live) == 0 {
 		return nil, ErrNoServer
 	}
@@ -100,7 +115,7 @@ func (d *Destination) candidates(live []domain.ServerInfo) ([]domain.ServerInfo,
 	if d.Tag == "" {
 		return likeliest(allowed, d.Dir), nil
 	}
-	tagged := Tagged(allowed, d.Tag)
+	tagged := Tagged(ctx, allowed, d.Tag)
 	if d.previous.CWD != "" {
 		// Once its server has ended, a short tag may come to match another project's.
 		tagged = slices.DeleteFunc(tagged, func(s domain.ServerInfo) bool { return s.CWD != d.previous.CWD })

@@ -1,6 +1,7 @@
 package destination
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/attachments"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/history"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/logs"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/realpath"
@@ -35,9 +37,11 @@ type Conversation struct {
 	store ports.History // nil for a server that is known by its address
 	// servers run in the project's folder, and others anywhere else.
 	servers, others []*client.Client
+	// named is the one of those servers that a tag names, if one does.
+	named *client.Client
 }
 
-// OpenConversation returns the conversation at a destination's URL, or else that of the nearest
+// OpenConversation returns the conversation at a destination's URL, or that of the session with its Tag, or else that of the nearest
 // folder that covers its Dir and has a history or a live server.
 func OpenConversation(ctx context.Context, at *Destination) (*Conversation, error) {
 	if at.URL != nil {
@@ -53,7 +57,13 @@ func OpenConversation(ctx context.Context, at *Destination) (*Conversation, erro
 	}
 	live, _ := LiveServers(ctx) // the files can be read without the registry
 	c := &Conversation{Name: realpath.Resolve(at.Dir)}
-	if _, err := os.Stat(at.Dir); err == nil {
+	var named domain.ServerInfo
+	if _, err := os.Stat(at.Dir); at.Tag != "" {
+		if named, err = at.namedServer(ctx, cache, live); err != nil {
+			return nil, err
+		}
+		c.Name = named.CWD
+	} else if err == nil {
 		c.Name = nearestProject(cache, c.Name, live)
 	} else if !history.Open(cache, c.Name).Exists() {
 		// Nothing tells any more whether a deleted folder was a worktree, so its parent's history is never taken for its own.
@@ -63,11 +73,43 @@ func OpenConversation(ctx context.Context, at *Destination) (*Conversation, erro
 	for _, server := range live {
 		if server.CWD == c.Name {
 			c.servers = append(c.servers, Client(server))
+			if server == named {
+				c.named = c.servers[len(c.servers)-1]
+			}
 		} else {
 			c.others = append(c.others, Client(server))
 		}
 	}
 	return c, nil
+}
+
+// namedServer returns the server that the destination's tag names. Those that have ended are known by their logs.
+func (d *Destination) namedServer(ctx context.Context, cache string, live []domain.ServerInfo) (domain.ServerInfo, error) {
+	ended := endedServers(logs.Runs(logs.Dir(cache)), live)
+	if d.OnlyCovering {
+		live, ended = covering(live, d.Dir), covering(ended, d.Dir)
+	}
+	tagged, err := taggedLiveOrEnded(ctx, live, ended, d.Tag)
+	if len(tagged) == 0 {
+		return domain.ServerInfo{}, cmp.Or(err, fmt.Errorf("no session, live or ended, has the tag %q; `aiui-claude-channel list` shows the live ones", d.Tag))
+	}
+	return tagged[0], nil
+}
+
+// IsAnotherSessions returns a test of whether a prompt went to another live session of the folder than the one that was named.
+func (c *Conversation) IsAnotherSessions(ctx context.Context) func(domain.HistoryEntry) bool {
+	ctx, cancel := context.WithTimeout(ctx, TextTimeout)
+	defer cancel()
+	others := map[string]bool{}
+	for _, server := range c.servers {
+		if c.named == nil || server == c.named {
+			continue
+		}
+		if health, err := server.Health(ctx); err == nil {
+			others[health.Instance] = true
+		}
+	}
+	return func(entry domain.HistoryEntry) bool { return others[entry.Instance] }
 }
 
 func nearestProject(cache, dir string, live []domain.ServerInfo) string {
@@ -181,7 +223,7 @@ func (c *Conversation) Receipt(ctx context.Context, id string) (domain.Receipt, 
 // Servers returns the live servers that a wait for a prompt should try in turn. All but the prompt's own refuse at once.
 func (c *Conversation) Servers() []*client.Client { return slices.Concat(c.servers, c.others) }
 
-// ServerFor returns the live server of this project that took a prompt, or else its newest.
+// ServerFor returns the live server of this project that took a prompt, or else the one that was named, or the newest.
 func (c *Conversation) ServerFor(ctx context.Context, entry domain.HistoryEntry) (*client.Client, error) {
 	if len(c.servers) == 0 {
 		return nil, fmt.Errorf("this needs a running server, and none runs in %s; start one with `aiui-claude-channel claude`", c.Name)
@@ -193,7 +235,7 @@ func (c *Conversation) ServerFor(ctx context.Context, entry domain.HistoryEntry)
 			return server, nil
 		}
 	}
-	return c.servers[len(c.servers)-1], nil
+	return cmp.Or(c.named, c.servers[len(c.servers)-1]), nil
 }
 
 // Clear deletes the project's history and its prompts' files, and has its live servers forget it.

@@ -61,11 +61,11 @@ func (d *Destination) Connect(ctx context.Context) (*Session, error) {
 		return nil, err
 	}
 	return &Session{
-		Client: Client(server),
-		Name:   listing.Describe(server),
-		Tag:    server.Tag,
-		Port:   server.Port,
-		meta:   d.Meta,
+		Client:     Client(server),
+		Name:       listing.Describe(server),
+		ServerInfo: server,
+		URL:        URL(server),
+		meta:       d.Meta,
 	}, nil
 }
 
@@ -85,5 +85,9 @@ func (d *Destination) connectByURL(ctx context.Context) (*Session, error) {
 		return nil, fmt.Errorf("the server at %s is private, and AIUI_KEY is not set to its key, which is in the file keys/send of its cache folder", address)
 	}
 	port, _ := strconv.Atoi(d.URL.Port()) // zero if the address has none
-	return &Session{Client: channel, Name: address, Tag: health.Tag, Port: port, meta: d.Meta}, nil
+	info := domain.ServerInfo{Tag: health.Tag, PID: health.PID, PPID: health.PPID, Port: port, CWD: health.CWD, Private: health.Private}
+	if health.Debug {
+		info.Kind = "debug"
+	}
+	return &Session{Client: channel, Name: address, ServerInfo: info, URL: address, isByURL: true, meta: d.Meta}, nil
 }

@@ -15,16 +15,28 @@ import (
 // ErrUnresponsive means that a page's session has its port open, and does not answer.
 var ErrUnresponsive = errors.New("not responding, as when Claude Code is suspended: run fg in its terminal")
 
-// ChooseForPage is like [Destination.Choose] among the servers that cover Dir, for a page, which cannot be asked.
+// URLForPage returns the address of the session that a page is to connect to.
+func (d *Destination) URLForPage(ctx context.Context) (string, error) {
+	if d.URL != nil {
+		return strings.TrimSuffix(d.URL.String(), "/"), nil
+	}
+	server, err := d.ChooseForPage(ctx)
+	if err != nil {
+		return "", err
+	}
+	return URL(server), nil
+}
+
+// ChooseForPage is like [Destination.Choose] for a page, which cannot be asked.
 // Of several it takes the newest, and it waits for one that is suspended. The Vite plugin has the same rules.
 func (d *Destination) ChooseForPage(ctx context.Context) (domain.ServerInfo, error) {
-	states, err := coveringByState(ctx, d.Dir)
+	states, err := d.byState(ctx)
 	if err != nil {
 		return domain.ServerInfo{}, fmt.Errorf("the registry cannot be read: %w", err)
 	}
 	thatAre := func(wanted state) []domain.ServerInfo {
 		if d.Tag != "" {
-			return Tagged(states[wanted], d.Tag)
+			return Tagged(ctx, states[wanted], d.Tag)
 		}
 		return likeliest(states[wanted], d.Dir)
 	}
@@ -71,8 +83,8 @@ const (
 	unproven
 )
 
-// coveringByState asks only the servers that cover dir, so that another project's suspended session holds nothing up.
-func coveringByState(ctx context.Context, dir string) (map[state][]domain.ServerInfo, error) {
+// byState asks only the servers that may be meant, so that another project's suspended session holds nothing up.
+func (d *Destination) byState(ctx context.Context) (map[state][]domain.ServerInfo, error) {
 	cache, err := registry.CacheDir()
 	if err != nil {
 		return nil, err
@@ -86,7 +98,10 @@ func coveringByState(ctx context.Context, dir string) (map[state][]domain.Server
 	states := map[state][]domain.ServerInfo{}
 	var mu sync.Mutex
 	var probes sync.WaitGroup
-	for _, entry := range covering(entries, dir) {
+	if d.OnlyCovering {
+		entries = covering(entries, d.Dir)
+	}
+	for _, entry := range entries {
 		probes.Go(func() {
 			found := stateOf(ctx, entry)
 			mu.Lock()

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/keyfile"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
 
@@ -28,12 +30,26 @@ type Session struct {
 	Client *client.Client
 	// Name says which server it is, for messages.
 	Name string
-	Tag  string
-	Port int
+	domain.ServerInfo
+	URL string
+
+	isByURL bool
 
 	meta map[string]string
 	// uploadTimeout, if set, replaces the usual one.
 	uploadTimeout time.Duration
+}
+
+// Approver returns a client with the approving key. For a server that is known by its address, AIUI_KEY must be that key.
+func (s *Session) Approver() (*client.Client, error) {
+	if s.isByURL {
+		return s.Client, nil
+	}
+	key, err := keyfile.Read(keyfile.Approve)
+	if err != nil {
+		return nil, fmt.Errorf("%w; restart the server if the key was deleted", err)
+	}
+	return ClientWith(s.ServerInfo, key), nil
 }
 
 // Send delivers a prompt with the destination's meta, and gives up on a server

@@ -55,7 +55,7 @@ func (c *Conversation) StopCurrent(ctx context.Context) (Stopped, error) {
 	defer cancel()
 	byInstance := map[string]*client.Client{}
 	for _, server := range c.servers {
-		if health, err := server.Health(ctx); err == nil {
+		if health, err := server.Health(ctx); err == nil && (c.named == nil || server == c.named) {
 			byInstance[health.Instance] = server
 		}
 	}

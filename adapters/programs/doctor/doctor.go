@@ -27,8 +27,7 @@ const (
 type Options struct {
 	// Version is this program's.
 	Version string
-	// Dir is the working directory. Tag, if set, names the server in its place.
-	Dir, Tag string
+	*destination.Destination
 	// Origin, if set, should be let in. [OriginOf] makes it of a URL.
 	Origin string
 	// MaySend decides whether to send a test prompt. It is called only once there is a session to send to.
@@ -54,18 +53,22 @@ func Run(ctx context.Context, options Options) bool {
 	d.checkBinary()
 	d.checkHost(ctx)
 
-	to := destination.Destination{Tag: d.Tag, Dir: d.Dir, MayAsk: true}
-	info, err := to.Choose(ctx)
+	d.MayAsk = true
+	chosen, err := d.Connect(ctx)
+	var info domain.ServerInfo
 	var live *server
 	if err == nil {
-		live, err = askServer(ctx, info)
+		info = chosen.ServerInfo
+		live, err = askServer(ctx, chosen)
 	}
 	// Another project's session says nothing of this project's settings.
 	var session *server
 	dir := d.Dir
 	if err == nil && d.isThisProjects(info) && info.Kind != "debug" {
 		session = live
-		dir = info.CWD
+		if d.URL == nil { // or its folder may be on another machine
+			dir = info.CWD
+		}
 	}
 	setup := claudecode.Inspect(dir)
 	d.checkConfiguration(setup, session)
@@ -75,7 +78,9 @@ func Run(ctx context.Context, options Options) bool {
 	switch {
 	case errors.Is(err, destination.ErrNoServer):
 		d.fail("server", "no live server", startAdvice+"; if it is running, /mcp there shows why aiui is not")
-	case err != nil && info.Port == 0:
+	case chosen == nil && d.URL != nil:
+		d.fail("server", err.Error(), "check the address, and whatever forwards it")
+	case chosen == nil:
 		d.fail("server", err.Error(), "name one with --tag")
 	case err != nil:
 		d.fail("server", fmt.Sprintf("%s does not answer: %v", listing.Describe(info), err), restartAdvice)
@@ -91,7 +96,7 @@ func Run(ctx context.Context, options Options) bool {
 }
 
 func (d *doctor) isThisProjects(info domain.ServerInfo) bool {
-	return d.Tag != "" || destination.Covers(info.CWD, d.Dir)
+	return d.Tag != "" || d.URL != nil || destination.Covers(info.CWD, d.Dir)
 }
 
 func (d *doctor) checkBinary() {

@@ -23,10 +23,10 @@ type server struct {
 	launched bool
 }
 
-func askServer(ctx context.Context, info domain.ServerInfo) (*server, error) {
+func askServer(ctx context.Context, session *destination.Session) (*server, error) {
 	ctx, cancel := context.WithTimeout(ctx, destination.TextTimeout)
 	defer cancel()
-	s := &server{info: info, client: destination.Client(info)}
+	s := &server{info: session.ServerInfo, client: session.Client}
 	var err error
 	s.health, err = s.client.Health(ctx)
 	if err != nil {

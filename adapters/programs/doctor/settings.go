@@ -26,6 +26,9 @@ func (d *doctor) checkConfiguration(setup claudecode.Setup, session *server) {
 	case setup.Server == nil && setup.Declined != nil:
 		d.configFault(launched, "the server aiui in "+setup.Declined.File+" was declined, so only `aiui-claude-channel claude` starts one",
 			"remove aiui from disabledMcpjsonServers in "+setup.DeclinedIn+", and approve it at the next start")
+	case setup.Server == nil && !setup.Hooks().None:
+		d.fail("config", "the settings have aiui's hooks and no server named aiui, so each turn of plain `claude` says that a hook failed",
+			"run `aiui-claude-channel init` to add the server again, or `aiui-claude-channel init --remove` to take the hooks out")
 	case setup.Server == nil && running:
 		d.pass("config", "none in this project's files; the session was given the server when it started")
 	case setup.Server == nil:

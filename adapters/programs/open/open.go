@@ -12,10 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/keyfile"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/origin"
 )
 
@@ -49,7 +47,7 @@ func ParseAddress(address string) (*url.URL, error) {
 }
 
 // pairingLink returns the page's URL with a code in its fragment, which a browser sends to no server.
-func pairingLink(ctx context.Context, server domain.ServerInfo, page Page) (string, error) {
+func pairingLink(ctx context.Context, server *destination.Session, page Page) (string, error) {
 	code, err := newPairingCode(ctx, server, page)
 	if err != nil {
 		return "", fmt.Errorf("getting a pairing code: %w", err)
@@ -61,16 +59,16 @@ func pairingLink(ctx context.Context, server domain.ServerInfo, page Page) (stri
 	return page.URL.String() + separator + "aiui-pair=" + code, nil
 }
 
-func newPairingCode(ctx context.Context, server domain.ServerInfo, page Page) (string, error) {
-	key, err := keyfile.Read(keyfile.Approve)
+func newPairingCode(ctx context.Context, server *destination.Session, page Page) (string, error) {
+	approver, err := server.Approver()
 	if err != nil {
-		return "", fmt.Errorf("%w; restart the server if the key was deleted", err)
+		return "", err
 	}
 	var answer struct {
 		Code string `json:"code"`
 	}
 	request := map[string]any{"origin": page.URL.Scheme + "://" + page.URL.Host, "console": page.Console}
-	err = destination.ClientWith(server, key).Call(ctx, http.MethodPost, "/pair/codes", nil, request, &answer)
+	err = approver.Call(ctx, http.MethodPost, "/pair/codes", nil, request, &answer)
 	return answer.Code, err
 }
 
@@ -107,7 +105,7 @@ func removeExpired(dir string) {
 }
 
 // Link returns the page's URL, with a pairing code if the page needs one.
-func Link(ctx context.Context, server domain.ServerInfo, page Page) (string, error) {
+func Link(ctx context.Context, server *destination.Session, page Page) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, destination.TextTimeout)
 	defer cancel()
 	if page.Console {
@@ -115,7 +113,7 @@ func Link(ctx context.Context, server domain.ServerInfo, page Page) (string, err
 			return "", err
 		}
 	}
-	health, err := destination.Client(server).Health(ctx)
+	health, err := server.Client.Health(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -126,8 +124,8 @@ func Link(ctx context.Context, server domain.ServerInfo, page Page) (string, err
 }
 
 // checkHost keeps the user from carrying a link to another device, only to be refused there.
-func checkHost(ctx context.Context, server domain.ServerInfo, host string) error {
-	err := destination.Client(server).Call(ctx, http.MethodGet, "/health", http.Header{"Host": {host}}, nil, &struct{}{})
+func checkHost(ctx context.Context, server *destination.Session, host string) error {
+	err := server.Client.Call(ctx, http.MethodGet, "/health", http.Header{"Host": {host}}, nil, &struct{}{})
 	if destination.StatusOf(err) == http.StatusForbidden {
 		return fmt.Errorf("the server does not accept the host %s; start it with --allow-host", host)
 	}

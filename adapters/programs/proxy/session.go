@@ -21,11 +21,9 @@ func (p *Proxy) serveSession(w http.ResponseWriter, r *http.Request) {
 		Error        string `json:"error,omitzero"`
 		Unresponsive bool   `json:"unresponsive,omitzero"`
 	}
-	server, err := p.Destination.ChooseForPage(r.Context())
-	if err != nil {
+	var err error
+	if found.URL, err = p.Destination.URLForPage(r.Context()); err != nil {
 		found.Error, found.Unresponsive = err.Error(), errors.Is(err, destination.ErrUnresponsive)
-	} else {
-		found.URL = destination.URL(server)
 	}
 	writeJSON(w, found)
 }

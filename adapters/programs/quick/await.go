@@ -2,6 +2,7 @@ package quick
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -15,34 +16,38 @@ import (
 // Await waits for the answer to the prompt with result's ID, tells the user of its progress, and updates result.
 func (r *Request) Await(ctx context.Context, server *client.Client, result *Result) error {
 	stillStands := func() {
-		r.Say("The prompt still stands. `aiui-claude-channel stop %s` stops it, and `aiui-claude-channel history %[1]s --wait` waits again.", result.ID)
+		r.note("The prompt still stands. `aiui-claude-channel stop %s` stops it, and `aiui-claude-channel history %[1]s --wait` waits again.", result.ID)
 	}
 	defer r.BeforeInterrupt(stillStands)()
 	began, work := time.Now(), r.newWorkView()
 	// The client asks the server to give up a little before the deadline.
 	waiting, cancel := context.WithTimeout(ctx, r.Wait+min(r.Wait/3, time.Second))
 	defer cancel()
+	questions := &asker{Request: r, server: server, promptID: result.ID}
+	defer questions.end()
 	reply, err := server.WaitWithSteps(waiting, result.ID, func(update domain.Update) {
 		switch {
 		case update.Provisional:
 			result.Provisional = true
-			r.Say("the wait ran out while background work still runs, so this reply is only a provisional note")
+			r.note("the wait ran out while background work still runs, so this reply is only a provisional note")
 		case update.Kind == domain.UpdateReply:
-			r.Say("… %s", update.Text)
+			r.note("… %s", update.Text)
+		case update.Kind == domain.UpdateQuestions:
+			questions.show(waiting, update.Questions)
 		case update.Step != nil:
 			work.showStep(*update.Step)
 		case update.Kind == domain.UpdateActivity:
-			if update.Activity.State == domain.ActivityWaiting {
-				r.Say("Claude is %v", update.Activity)
+			if update.Activity.State == domain.ActivityWaiting && questions.keyboard == nil {
+				r.note("Claude is %v", update.Activity)
 			}
 		case update.Waiting != "":
 			if update.Waiting != result.Waiting {
-				r.Say("waiting: %s", update.Waiting)
+				r.note("waiting: %s", update.Waiting)
 			}
 			result.Waiting = update.Waiting
 		case update.Status == domain.StatusSeen:
 			result.Waiting = ""
-			r.Say("seen by the model")
+			r.note("seen by the model")
 		}
 		if update.Status != "" {
 			result.Status = update.Status
@@ -58,6 +63,9 @@ func (r *Request) Await(ctx context.Context, server *client.Client, result *Resu
 	work.showRest(receipt.Work)
 	if ranOut && receipt.Unanswered == "" {
 		stillStands()
+	}
+	if r.Quiet && result.Provisional { // nothing else would tell it from the answer
+		return errors.New("the wait ran out while background work still runs")
 	}
 	return err
 }
@@ -78,7 +86,7 @@ func (r *Request) newWorkView() workView {
 	if !terminal.Is(os.Stderr) {
 		return workView{func(string, ...any) {}, map[int]domain.StepState{}}
 	}
-	return workView{r.Say, map[int]domain.StepState{}}
+	return workView{r.note, map[int]domain.StepState{}}
 }
 
 func (v workView) showStep(step domain.Step) {

@@ -3,6 +3,7 @@ package quick
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
@@ -24,7 +25,13 @@ type Request struct {
 	// Message, if not nil, is the whole text, or [Stdin].
 	Message *string
 	// Attach has the paths of files, of which one may be [Stdin].
-	Attach         []string
+	Attach []string
+	// Sources are files of the project, each as PATH[:FROM[-TO]], that the prompt is about.
+	Sources []string
+	// Schema, if set, is the path of a JSON Schema for the answer.
+	Schema string
+	// Quiet leaves out all on stderr but errors, and that something was masked.
+	Quiet          bool
 	IdempotencyKey string
 	OverSocket     bool
 	// Masker is for the text from stdin alone.
@@ -56,12 +63,34 @@ func (r *Request) Run(ctx context.Context) (Result, error) {
 	return result, err
 }
 
+// note tells the user of progress.
+func (r *Request) note(format string, args ...any) {
+	if !r.Quiet {
+		r.Say(format, args...)
+	}
+}
+
 func (r *Request) send(ctx context.Context, result *Result) error {
 	files, err := openFiles(r.Attach)
 	if err != nil {
 		return err
 	}
 	defer files.close()
+	if r.Quiet {
+		files.progress.End()
+	}
+	schema, err := readSchema(r.Schema)
+	if err != nil {
+		return err
+	}
+	var quotes strings.Builder
+	for _, source := range r.Sources {
+		quote, err := quoteSource(source)
+		if err != nil {
+			return err
+		}
+		quotes.WriteString("\n\n" + quote)
+	}
 	text, err := r.text(ctx)
 	if err != nil {
 		return err
@@ -77,7 +106,9 @@ func (r *Request) send(ctx context.Context, result *Result) error {
 	if r.OverSocket {
 		send = session.SendOverSocket
 	}
-	id, err := send(ctx, client.Prompt{Text: text, Files: files.attachments(), ExpectsReply: r.Wait > 0, IdempotencyKey: r.IdempotencyKey, Now: r.Now})
+	id, err := send(ctx, client.Prompt{
+		Text: text + quotes.String(), Files: files.attachments(), ExpectsReply: r.Wait > 0 || schema != nil, Schema: schema, IdempotencyKey: r.IdempotencyKey, Now: r.Now,
+	})
 	files.progress.End()
 	pendingID, pending := destination.Pending(err)
 	if pending {
@@ -92,7 +123,7 @@ func (r *Request) send(ctx context.Context, result *Result) error {
 	if err != nil {
 		return err
 	}
-	r.Say("prompt %s %s", id, session.Describe(receipt))
+	r.note("prompt %s %s", id, session.Describe(receipt))
 	if r.Wait == 0 {
 		return nil
 	}

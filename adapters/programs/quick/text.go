@@ -58,7 +58,7 @@ func (r *Request) readText(ctx context.Context) (string, error) {
 	case r.Message != nil:
 		// Scripts call this inside `while read`, so stdin must stay unread.
 		if hasPipedText {
-			r.Say("warning: -m leaves stdin unread. To send piped text too, drop the -m: cmd | aiui-claude-channel quick INSTRUCTION")
+			r.note("warning: -m leaves stdin unread. To send piped text too, drop the -m: cmd | aiui-claude-channel quick INSTRUCTION")
 		}
 		return *r.Message, nil
 	case r.Instruction != "" && hasPipedText:
@@ -110,7 +110,7 @@ func (r *Request) instructionWithStdin() (string, error) {
 	}
 	piped = r.masked(soleCopy(output.UnixLines(soleCopy(output.DropColours(piped)))))
 	if strings.TrimSpace(piped) == "" {
-		r.Say("stdin had no text, so the instruction goes alone")
+		r.note("stdin had no text, so the instruction goes alone")
 		return r.Instruction, nil
 	}
 	controls := output.ControlsIn(piped)
@@ -137,7 +137,7 @@ func isPiped(file *os.File) bool {
 
 func (r *Request) readStdin() (string, error) {
 	if isPiped(os.Stdin) {
-		hint := time.AfterFunc(slowStdin, func() { r.Say("waiting for stdin to end; for a log that never does, use `aiui-claude-channel watch`") })
+		hint := time.AfterFunc(slowStdin, func() { r.note("waiting for stdin to end; for a log that never does, use `aiui-claude-channel watch`") })
 		defer hint.Stop()
 	}
 	data, err := io.ReadAll(io.LimitReader(os.Stdin, maxStdinBytes+1))
@@ -152,6 +152,9 @@ func (r *Request) readStdin() (string, error) {
 	if invalid != nil {
 		if strings.ContainsRune(text, 0) {
 			return "", errors.New("stdin is not text; send it as a file with --attach -")
+		}
+		if r.Quiet { // nothing would tell of the change
+			return "", fmt.Errorf("stdin: %w", invalid)
 		}
 		r.Say("warning: stdin was not all UTF-8; what could not be read goes as U+FFFD")
 	}

@@ -76,7 +76,8 @@ func (r Request) choose(ctx context.Context, project *destination.Conversation) 
 	case r.Redo:
 		limit, wanted, missing = keptPrompts, func(e domain.HistoryEntry) bool { return e.Work != nil && e.Work.Undone }, "prompt that is undone"
 	}
-	entries, err := project.Search(ctx, limit, wanted)
+	isAnothers := project.IsAnotherSessions(ctx)
+	entries, err := project.Search(ctx, limit, func(e domain.HistoryEntry) bool { return wanted(e) && (r.ID != "" || !isAnothers(e)) })
 	if len(entries) == 0 {
 		return domain.HistoryEntry{}, cmp.Or(err, fmt.Errorf("the history of %s has no %s", project.Name, missing))
 	}

@@ -94,6 +94,41 @@ func (d *Document) Append(value any, path ...string) error {
 	return nil
 }
 
+// Remove takes out the value at path, with its key and its line, and then each object or array
+// on the way that this leaves empty, but for the document itself. It reports whether there was one.
+func (d *Document) Remove(path ...string) bool {
+	at, depth := d.locate(path)
+	if depth < len(path) || len(path) == 0 {
+		return false
+	}
+	parent, _ := d.locate(path[:len(path)-1])
+	at.from = d.elementStart(parent, at)
+	before, after := len(bytes.TrimRight(d.text[:at.from], space)), len(d.text)-len(bytes.TrimLeft(d.text[at.to:], space))
+	switch {
+	case d.text[before-1] == ',':
+		d.splice(span{before - 1, at.to}, "")
+	case d.text[after] == ',':
+		d.splice(span{at.from, len(d.text) - len(bytes.TrimLeft(d.text[after+1:], space))}, "")
+	default:
+		d.splice(span{before, after}, "")
+		d.Remove(path[:len(path)-1]...)
+	}
+	return true
+}
+
+// elementStart returns where a value's element begins: at its key, if it has one.
+func (d *Document) elementStart(parent, value span) int {
+	decoder := jsontext.NewDecoder(bytes.NewReader(d.text[parent.from:parent.to]), lenient)
+	_, _ = decoder.ReadToken() // the document is valid
+	start := value.from
+	for d.text[parent.from] == '{' && parent.from+int(decoder.InputOffset()) < value.to {
+		key, _ := decoder.ReadValue()
+		start = parent.from + int(decoder.InputOffset()) - len(key)
+		_ = decoder.SkipValue()
+	}
+	return start
+}
+
 // span is where a value lies in a document's text.
 type span struct{ from, to int }
 

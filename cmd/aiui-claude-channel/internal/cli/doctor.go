@@ -16,6 +16,7 @@ func doctorCommand(version string) *cobra.Command {
 	options := doctor.Options{Version: version, Output: os.Stdout}
 	var page string
 	var send bool
+	var where sessionFlags
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the whole path of a prompt, and say how to fix what is wrong",
@@ -33,7 +34,7 @@ func doctorCommand(version string) *cobra.Command {
 					return usageError{fmt.Errorf("--origin: %w", err)}
 				}
 			}
-			options.Dir, err = workingDir()
+			options.Destination, err = where.destination()
 			if err != nil {
 				return err
 			}
@@ -46,7 +47,7 @@ func doctorCommand(version string) *cobra.Command {
 			return nil
 		},
 	}
-	addTagFlag(command, &options.Tag)
+	where.addTo(command, false)
 	command.Flags().StringVar(&page, "origin", "", "also check that a page at this `URL` is let in")
 	command.Flags().BoolVar(&send, "send", false, "send a test prompt without asking; it costs one model turn")
 	command.Flags().DurationVar(&options.Timeout, "timeout", time.Minute, "how long to wait for the test prompt's answer")

@@ -17,7 +17,7 @@ import (
 )
 
 type historyFlags struct {
-	where                     sendFlags
+	where                     sessionFlags
 	limit                     int
 	timeout                   time.Duration
 	wait, clear, asJSON, diff bool
@@ -45,8 +45,7 @@ func historyCommand() *cobra.Command {
 	flags.BoolVar(&h.diff, "diff", false, "with an ID, print what Claude changed for that prompt, in place of the answer")
 	flags.BoolVar(&h.clear, "clear", false, "delete this project's whole history, and its prompts' files")
 	flags.BoolVar(&h.asJSON, "json", false, "print an array of entries, newest first; with an ID, its receipt")
-	flags.StringVar(&h.where.dir, "dir", "", "show the project in this `folder`")
-	flags.StringVar(&h.where.url, "url", "", "ask the server at this `address` (default $AIUI_URL)")
+	h.where.addTo(command, true)
 	return command
 }
 
@@ -64,12 +63,8 @@ func (h *historyFlags) run(command *cobra.Command, args []string) error {
 		return usageError{errors.New("--limit and --timeout must be above zero")}
 	}
 	h.where.dirMayBeGone = true
-	at, err := h.where.destination()
-	if err != nil {
-		return err
-	}
 	ctx := command.Context()
-	project, err := destination.OpenConversation(ctx, at)
+	project, err := h.where.conversation(command)
 	switch {
 	case err != nil:
 		return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -10,6 +11,7 @@ import (
 
 func initCommand() *cobra.Command {
 	flags := newPassedFlags()
+	var remove bool
 	command := &cobra.Command{
 		Use:   "init",
 		Short: "Set this project up for good",
@@ -20,8 +22,17 @@ func initCommand() *cobra.Command {
 			"or with --relay=false removes it. The hooks need Claude Code " + claudecode.FirstWithToolHooks.String() + " or later.",
 		Example: "  aiui-claude-channel init\n  claude",
 		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return initProject(flags.words(), *flags.relay) },
+		RunE: func(command *cobra.Command, _ []string) error {
+			switch {
+			case remove && command.Flags().NFlag() > 1:
+				return usageError{errors.New("--remove takes everything out, and goes with no other flag")}
+			case remove:
+				return removeFromProject()
+			}
+			return initProject(flags.words(), *flags.relay)
+		},
 	}
+	command.Flags().BoolVar(&remove, "remove", false, "take out all that init has written into this project")
 	command.Flags().AddFlagSet(flags.FlagSet)
 	return command
 }
@@ -59,6 +70,28 @@ func initProject(flags []string, relay bool) error {
 		say("Start Claude Code with `aiui-claude-channel claude`, or with `claude`, and ask it to check the aiui inbox.")
 	default:
 		say("Start Claude Code with `aiui-claude-channel claude`, or with `claude %s server:aiui`.", claudecode.ChannelsOption)
+	}
+	return nil
+}
+
+func removeFromProject() error {
+	dir, err := workingDir()
+	if err != nil {
+		return err
+	}
+	changed, err := claudecode.Remove(dir)
+	for _, path := range changed {
+		say("removed aiui from %s", path)
+	}
+	switch {
+	case err != nil:
+		return err
+	case !claudecode.Inspect(dir).Hooks().None:
+		say("warning: settings that init does not write still have aiui's hooks. `aiui-claude-channel doctor` checks them.")
+	case len(changed) == 0:
+		say("This project has nothing of aiui's in its settings.")
+	default:
+		say("Restart Claude Code for that to take effect. `aiui-claude-channel history --clear` deletes the history too.")
 	}
 	return nil
 }

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/claudecode"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/client"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/listing"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
@@ -13,13 +16,14 @@ import (
 
 func listCommand() *cobra.Command {
 	var asJSON bool
+	var where sessionFlags
 	command := &cobra.Command{
 		Use:     "list",
 		Short:   "Show the live servers, and what each session is doing",
 		Example: "  aiui-claude-channel list\n  aiui-claude-channel list --json",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			live, err := destination.LiveServers(command.Context())
+			live, clientOf, err := serversToList(command.Context(), &where)
 			if err != nil {
 				return err
 			}
@@ -27,7 +31,7 @@ func listCommand() *cobra.Command {
 			if len(live) > 0 {
 				sessions = claudecode.Sessions(command.Context())
 			}
-			rows := destination.Rows(command.Context(), live, destination.Client)
+			rows := destination.Rows(command.Context(), live, clientOf)
 			for i, row := range rows {
 				rows[i].SessionName = sessions[row.PPID].Name
 				// In older hosts Esc fires no hook, so a server that nobody waits on may not know of it.
@@ -38,6 +42,9 @@ func listCommand() *cobra.Command {
 			if asJSON {
 				return printEntries(rows, sessions)
 			}
+			if len(live) == 0 && (where.tag != "" || where.dir != "") {
+				return errors.New("no live server matches; `aiui-claude-channel list` shows them all")
+			}
 			if len(live) == 0 {
 				say("%v", destination.ErrNoServer)
 				return nil
@@ -45,8 +52,25 @@ func listCommand() *cobra.Command {
 			return printLine(listing.Table(rows))
 		},
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print an array of registry entries, each with its activity and way of delivery")
+	command.Flags().BoolVar(&asJSON, "json", false, "print an array of registry entries, each with what its session is doing")
+	where.addTo(command, false)
 	return command
+}
+
+func serversToList(ctx context.Context, where *sessionFlags) ([]domain.ServerInfo, func(domain.ServerInfo) *client.Client, error) {
+	to, err := where.destination()
+	if err != nil {
+		return nil, nil, err
+	}
+	if to.URL == nil {
+		live, err := to.Matching(ctx)
+		return live, destination.Client, err
+	}
+	session, err := to.Connect(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	return []domain.ServerInfo{session.ServerInfo}, func(domain.ServerInfo) *client.Client { return session.Client }, nil
 }
 
 func printEntries(rows []listing.Row, sessions map[int]claudecode.Session) error {

@@ -4,36 +4,40 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net/url"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/logs"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/registry"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 
 type logQuery struct {
 	logs.Subject
-	tag            string
+	where          sessionFlags
 	follow, asJSON bool
 }
 
 func logsCommand() *cobra.Command {
 	var query logQuery
 	command := &cobra.Command{
-		Use:   "logs",
+		Use:   "logs [FILE]",
 		Short: "Show one server's log, live or ended",
 		Long: "Show one server's log, live or ended. Unless --tag or --prompt chooses, it is a\n" +
 			"server of this folder or the nearest above it in the same git worktree: a live\n" +
-			"one before an ended one, and the newest first.",
+			"one before an ended one, and the newest first. With a FILE, or - for stdin,\n" +
+			"it reads that log, such as an embedded server's.",
 		Example: `  aiui-claude-channel logs --follow
-  aiui-claude-channel logs --prompt k3v7q2m5x6n4b2wd   # that prompt's whole story`,
-		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return query.run(command.Context()) },
+  aiui-claude-channel logs --prompt k3v7q2m5x6n4b2wd   # that prompt's whole story
+  docker logs shop 2>&1 | aiui-claude-channel logs - --thread order-42`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return query.run(command.Context(), args) },
 	}
-	addTagFlag(command, &query.tag)
+	query.where.addTo(command, false)
+	query.where.dirMayBeGone = true
 	command.Flags().StringVar(&query.Prompt, "prompt", "", "show only the story of the prompt with this `id`")
 	command.Flags().StringVar(&query.Thread, "thread", "", "show only the story of threads with this `id`")
 	command.Flags().StringVar(&query.Key, "idempotency-key", "", "show only the story of the prompt that was sent with this `key`")
@@ -42,23 +46,35 @@ func logsCommand() *cobra.Command {
 	return command
 }
 
-func (q logQuery) run(ctx context.Context) error {
-	run, filter, err := q.find(ctx)
+func (q *logQuery) run(ctx context.Context, args []string) error {
+	at, err := q.where.destination()
+	switch {
+	case err != nil:
+		return err
+	case len(args) > 0 && (at.URL != nil || at.Tag != "" || at.OnlyCovering):
+		return usageError{errors.New("a FILE is the log, so it cannot go with --tag, --dir or --url")}
+	case len(args) > 0 && args[0] == "-":
+		return logs.Read(os.Stdin, q.Subject, q.follow, q.print)
+	case len(args) > 0 && q.follow:
+		return usageError{errors.New("to follow a file, pipe it in: tail -F FILE | aiui-claude-channel logs --follow -")}
+	case len(args) > 0 || at.URL != nil:
+		stream, err := q.open(ctx, at, args)
+		if err != nil {
+			return err
+		}
+		defer stream.Close()
+		return logs.Read(stream, q.Subject, q.follow, q.print)
+	}
+	run, filter, owner, err := at.Log(ctx, q.Subject, q.follow)
 	if err != nil {
 		return err
 	}
-	say("log of %s", destination.DescribeOwner(ownerOf(run)))
-	pretty := !q.asJSON && terminal.Is(os.Stdout)
-	paint := terminal.Painter(os.Stdout)
-	emit := func(line []byte) (err error) {
-		switch {
-		case !filter.Keeps(line):
-		case pretty:
-			_, err = fmt.Println(logs.Pretty(line, paint))
-		default:
-			_, err = fmt.Println(terminal.Line(string(line)))
+	say("log of %s", owner)
+	emit := func(line []byte) error {
+		if !filter.Keeps(line) {
+			return nil
 		}
-		return err
+		return q.print(line)
 	}
 	if q.follow {
 		return run.Reader().Follow(ctx, emit)
@@ -66,34 +82,26 @@ func (q logQuery) run(ctx context.Context) error {
 	return run.Reader().Drain(emit)
 }
 
-// find returns the likeliest log that has what the query asks for.
-func (q logQuery) find(ctx context.Context) (*logs.Run, *logs.Filter, error) {
-	cache, err := registry.CacheDir()
+// open returns a file, or else the log of the server at a URL: a prompt's or a thread's story, or its latest lines.
+func (q *logQuery) open(ctx context.Context, at *destination.Destination, args []string) (io.ReadCloser, error) {
+	if len(args) > 0 {
+		return os.Open(args[0])
+	}
+	session, err := at.Connect(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	live, _ := destination.LiveServers(ctx) // logs can be read without the registry
-	if len(live) > 0 {
-		logs.AwaitQueued()
+	if !q.follow && q.Prompt+q.Thread != "" {
+		return session.Client.Get(ctx, "/console/log/search?"+url.Values{"prompt": {q.Prompt}, "thread": {q.Thread}}.Encode())
 	}
-	dir, _ := workingDir() // without one, no log is this folder's
-	runs := likeliestFirst(logs.Runs(logDir(cache)), live, dir)
-	// A thread or a key that is followed may be still to come, so it cannot be searched for.
-	searching := q.Prompt != "" || q.Subject != logs.Subject{} && !q.follow
-	switch {
-	case q.tag != "":
-		runs, err = taggedRuns(runs, live, q.tag, searching)
-	case !searching:
-		runs, err = projectRuns(runs, live, dir)
+	return session.Client.Get(ctx, fmt.Sprint("/console/log?follow=", q.follow))
+}
+
+func (q *logQuery) print(line []byte) (err error) {
+	if !q.asJSON && terminal.Is(os.Stdout) {
+		_, err = fmt.Println(logs.Pretty(line, terminal.Painter(os.Stdout)))
+	} else {
+		_, err = fmt.Println(terminal.Line(string(line)))
 	}
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, run := range runs {
-		filter, err := logs.NewFilter(run, q.Subject)
-		if err != nil || filter.Found() || !searching {
-			return run, filter, err
-		}
-	}
-	return nil, nil, errors.New("no log mentions that prompt, thread or key; `aiui-claude-channel logs` also shows refusals, which have no prompt id")
+	return err
 }

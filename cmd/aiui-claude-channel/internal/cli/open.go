@@ -9,13 +9,13 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/open"
 )
 
 type openFlags struct {
-	tag, host string
-	print     bool
+	where sessionFlags
+	host  string
+	print bool
 }
 
 func openCommand() *cobra.Command {
@@ -31,7 +31,7 @@ func openCommand() *cobra.Command {
 		Args: cobra.MaximumNArgs(1),
 		RunE: f.run,
 	}
-	addTagFlag(command, &f.tag)
+	f.where.addTo(command, false)
 	command.Flags().BoolVar(&f.print, "print", false, "start no browser, and print the link with its pairing code")
 	command.Flags().StringVar(&f.host, "host", "", "print a link to the console at this `address`: an allowed host, or a forwarded port")
 	return command
@@ -41,12 +41,16 @@ func (f *openFlags) run(command *cobra.Command, args []string) error {
 	if f.host != "" && len(args) > 0 {
 		return usageError{errors.New("--host is the console's address, so it cannot go with a page's; to print that page's link, use --print")}
 	}
-	dir, _ := workingDir() // without one, no server is nearest
-	server, err := (&destination.Destination{Tag: f.tag, Dir: dir, MayAsk: true}).Choose(command.Context())
+	to, err := f.where.destination()
 	if err != nil {
 		return err
 	}
-	address := cmp.Or(f.host, destination.URL(server))
+	to.MayAsk = true
+	server, err := to.Connect(command.Context())
+	if err != nil {
+		return err
+	}
+	address := cmp.Or(f.host, server.URL)
 	if len(args) > 0 {
 		address = args[0]
 	}

@@ -10,15 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/proxy"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/cmd/aiui-claude-channel/internal/signals"
 )
 
 func proxyCommand() *cobra.Command {
 	var port uint16
-	to := &destination.Destination{OnlyCovering: true}
-	p := &proxy.Proxy{Destination: to, Say: say}
+	var where sessionFlags
+	p := &proxy.Proxy{Say: say}
 	command := &cobra.Command{
 		Use:   "proxy [flags] PORT|URL",
 		Short: "Show any development server's pages with the overlay",
@@ -34,12 +33,13 @@ func proxyCommand() *cobra.Command {
 			return cmp.Or(err, p.CheckSettings())
 		},
 		RunE: func(command *cobra.Command, _ []string) (err error) {
-			to.Dir, err = workingDir()
+			p.Destination, err = where.destination()
 			if err != nil {
 				return err
 			}
+			p.Destination.OnlyCovering = where.dir != "" || where.tag == ""
 			if !command.Flags().Changed("port") {
-				port = p.Target.StablePort(to.Dir)
+				port = p.Target.StablePort(p.Destination.Dir)
 			}
 			return serveProxy(command, p, port)
 		},
@@ -48,7 +48,7 @@ func proxyCommand() *cobra.Command {
 	flags.Uint16Var(&port, "port", 0, "the `port` to listen on, or 0 for any (default the same one for this folder and app)")
 	flags.StringVar(&p.Key, "key", "", "the `key` that starts picking, such as Ctrl+Shift+K (default Alt+A)")
 	flags.StringVar(&p.Side, "side", "", "the `side` of the window that has the button: left or right (default right)")
-	addTagFlag(command, &to.Tag)
+	where.addTo(command, false)
 	return command
 }
 

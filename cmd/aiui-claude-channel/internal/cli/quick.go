@@ -19,6 +19,9 @@ type quickFlags struct {
 	masking        maskFlag
 	message        string
 	attach         []string
+	files          []string
+	schema         string
+	quiet          bool
 	idempotencyKey string
 	ws, now        bool
 	wait           bool
@@ -54,7 +57,10 @@ func quickCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVarP(&q.message, "message", "m", "", "the prompt's whole `text`, or - for stdin")
-	flags.StringArrayVar(&q.attach, "attach", nil, "attach a `file`, or - for stdin; repeatable")
+	flags.StringArrayVar(&q.attach, "attach", nil, "attach a copy of a `file`, or - for stdin; repeatable")
+	flags.StringArrayVar(&q.files, "file", nil, "name a file of the project and quote its lines, as `PATH[:FROM[-TO]]`; repeatable")
+	flags.StringVar(&q.schema, "schema", "", "the answer is JSON that fits the JSON Schema in this `file`")
+	flags.BoolVar(&q.quiet, "quiet", false, "print nothing but the answer, errors, and that something was masked")
 	flags.StringVar(&q.idempotencyKey, "idempotency-key", "", "a repeat with this `key` sends nothing")
 	flags.BoolVar(&q.wait, "wait", false, "wait for the model's answer, and print it")
 	flags.DurationVar(&q.timeout, "timeout", 10*time.Minute, "how long --wait waits")
@@ -87,6 +93,7 @@ func (q *quickFlags) run(command *cobra.Command, args []string) error {
 
 func (q *quickFlags) request(command *cobra.Command, args []string) (*quick.Request, error) {
 	request := &quick.Request{Attach: q.attach, IdempotencyKey: q.idempotencyKey, OverSocket: q.ws, Now: q.now, Process: process}
+	request.Sources, request.Schema, request.Quiet = q.files, q.schema, q.quiet
 	if len(args) > 0 {
 		request.Instruction = args[0]
 	}
@@ -102,6 +109,9 @@ func (q *quickFlags) request(command *cobra.Command, args []string) (*quick.Requ
 	}
 	request.Masker = q.masking.masker()
 	request.Destination, err = q.anySession()
+	if err == nil && q.quiet {
+		request.Destination.Warn = func(string, ...any) {}
+	}
 	return request, err
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -19,21 +18,13 @@ import (
 
 // sendFlags are the flags of every command that sends prompts.
 type sendFlags struct {
-	url  string
-	tag  string
-	dir  string
+	sessionFlags
 	meta []string
-	// dirMayBeGone is for the history, which outlives its folder.
-	dirMayBeGone bool
 }
 
 func (f *sendFlags) addTo(command *cobra.Command) {
-	flags := command.Flags()
-	flags.StringVar(&f.url, "url", "", "use the server at this `address`, and no registry (default $AIUI_URL)")
-	flags.StringVar(&f.dir, "dir", "", "use only a session of this `folder`, or of a parent in its git worktree")
-	flags.StringArrayVar(&f.meta, "meta", nil, "give the prompt an attribute, as `key=value`; repeatable")
-	addTagFlag(command, &f.tag)
-	_ = command.MarkFlagDirname("dir")
+	f.sessionFlags.addTo(command, true)
+	command.Flags().StringArrayVar(&f.meta, "meta", nil, "give the prompt an attribute, as `key=value`; repeatable")
 }
 
 // anySession is the destination of a person's prompt. It may ask which server,
@@ -66,37 +57,12 @@ func (f *sendFlags) destination() (*destination.Destination, error) {
 	if err != nil {
 		return nil, usageError{err}
 	}
-	to := &destination.Destination{Tag: f.tag, Meta: meta, OnlyCovering: f.dir != ""}
-	usesRegistry := f.tag != "" || f.dir != ""
-	switch {
-	case f.url != "" && usesRegistry:
-		return nil, usageError{errors.New("--url names the server, so it cannot go with --tag or --dir")}
-	case f.url != "":
-		to.URL, err = destination.ParseURL("--url", f.url)
-	case os.Getenv("AIUI_URL") != "" && !usesRegistry:
-		to.URL, err = destination.ParseURL("AIUI_URL", os.Getenv("AIUI_URL"))
-	case f.dir != "" && f.dirMayBeGone:
-		to.Dir, err = filepath.Abs(f.dir)
-	case f.dir != "":
-		to.Dir, err = existingFolder(f.dir)
-	default:
-		to.Dir, _ = workingDir() // without one, no server is this folder's
-	}
+	to, err := f.sessionFlags.destination()
 	if err != nil {
-		return nil, usageError{err}
+		return nil, err
 	}
+	to.Meta = meta
 	return to, nil
-}
-
-func existingFolder(path string) (string, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", fmt.Errorf("--dir: %w", err)
-	}
-	if !info.IsDir() {
-		return "", fmt.Errorf("--dir: %s is not a folder", path)
-	}
-	return filepath.Abs(path)
 }
 
 func parseMeta(pairs []string) (map[string]string, error) {

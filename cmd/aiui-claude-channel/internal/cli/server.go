@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -73,7 +72,7 @@ func (f *serverFlags) open(command *cobra.Command) (*serverProcess, error) {
 		return p, nil
 	}
 	entries := registry.New(cache)
-	p.openLog(logDir(cache), level, func(pid int) bool {
+	p.openLog(logs.Dir(cache), level, func(pid int) bool {
 		servers, _ := entries.List()
 		return slices.ContainsFunc(servers, func(server domain.ServerInfo) bool { return server.PID == pid })
 	})
@@ -136,5 +135,3 @@ func (p *serverProcess) run(started func(*app.Server)) error {
 	}
 	return nil
 }
-
-func logDir(cache string) string { return filepath.Join(cache, "logs") }

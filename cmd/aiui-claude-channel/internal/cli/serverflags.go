@@ -18,7 +18,7 @@ import (
 
 // serverFlags are shared by mcp, serve and config.
 type serverFlags struct {
-	tag          string
+	tag          onceFlag
 	port         int
 	allowOrigins []string
 	logLevel     string
@@ -33,7 +33,6 @@ type serverFlags struct {
 
 func (f *serverFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.tag, "tag", "", "a name for this server (default: a UUID)")
 	flags.IntVar(&f.port, "port", 0, "listen on this port, or on any free one with 0 (default: one derived from the folder)")
 	flags.StringSliceVar(&f.allowOrigins, "allow-origin", nil, "let pages of this `origin` in; repeatable, and also read from AIUI_ALLOW_ORIGIN")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
@@ -43,6 +42,7 @@ func (f *serverFlags) addTo(command *cobra.Command) {
 
 // addPassedTo declares the flags that claude and init take too, and pass on.
 func (f *serverFlags) addPassedTo(flags *pflag.FlagSet) {
+	flags.Var(&f.tag, "tag", "a `name` for this session (default: a UUID)")
 	flags.BoolVar(&f.noHistory, "no-history", false, "store no text of prompts and replies, and remove their files at the end")
 	flags.StringVar(&f.transcribe, claudecode.ProgramFlag, "", "recognise speech with this `program`, which gets the path of a WAV file and prints the text")
 	flags.BoolVar(&f.private, "private", false, "refuse every sender that has no key")
@@ -64,7 +64,7 @@ func (f *serverFlags) config(command *cobra.Command) (config app.Config, level z
 	if f.port < 0 || f.port > math.MaxUint16 {
 		return config, level, usageError{fmt.Errorf("--port is from 0 to %d, not %d", math.MaxUint16, f.port)}
 	}
-	config = app.Config{Tag: f.tag, Port: app.StablePort, LogContent: f.logContent, Inbox: f.inbox, NoHistory: f.noHistory}
+	config = app.Config{Tag: string(f.tag), Port: app.StablePort, LogContent: f.logContent, Inbox: f.inbox, NoHistory: f.noHistory}
 	config.Private, config.AllowHosts, config.Approvals = f.private || len(f.allowHosts) > 0, f.allowHosts, f.approvals
 	if command.Flags().Changed("port") {
 		config.Port = f.port

@@ -12,7 +12,7 @@ import (
 )
 
 func stopCommand() *cobra.Command {
-	var where sendFlags
+	var where sessionFlags
 	command := &cobra.Command{
 		Use:   "stop [ID]",
 		Short: "Stop Claude's work on a prompt, or take the prompt back",
@@ -21,11 +21,7 @@ func stopCommand() *cobra.Command {
 		Example: "  aiui-claude-channel stop\n  aiui-claude-channel stop k3v7q2m5x6n4b2wd",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			at, err := where.destination()
-			if err != nil {
-				return err
-			}
-			project, err := destination.OpenConversation(command.Context(), at)
+			project, err := where.conversation(command)
 			if err != nil {
 				return err
 			}
@@ -41,8 +37,7 @@ func stopCommand() *cobra.Command {
 			return printLine(describeStop(stopped))
 		},
 	}
-	command.Flags().StringVar(&where.dir, "dir", "", "look in the project in this `folder`")
-	command.Flags().StringVar(&where.url, "url", "", "ask the server at this `address` (default $AIUI_URL)")
+	where.addTo(command, true)
 	return command
 }
 

@@ -6,13 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/destination"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/programs/undo"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/terminal"
 )
 
 func undoCommand() *cobra.Command {
-	var where sendFlags
+	var where sessionFlags
 	var request undo.Request
 	command := &cobra.Command{
 		Use:   "undo [ID]",
@@ -22,11 +21,7 @@ func undoCommand() *cobra.Command {
 		Example: "  aiui-claude-channel undo\n  aiui-claude-channel undo --redo",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			at, err := where.destination()
-			if err != nil {
-				return err
-			}
-			project, err := destination.OpenConversation(command.Context(), at)
+			project, err := where.conversation(command)
 			if err != nil {
 				return err
 			}
@@ -46,7 +41,6 @@ func undoCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVar(&request.Redo, "redo", false, "bring the changes back; with no ID, those that were undone last")
 	flags.BoolVar(&request.Partly, "partly", false, "undo what is known, even if that may not be all")
-	flags.StringVar(&where.dir, "dir", "", "look in the project in this `folder`")
-	flags.StringVar(&where.url, "url", "", "ask the server at this `address` (default $AIUI_URL)")
+	where.addTo(command, true)
 	return command
 }
