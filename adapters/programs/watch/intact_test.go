@@ -70,7 +70,7 @@ func TestAgainLetsANewSubjectThroughButNoNewRequestOrTime(t *testing.T) {
 		return offer(fmt.Sprintf(format+"\n", second)) != ""
 	}
 	for format, want := range map[string]bool{
-		"order %v failed": true, `{"order_id":"%v"}`: true, `{"id":"%v"}`: true, "GET /orders/%v": true, "no Order(%v)": true, "user id: %v": true,
+		"order %v failed": true, `{"order_id":"%v"}`: true, `{"id":"%v"}`: true, "GET /orders/%v": true, "no Order(%v)": true, "user id: %v": true, "cannot update %v": true,
 		"request %v failed": false, "[%v] no cart": false, "ERROR [%v] no cart": false, `{"req":{"id":"%v"}}`: false, "traceId=%v": false, "X-Request-Id: %v": false,
 	} {
 		for _, ids := range [][2]string{{uuid1, uuid2}, {"4bf92f3577b34da6a3", "00f067aa0ba902b7ff"}, {"1000234567", "1999999999"}} {

@@ -33,7 +33,7 @@ func meaningOfNumber(before, digits string) meaning {
 	name := nameBefore(before)
 	seconds, _ := strconv.ParseInt(digits[:10], 10, 64) // they are digits
 	switch {
-	case slices.Contains(timeNames, name) || hasAnySuffix(name, "time", "stamp", "date", "_at", "edat", "_ts"):
+	case slices.Contains(timeNames, name) || hasAnySuffix(name, "time", "stamp", "_date", "_at", "edat", "_ts"):
 		return noise
 	case name == "" || namesARequest(name) || time.Since(time.Unix(seconds, 0)).Abs() < 24*time.Hour:
 		return detail
@@ -43,7 +43,7 @@ func meaningOfNumber(before, digits string) meaning {
 
 var (
 	levels    = strings.Fields("debug info notice warn warning error err fatal critical panic")
-	timeNames = strings.Fields("at t ts now since until expires exp iat created updated")
+	timeNames = strings.Fields("at t ts now since until expires exp iat date")
 )
 
 func namesARequest(name string) bool {

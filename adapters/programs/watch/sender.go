@@ -135,6 +135,7 @@ func (s *sender) send(ctx context.Context) error {
 	s.latest, s.server = id, session.Client
 	receipt, err := session.Arrival(ctx, id, true)
 	if err != nil {
+		s.collected.forget(lines)
 		return fmt.Errorf("%s will not be sent again: %w", matches(lines.total), err)
 	}
 	s.Say("prompt %s, with %s, %s", id, matches(lines.total-lines.dropped), session.Describe(receipt))
