@@ -42,6 +42,7 @@ type Connection struct {
 	hello  Envelope
 	format Format
 	page   pageContext
+	tabID  string
 
 	open map[string]*Thread
 	// ended holds the id of every thread that has ended, since an id may not be used again. It
@@ -154,6 +155,7 @@ func (c *Connection) acceptHello(hello Envelope) error {
 		return fmt.Errorf("unknown format %.100q; the formats are %s", hello.Format, known)
 	}
 	c.hello, c.format, c.page = hello, format, pageContextOf(hello.Meta)
+	c.tabID = tabIDOf(hello.Meta)
 	return nil
 }
 

@@ -21,6 +21,10 @@ func pageContextOf(helloMeta []byte) pageContext {
 	return context
 }
 
+func tabIDOf(helloMeta []byte) string {
+	return rawjson.Value(helloMeta).Object().Get("tabId").Text()
+}
+
 // selectionOf reads {text?, sourceLoc?}.
 func selectionOf(value rawjson.Value) pageContext {
 	context, selection := pageContext{}, value.Object()

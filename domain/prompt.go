@@ -66,6 +66,8 @@ type Submission struct {
 	IdempotencyKey string
 	// Now has the prompt join the running turn, and not wait for one of its own.
 	Now bool
+	// TabID is the id of the browser tab that sent it, or "".
+	TabID string
 	// Schema, if set, is a JSON Schema that the answer must fit. It implies ExpectsReply.
 	Schema []byte
 }

@@ -111,6 +111,7 @@ func (t *Thread) sendPrompt(text string, meta map[string]string) error {
 		ExpectsReply:   t.connection.hello.Replies,
 		IdempotencyKey: t.frame.idempotencyKey,
 		Now:            t.frame.now,
+		TabID:          t.connection.tabID,
 		Schema:         t.frame.schema,
 	}
 	if submission.Schema != nil && !submission.ExpectsReply {

@@ -2,8 +2,23 @@ package domain
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
+
+	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/units"
 )
+
+// Tab names a browser tab, and stays the same through its reloads. The zero value names none.
+type Tab struct{ origin, id string }
+
+// NewTab returns the tab for an id that a page has chosen. With the page's true origin in it, no other origin can claim it.
+func NewTab(origin, id string) Tab {
+	if id == "" {
+		return Tab{}
+	}
+	const maxIDBytes = 64
+	return Tab{origin, strings.Clone(units.Head(id, maxIDBytes))}
+}
 
 // ToolCall asks a page to run a tool. NS and ClientID narrow the choice of page.
 type ToolCall struct {
@@ -11,6 +26,8 @@ type ToolCall struct {
 	NS       string
 	ClientID string
 	Args     json.RawMessage
+	// Tab sent the prompt that Claude works on. Unless ClientID is set, it gets the calls of its own tools.
+	Tab Tab
 	// Timeout is 60 seconds if zero, and at most 10 minutes.
 	Timeout time.Duration
 }

@@ -53,6 +53,8 @@ type Ledger struct {
 	host    hostReports
 	relay   relay
 	inbox   inbox
+	// lastPushed is the latest prompt that went with no hooks to tell of its turn.
+	lastPushed *record
 
 	// way and wayCause are as in [domain.Delivery].
 	way      domain.Way
@@ -79,6 +81,7 @@ type record struct {
 	key          string // with the sender's name
 	content      string // a digest of what was sent under the key
 	expectsReply bool
+	tab          domain.Tab
 	// schema, if set, is the one that the answer must fit.
 	schema string
 	// ticket is nil for a prompt that this run pushed with no hooks to tell what became of it.

@@ -24,6 +24,8 @@ type Parcel struct {
 	Bytes int
 	// Now has it join the running turn.
 	Now bool
+	// Tab is the browser tab that sent it.
+	Tab domain.Tab
 }
 
 // place says which of the queue's lists has a prompt.
@@ -125,8 +127,10 @@ func (q *queue) holdAfterError(failed bool) {
 // the outcome with [Ledger.Written], [Ledger.Pending] or [Ledger.Withdraw]. Otherwise it is queued.
 func (l *Ledger) Admit(parcel Parcel, now time.Time) (push bool, err error) {
 	r, q := l.byID[parcel.ID], &l.queue
+	r.tab = parcel.Tab
 	switch {
 	case !l.options.Inbox && !l.options.Hooks:
+		l.lastPushed = r
 		return true, nil
 	case len(q.waiting)+len(q.handedOver) >= maxQueued || q.bytes+parcel.Bytes > maxQueuedBytes:
 		return false, fmt.Errorf("the queue is full: it holds %s prompts or %s until Claude takes them", units.Count(maxQueued), units.Bytes(maxQueuedBytes))

@@ -43,6 +43,20 @@ func (l *Ledger) SetQuestions(id string, questions domain.Questions) {
 	}
 }
 
+// WorkingTab returns the tab that sent the latest of the prompts which Claude works on.
+// With no hooks, a prompt counts as worked on until it is answered or another is sent.
+func (l *Ledger) WorkingTab() domain.Tab {
+	if r := l.lastPushed; r != nil && !l.options.Hooks && r.expectsReply && r.Status != domain.StatusAnswered && r.Unanswered == "" {
+		return r.tab
+	}
+	for _, id := range slices.Backward(l.turns.Working()) {
+		if r := l.byID[id]; r != nil && r.tab != (domain.Tab{}) {
+			return r.tab
+		}
+	}
+	return domain.Tab{}
+}
+
 // IsAboutToGo reports whether a queued prompt is likely to be handed over in a moment,
 // since it waits only for the relay's next call, or for the host's word that it is idle.
 func (l *Ledger) IsAboutToGo(id string, now time.Time) bool {

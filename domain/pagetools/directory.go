@@ -29,9 +29,10 @@ const (
 type Directory struct {
 	nameLimit int
 	pages     map[string]*page
-	offers    []*offer // of connected pages, in order of arrival
-	departed  []*offer // of pages that left within reloadGrace, and may be reloading
-	lastFocus int64    // the highest of any page's lastFocus so far
+	offers    []*offer  // of connected pages, in order of arrival
+	departed  []*offer  // of pages that left within reloadGrace, and may be reloading
+	absences  []absence // of tabs, oldest first
+	lastFocus int64     // the highest of any page's lastFocus so far
 	revision  int
 	// handedOver has the done of each call whose page is reloading, by call id.
 	handedOver map[string]func([]domain.Content, error)
@@ -56,6 +57,7 @@ func (d *Directory) Leave(clientID string, now time.Time) (expected time.Time) {
 		if o.page == leaver {
 			o.leftAt = now
 			d.departed = append(d.departed, o)
+			d.noteAbsence(o)
 			d.revision++
 		}
 		return o.page == leaver
@@ -227,6 +229,7 @@ func (d *Directory) register(from *page, next *offer, now time.Time) error {
 	case previous >= 0:
 		d.offers = slices.Delete(d.offers, previous, previous+1)
 	}
+	d.endAbsence(next)
 	d.revision++
 	from.send(wire.Message("registered", 64).String("ns", next.NS).String("hash", next.Hash).End())
 	return nil

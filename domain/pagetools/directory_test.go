@@ -218,6 +218,34 @@ func TestToolsOfAPageThatLeftAreExpectedBack(t *testing.T) {
 	check.Same(t, d.names(retryUntil), nil)
 }
 
+func TestCallsKeepToTheTabThatSentThePrompt(t *testing.T) {
+	d := newDirectory()
+	open := func(page, tabID string) {
+		_ = d.say(page, `{"type":"register","ns":"app","tabId":"`+tabID+`","tools":[{"name":"go"}]}`)
+	}
+	call := domain.ToolCall{NS: "app", Name: "go", Tab: domain.NewTab("", "one")}
+	open("sender", "one")
+	open("other", "two")
+	d.pages["impostor"] = &mailbox{}
+	d.Join("impostor", "http://localhost:1", d.pages["impostor"].send)
+	open("impostor", "one")
+	_, _, _ = d.register("other", "more", "extra"), d.say("other", `{"type":"focus"}`), d.say("impostor", `{"type":"focus"}`)
+	d.call("first", call)
+	check.Mentions(t, d.pages["sender"].take(), "first")
+	d.call("foreign", domain.ToolCall{Name: "extra", Tab: call.Tab})
+	check.Mentions(t, d.pages["other"].take(), "foreign")
+
+	d.Leave("sender", noon)
+	_, retryUntil, err := d.Route(call, noon.Add(time.Hour))
+	check.Same(t, retryUntil.Sub(noon), 10*time.Second)
+	check.Mentions(t, err, "the tab that sent this prompt", "clientId other")
+	d.call("chosen", domain.ToolCall{Name: "go", ClientID: "other", Tab: call.Tab})
+	check.Mentions(t, d.pages["other"].take(), "chosen")
+	open("reloaded", "one")
+	d.call("second", call)
+	check.Mentions(t, d.pages["reloaded"].take(), "second")
+}
+
 func TestListedNamesAreValidDistinctAndStable(t *testing.T) {
 	d, long := newDirectory(), strings.Repeat("x", 120)
 	_ = d.register("a", "a", "b__c", "a.b", "a b", "a_b", "é", long, long+"y", strings.Repeat("x", 50))

@@ -19,6 +19,7 @@ import (
 type offer struct {
 	domain.Registration
 	page      *page
+	tabID     string
 	schemas   []*schema.Schema // in the order of Tools; nil where the host would reject the schema
 	bytes     int              // the size of the register message
 	arrivedAt time.Time
@@ -27,7 +28,7 @@ type offer struct {
 
 // readOffer reads a register message of size bytes. The offer has no page yet.
 func readOffer(message rawjson.Object, size int) (*offer, error) {
-	o := &offer{bytes: size, Registration: domain.Registration{
+	o := &offer{bytes: size, tabID: message.Get("tabId").Text(), Registration: domain.Registration{
 		NS:     message.Get("ns").Text(),
 		URL:    mask.Addresses().Line(message.Get("url").Text()),
 		Tab:    mask.Addresses().JSON(message.Get("tab").Clone()),

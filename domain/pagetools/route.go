@@ -49,11 +49,16 @@ func matchingRoutes(offers []*offer, call domain.ToolCall) []Route {
 }
 
 func ambiguityError(call domain.ToolCall, candidates []Route) error {
+	return fmt.Errorf("several pages offer %.100q. %s", call.Name, howToChoose(candidates))
+}
+
+func howToChoose(candidates []Route) string {
 	var choices strings.Builder
+	choices.WriteString("Use page_tools_call with the clientId and ns of one:")
 	for _, r := range candidates {
 		fmt.Fprintf(&choices, "\nclientId %s, ns %.100q, origin %.200q, url %.200q", r.offer.ClientID, r.offer.NS, r.offer.Origin, r.offer.URL)
 	}
-	return fmt.Errorf("several pages offer %.100q. Use page_tools_call with the clientId and ns of one:%s", call.Name, choices.String())
+	return choices.String()
 }
 
 // Route picks the registration for a call. If there is none while its page may
@@ -69,6 +74,11 @@ func (d *Directory) Route(call domain.ToolCall, now time.Time) (route Route, ret
 		candidates = slices.DeleteFunc(matchingRoutes(d.offers, domain.ToolCall{Name: call.Name, NS: gone.NS}), func(r Route) bool {
 			return r.offer.Origin != gone.Origin || r.offer.URL != gone.URL || r.offer.arrivedAt.Before(gone.leftAt)
 		})
+	}
+	if call.ClientID == "" {
+		if candidates, retryUntil, err = d.keepToTab(call, candidates); err != nil {
+			return Route{}, retryUntil, err
+		}
 	}
 	if len(candidates) == 0 {
 		if len(left) > 0 {

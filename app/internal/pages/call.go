@@ -27,6 +27,7 @@ type outcome struct {
 // Call runs a tool in a page. Its errors are worded for the model.
 func (t *Tools) Call(ctx context.Context, call domain.ToolCall) ([]domain.Content, error) {
 	id, began := ids.New(), time.Now()
+	call.Tab = t.workingTab()
 	content, err := t.run(ctx, id, call, began)
 	for i := 0; err == nil && i < len(content); i++ {
 		if content[i].Type == "image" {

@@ -6,6 +6,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/budget"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/prompts"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/app/internal/wiring"
 )
 
@@ -18,7 +19,7 @@ type Options struct {
 	Log           *zap.Logger
 }
 
-func newFeature(options Options, buffered *budget.Budget) (*Bus, *Tools, wiring.Feature) {
-	bus, tools := newBus(buffered), newTools(options.ToolNameLimit, buffered, options.Log)
+func newFeature(options Options, buffered *budget.Budget, dispatcher *prompts.Dispatcher) (*Bus, *Tools, wiring.Feature) {
+	bus, tools := newBus(buffered), newTools(options.ToolNameLimit, buffered, dispatcher.WorkingTab, options.Log)
 	return bus, tools, wiring.Feature{Sockets: []wiring.Socket{{Path: "/session", Serve: bus.serve}, {Path: "/tools", Serve: tools.serve}}}
 }

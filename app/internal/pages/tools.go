@@ -22,9 +22,10 @@ const maxToolMessageBytes = 8 << 20
 
 // Tools serves /tools, and runs the model's calls. It is safe for concurrent use.
 type Tools struct {
-	buffered *budget.Budget
-	log      *zap.Logger
-	changed  chan struct{}
+	buffered   *budget.Budget
+	workingTab func() domain.Tab
+	log        *zap.Logger
+	changed    chan struct{}
 
 	mu        sync.Mutex
 	directory *pagetools.Directory
@@ -33,9 +34,9 @@ type Tools struct {
 	revised   chan struct{} // closed, and replaced, when a registration comes or goes
 }
 
-func newTools(nameLimit int, buffered *budget.Budget, log *zap.Logger) *Tools {
+func newTools(nameLimit int, buffered *budget.Budget, workingTab func() domain.Tab, log *zap.Logger) *Tools {
 	return &Tools{
-		buffered: buffered, log: log, changed: make(chan struct{}, 1),
+		buffered: buffered, workingTab: workingTab, log: log, changed: make(chan struct{}, 1),
 		directory: pagetools.NewDirectory(nameLimit), revised: make(chan struct{}),
 	}
 }

@@ -208,6 +208,13 @@ func (d *Dispatcher) Standing(id string) domain.Standing {
 	return d.ledger.Standing(id)
 }
 
+// WorkingTab returns the browser tab that sent the prompt which Claude works on, if one did.
+func (d *Dispatcher) WorkingTab() domain.Tab {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.ledger.WorkingTab()
+}
+
 // Activity returns what Claude is doing. It also has the host's state checked at the next poll.
 func (d *Dispatcher) Activity() domain.Activity {
 	d.glanced.Store(true)

@@ -207,7 +207,7 @@ func (s *sealing) fit(ctx context.Context) error {
 }
 
 func (s *sealing) parcel() ledger.Parcel {
-	parcel := ledger.Parcel{Prompt: s.prompt, Bytes: len(s.prompt.Content), Now: s.Now}
+	parcel := ledger.Parcel{Prompt: s.prompt, Bytes: len(s.prompt.Content), Now: s.Now, Tab: domain.NewTab(s.sender.Origin, s.TabID)}
 	if s.dispatcher.History != nil {
 		parcel.KeyDigest = s.keyDigest
 	}
