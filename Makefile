@@ -4,7 +4,7 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 # Idle memory is mostly the program itself, so it is built with no HTTP/2, which nothing here needs.
 BUILD    = CGO_ENABLED=0 go build -trimpath -tags nethttpomithttp2 -ldflags '$(STRIP) -X main.version=$(VERSION)'
 GOLANGCI = go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
-TEST_APPS := $(patsubst %,adapters/web/test/apps/%/node_modules,current older next next-older astro)
+TEST_APPS := $(patsubst %,adapters/web/test/apps/%/node_modules,current older next next-older astro storybook)
 TEST_PYTHON := adapters/web/test/apps/python/.venv
 CLAUDE  = AIUI_E2E_CLAUDE=$$(echo $(CURDIR)/e2e/node_modules/@anthropic-ai/claude-code-linux-*/claude | cut -d' ' -f1)
 FUZZTIME ?= 2m
@@ -68,7 +68,7 @@ bench: build bench/node_modules
 bench-console: build node_modules
 	node --test-reporter=spec bench/console.mjs
 
-bench-overlay: build node_modules
+bench-overlay: build node_modules adapters/web/test/apps/current/node_modules
 	node --test-reporter=spec bench/overlay.mjs
 
 bench-proxy: build

@@ -1,10 +1,12 @@
 // Measures a pick on pages of growing length: from a click on a button above them, to the prompt at the host.
+// Then it measures what the record of steps adds to a click.
 import assert from "node:assert/strict";
-import { browserTest } from "../adapters/web/test/browser.js";
-import { overlaid } from "../adapters/web/test/overlay.js";
+import { browserTest, visit } from "../adapters/web/test/browser.js";
+import { justType, overlaid } from "../adapters/web/test/overlay.js";
+import { develop } from "../adapters/web/test/vite.js";
 import { pageClock } from "./clock.mjs";
 
-/* global document, MutationObserver, window */
+/* global addEventListener, document, MutationObserver, window */
 
 const LENGTHS = [10, 200, 3000];
 const RUNS = 3;
@@ -102,3 +104,44 @@ for (const [name, make] of Object.entries(PAGES)) {
     );
   });
 }
+
+const CLICKS = 300;
+/** A step's search for its source goes up through the components, and along their siblings. */
+const REACT_APP = `const Nest = ({ depth, children }) => (depth > 0 ? <div><Nest depth={depth - 1}>{children}</Nest></div> : children);
+const Buy = ({ n }) => <button>Buy {n}</button>;
+const Row = ({ n }) => <tr><td>Tea {n}</td><td><input /></td><td><Buy n={n} /></td></tr>;
+export const App = () => <Nest depth={30}><table><tbody>{Array.from({ length: 3000 }, (_, n) => <Row key={n} n={n} />)}</tbody></table></Nest>;`;
+
+/** Runs in the page, before the overlay and again after it. The time between the two listeners is the overlay's. */
+function timeListeners(place) {
+  window.spent ??= [];
+  for (const type of ["pointerdown", "mousedown", "focus", "focusin", "pointerup", "mouseup", "click"]) {
+    const note = () => {
+      if (place === "after") return void (window.spent[window.spent.length - 1] += performance.now() - window.began);
+      if (type === "pointerdown") window.spent.push(0);
+      window.began = performance.now();
+    };
+    addEventListener(type, note, true);
+  }
+}
+
+browserTest("steps", async (t) => {
+  const { url } = await develop(t, "react", { files: { "src/App.tsx": REACT_APP } });
+  const page = await visit(t, "about:blank");
+  await page.addInitScript(timeListeners, "before");
+  await page.goto(url);
+  const button = page.locator("tr:last-child button");
+  await button.scrollIntoViewIfNeeded();
+  const { x, y } = await button.boundingBox();
+  await page.evaluate(timeListeners, "after");
+  printRow("the panel", "mean", "median", "99th percentile");
+  for (const panel of ["not loaded", "open"]) {
+    if (panel === "open") await justType(page);
+    await page.evaluate(() => window.spent.splice(0));
+    for (let click = 0; click < CLICKS; click++) await page.mouse.click(x + 5, y + 5);
+    const spent = (await page.evaluate(() => window.spent)).toSorted((a, b) => a - b);
+    assert.equal(spent.length, CLICKS);
+    const figures = [spent.reduce((sum, ms) => sum + ms) / CLICKS, median(spent), spent[Math.floor(CLICKS * 0.99)]];
+    printRow(panel, ...figures.map((ms) => `${ms.toFixed(2)} ms`));
+  }
+});

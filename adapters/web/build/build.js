@@ -9,6 +9,7 @@ import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { generateDtsBundle } from "dts-bundle-generator";
 import { build } from "esbuild";
+import { minify } from "terser";
 import typescript from "typescript";
 import { finishChunks, heaviestLoad } from "./chunks.js";
 import { licenceNotice } from "./licences.js";
@@ -39,7 +40,13 @@ async function bundle(options) {
     write: false,
   });
   const keyOf = (/** @type {string} */ path) => relative(web, path).replaceAll("\\", "/");
-  const built = outputFiles.map(({ path, text }) => ({ path, text, output: metafile.outputs[keyOf(path)] }));
+  const built = await Promise.all(
+    outputFiles.map(async ({ path, text }) => ({
+      path,
+      text: basename(path).startsWith("overlay") ? await shrink(text, options.format !== "iife") : text,
+      output: metafile.outputs[keyOf(path)],
+    })),
+  );
   const scripts = (options.splitting ? finishChunks(built) : built).map((script) => {
     const sources = Object.entries(script.output.inputs).filter(([, { bytesInOutput }]) => bytesInOutput > 0);
     return { ...script, sources: sources.map(([source]) => join(web, source)) };
@@ -54,6 +61,16 @@ async function bundle(options) {
   /** @type {Output[]} */
   const files = scripts.map(({ path, text, sources }) => [path, licenceNotice(sources) ? text + link : text]);
   return { graph, files: [...files, [legal, licenceNotice(scripts.flatMap(({ sources }) => sources))]] };
+}
+
+/**
+ * The overlay has budgets, and terser takes a further twentieth off what esbuild has minified.
+ * @param {string} script
+ * @param {boolean} module
+ */
+async function shrink(script, module) {
+  const format = { preamble: `// ${HEADER}`, comments: false, ascii_only: !module };
+  return `${(await minify(script, { module, ecma: 2020, compress: { passes: 2 }, format })).code}\n`;
 }
 
 /** @returns {Output[]} */

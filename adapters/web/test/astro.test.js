@@ -1,17 +1,13 @@
 // From a pick or an error in a real Astro app to the prompt at the host.
 import assert from "node:assert/strict";
-import { browserTest, visit } from "./browser.js";
+import { visit } from "./browser.js";
+import { newerNode, newerNodeTest } from "./newer-node.js";
 import { justType, pick, send } from "./overlay.js";
 import { sitesOf } from "./sites.js";
 import { project, startServer, startSession } from "./vite.js";
 
-const node = process.env.ASTRO_NODE;
-const canRun = node || process.env.CI || process.versions.node.localeCompare("22.23", "en", { numeric: true }) > 0;
-const astroTest = (name, run) =>
-  browserTest(name, (t) => (canRun ? run(t) : t.skip("Astro needs Node 22.23: name one in ASTRO_NODE")));
-
 const astroApp = () => project("astro", { versions: "astro" });
-const startAstro = (t, app) => startServer(t, app, ["node_modules/astro/bin/astro.mjs", "dev"], { node });
+const startAstro = (t, app) => startServer(t, app, ["node_modules/astro/bin/astro.mjs", "dev"], { node: newerNode });
 const text = (page, words) => page.locator("#app").getByText(words, { exact: true });
 
 async function checkPicks(page, app, host) {
@@ -24,7 +20,7 @@ async function checkPicks(page, app, host) {
   ]);
 }
 
-astroTest("each pick has its line, before and after an edit, and an error page has its exception", async (t) => {
+newerNodeTest("each pick has its line, before and after an edit, and an error page has its exception", async (t) => {
   const app = astroApp();
   const host = await startSession(t, app);
   const url = await startAstro(t, app);
@@ -45,7 +41,7 @@ astroTest("each pick has its line, before and after an edit, and an error page h
   );
 });
 
-astroTest("a pick has its line after the client router has dropped the overlay's tag", async (t) => {
+newerNodeTest("a pick has its line after the client router has dropped the overlay's tag", async (t) => {
   const app = astroApp();
   const routed = (body) =>
     `---\nimport { ClientRouter } from "astro:transitions";\n---\n<head><ClientRouter /></head>\n<main id="app">\n${body}</main>`;

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { createServer } from "node:http";
 import { test } from "node:test";
 import { onPath, site } from "./browser.js";
 import { folder, startHost } from "./host.js";
@@ -30,18 +31,23 @@ async function pickAndAskByKeys() {
   press(field, "Enter");
 }
 
-test("in Firefox, keys pick in a dialog, and the prompt has its picture", { skip }, async (t) => {
+/** Call it before anything else that the test must end. It returns a function that opens a URL. */
+function useFirefox(t) {
   let browser;
   t.after(() => browser.kill() && once(browser, "exit")); // before its profile is removed
+  // With a debugging port it skips its first-run pages and its background requests.
+  const flags = ["--headless", "--no-remote", "--remote-debugging-port", "0", "--profile", folder()];
+  return (url) => (browser = spawn(firefox, [...flags, url], { stdio: "ignore" }));
+}
+
+test("in Firefox, keys pick in a dialog, and the prompt has its picture", { skip }, async (t) => {
+  const open = useFirefox(t);
   const host = await startHost(t);
   const url = await site(
     t,
     `<!doctype html><script src="${host.url}/overlay.js"></script><dialog><button>Pay</button></dialog><script>(${pickAndAskByKeys})()</script>`,
   );
-  // With a debugging port it skips its first-run pages and its background requests.
-  browser = spawn(firefox, ["--headless", "--no-remote", "--remote-debugging-port", "0", "--profile", folder(), url], {
-    stdio: "ignore",
-  });
+  open(url);
   await host.listed("overlay__errors");
   const { content, meta } = await host.prompt();
   assert.deepEqual(
@@ -49,4 +55,25 @@ test("in Firefox, keys pick in a dialog, and the prompt has its picture", { skip
     ["Why?", '"Pay"', "page.png"],
   );
   assert.deepEqual((await host.tool("overlay__errors")).json().errors, []);
+});
+
+test("in Firefox, a reload does not post a form again, and a frame is within reach", { skip }, async (t) => {
+  const open = useFirefox(t);
+  const host = await startHost(t);
+  const methods = [];
+  const server = createServer(({ url, method }, response) => {
+    response.setHeader("content-type", "text/html");
+    if (url !== "/order")
+      return response.end('<form method="post" action="/order"></form><script>document.forms[0].submit()</script>');
+    methods.push(method);
+    response.end(`<script src="${host.url}/overlay.js"></script><iframe srcdoc="<p>Thanks</p>"></iframe>`);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => (server.close(), server.closeAllConnections()));
+  open(`http://localhost:${server.address().port}/`);
+  await host.listed("overlay__reload");
+  assert.deepEqual([(await host.tool("overlay__reload")).json().reloaded, methods], [true, ["POST", "GET"]]);
+  assert.equal((await host.tool("overlay__element", { selector: "iframe >>> p" })).json().elements[0].text, "Thanks");
+  const [image, note] = (await host.tool("overlay__screenshot")).content;
+  assert.deepEqual([image.type, /Not drawn/.test(note.text)], ["image", false]);
 });

@@ -27,8 +27,8 @@ browserTest(
 
     await panel(page).getByRole("button", { name: "Remove Error page" }).click();
     assert.doesNotMatch((await send(page, host, "Again.")).content, /division/);
-    const told = await host.tool("overlay__errors");
-    assert.deepEqual([told.json().pageStatus, /division/.test(told.text)], [500, false]);
+    const { pageStatus, errorPages } = (await host.tool("overlay__errors")).json();
+    assert.deepEqual([pageStatus, errorPages[0].text.split("\n")], [500, partOf(prompt, "Error page").slice(1)]);
 
     await page.evaluate(() => history.pushState(null, "", "/home"));
     assert.doesNotMatch((await send(page, host, "And here?")).content, /Error page/);

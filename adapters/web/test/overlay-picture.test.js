@@ -172,7 +172,7 @@ browserTest("what can be read is drawn, and the model is told of the rest", asyn
   assert.deepEqual(colours.slice(0, 3), ["#0000ff", "#ffffff", "#00ff00"]);
   for (const hatched of colours.slice(3)) assert.match(hatched, /^#([b-d].)\1\1$/);
   const [image, note] = (await host.tool("overlay__screenshot")).content;
-  assert.deepEqual([image.type, note.text.split("\n").slice(1, 4).sort()], ["image", gaps.sort()]);
+  assert.deepEqual([image.type, note.text.split("\n").slice(2, 5).sort()], ["image", gaps.sort()]);
 });
 
 browserTest("a web font that cannot be had is named", async (t) => {

@@ -7,6 +7,7 @@ import {
   chips,
   coloursAt,
   composer,
+  html as plainPage,
   justType,
   overlaid,
   panel,
@@ -23,11 +24,7 @@ const MARK = "#e11d74";
 const note = (page, number) => panel(page).getByRole("textbox", { name: `Note on pick ${number}` });
 const press = (page, name) => panel(page).getByRole("button", { name }).click();
 const wordsOf = ({ content }) => content.split("\n\nThis comes from")[0];
-const html = (body) => [
-  200,
-  "text/html",
-  `<!doctype html><overlay><style>body, p { margin: 0 } p { width: 100px; height: 40px }</style>${body}`,
-];
+const html = (body) => plainPage(`<style>p { width: 100px; height: 40px }</style>${body}`);
 
 browserTest("each pick has its own note and number, through a reload, and notes alone make a prompt", async (t) => {
   const { host, page } = await overlaid(t, "<p>One</p><p>Two</p><p>Three</p>");
@@ -124,7 +121,11 @@ browserTest("a prompt that is put back has its words, notes, picks, errors and p
   assert.deepEqual([await composer(page).inputValue(), await note(page, 2).inputValue()], ["These.", "Bold."]);
   assert.deepEqual(await chips(page).locator("b").allTextContents(), ["<p>", "<p>", "Picture", "1 error", "Page"]);
   const second = await send(page, host);
-  assert.deepEqual([wordsOf(second), second.picks, pictureOf(second)], [wordsOf(first), first.picks, pictureOf(first)]);
+  assert.deepEqual(
+    [wordsOf(second), second.picks.map(({ text }) => text), pictureOf(second)],
+    [wordsOf(first), ['"One"', '"Two"'], pictureOf(first)],
+  );
+  assert.deepEqual(await coloursAt(page, pictureOf(second, 2), [80, 20]), ["#0000ff"], "the page has changed since");
 
   await page.reload();
   await press(page, "Put it back in the composer");

@@ -67,7 +67,32 @@ export async function send(page, host, words) {
   return { ...prompt, picks };
 }
 
-export const pictureOf = (prompt) => readFileSync(prompt.meta.file_path).toString("base64");
+export const pictureOf = ({ meta }, number = 1) =>
+  readFileSync(meta[number === 1 ? "file_path" : `file_path_${number}`]).toString("base64");
+
+export const fileCount = ({ meta }) => Object.keys(meta).filter((key) => key.startsWith("file_path")).length;
+
+/** Drags a region. */
+export async function pickRegion(page, [left, top], [right, bottom]) {
+  await startPicking(page);
+  await page.mouse.move(left, top);
+  await page.mouse.down();
+  await page.mouse.move(right, bottom, { steps: 2 });
+  await page.mouse.up();
+}
+
+/** Returns a prompt's steps, without their ages. */
+export const stepsOf = (prompt) =>
+  partOf(prompt, "Steps")
+    ?.slice(1)
+    .map((line) => line.replace(/^\(.*? ago\) /, ""));
+
+/** A route for `served`. */
+export const html = (body) => [
+  200,
+  "text/html; charset=utf-8",
+  `<!doctype html><overlay><style>body, p { margin: 0 }</style>${body}`,
+];
 
 /** Returns the colours, such as "#ff0000", at points of a PNG that is given in base64. */
 export function coloursAt(page, png, ...points) {
@@ -89,11 +114,11 @@ export function coloursAt(page, png, ...points) {
  * Starts a session and an app. Each route is a handler, or [status, type, text]. A page's `<overlay>` becomes the
  * script tag.
  */
-export async function served(t, routes, { path = "/", flags } = {}) {
-  const host = await startHost(t, undefined, flags);
+export async function served(t, routes, { path = "/", flags, host, ...options } = {}) {
+  host ??= await startHost(t, undefined, flags);
   const server = createServer((request, response) => {
     const route = routes[request.url] ?? [404, "text/plain", ""];
-    if (typeof route === "function") return route(response);
+    if (typeof route === "function") return route(response, request);
     const [status, type, text] = route;
     response.writeHead(status, { "content-type": type, "access-control-allow-origin": "*" });
     response.end(text.replaceAll("<overlay>", `<script src="${host.url}/overlay.js"></script>`));
@@ -101,7 +126,10 @@ export async function served(t, routes, { path = "/", flags } = {}) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   t.after(() => (server.close(), server.closeAllConnections()));
   const url = `http://localhost:${server.address().port}${path}`;
-  return { host, page: await visit(t, url, { viewport: { width: 1000, height: 600 }, reducedMotion: "reduce" }) };
+  return {
+    host,
+    page: await visit(t, url, { viewport: { width: 1000, height: 600 }, reducedMotion: "reduce", ...options }),
+  };
 }
 
 /** Returns the lines of the part of a prompt whose heading begins so, the heading first. */

@@ -161,3 +161,18 @@ browserTest(
     assert.deepEqual(sourcesOf(await send(page, host, "And now?")), lines());
   },
 );
+
+browserTest("Django: the model's tools give the error of a template that its edit has broken", async (t) => {
+  const { app, host } = await develop(t, django);
+  await host.listed("overlay__reload");
+  app.edit(template("home"), "<ul>", '{% kettle "DB_PASSWORD=plumotter42" %}<ul>');
+  let result;
+  // Django drops its cached template a moment after the edit.
+  do result = (await host.tool("overlay__reload")).json();
+  while (result.pageStatus === 200);
+  const [{ text }] = result.errorPages;
+  const [file, line] = app.lineOf(template("home"), "kettle").split(":");
+  assert.match(text, /^TemplateSyntaxError at \/\nInvalid block tag .*'kettle'/);
+  assert.ok(text.includes(`In template ${file}, error at line ${line}`) && text.includes("DB_PASSWORD=•••"), text);
+  assert.deepEqual((await host.tool("overlay__errors")).json().errorPages, result.errorPages);
+});

@@ -28,7 +28,7 @@ export function moduleRunsPlugin(): Plugin {
     enforce: "post", // by then JSX and types are compiled away
     transform(code, id, options) {
       const isModule = SCRIPT.test(id) && /\b(import|export)\b/.test(code) && !code.startsWith("#!");
-      if (options?.ssr || !isModule || id.includes("/node_modules/")) return undefined;
+      if (options?.ssr || !isModule || id.includes("/node_modules/") || code.includes("__aiuiRun")) return undefined;
       const edited = new MagicString(code);
       edited.prepend(`var __aiuiRun = { module: ${JSON.stringify(id)} }; __aiuiMark(__aiuiRun);`);
       // Other code runs while a module waits, so the mark is lifted for as long.

@@ -6,7 +6,8 @@ import { serveOverlay } from "../dev/files";
 import { addScript, attributesOf, type Look } from "../dev/script";
 import { FAULTS_KEY } from "../overlay/src/faults";
 import { keepAstroStamps } from "../overlay/src/locate/astro";
-import { reportErrors } from "./page";
+import { TYPING_PAUSE_KEY } from "../overlay/src/typing";
+import { reportErrors, spareTyping } from "./page";
 import { addRoutes, folderOf, folderUrlCode, inDevelopment } from "./routes";
 
 export function overlayPlugin(look: Look): Plugin {
@@ -40,7 +41,9 @@ export function overlayPlugin(look: Look): Plugin {
       if (!/\/dist\/client\/client\.mjs($|\?)/.test(id) || !code.includes("createHotContext")) return undefined;
       const added = `if (typeof document !== "undefined") {
         (${keepAstroStamps})();
-        (${reportErrors})(createHotContext("/@aiui"), "${FAULTS_KEY}", ${JSON.stringify(config.root)});
+        const hot = createHotContext("/@aiui");
+        (${spareTyping})(hot, "${TYPING_PAUSE_KEY}");
+        (${reportErrors})(hot, "${FAULTS_KEY}", ${JSON.stringify(config.root)});
         (${addScript})(${folderUrlCode(config)}, ${JSON.stringify(attributes())});
       }`;
       return { code: `${code}\n${added}\n`, map: null };

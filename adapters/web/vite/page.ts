@@ -26,3 +26,8 @@ export function reportErrors(hot: Hot, faultsKey: string, root: string) {
     report([{ kind, site: line ? `${file}:${line}` : file, text }]);
   });
 }
+
+/** Vite waits for this listener before it reloads the page, except in its oldest versions. */
+export function spareTyping(hot: Hot, pauseKey: string) {
+  hot.on("vite:beforeFullReload", () => (globalThis as any)[Symbol.for(pauseKey)]?.());
+}

@@ -332,6 +332,13 @@ export type Tool = {
 		signal: AbortSignal;
 	}) => unknown;
 };
+type ToolkitOptions = ServerOptions & OfflineOptions & {
+	source?: {
+		root: string;
+	};
+	/** Gets the server's refusals, which by default go to console.warn. */
+	onError?: (message: string) => void;
+};
 type ToolkitMethods = {
 	/** Replaces a tool of the same name. Returns a function that withdraws this one. */
 	registerTool: (tool: Tool) => () => void;
@@ -344,13 +351,6 @@ type ToolkitMethods = {
 	bridgeWebMCP: () => Promise<boolean>;
 };
 export type Toolkit = Connected & ToolkitMethods;
-type ToolkitOptions = ServerOptions & OfflineOptions & {
-	source?: {
-		root: string;
-	};
-	/** Gets the server's refusals, which by default go to console.warn. */
-	onError?: (message: string) => void;
-};
 /**
  * Offers tools to the model under a namespace. In a page, the same namespace gives the same toolkit.
  * When a hot update runs a module again, the tools and reporters of the run before are withdrawn.

@@ -48,6 +48,7 @@ var PAIR_TIMEOUT_MS = 5e3;
 var TOKEN_PREFIX = "aiui-token ";
 var lapsed = /* @__PURE__ */ new Set();
 var nameOf = (server) => `${TOKEN_PREFIX}${server.replace("//localhost", "//127.0.0.1")}`;
+var addressWithoutCode = () => location.href.split("#")[0] + location.hash.replace(CODE_IN_FRAGMENT, "");
 function shared() {
   const page = globalThis;
   if (page[SHARED]) return page[SHARED];
@@ -62,7 +63,7 @@ function shared() {
 function takeCode(state) {
   const code = CODE_IN_FRAGMENT.exec(globalThis.location?.hash ?? "")?.[2];
   if (!code) return false;
-  history.replaceState(history.state, "", location.href.split("#")[0] + location.hash.replace(CODE_IN_FRAGMENT, ""));
+  history.replaceState(history.state, "", addressWithoutCode());
   state.code = code;
   for (const server of state.servers.keys()) state.servers.set(server, void 0);
   return true;
@@ -323,7 +324,7 @@ function watchTab(listener, signal) {
   };
   globalThis.navigation?.addEventListener("currententrychange", check, { signal });
   const timer = setInterval(check, TAB_CHECK_MS);
-  signal.addEventListener("abort", () => clearInterval(timer));
+  signal?.addEventListener("abort", () => clearInterval(timer));
 }
 var FOCUS_KEY = "aiui-focused-at";
 var focusedAt;
@@ -715,19 +716,40 @@ var Link = class {
       });
     });
   }
+  /** Calls the listener now and at each change, and returns a function that stops this. */
+  onState(listener) {
+    const stop2 = listen(this.#listeners, listener);
+    notify([listener], this.state);
+    return stop2;
+  }
   /** Returns api with the members of {@link Connected} added. A close of its own takes the place of the link's. */
   expose(api) {
     const common = {
-      onState: (listener) => {
-        const stop2 = untilReload("listener", () => listen(this.#listeners, listener));
-        notify([listener], this.state);
-        return stop2;
-      },
+      onState: (listener) => untilReload("listener", () => this.onState(listener)),
       close: () => this.close()
     };
     return Object.defineProperty({ ...common, ...api }, "state", { enumerable: true, get: () => this.state });
   }
 };
+
+// client/src/tab.ts
+var KEY = "aiui-tab-id";
+var outermostWindow = (view = window) => view.frameElement ? outermostWindow(view.parent) : view;
+function tabId() {
+  if (!inPage()) return void 0;
+  const page = outermostWindow();
+  const key = Symbol.for(KEY);
+  if (page[key]) return page[key];
+  page[key] = randomId();
+  try {
+    page[key] = sessionStorage.getItem(KEY) ?? page[key];
+    sessionStorage.removeItem(KEY);
+    page.addEventListener("pagehide", () => sessionStorage.setItem(KEY, page[key]));
+    page.addEventListener("pageshow", () => sessionStorage.removeItem(KEY));
+  } catch {
+  }
+  return page[key];
+}
 
 // client/src/stream.ts
 var REPLY_CHECK_MS = 6e4;
@@ -748,7 +770,7 @@ var Stream = class {
     this.#server = options;
     this.codec = options.codec ?? (format === "screenshots" || format === "attachments" ? rawCodec : jsonCodec);
     this.link = new Link(options, "/ws", {
-      opened: () => this.#greet({ format, meta, replies, activity, work }),
+      opened: () => this.#greet({ format, meta: inPage() ? { ...meta, tabId: tabId() } : meta, replies, activity, work }),
       received: (message) => {
         if ("kind" in message) return notify([onPush], message);
         this.#awaitingReply.shift()?.(message);
@@ -1420,6 +1442,69 @@ async function runReporter([name, report]) {
   }
 }
 
+// client/src/toolsocket.ts
+function connectTools(ns, options, offered, closed) {
+  const runningCalls = /* @__PURE__ */ new Map();
+  let declarationQueued = false;
+  const link = new Link(options, "/tools", {
+    opened() {
+      declare();
+      reportFocus();
+    },
+    received(message) {
+      if (message.type === "call") void runCall(message);
+      else if (message.type === "cancel") runningCalls.get(message.callId)?.abort();
+      else link.ready();
+      if (message.type === "error") notify([options.onError ?? warnInConsole], message.error);
+    },
+    lost: () => runningCalls.forEach((call2) => call2.abort()),
+    diagnosed: (outage) => reportOutage(options, outage)
+  });
+  function declare() {
+    const tools = offered().map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+    const tab = thisTab();
+    link.send({ type: "register", ns, url: tab?.url, tab, tabId: tabId(), source: options.source, tools });
+  }
+  function declareSoon() {
+    if (declarationQueued) return;
+    declarationQueued = true;
+    queueMicrotask(() => {
+      declarationQueued = false;
+      declare();
+    });
+  }
+  function reportFocus() {
+    const at = lastFocus();
+    if (at) link.send({ type: "focus", at });
+  }
+  async function runCall({ callId, name, args }) {
+    const call2 = new AbortController();
+    runningCalls.set(callId, call2);
+    const respond = (result) => {
+      if (!call2.signal.aborted) link.send({ type: "result", callId, ...result });
+    };
+    try {
+      const tool = offered().find((each) => each.name === name);
+      if (!tool) throw new Error(`the page no longer has the tool ${name}`);
+      const value = await tool.run(args ?? {}, { signal: call2.signal });
+      if (value instanceof Handover) {
+        link.send({ type: "handover", callId });
+        value.leave(callId);
+      } else {
+        respond({ ok: true, ...await encodeResult(value) });
+      }
+    } catch (error) {
+      respond({ ok: false, error: encodeError(error) });
+    }
+    runningCalls.delete(callId);
+  }
+  if (inPage() && link.state !== "closed") {
+    addEventListener("focus", reportFocus, { signal: closed });
+    watchTab(declareSoon, closed);
+  }
+  return { link, declareSoon };
+}
+
 // client/src/webmcp.ts
 var MCP_RESULT_KEYS = ["content", "isError", "structuredContent", "_meta"];
 async function watchWebMCP(closed, onTools) {
@@ -1473,67 +1558,11 @@ function connectToolkit(ns, options) {
   const tools = /* @__PURE__ */ new Map();
   const reporters = /* @__PURE__ */ new Map();
   let bridged = [];
-  const runningCalls = /* @__PURE__ */ new Map();
   const closed = new AbortController();
-  let declarationQueued = false;
-  const link = new Link(options, "/tools", {
-    opened() {
-      declare();
-      reportFocus();
-    },
-    received(message) {
-      if (message.type === "call") void runCall(message);
-      else if (message.type === "cancel") runningCalls.get(message.callId)?.abort();
-      else link.ready();
-      if (message.type === "error") notify([options.onError ?? warnInConsole], message.error);
-    },
-    lost: () => runningCalls.forEach((call2) => call2.abort()),
-    diagnosed: (outage) => reportOutage(options, outage)
-  });
+  const { link, declareSoon } = connectTools(ns, options, offered, closed.signal);
   function offered() {
     const automatic = reporters.size > 0 ? [reportTool(reporters)] : [];
-    return new Map([...bridged, ...automatic, ...tools.values()].map((tool) => [tool.name, tool]));
-  }
-  function declare() {
-    const declared = [...offered().values()].map(({ name, description, inputSchema }) => ({
-      name,
-      description,
-      inputSchema
-    }));
-    link.send({ type: "register", ns, url: thisTab()?.url, tab: thisTab(), source: options.source, tools: declared });
-  }
-  function declareSoon() {
-    if (declarationQueued) return;
-    declarationQueued = true;
-    queueMicrotask(() => {
-      declarationQueued = false;
-      declare();
-    });
-  }
-  function reportFocus() {
-    const at = lastFocus();
-    if (at) link.send({ type: "focus", at });
-  }
-  async function runCall({ callId, name, args }) {
-    const call2 = new AbortController();
-    runningCalls.set(callId, call2);
-    const respond = (result) => {
-      if (!call2.signal.aborted) link.send({ type: "result", callId, ...result });
-    };
-    try {
-      const tool = offered().get(name);
-      if (!tool) throw new Error(`the page no longer has the tool ${name}`);
-      const value = await tool.run(args ?? {}, { signal: call2.signal });
-      if (value instanceof Handover) {
-        link.send({ type: "handover", callId });
-        value.leave(callId);
-      } else {
-        respond({ ok: true, ...await encodeResult(value) });
-      }
-    } catch (error) {
-      respond({ ok: false, error: encodeError(error) });
-    }
-    runningCalls.delete(callId);
+    return [...new Map([...bridged, ...automatic, ...tools.values()].map((tool) => [tool.name, tool])).values()];
   }
   function register(registry, name, value) {
     return untilReload("tool", () => {
@@ -1545,10 +1574,6 @@ function connectToolkit(ns, options) {
         declareSoon();
       };
     });
-  }
-  if (inPage() && link.state !== "closed") {
-    addEventListener("focus", reportFocus, { signal: closed.signal });
-    watchTab(declareSoon, closed.signal);
   }
   return link.expose({
     registerTool(tool) {

@@ -35,10 +35,10 @@ function addScript(folder2, attributes2) {
 
 // overlay/src/faults.ts
 var FAULTS_KEY = "aiui.faults";
-function faultSources() {
+function faultSources(view = globalThis) {
   const key = Symbol.for(FAULTS_KEY);
-  globalThis[key] ??= [];
-  return globalThis[key];
+  view[key] ??= [];
+  return view[key];
 }
 
 // overlay/src/raised.ts

@@ -2780,7 +2780,7 @@ function moduleRunsPlugin() {
     // by then JSX and types are compiled away
     transform(code, id, options) {
       const isModule = SCRIPT.test(id) && /\b(import|export)\b/.test(code) && !code.startsWith("#!");
-      if (options?.ssr || !isModule || id.includes("/node_modules/")) return void 0;
+      if (options?.ssr || !isModule || id.includes("/node_modules/") || code.includes("__aiuiRun")) return void 0;
       const edited = new MagicString(code);
       edited.prepend(`var __aiuiRun = { module: ${JSON.stringify(id)} }; __aiuiMark(__aiuiRun);`);
       for (const { start, end } of code.includes("await") ? topLevelAwaits(() => this.parse(code)) : []) {
@@ -2878,6 +2878,9 @@ function keepAstroStamps() {
   });
 }
 
+// overlay/src/typing.ts
+var TYPING_PAUSE_KEY = "aiui.typingPause";
+
 // vite/page.ts
 function reportErrors(hot, faultsKey, root) {
   let faults = [];
@@ -2895,6 +2898,9 @@ function reportErrors(hot, faultsKey, root) {
     const kind = err.plugin ? "compile" : "exception";
     report([{ kind, site: line ? `${file}:${line}` : file, text }]);
   });
+}
+function spareTyping(hot, pauseKey) {
+  hot.on("vite:beforeFullReload", () => globalThis[Symbol.for(pauseKey)]?.());
 }
 
 // vite/overlay.ts
@@ -2926,7 +2932,9 @@ function overlayPlugin(look) {
       if (!/\/dist\/client\/client\.mjs($|\?)/.test(id) || !code.includes("createHotContext")) return void 0;
       const added = `if (typeof document !== "undefined") {
         (${keepAstroStamps})();
-        (${reportErrors})(createHotContext("/@aiui"), "${FAULTS_KEY}", ${JSON.stringify(config.root)});
+        const hot = createHotContext("/@aiui");
+        (${spareTyping})(hot, "${TYPING_PAUSE_KEY}");
+        (${reportErrors})(hot, "${FAULTS_KEY}", ${JSON.stringify(config.root)});
         (${addScript})(${folderUrlCode(config)}, ${JSON.stringify(attributes())});
       }`;
       return { code: `${code}

@@ -13,14 +13,16 @@ export { jsonLines } from "./lines";
 export { CONNECT_TIMEOUT_MS, isOpen, Link } from "./link";
 export { listen, notify } from "./listeners";
 export { describeOutage, runHasEnded, type Outage } from "./outage";
-export { hasLapsed, pair, setToken, tokenFor, watchPairing } from "./pairing";
+export { watchTab } from "./page";
+export { addressWithoutCode, hasLapsed, pair, setToken, tokenFor, watchPairing } from "./pairing";
 export { MODULE_RUN_KEY } from "./reload";
 export { request } from "./request";
 export { address, call, credentialOf, type ServerOptions } from "./server";
 export { connectSession, type Session } from "./session";
 export { stackFrames } from "./stack";
-export { agentToolkit, type Toolkit } from "./toolkit";
-export { Content, encodeResult, Handover } from "./tools";
+export { outermostWindow } from "./tab";
+export { Content, encodeResult, Handover, type Tool } from "./tools";
+export { connectTools } from "./toolsocket";
 export {
   diff,
   redo,

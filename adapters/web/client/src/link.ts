@@ -222,14 +222,17 @@ export class Link {
     });
   }
 
+  /** Calls the listener now and at each change, and returns a function that stops this. */
+  onState(listener: (state: ConnectionState) => void): () => void {
+    const stop = listen(this.#listeners, listener);
+    notify([listener], this.state);
+    return stop;
+  }
+
   /** Returns api with the members of {@link Connected} added. A close of its own takes the place of the link's. */
   expose<Api extends object>(api: Api): Api & Connected {
     const common: Omit<Connected, "state"> = {
-      onState: (listener) => {
-        const stop = untilReload("listener", () => listen(this.#listeners, listener));
-        notify([listener], this.state);
-        return stop;
-      },
+      onState: (listener) => untilReload("listener", () => this.onState(listener)),
       close: () => this.close(),
     };
     return Object.defineProperty({ ...common, ...api }, "state", { enumerable: true, get: () => this.state }) as Api &

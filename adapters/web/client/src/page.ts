@@ -39,7 +39,7 @@ export function promptContext({ meta, context }: { meta?: object; context?: Page
 }
 
 /** Calls the listener whenever the page's URL or title has changed, until the signal is aborted. */
-export function watchTab(listener: () => void, signal: AbortSignal) {
+export function watchTab(listener: () => void, signal?: AbortSignal) {
   let known = JSON.stringify(thisTab());
   const check = () => {
     const now = JSON.stringify(thisTab());
@@ -48,7 +48,7 @@ export function watchTab(listener: () => void, signal: AbortSignal) {
   };
   (globalThis as { navigation?: EventTarget }).navigation?.addEventListener("currententrychange", check, { signal });
   const timer = setInterval(check, TAB_CHECK_MS);
-  signal.addEventListener("abort", () => clearInterval(timer));
+  signal?.addEventListener("abort", () => clearInterval(timer));
 }
 
 const FOCUS_KEY = "aiui-focused-at";

@@ -25,6 +25,9 @@ const lapsed = new Set<string>();
 
 const nameOf = (server: string) => `${TOKEN_PREFIX}${server.replace("//localhost", "//127.0.0.1")}`;
 
+/** The page's address, as it is once a pairing code has been taken out. */
+export const addressWithoutCode = () => location.href.split("#")[0] + location.hash.replace(CODE_IN_FRAGMENT, "");
+
 function shared(): Shared {
   const page = globalThis as { [SHARED]?: Shared };
   if (page[SHARED]) return page[SHARED];
@@ -41,7 +44,7 @@ function shared(): Shared {
 function takeCode(state: Shared): boolean {
   const code = CODE_IN_FRAGMENT.exec(globalThis.location?.hash ?? "")?.[2];
   if (!code) return false;
-  history.replaceState(history.state, "", location.href.split("#")[0] + location.hash.replace(CODE_IN_FRAGMENT, ""));
+  history.replaceState(history.state, "", addressWithoutCode());
   state.code = code;
   for (const server of state.servers.keys()) state.servers.set(server, undefined);
   return true;

@@ -5,7 +5,9 @@ import { frame, jsonCodec, rawCodec, type Codec, type Frame } from "./frames";
 import { Link } from "./link";
 import { notify } from "./listeners";
 import { describeOutage } from "./outage";
+import { inPage } from "./page";
 import type { ServerOptions } from "./server";
+import { tabId } from "./tab";
 
 export type Reply = {
   ok: boolean;
@@ -67,7 +69,8 @@ export class Stream {
     this.#server = options;
     this.codec = options.codec ?? (format === "screenshots" || format === "attachments" ? rawCodec : jsonCodec);
     this.link = new Link(options, "/ws", {
-      opened: () => this.#greet({ format, meta, replies, activity, work }),
+      opened: () =>
+        this.#greet({ format, meta: inPage() ? { ...meta, tabId: tabId() } : meta, replies, activity, work }),
       received: (message) => {
         if ("kind" in message) return notify([onPush], message);
         this.#awaitingReply.shift()?.(message);

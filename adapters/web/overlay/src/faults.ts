@@ -15,8 +15,8 @@ type FaultSource = () => Fault[] | Promise<Fault[]>;
 /** Names the global symbol of the list of sources, and the window's event after which they are asked again. */
 export const FAULTS_KEY = "aiui.faults";
 
-export function faultSources(): FaultSource[] {
+export function faultSources(view: any = globalThis): FaultSource[] {
   const key = Symbol.for(FAULTS_KEY);
-  (globalThis as any)[key] ??= [];
-  return (globalThis as any)[key];
+  view[key] ??= [];
+  return view[key];
 }

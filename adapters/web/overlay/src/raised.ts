@@ -1,6 +1,8 @@
 // Hears a window's errors. Under Next and in a frame, a script that runs before the overlay has loaded begins this,
 // and the overlay then takes over what that has heard.
 
+import type { View } from "./windows";
+
 /** `values` are what was logged, or the one that was thrown. */
 export type Raised = { how: "logged" | "Uncaught" | "Unhandled rejection:"; values: unknown[] };
 
@@ -10,7 +12,7 @@ type Hearing = { early: Raised[]; listener?: (raised: Raised) => void };
 const MOST_EARLY = 50;
 
 /** Each window is listened to once, by whichever script asks first. */
-export function hearErrors(view: Window & typeof globalThis): Hearing {
+export function hearErrors(view: View): Hearing {
   const key = Symbol.for("aiui.errors");
   if (key in view) return (view as any)[key];
   const hearing: Hearing = { early: [] };

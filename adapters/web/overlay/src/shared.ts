@@ -5,6 +5,7 @@ import type { Host } from "./loader/host";
 import type { Launcher } from "./loader/launcher";
 import type { Problems } from "./loader/problems";
 import type { Secrets } from "./loader/secrets";
+import type { Steps } from "./loader/steps";
 
 export type Overlay = {
   host: Host;
@@ -15,13 +16,14 @@ export type Overlay = {
   shortcut: string;
   problems: Problems;
   secrets: Secrets;
+  steps: Steps;
   launcher: Launcher;
   /** An attempt to connect has failed, and none has succeeded since. */
   isOffline(): boolean;
 };
 
 /** What a tab keeps across a reload. While "view" is set, the loader brings the panel back. */
-type Remembered = "view" | "side" | "focused" | "reload";
+type Remembered = "view" | "side" | "writing" | "reload" | "posted" | "steps";
 
 export function recall(name: Remembered): string | undefined {
   try {
@@ -45,7 +47,9 @@ export const OWN_REQUEST = Symbol.for("aiui.ownRequest");
 export const clip = (text: string, length: number) => (text.length > length ? `${text.slice(0, length)}…` : text);
 
 /** Returns the browser's record of the document's load, unless a script has since moved the page to another path. */
-export function standingLoad(): PerformanceNavigationTiming | undefined {
+export function standingLoad({ performance, location }: Window = window): PerformanceNavigationTiming | undefined {
   const [loaded] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-  return loaded && new URL(loaded.name).pathname === location.pathname ? loaded : undefined;
+  return loaded && URL.canParse(loaded.name) && new URL(loaded.name).pathname === location.pathname
+    ? loaded
+    : undefined;
 }

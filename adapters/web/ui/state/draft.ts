@@ -29,7 +29,9 @@ type DraftSnapshot = Prompt & {
 /** The prompt that is being written. It outlives a reload and its tab, or else the browser asks before leaving. */
 export class Draft extends Store<DraftSnapshot> {
   #storage: PromptStorage<Prompt & { comments?: readonly LineComment[] }>;
-  #restored = false;
+  /** Resolves once what a reload has kept is back. */
+  readonly restored: Promise<void>;
+  #isRestored = false;
   /** Files are added one batch after another, and a send waits for them. */
   #attaching: Promise<void>;
   /** Maps each attached copy to its file on disk, until the user has been told that the file has changed. */
@@ -42,7 +44,8 @@ export class Draft extends Store<DraftSnapshot> {
   constructor(storageKey: string) {
     super({ text: "", files: [], comments: [], problem: "", focusRequests: 0 });
     this.#storage = new PromptStorage(storageKey);
-    this.#attaching = this.#restore();
+    this.restored = this.#restore();
+    this.#attaching = this.restored;
     warnBeforeLeaving(() => this.snapshot.recording !== undefined);
   }
 
@@ -172,7 +175,7 @@ export class Draft extends Store<DraftSnapshot> {
 
   async #restore() {
     const [kept] = await this.#storage.load();
-    this.#restored = true;
+    this.#isRestored = true;
     this.#change({
       text: (kept?.prompt.text ?? "") + this.snapshot.text,
       files: [...(kept?.prompt.files ?? []), ...this.snapshot.files],
@@ -185,7 +188,7 @@ export class Draft extends Store<DraftSnapshot> {
     this.update(change);
     const { text, files, comments } = this.snapshot;
     const kept = text || files.length + comments.length > 0 ? [{ text, files, comments }] : [];
-    if (this.#restored) this.#storage.save(kept);
+    if (this.#isRestored) this.#storage.save(kept);
   }
 }
 

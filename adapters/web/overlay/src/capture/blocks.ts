@@ -1,5 +1,6 @@
 // The copy of a stack of blocks.
 
+import { viewOf } from "../tree";
 import { contentCorner, flowBox, holdsOnlyElements, inFlow, type Plan } from "./plan";
 
 /**
@@ -31,7 +32,7 @@ export function pinBlocks(stack: Element, children: Element[], style: CSSStyleDe
 function standsAlone(child: Element): boolean {
   const style = getComputedStyle(child);
   const { top, bottom } = child.getBoundingClientRect();
-  if (bottom < 0 || top > innerHeight) return true;
+  if (bottom < 0 || top > viewOf(child).innerHeight) return true;
   return (
     !inFlow(style) || (/^(block|flow-root|flex|grid|table|list-item)$/.test(style.display) && style.float === "none")
   );

@@ -22,13 +22,14 @@ export class Copier {
   #maskPasswords: (text: string) => string;
 
   constructor(
+    page: Element,
     private plan: Plan,
     private stills: Map<Element, string>,
     private secrets: Secrets,
   ) {
-    this.#counters = countCounters(document.documentElement, plan.shown);
+    this.#counters = countCounters(page, plan.shown);
     this.#maskPasswords = secrets.passwordMasker(plan.shown);
-    this.#enter(document.documentElement);
+    this.#enter(page);
   }
 
   /** Reports whether the library is to copy a node. */
@@ -44,9 +45,6 @@ export class Copier {
     if (standIn) parent.standIns.set(parent.children, standIn);
     else this.#enter(element);
     parent.children++;
-    // A frame's content is copied as a root of its own, which the library does not announce.
-    if (!standIn && element.localName === "iframe")
-      this.#enter((element as HTMLIFrameElement).contentDocument!.documentElement);
     return !standIn;
   }
 

@@ -7,7 +7,9 @@ const FOLDED = '[hidden], .hidden, [style*="display:none"], [style*="display: no
 /** Django shows the request's cookies, the environment and the settings openly, in this section. */
 const DJANGO_DUMP = "#requestinfo";
 /** Its own frames go too, or they would leave no room for the app's. */
-const DJANGO_REST = `${DJANGO_DUMP}, #explanation, #pastebinTraceback, .commands, .frame.django, .pre-context, .post-context, .context-line span`;
+const DJANGO_REST =
+  `${DJANGO_DUMP}, #explanation, #pastebinTraceback, .commands, .frame.django, ` +
+  ".pre-context, .post-context, .context-line span";
 /** Django also describes the installation, between the exception and its trace. */
 const DJANGO_INSTALLATION = /^Python Executable:[^]*?^Server time:.*\n(Installed Applications:[^]*?\n\n)?/m;
 const DJANGO_PLAIN_DUMP = /^Request information:$[^]*/m;

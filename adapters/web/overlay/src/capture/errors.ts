@@ -4,9 +4,11 @@ import { faultSources, type Fault } from "../faults";
 import type { Problem } from "../loader/problems";
 import { FIRST_ERROR_STATUS } from "../loader/requests";
 import type { Secrets } from "../loader/secrets";
-import { clip, standingLoad, type Overlay } from "../shared";
+import { clip, standingLoad } from "../shared";
+import { windows } from "../windows";
 import { textOfPage, textOfReply } from "./errorpage";
 import { maskSecrets } from "./mask";
+import { maskAll } from "./page";
 
 /** `where` is a status, a request or a `file:line`. */
 export type ServerError = { kind: keyof typeof SERVER_ERRORS; where: string; text: string };
@@ -27,17 +29,20 @@ const LONGEST_MASKED = 5000;
 const MOST_OF_EACH_SOURCE = 3;
 const SOURCE_TIMEOUT_MS = 2000;
 
-export const maskedText = (problem: Problem) => clip(maskSecrets(problem.text), LONGEST_PROBLEM);
+export const maskedText = (problem: Pick<Problem, "text">) => clip(maskSecrets(problem.text), LONGEST_PROBLEM);
 
-/** Returns the status with which this page was loaded, if the browser tells it. */
-const pageStatus = () => standingLoad()?.responseStatus || undefined;
+/** Returns the status with which a page was loaded, if the browser tells it. */
+export const pageStatus = (view: Window) => standingLoad(view)?.responseStatus || undefined;
 
 /** Returns the errors that stand now, and the replies to these problems. */
 export async function serverErrors(problems: Problem[], secrets: Secrets): Promise<ServerError[]> {
-  const status = pageStatus() ?? 0;
   const errors: ServerError[] = [];
-  if (status >= FIRST_ERROR_STATUS)
-    errors.push({ kind: "page", where: `status ${status}`, text: textOfPage(document) });
+  for (const view of windows()) {
+    const status = pageStatus(view) ?? 0;
+    if (status < FIRST_ERROR_STATUS) continue;
+    const frame = view === window ? "" : ` in the frame ${view.location.pathname}`;
+    errors.push({ kind: "page", where: `status ${status}${frame}`, text: textOfPage(view.document) });
+  }
   for (const { text, reply } of problems.filter(({ reply }) => reply?.text.trim()).slice(-MOST_OF_EACH_SOURCE)) {
     errors.push({ kind: "reply", where: text.replace(location.origin, ""), text: textOfReply(reply!) });
   }
@@ -47,7 +52,11 @@ export async function serverErrors(problems: Problem[], secrets: Secrets): Promi
 
 async function standingFaults(): Promise<Fault[]> {
   const late = new Promise<Fault[]>((resolve) => setTimeout(resolve, SOURCE_TIMEOUT_MS, []));
-  const answers = await Promise.allSettled(faultSources().map(async (source) => Promise.race([source(), late])));
+  const answers = await Promise.allSettled(
+    windows()
+      .flatMap(faultSources)
+      .map(async (source) => Promise.race([source(), late])),
+  );
   const faults = answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
   return [...new Map(faults.map((fault) => [`${fault.site} ${fault.text}`, fault])).values()].slice(
     -MOST_OF_EACH_SOURCE,
@@ -55,7 +64,7 @@ async function standingFaults(): Promise<Fault[]> {
 }
 
 function fit(error: ServerError, secrets: Secrets): ServerError {
-  const mask = (text: string) => maskSecrets(secrets.passwordMasker()(text.slice(0, LONGEST_MASKED)));
+  const mask = (text: string) => maskAll(text.slice(0, LONGEST_MASKED), secrets);
   const where = clip(mask(error.where), LONGEST_WHERE);
   // The prompt indents each line, which counts too.
   const whole = `${where}\n${mask(error.text.trim())}`.replaceAll("\n", "\n    ");
@@ -66,25 +75,5 @@ function fit(error: ServerError, secrets: Secrets): ServerError {
     text: clip(whole, read)
       .replaceAll("\n    ", "\n")
       .slice(where.length + 1),
-  };
-}
-
-/** Returns the result of the page tool `errors`. The user does not see it first, so it has no response's text. */
-export async function listErrors({ problems, secrets }: Overlay) {
-  const listOf = (kind: Problem["kind"]) =>
-    problems.list
-      .filter((problem) => problem.kind === kind)
-      .map((problem) => ({
-        text: maskedText(problem),
-        count: problem.count,
-        secondsAgo: Math.round((Date.now() - problem.lastAt) / 1000),
-      }));
-  const compileErrors = (await serverErrors([], secrets)).filter(({ kind }) => kind === "compile");
-  return {
-    pageStatus: pageStatus(),
-    compileErrors: compileErrors.map(({ where, text }) => ({ at: where, text })),
-    errors: listOf("error"),
-    failedRequests: listOf("request"),
-    loadedSecondsAgo: Math.round(performance.now() / 1000),
   };
 }

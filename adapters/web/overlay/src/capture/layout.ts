@@ -1,7 +1,7 @@
 // Plans a copy of the page that has only what the window shows, in the same places. Copying an element costs about
 // a millisecond, and asking where it is a thousandth of that.
 
-import { childrenOf } from "../tree";
+import { childrenOf, isHTML, viewOf } from "../tree";
 import { pinBlocks } from "./blocks";
 import { pinItems } from "./items";
 import { Plan } from "./plan";
@@ -9,6 +9,7 @@ import { spaceRows } from "./rows";
 
 export function planCopy(page: Element): Plan {
   const plan = new Plan();
+  const { innerWidth, innerHeight } = viewOf(page);
   findShown(page, plan.shown, innerWidth, innerHeight);
   for (const element of plan.shown) {
     const children = childrenOf(element);
@@ -64,8 +65,9 @@ function hollowUnseen(
   const last = children.findLastIndex((child) => plan.shown.has(child));
   children.forEach((child, index) => {
     if (plan.shown.has(child)) return;
-    const below = inLines && index > last + 1 && children[index - 1].getBoundingClientRect().top > innerHeight;
-    if (below || (child instanceof HTMLElement && getComputedStyle(child).display === "none")) plan.omit(child);
+    const below =
+      inLines && index > last + 1 && children[index - 1].getBoundingClientRect().top > viewOf(child).innerHeight;
+    if (below || (isHTML(child) && getComputedStyle(child).display === "none")) plan.omit(child);
     else plan.hollow(child);
   });
 }

@@ -1,4 +1,4 @@
-import type { Box } from "./elements";
+import type { Box } from "./boxes";
 
 type Mark = { number: number; box: Box };
 

@@ -1,7 +1,8 @@
 // Canvases, videos, frames and images: what a copy of the DOM does not have by itself.
 
 import { request } from "../../../client/src/internal";
-import { boxOf, wordBox } from "./elements";
+import { viewOf } from "../tree";
+import { boxOf, wordBox } from "./boxes";
 import { BLANK, HATCHED } from "./gaps";
 
 /** An image's URL. `gap` names what could not be drawn in it. */
@@ -14,19 +15,14 @@ const FRAMES_TRIED = 3;
 const FRAME_TIMEOUT_MS = 100;
 const LONGEST_SIDE = 2000;
 
-/** Reports whether an element is drawn from a still. A frame of this origin is copied as the rest of the page is. */
-export function needsStill(element: Element): boolean {
-  return (
-    element.matches("canvas, video, embed, object") ||
-    (element.localName === "iframe" && !(element as HTMLIFrameElement).contentDocument)
-  );
-}
+export const needsStill = (element: Element) => element.matches("canvas, video, embed, object, iframe, frame");
 
 export async function stillOf(element: Element): Promise<Still> {
   const lacking = (what: string, src = HATCHED) => ({
     src,
     gap: `<${element.localName}> ${wordBox(boxOf(element))}: ${what}`,
   });
+  const { HTMLVideoElement, HTMLCanvasElement } = viewOf(element);
   try {
     if (element instanceof HTMLVideoElement) {
       const showsPoster = element.poster && element.played.length === 0;
@@ -66,7 +62,7 @@ function readPixels(source: CanvasImageSource, width: number, height: number): s
   const pixels = new Uint32Array(pen.getImageData(0, 0, canvas.width, canvas.height).data.buffer);
   const [first] = pixels;
   const empty = (first & 0xffffff) === 0 && pixels.every((pixel) => pixel === first);
-  return empty && source instanceof HTMLCanvasElement ? undefined : canvas.toDataURL();
+  return empty && "getContext" in source ? undefined : canvas.toDataURL();
 }
 
 /** An image that the page itself could not load stays empty, and is not reported as missing. */

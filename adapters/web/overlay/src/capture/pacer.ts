@@ -16,9 +16,9 @@ export class Pacer {
     if (nodes.some((node) => node.nodeType === Node.ELEMENT_NODE)) this.#noteChange();
   });
 
-  constructor() {
-    this.#observer.observe(document, { subtree: true, childList: true });
-    addEventListener("scroll", this.#noteChange, true);
+  constructor(private view: Window) {
+    this.#observer.observe(view.document, { subtree: true, childList: true });
+    view.addEventListener("scroll", this.#noteChange, true);
   }
 
   /** Waits for the page's other work, if this has had its share of time. It rejects with PageChanged. */
@@ -33,6 +33,6 @@ export class Pacer {
 
   end() {
     this.#observer.disconnect();
-    removeEventListener("scroll", this.#noteChange, true);
+    this.view.removeEventListener("scroll", this.#noteChange, true);
   }
 }

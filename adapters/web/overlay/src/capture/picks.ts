@@ -2,8 +2,11 @@
 
 import { randomId } from "../../../client/src/internal";
 import type { Secrets } from "../loader/secrets";
-import { boxOf, describe, textOf, type Box, type Description } from "./elements";
-import { findAlike, findAll } from "./selectors";
+import { isOnPage } from "../tree";
+import { boxOf, isInView, type Box } from "./boxes";
+import { describe, type Description } from "./elements";
+import { fileOf, findAgain } from "./refind";
+import { findAlike } from "./selectors";
 import { elementsOfRegion } from "./targets";
 
 export type Pick = {
@@ -27,19 +30,17 @@ export type Pick = {
 };
 
 const MOST_IN_REGION = 8;
-/** A lost pick is looked for twice a second, and reading an element's text takes time. */
-const MOST_COMPARED = 500;
 
 const elements = new Map<string, WeakRef<Element>>();
 
 /** Returns nothing for an element that is among the earlier picks. */
 export async function makePick(target: Element | Box, earlier: Pick[], secrets: Secrets): Promise<Pick | undefined> {
   if (earlier.some((pick) => !pick.region && elementOf(pick) === target)) return undefined;
-  const anchor = target instanceof Element ? target : elementsOfRegion(target).around;
+  const anchor = "nodeType" in target ? target : elementsOfRegion(target).around;
   const element = await describe(anchor, secrets);
   const pick: Pick = { id: randomId(), path: location.pathname, element, alike: findAlike(element.selector).length };
   elements.set(pick.id, new WeakRef(anchor));
-  if (target instanceof Element) return pick;
+  if ("nodeType" in target) return pick;
   const { x, y } = pick.element.box;
   const within = elementsOfRegion(target)
     .within.slice(0, MOST_IN_REGION)
@@ -54,7 +55,7 @@ export const hasNotes = (picks: Pick[]) => picks.some(({ note }) => note?.trim()
 
 export function elementOf(pick: Pick): Element | undefined {
   const element = elements.get(pick.id)?.deref();
-  return element?.isConnected ? element : undefined;
+  return isOnPage(element) ? element : undefined;
 }
 
 /** Returns where a pick is, given where its element is. */
@@ -62,36 +63,27 @@ export function boxFrom({ region }: Pick, anchor: Box): Box {
   return region ? { ...region.offset, x: anchor.x + region.offset.x, y: anchor.y + region.offset.y } : anchor;
 }
 
-export function currentBox(pick: Pick): Box | undefined {
+/** Returns nothing for a pick that cannot be seen now. */
+export function boxInView(pick: Pick): Box | undefined {
   const element = elementOf(pick);
-  return element && boxFrom(pick, boxOf(element));
+  const box = element && boxFrom(pick, boxOf(element));
+  return element && isInView(element, box) ? box : undefined;
 }
 
 /** Finds a pick's element again after it has been replaced, as by a reload. It reports whether it found a new one. */
-export function reattach(pick: Pick, secrets: Secrets): boolean {
+export async function reattach(pick: Pick, secrets: Secrets): Promise<boolean> {
   if (elementOf(pick) || pick.path !== location.pathname) return false;
-  const element = findAgain(pick.element, secrets, pick.alike);
+  const element = await findAgain(pick.element, secrets, pick.alike);
   if (element) elements.set(pick.id, new WeakRef(element));
   return element !== undefined;
 }
 
-/**
- * Looks for the element with the same selector and text. Failing that, it takes a similar element with the same text,
- * which has moved, or the element with the same selector, whose text has changed. The last is not done if there are
- * fewer similar elements than before, since a neighbour may have taken the place of a deleted one.
- */
-function findAgain({ selector, text }: Description, secrets: Secrets, alikeBefore = 0): Element | undefined {
-  const only = (found: Element[]) => (found.length === 1 ? found[0] : undefined);
-  const withText = (found: Element[]) => only(found.filter((element) => textOf(element, secrets) === text));
-  const [matches, alike] = [findAll(selector), findAlike(selector)];
-  const moved = () => (text && alike.length <= MOST_COMPARED ? withText(alike) : undefined);
-  return withText(matches) ?? moved() ?? (alike.length >= alikeBefore ? only(matches) : undefined);
-}
-
 export async function refreshPick(pick: Pick, secrets: Secrets): Promise<Pick> {
-  reattach(pick, secrets);
+  await reattach(pick, secrets);
   const element = elementOf(pick);
-  const fresh = element ? await describe(element, secrets) : withoutLines(pick.element);
+  const now = element ? await describe(element, secrets) : withoutLines(pick.element);
+  // What is hidden has no box and shows no text.
+  const fresh = now.hidden ? { ...now, text: pick.element.text, box: pick.element.box } : now;
   const refreshed = {
     ...pick,
     element: fresh,
@@ -100,17 +92,17 @@ export async function refreshPick(pick: Pick, secrets: Secrets): Promise<Pick> {
   };
   const pickedText = pick.earlierText ?? pick.element.text;
   if (!pick.region) return { ...refreshed, earlierText: fresh.text === pickedText ? undefined : pickedText };
-  const within = pick.region.within.map((inner) => {
-    const found = element && findAgain(inner, secrets);
+  const within = pick.region.within.map(async (inner) => {
+    const found = element && (await findAgain(inner, secrets));
     return found ? describe(found, secrets) : withoutLines(inner);
   });
   return { ...refreshed, region: { ...pick.region, within: await Promise.all(within) } };
 }
 
 function withoutLines(description: Description): Description {
-  const fileOf = (site: string | undefined) => site?.replace(/:\d+(:.*)?$/, "");
   return {
     ...description,
+    control: undefined,
     source: fileOf(description.source),
     usedAt: fileOf(description.usedAt),
     inside: fileOf(description.inside),

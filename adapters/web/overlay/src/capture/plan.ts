@@ -1,5 +1,5 @@
-import { childrenOf } from "../tree";
-import { zoomOf, type Box } from "./elements";
+import { childrenOf, isHTML } from "../tree";
+import { zoomOf, type Box } from "./boxes";
 
 /** How the copy of a page differs from the page. */
 export class Plan {
@@ -26,10 +26,9 @@ export class Plan {
 
   /** A box that is out of sight keeps its size in the copy without its content. */
   hollow(element: Element) {
-    if (element instanceof SVGElement && (element.ownerSVGElement || definesShapes(element))) return;
+    if ("ownerSVGElement" in element && (element.ownerSVGElement || definesShapes(element))) return;
     this.unseen.add(element);
-    const sizedByContent =
-      element instanceof HTMLElement && /^(inline|contents|table-row.*)$/.test(getComputedStyle(element).display);
+    const sizedByContent = isHTML(element) && /^(inline|contents|table-row.*)$/.test(getComputedStyle(element).display);
     for (const child of childrenOf(element)) {
       if (sizedByContent) this.hollow(child);
       else this.omit(child);
@@ -45,7 +44,7 @@ export const inFlow = ({ display, position }: CSSStyleDeclaration) =>
 
 /** Reports whether all that an element lays out is its child elements, at their true size and from top to bottom. */
 export function holdsOnlyElements(element: Element, style: CSSStyleDeclaration): element is HTMLElement {
-  if (!(element instanceof HTMLElement) || element.matches("details, fieldset, button, select")) return false;
+  if (!isHTML(element) || element.matches("details, fieldset, button, select")) return false;
   const plain = style.columnCount === "auto" && style.columnWidth === "auto" && style.writingMode === "horizontal-tb";
   const scaled = Math.abs(element.getBoundingClientRect().height / zoomOf(element) - element.offsetHeight) > 1;
   const hasText = [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim());
@@ -58,7 +57,8 @@ export function holdsOnlyElements(element: Element, style: CSSStyleDeclaration):
 /** Returns the corner at which an element's content begins, in the element's own lengths. */
 export function contentCorner(element: Element, style: CSSStyleDeclaration) {
   const { x, y } = ownBox(element);
-  const { scrollLeft, scrollTop } = element === document.scrollingElement ? { scrollLeft: 0, scrollTop: 0 } : element;
+  const { scrollLeft, scrollTop } =
+    element === element.ownerDocument.scrollingElement ? { scrollLeft: 0, scrollTop: 0 } : element;
   return {
     x: x + element.clientLeft + parseFloat(style.paddingLeft) - scrollLeft,
     y: y + element.clientTop + parseFloat(style.paddingTop) - scrollTop,

@@ -1,6 +1,7 @@
 // Gives a copy what its original shows, but has in no attribute or style.
 
-import { zoomOf } from "./elements";
+import { frameOf, viewOf } from "../tree";
+import { zoomOf } from "./boxes";
 
 const GRID = ["grid-template-columns", "grid-template-rows", "grid-template-areas", "grid-auto-flow"];
 const LAYOUT = ["display", "flex-flow", ...GRID, "gap", "place-items", "place-content", "padding"];
@@ -10,19 +11,13 @@ const BACKGROUND = ["image", "position", "size", "repeat", "attachment", "blend-
 const CLEAR = "rgba(0, 0, 0, 0)";
 
 export function restoreState(original: Element, copy: HTMLElement) {
-  const { localName, scrollLeft, scrollTop } = original;
+  const { localName, scrollLeft, scrollTop, ownerDocument: document } = original;
   if (localName === "input") copy.toggleAttribute("checked", (original as HTMLInputElement).checked);
   if (localName === "option") copy.toggleAttribute("selected", (original as HTMLOptionElement).selected);
   if (localName === "use") restoreVariables(original, copy);
-  if (localName === "iframe") {
-    Object.assign(copy.style, {
-      display: copy.style.display === "block" ? "block" : "inline-block",
-      overflow: "hidden",
-    });
-  }
   if (original.matches(":modal, :popover-open")) raise(original, copy);
-  if (original === document.body) restoreBody(copy);
-  if (original === document.documentElement) return restorePage(copy);
+  if (original === document.body) restoreBody(document, copy);
+  if (original === document.documentElement) return restorePage(original, copy);
   if (original === document.scrollingElement || !(scrollLeft || scrollTop)) return;
   if (localName === "input") copy.style.textIndent = `${-Math.abs(scrollLeft)}px`;
   else restoreScroll(original as HTMLElement, copy);
@@ -37,28 +32,32 @@ function restoreVariables(use: Element, copy: HTMLElement) {
 }
 
 /** The window's background is the root's, or else the body's. */
-function backgroundOwner(): Element {
+function backgroundOwner(document: Document): Element {
   const { backgroundColor, backgroundImage } = getComputedStyle(document.documentElement);
   return (backgroundColor === CLEAR && backgroundImage === "none" && document.body) || document.documentElement;
 }
 
-/** Returns the browser's own colour, which lies under the page's background. */
-export function canvasColour(): string {
-  const meta = document.querySelector('meta[name="color-scheme"]');
-  const scheme = getComputedStyle(document.documentElement).colorScheme + (meta?.getAttribute("content") ?? "");
-  const dark =
-    scheme.includes("dark") && (!scheme.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
-  return dark ? "#121212" : "#ffffff";
+/** Returns the browser's own colour under a page's background. A frame is clear, unless its scheme differs. */
+export function canvasColour(page: Element): string | undefined {
+  const frame = frameOf(page);
+  if (frame && isDark(frame) === isDark(page)) return undefined;
+  return isDark(page) ? "#121212" : "#ffffff";
+}
+
+function isDark(element: Element): boolean {
+  const meta = element.ownerDocument.querySelector('meta[name="color-scheme"]');
+  const scheme = getComputedStyle(element).colorScheme + (meta?.getAttribute("content") ?? "");
+  return scheme.includes("dark") && (!scheme.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
 }
 
 /** The body lends its background and its overflow to the window, unless the root has its own. */
-function restoreBody(copy: HTMLElement) {
-  if (backgroundOwner() === document.body) copy.style.background = "none";
+function restoreBody(document: Document, copy: HTMLElement) {
+  if (backgroundOwner(document) === document.body) copy.style.background = "none";
   if (getComputedStyle(document.documentElement).overflow === "visible") copy.style.overflow = "visible";
 }
 
-function restorePage(copy: HTMLElement) {
-  const page = document.documentElement;
+function restorePage(page: Element, copy: HTMLElement) {
+  const { scrollX, scrollY, innerWidth, innerHeight } = viewOf(page);
   const zoom = zoomOf(page);
   const content = scrollContent(page, copy, scrollX / zoom, scrollY / zoom, zoom);
   content.style.position = "relative";
@@ -68,7 +67,7 @@ function restorePage(copy: HTMLElement) {
   const beyond = Math.max(innerWidth, innerHeight) + Math.abs(scrollX) + Math.max(0, innerHeight - y - height);
   const px = (length: number) => `${length / zoom}px`;
   const background = document.createElement("div");
-  const style = getComputedStyle(backgroundOwner());
+  const style = getComputedStyle(backgroundOwner(page.ownerDocument));
   for (const name of ["background-color", ...BACKGROUND])
     background.style.setProperty(name, style.getPropertyValue(name));
   Object.assign(background.style, {

@@ -1,8 +1,10 @@
-// Selectors that a person can read, and that outlive an edit. They use no attribute, since one may hold a field's
-// value.
+// Selectors that a person can read, and that outlive an edit. Of attributes they use only a field's name, since
+// another may hold its value.
 
-/** Joins the selectors of a shadow root's host and of an element inside it. */
-const INTO_SHADOW = ">>>";
+import { documentIn, frameOf } from "../tree";
+
+/** Joins the selectors of a shadow root's host, or a frame, and of an element inside it. */
+export const INTO = ">>>";
 const MOST_CLASSES = 2;
 
 /** A generated name changes with an edit, and one that needs escapes is hard to read. */
@@ -19,27 +21,30 @@ export function selectorOf(element: Element): string {
   ) {
     selector = `${stepTo(outer)} > ${selector}`;
   }
-  if (!(root instanceof ShadowRoot)) return selector;
+  const host = root === element.ownerDocument ? frameOf(element) : (root as ShadowRoot).host;
+  if (!host) return selector;
   const anchor = root.querySelectorAll(selector).length > 1 ? ":host > " : "";
-  return `${selectorOf(root.host)} ${INTO_SHADOW} ${anchor}${selector}`;
+  return `${selectorOf(host)} ${INTO} ${anchor}${selector}`;
 }
 
 /** Tells an element from its siblings. */
 function stepTo(element: Element): string {
   const id = element.getAttribute("id") ?? ""; // a form's field may hide the property
   const classes = [...element.classList].filter(isPlain).slice(0, MOST_CLASSES);
-  const step = CSS.escape(element.localName) + (isPlain(id) ? `#${id}` : classes.map((name) => `.${name}`).join(""));
+  const name = (element.matches("input, select, textarea") && element.getAttribute("name")) || "";
+  const marks = isPlain(name) ? `[name="${name}"]` : classes.map((each) => `.${each}`).join("");
+  const step = CSS.escape(element.localName) + (isPlain(id) ? `#${id}` : marks);
   const siblings = [...(element.parentNode?.children ?? [])];
   const alike = siblings.some((sibling) => sibling !== element && sibling.matches(step));
   return alike ? `${step}:nth-child(${siblings.indexOf(element) + 1})` : step;
 }
 
 /** It throws if the selector is not valid. */
-export function findAll(selector: string): Element[] {
-  const [first, ...inner] = selector.split(INTO_SHADOW);
-  const inShadowOf = (hosts: Element[], part: string) =>
-    hosts.flatMap((host) => [...(host.shadowRoot?.querySelectorAll(part) ?? [])]);
-  return inner.reduce(inShadowOf, [...document.querySelectorAll(first)]);
+export function findAll(selector: string, root = document): Element[] {
+  const [first, ...inner] = selector.split(INTO);
+  const inside = (hosts: Element[], part: string) =>
+    hosts.flatMap((host) => [...((host.shadowRoot ?? documentIn(host))?.querySelectorAll(part) ?? [])]);
+  return inner.reduce(inside, [...root.querySelectorAll(first)]);
 }
 
 /** Returns the elements that differ from a selector's own only in their place among their siblings. */

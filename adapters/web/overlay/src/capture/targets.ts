@@ -1,24 +1,27 @@
 // Which element the user means, by the pointer, the keyboard or a region.
 
-import { childrenOf, closest, HOST_TAG, parentOf } from "../tree";
-import { boxOf, encloses, type Box } from "./elements";
+import { childrenOf, closest, documentIn, frameOf, HOST_TAG, parentOf, viewOf } from "../tree";
+import { boxOf, encloses, onScreen, overlaps, placeOfContent, type Box } from "./boxes";
 
+/** The point is on the screen. */
 export function elementAt(x: number, y: number): Element {
-  const hit = hitIn(document, x, y) ?? document.body;
+  const hit = hitIn(document, undefined, x, y) ?? document.body;
   // The paths of an icon mean less than the icon. A chart's parts mean more.
-  const icon =
-    hit instanceof SVGElement && hit.ownerSVGElement && hit.ownerSVGElement.clientWidth <= LARGEST_ICON
-      ? hit.ownerSVGElement
-      : undefined;
+  const drawing = (hit as SVGElement).ownerSVGElement;
+  const icon = drawing && drawing.clientWidth <= LARGEST_ICON ? drawing : undefined;
   return icon ?? untouchableChild(hit, x, y) ?? hit;
 }
 
 const LARGEST_ICON = 64;
 
-function hitIn(root: Document | ShadowRoot, x: number, y: number): Element | undefined {
-  const hit = root.elementsFromPoint(x, y).find((element) => element.localName !== HOST_TAG);
-  const inner = hit?.shadowRoot && hit.shadowRoot !== root ? hitIn(hit.shadowRoot, x, y) : undefined;
-  return inner ?? hit;
+function hitIn(root: Document | ShadowRoot, frame: Element | undefined, x: number, y: number): Element | undefined {
+  const { scale, ...corner } = placeOfContent(frame);
+  const hits = root.elementsFromPoint((x - corner.x) / scale, (y - corner.y) / scale);
+  const hit = hits.find((element) => element.localName !== HOST_TAG);
+  if (!hit) return undefined;
+  const framed = documentIn(hit);
+  if (framed) return hitIn(framed, hit, x, y) ?? hit;
+  return (hit.shadowRoot && hit.shadowRoot !== root && hitIn(hit.shadowRoot, frame, x, y)) || hit;
 }
 
 /**
@@ -46,13 +49,17 @@ function isShown(element: Element): boolean {
 
 /** A wrapper with no box of its own is passed over for its children. */
 function shownChildren(element: Element): Element[] {
-  return childrenOf(element).flatMap((child) => (isShown(child) ? [child] : shownChildren(child)));
+  const children = childrenOf(documentIn(element)?.body ?? element);
+  return children.flatMap((child) => (isShown(child) ? [child] : shownChildren(child)));
 }
 
 function shownParent(element: Element): Element | undefined {
   return element === document.body
     ? undefined
-    : closest(parentOf(element), (outer) => outer === document.body || isShown(outer));
+    : closest(
+        parentOf(element),
+        (outer) => outer === document.body || (isShown(outer) && !outer.matches("html, body")),
+      );
 }
 
 function sibling(element: Element, step: number): Element | undefined {
@@ -83,21 +90,40 @@ export function moveByKey(from: Element, { key, shiftKey }: KeyboardEvent): Elem
   return undefined;
 }
 
-/** Returns the smallest element around a region, and the outermost ones that lie wholly in it. */
+/**
+ * Returns the smallest element around a region. Within it are the outermost elements that lie wholly in the region, and
+ * those whose own text the region touches, since a paragraph is mostly wider than its words.
+ */
 export function elementsOfRegion(region: Box): { around: Element; within: Element[] } {
   const centre = elementAt(region.x + region.width / 2, region.y + region.height / 2);
   const around = closest(centre, (outer) => outer === document.body || encloses(boxOf(outer), region)) ?? document.body;
-  const within = (outer: Element): Element[] =>
-    shownChildren(outer).flatMap((child) => (encloses(region, boxOf(child)) ? [child] : within(child)));
+  const within = (outer: Element): Element[] => [
+    ...(touchesText(region, outer) ? [outer] : []),
+    ...shownChildren(outer).flatMap((child) => (encloses(region, boxOf(child)) ? [child] : within(child))),
+  ];
   return { around, within: within(around) };
 }
 
-/** The picker's sheet takes the wheel, so the box under the pointer is scrolled for it. */
-export function scrollUnder({ clientX, clientY, deltaX, deltaY }: WheelEvent) {
-  const scroller = closest(elementAt(clientX, clientY), (element) => {
-    if (element === document.documentElement || !/auto|scroll/.test(getComputedStyle(element).overflow)) return false;
-    const room = deltaY > 0 ? element.scrollHeight - element.clientHeight - element.scrollTop : element.scrollTop;
-    return Math.abs(deltaX) > Math.abs(deltaY) ? element.scrollWidth > element.clientWidth : room >= 1;
+function touchesText(region: Box, element: Element): boolean {
+  const range = new Range();
+  return [...element.childNodes].some((node) => {
+    if (node.nodeType !== Node.TEXT_NODE || !node.nodeValue?.trim()) return false;
+    range.selectNodeContents(node);
+    return [...range.getClientRects()].some((line) => overlaps(region, onScreen(line, element)));
   });
-  (scroller ?? window).scrollBy({ left: deltaX, top: deltaY, behavior: "instant" });
+}
+
+/** The picker's sheet takes the wheel, so the box or the frame under the pointer is scrolled for it. */
+export function scrollFrom(target: Element, { deltaX, deltaY }: WheelEvent) {
+  const isRoot = (element: Element) => element === element.ownerDocument.documentElement;
+  const hasRoom = ({ scrollHeight, clientHeight, scrollTop, scrollWidth, clientWidth }: Element) => {
+    const room = deltaY > 0 ? scrollHeight - clientHeight - scrollTop : scrollTop;
+    return Math.abs(deltaX) > Math.abs(deltaY) ? scrollWidth > clientWidth : room >= 1;
+  };
+  const scroller = closest(target, (element) =>
+    isRoot(element)
+      ? !frameOf(element) || hasRoom(element.ownerDocument.scrollingElement ?? element)
+      : /auto|scroll/.test(getComputedStyle(element).overflow) && hasRoom(element),
+  )!;
+  (isRoot(scroller) ? viewOf(scroller) : scroller).scrollBy({ left: deltaX, top: deltaY, behavior: "instant" });
 }

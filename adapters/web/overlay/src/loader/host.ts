@@ -1,5 +1,6 @@
 // The element that holds the overlay's shadow root, and keeps it usable above whatever the page shows.
 
+import { screenBox } from "../screen";
 import { closest, focusedElement, HOST_TAG } from "../tree";
 import { isolateEvents, type Guard } from "./isolate";
 
@@ -26,7 +27,7 @@ export function createHost(): Host {
 
   /** While a modal dialog is open, all outside it is inert, so the host moves into it. */
   function place() {
-    const modal = closest(focusedElement(), (element) => element.matches(MODAL)) ?? lastMatch(MODAL);
+    const modal = closest(focusedElement(), isModal) ?? lastMatch(MODAL);
     const openMenu = menu?.matches(MENU) && (!modal || modal.contains(menu)) ? menu : undefined;
     const parent = openMenu ?? modal ?? document.documentElement;
     if (host.parentNode === parent) return;
@@ -40,7 +41,7 @@ export function createHost(): Host {
     const scrolled = [...root.querySelectorAll("[tabindex]")].map((element) => ({ element, top: element.scrollTop }));
     remove();
     host.showPopover();
-    unzoom();
+    fit();
     for (const { element, top } of scrolled) element.scrollTop = top;
     focused?.focus({ preventScroll: true });
   }
@@ -52,11 +53,15 @@ export function createHost(): Host {
   addEventListener("focusin", () => queueMicrotask(place), true);
   place();
 
-  /** A page's `zoom` would scale the overlay, and move its outlines off their elements. */
-  function unzoom() {
+  /** The host covers the screen. A page's `zoom` would scale it, and move its outlines off their elements. */
+  function fit() {
     host.style.setProperty("--aiui-unzoom", String(1 / (host.parentElement?.currentCSSZoom ?? 1)));
+    const screen = screenBox();
+    for (const name of ["x", "y", "width", "height"] as const)
+      host.style.setProperty(`--aiui-${name}`, screen.hasGrown ? `${screen[name]}px` : "");
   }
-  addEventListener("load", unzoom);
+  addEventListener("load", fit);
+  for (const type of ["resize", "scroll"]) visualViewport!.addEventListener(type, fit);
 
   function raise() {
     menu = lastMatch(MENU);
@@ -65,5 +70,8 @@ export function createHost(): Host {
   }
   return { root, guards, raise };
 }
+
+/** A dialog in a frame leaves the rest of the page usable. */
+const isModal = (element: Element) => element.ownerDocument === document && element.matches(MODAL);
 
 const lastMatch = (selector: string) => [...document.querySelectorAll(selector)].at(-1);

@@ -1,11 +1,13 @@
-// The part of the overlay that loads with the page: a button, a key, the record of problems and the page tools.
+// The part of the overlay that loads with the page: a button, a key, the record of steps and problems, and the tools.
 // It works as a classic script and as a module, and reads its settings from the script's data attributes.
 
-import { agentToolkit, diagnose, DISCOVERY_KEY, messageOf } from "../../../client/src/internal";
+import { connectTools, diagnose, DISCOVERY_KEY, messageOf, outermostWindow } from "../../../client/src/internal";
 import { keepAstroStamps } from "../locate/astro";
 import type * as PanelModule from "../panel/index";
-import { recall, type Overlay } from "../shared";
+import { recall, remember, type Overlay } from "../shared";
 import { HOST_TAG } from "../tree";
+import { listenEverywhere } from "../windows";
+import { joinPage } from "./frame";
 import { createHost } from "./host";
 import { swallow } from "./isolate";
 import { createLauncher } from "./launcher";
@@ -13,16 +15,16 @@ import * as lent from "./lent";
 import { watchProblems } from "./problems";
 import { Secrets } from "./secrets";
 import { isPressed, parseShortcut } from "./shortcut";
+import { standBy } from "./standby";
+import { Steps } from "./steps";
 import { ownTag } from "./tag";
-import { offerTools } from "./tools";
+import { declareTools } from "./tools";
 
 const DEFAULT_SHORTCUT = "Alt+A";
 /** A second copy of this script, as from a second click on the bookmarklet, sends this to the first. */
 const OPEN_EVENT = "aiui-open";
 const SLOW_LOAD_MS = 1500;
 const LONGEST_HOLD_MS = 3000;
-const FROM_BOOKMARKLET = "not reloaded: the overlay came from a bookmarklet, and would be gone. Ask the user to reload";
-const WOULD_LOSE = "not reloaded: the user is recording, or has work that a reload would lose. Try again later";
 
 function start(script: HTMLScriptElement) {
   const { key = DEFAULT_SHORTCUT, side, root: sourceRoot, discovery } = script.dataset;
@@ -32,12 +34,12 @@ function start(script: HTMLScriptElement) {
   if (discovery) (globalThis as any)[Symbol.for(DISCOVERY_KEY)] = new URL(discovery, folder).href;
   const url = discovery ? undefined : folder;
 
-  keepAstroStamps();
   const host = createHost();
   const { root } = host;
   root.host.setAttribute("side", recall("side") ?? side ?? "right");
   const secrets = new Secrets();
-  const problems = watchProblems(secrets);
+  const steps = new Steps(secrets);
+  const problems = watchProblems(secrets, steps);
   const launcher = createLauncher(root, key, () => void withPanel((panel) => panel.start()));
   let offline = false;
   // Having no session is normal, so the page's console is not told. The button and the panel show it.
@@ -45,8 +47,11 @@ function start(script: HTMLScriptElement) {
     offline = true;
     launcher.showOutage(reason);
   };
-  const toolkit = agentToolkit("overlay", { url, source: sourceRoot ? { root: sourceRoot } : undefined, onOffline });
-  toolkit.onState((state) => {
+  const loadTools = async () => (await loadPanel()).loadTools();
+  const tools = declareTools(async (name, args) => (await loadTools()).runTool(name, args, overlay, panel));
+  const source = sourceRoot ? { root: sourceRoot } : undefined;
+  const { link } = connectTools("overlay", { url, source, onOffline }, () => tools);
+  link.onState((state) => {
     if (state === "open") offline = false;
     launcher.showConnected(state === "open");
   });
@@ -57,6 +62,7 @@ function start(script: HTMLScriptElement) {
     shortcut: key,
     problems,
     secrets,
+    steps,
     launcher,
     isOffline: () => offline,
   };
@@ -68,12 +74,13 @@ function start(script: HTMLScriptElement) {
     loading ??= import(`${folder}overlay-panel.js?attempt=${++attempts}`).catch(async (error) => {
       loading = undefined;
       throw new Error(
-        toolkit.state !== "open" ? await diagnose({ url }) : `the overlay could not be loaded: ${messageOf(error)}`,
+        link.state !== "open" ? await diagnose({ url }) : `the overlay could not be loaded: ${messageOf(error)}`,
       );
     });
     return loading!;
   }
 
+  const standby = standBy(host);
   let panel: Promise<PanelModule.Panel> | undefined;
   async function withPanel(use: (panel: PanelModule.Panel) => void) {
     // A request to a suspended server hangs, so a slow load is looked into.
@@ -83,7 +90,7 @@ function start(script: HTMLScriptElement) {
     }, SLOW_LOAD_MS);
     try {
       const { mountPanel } = await loadPanel();
-      const mounted = await (panel ??= mountPanel(overlay));
+      const mounted = await (panel ??= mountPanel(overlay, standby));
       launcher.explain("");
       use(mounted);
     } catch (error) {
@@ -92,11 +99,13 @@ function start(script: HTMLScriptElement) {
     clearTimeout(slow);
   }
 
-  offerTools(toolkit, overlay, loadPanel, async () => {
-    if (script.hasAttribute("data-open")) throw new Error(FROM_BOOKMARKLET);
-    if ((await (await panel)?.readyToReload()) === false) throw new Error(WOULD_LOSE);
-  });
-  addEventListener("keydown", onKey, true);
+  if (recall("reload")) void loadTools().then(({ answerReload }) => answerReload(link, overlay));
+  // The next page cannot ask how it was requested.
+  (window as { navigation?: EventTarget }).navigation?.addEventListener("navigate", (event: any) =>
+    remember("posted", event.formData ? event.destination.url : ""),
+  );
+
+  listenEverywhere(["keydown"], onKey);
   // The overlay's own keys do not reach the window's listeners.
   root.addEventListener("keydown", onKey as EventListener, true);
   function onKey(event: KeyboardEvent) {
@@ -106,10 +115,9 @@ function start(script: HTMLScriptElement) {
     if (!event.repeat) holdKeys(withPanel((panel) => panel.togglePicking()));
   }
   /** Keys that are typed while the panel loads are not meant for the page. The guard comes before `onKey`. */
-  function holdKeys(loaded: Promise<void>, spares?: (event: KeyboardEvent) => boolean) {
+  function holdKeys(loaded: Promise<void>) {
     const guard = (event: Event) => {
-      if (!(event instanceof KeyboardEvent) || spares?.(event)) return;
-      if (!event.key?.match(/^(Alt|Control|Meta|Shift)$/)) swallow(event);
+      if ("key" in event && !/^(Alt|Control|Meta|Shift)$/.test(event.key as string)) swallow(event);
     };
     const end = () => host.guards.delete(guard);
     host.guards.add(guard);
@@ -117,13 +125,20 @@ function start(script: HTMLScriptElement) {
     setTimeout(end, LONGEST_HOLD_MS);
   }
   addEventListener(OPEN_EVENT, () => void withPanel((panel) => panel.start()));
-  const restoring = recall("view") && withPanel(() => {});
-  if (restoring && recall("focused")) holdKeys(restoring, (event) => isPressed(shortcut, event));
+  if (recall("view")) void withPanel(() => {});
 }
 
 const LOADER = Symbol.for(HOST_TAG);
-if (ownTag && !(LOADER in globalThis)) {
+function startOnce() {
+  if (LOADER in globalThis) return;
   Object.assign(globalThis, { [LOADER]: lent });
-  start(ownTag);
+  start(ownTag!);
 }
-if (ownTag?.hasAttribute("data-open")) dispatchEvent(new Event(OPEN_EVENT));
+
+if (ownTag) {
+  keepAstroStamps();
+  const page = outermostWindow();
+  if (page === window) startOnce();
+  else joinPage(page, ownTag, (page as any)[LOADER], startOnce);
+  if (ownTag.hasAttribute("data-open")) dispatchEvent(new Event(OPEN_EVENT));
+}

@@ -1,5 +1,7 @@
 // Keeps the overlay's events from the page, whose focus traps, shortcuts and outside-click handlers would act on them.
 
+import { listenEverywhere } from "../windows";
+
 /** Pages catch these on their way down. So they are stopped at the window, and a copy goes straight to the overlay. */
 const COPIED = [
   "pointerdown",
@@ -45,11 +47,12 @@ const CONTAINED = [
   "drop",
 ];
 export const POINTER_LEFT = ["mouseout", "mouseleave", "pointerout", "pointerleave"];
-const GUARDED = [...POINTER_LEFT, "pointerdown", "focus", "focusin", "keydown", "keyup"];
+const GUARDED = [...POINTER_LEFT, "pointerdown", "focus", "focusin", "blur", "focusout", "keydown", "keyup"];
 const KEY_FIELDS = ["key", "code", "keyCode", "repeat", "isComposing", "altKey", "ctrlKey", "metaKey", "shiftKey"];
 
 /**
- * A guard sees the pointer leave or press, the focus arrive, and each key, before the page does. It may stop the event.
+ * A guard sees the pointer leave or press, the focus move, and each key, before the page or its frames do.
+ * It may stop the event.
  */
 export type Guard = (event: Event) => void;
 
@@ -60,7 +63,7 @@ export function isolateEvents(root: ShadowRoot, guards: Set<Guard>) {
   const isOurs = (event: Event) => event.composedPath().includes(host);
   const comesToUs = (event: Event) => (event as FocusEvent).relatedTarget === host;
 
-  onWindow(GUARDED, (event) => guards.forEach((guard) => guard(event)));
+  listenEverywhere(GUARDED, (event) => guards.forEach((guard) => guard(event)));
   onWindow(COPIED, (event) => {
     if (!isOurs(event)) return;
     event.stopImmediatePropagation();
@@ -95,7 +98,7 @@ export function deliverCopy(event: Event, target: EventTarget) {
  */
 function copyOf(event: Event): Event {
   const fields = new Proxy(event, { get: (original, name) => name !== "composed" && original[name as keyof Event] });
-  if (!(event instanceof KeyboardEvent)) return new (event.constructor as typeof Event)(event.type, fields);
-  const keyFields = KEY_FIELDS.map((name) => [name, event[name as keyof KeyboardEvent]]);
+  if (!("key" in event)) return new (event.constructor as typeof Event)(event.type, fields);
+  const keyFields = KEY_FIELDS.map((name) => [name, (event as any)[name]]);
   return Object.assign(new Event(event.type, fields), Object.fromEntries(keyFields));
 }

@@ -25,10 +25,12 @@ export function show(value: unknown, depth = 0): string {
   if (typeof value === "function") return "…";
   if (typeof value !== "object" || value === null) return String(value);
   if (depth > DEEPEST) return "…";
-  if (value instanceof Error) return showError(value, depth);
+  // A frame has classes of its own.
+  if (value instanceof Error || /Error|Exception/.test({}.toString.call(value)))
+    return showError(value as Error, depth);
   if (Array.isArray(value)) return `[${listed(value, (item) => show(item, depth + 1))}]`;
   // A class's instance, such as a socket or an element, leads to much else.
-  if (depth > 0 && value.constructor && value.constructor !== Object) return "…";
+  if (depth > 0 && value.constructor && value.constructor.name !== "Object") return "…";
   const showField = ([name, field]: [string, unknown]) =>
     `${name}: ${PRIVATE_FIELD.test(name) && field ? "…" : show(field, depth + 1)}`;
   return `{${listed(Object.entries(value), showField)}}`;
@@ -38,7 +40,7 @@ function showError(error: Error, depth: number): string {
   const frames = (error.stack ?? "")
     .split("\n")
     .filter((line) => /:\d+:\d+\)?$/.test(line) && !line.includes("/overlay.js"));
-  const causes = error instanceof AggregateError ? error.errors.slice(0, DEEPEST) : [];
+  const causes = error.name === "AggregateError" ? (error as AggregateError).errors.slice(0, DEEPEST) : [];
   if (error.cause !== undefined) causes.push(error.cause);
   return [
     `${error.name}: ${error.message}`,

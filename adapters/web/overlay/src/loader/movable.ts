@@ -14,8 +14,8 @@ export function makeMovable(button: HTMLElement, onPress: () => void) {
 
   function moveTo([x, y]: Place) {
     button.classList.add("moved");
-    button.style.setProperty("--x", `${x * 100}vw`);
-    button.style.setProperty("--y", `${y * 100}dvh`);
+    button.style.setProperty("--x", `${x * 100}%`);
+    button.style.setProperty("--y", `${y * 100}%`);
   }
 
   button.addEventListener("pointerdown", ({ x, y, pointerId, button: which }) => {
@@ -29,7 +29,8 @@ export function makeMovable(button: HTMLElement, onPress: () => void) {
     if (!grab || !button.hasPointerCapture(pointerId)) return;
     dragged ||= Math.hypot(x - grab.x, y - grab.y) > SLIP_PX;
     if (!dragged) return;
-    const place: Place = [(grab.centreX + x - grab.x) / innerWidth, (grab.centreY + y - grab.y) / innerHeight];
+    const { left, top, width, height } = (button.getRootNode() as ShadowRoot).host.getBoundingClientRect();
+    const place: Place = [(grab.centreX + x - grab.x - left) / width, (grab.centreY + y - grab.y - top) / height];
     moveTo(place);
     withStorage(() => localStorage.setItem(STORAGE_KEY, JSON.stringify(place)));
   });

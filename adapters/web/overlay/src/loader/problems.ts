@@ -3,9 +3,11 @@
 
 import { listen, notify } from "../../../client/src/internal";
 import { hearErrors } from "../raised";
+import { onEachWindow } from "../windows";
 import { formatLog, show } from "./logged";
 import { watchRequests, type Reply } from "./requests";
 import type { Secrets } from "./secrets";
+import type { Steps } from "./steps";
 
 export type Problem = { kind: "error" | "request"; text: string; count: number; lastAt: number; reply?: Reply };
 
@@ -18,7 +20,10 @@ export class Problems {
   list: Problem[] = [];
   #listeners = new Set<() => void>();
 
-  constructor(private secrets: Secrets) {}
+  constructor(
+    private secrets: Secrets,
+    private steps: Steps,
+  ) {}
 
   onChange = (listener: () => void) => listen(this.#listeners, listener);
 
@@ -31,6 +36,7 @@ export class Problems {
     } catch {
       text = "(a value that cannot be shown)";
     }
+    this.steps.add({ kind, text });
     const earlier = this.list.find((problem) => problem.kind === kind && problem.text === text);
     const others = this.list.filter((problem) => problem !== earlier);
     const dropped = others.filter((problem) => problem.kind === kind).at(-KEPT_OF_EACH_KIND);
@@ -49,18 +55,21 @@ export class Problems {
   }
 }
 
-export function watchProblems(secrets: Secrets): Problems {
-  const problems = new Problems(secrets);
-  watchErrors(problems);
-  watchRequests((method, url, outcome, reply) => {
-    problems.add("request", () => `${method.toUpperCase()} ${new URL(url, document.baseURI)} → ${outcome}`, reply);
+export function watchProblems(secrets: Secrets, steps: Steps): Problems {
+  const problems = new Problems(secrets, steps);
+  /** A frame keeps its window through its loads, but mostly gets new globals. */
+  const watched = new WeakSet<object>();
+  onEachWindow((view) => {
+    if (watched.has(view.Object)) return;
+    watched.add(view.Object);
+    const hearing = hearErrors(view);
+    hearing.listener = ({ how, values }) =>
+      problems.add("error", () => (how === "logged" ? formatLog(values) : `${how} ${show(values[0])}`));
+    hearing.early.splice(0).forEach(hearing.listener);
+    watchRequests(view, (method, url, outcome, reply) => {
+      const describe = () => `${method.toUpperCase()} ${new URL(url, view.document.baseURI)} → ${outcome}`;
+      problems.add("request", describe, reply);
+    });
   });
   return problems;
-}
-
-function watchErrors(problems: Problems) {
-  const hearing = hearErrors(window);
-  hearing.listener = ({ how, values }) =>
-    problems.add("error", () => (how === "logged" ? formatLog(values) : `${how} ${show(values[0])}`));
-  hearing.early.splice(0).forEach(hearing.listener);
 }

@@ -1,6 +1,7 @@
 // Watches the page's requests for failures.
 
 import { OWN_REQUEST } from "../shared";
+import type { View } from "../windows";
 
 /** The start of what the page's own server said with a 5xx status. */
 export type Reply = { text: string; isHTML: boolean };
@@ -14,15 +15,15 @@ const NO_RESPONSE = "no response";
 const LONGEST_REPLY = 256_000;
 const REPLY_TIMEOUT_MS = 2000;
 
-export function watchRequests(failed: OnFailure) {
-  watchFetch(failed);
-  watchXHR(failed);
-  watchResources(failed);
+export function watchRequests(view: View, failed: OnFailure) {
+  watchFetch(view, failed);
+  watchXHR(view, failed);
+  watchResources(view, failed);
 }
 
-function watchFetch(failed: OnFailure) {
-  const pageFetch = fetch;
-  globalThis.fetch = (...args) => {
+function watchFetch(view: View, failed: OnFailure) {
+  const { fetch: pageFetch, Request, TypeError } = view; // a frame that has been removed no longer gives these
+  view.fetch = (...args) => {
     const [input, options] = args;
     const fetching = pageFetch(...args);
     if ((options as any)?.[OWN_REQUEST]) return fetching;
@@ -50,7 +51,7 @@ function watchFetch(failed: OnFailure) {
   };
 }
 
-function watchXHR(failed: OnFailure) {
+function watchXHR({ XMLHttpRequest }: View, failed: OnFailure) {
   const open = XMLHttpRequest.prototype.open;
   /** A request can be opened again, for another URL. */
   const watches = new WeakMap<XMLHttpRequest, AbortController>();
@@ -81,13 +82,13 @@ function watchXHR(failed: OnFailure) {
 }
 
 /** Covers images, scripts and styles, and what failed before the overlay was loaded. */
-function watchResources(failed: OnFailure) {
-  for (const entry of performance.getEntriesByType("resource") as PerformanceResourceTiming[]) {
+function watchResources(view: View, failed: OnFailure) {
+  for (const entry of view.performance.getEntriesByType("resource") as PerformanceResourceTiming[]) {
     // The browser keeps no method.
     const method = /^(fetch|xmlhttprequest|beacon)$/.test(entry.initiatorType) ? "request" : "GET";
     if (entry.responseStatus >= FIRST_ERROR_STATUS) failed(method, entry.name, entry.responseStatus);
   }
-  addEventListener(
+  view.addEventListener(
     "error",
     ({ target }) => {
       const { currentSrc, src, href } = target as HTMLImageElement & HTMLLinkElement;

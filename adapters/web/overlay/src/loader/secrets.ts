@@ -1,5 +1,7 @@
 // Keeps the passwords that are typed into the page out of what is captured.
 
+import { listenEverywhere, windows } from "../windows";
+
 export const MASK = "•••";
 
 /** A shorter password would be masked wherever its letters happen to stand. */
@@ -12,14 +14,10 @@ export class Secrets {
   #typed = new Map<Element, string>();
 
   constructor() {
-    addEventListener(
-      "input",
-      (event) => {
-        const field = event.composedPath()[0] as Element;
-        if (this.isField(field)) this.#typed.set(field, field.value);
-      },
-      true,
-    );
+    listenEverywhere(["input"], (event: Event) => {
+      const field = event.composedPath()[0] as Element;
+      if (this.isField(field)) this.#typed.set(field, field.value);
+    });
   }
 
   /** A field whose "show password" button is on has the type text, so its past and its other attributes count too. */
@@ -36,12 +34,12 @@ export class Secrets {
 
   /**
    * Returns a function that masks what password fields hold or have held, as it is, in JSON and in a URL.
-   * It finds the document's own fields. Those of a shadow root count once they are typed in, or if they are
+   * It finds the fields of the page and its frames. Those of a shadow root count once they are typed in, or if they are
    * among `others`.
    */
   passwordMasker(others: Iterable<Element> = []): (text: string) => string {
-    const filled = [...document.querySelectorAll("input"), ...others]
-      .filter((field) => this.isField(field))
+    const filled = [...windows().flatMap(({ document }) => [...document.querySelectorAll("input")]), ...others]
+      .filter((field): field is HTMLInputElement => (field as HTMLInputElement).value !== "" && this.isField(field))
       .map((field) => field.value);
     const passwords = [...filled, ...this.#typed.values()].filter((password) => password.length >= SHORTEST_MASKED);
     const spellings = passwords.flatMap((password) => {

@@ -45,4 +45,4 @@ function unchangedKey({ keyCode, code }: KeyboardEvent): string {
   return (/[A-Z\d]/.test(labelled) ? labelled : code.replace(/^(Key|Digit)/, "")).toLowerCase();
 }
 
-const isEditable = (target: EventTarget) => target instanceof Element && target.matches(":read-write");
+const isEditable = (target: EventTarget) => (target as Element).matches?.(":read-write");

@@ -23,7 +23,7 @@ export function keepAstroStamps() {
 export type AstroStamp = { file: string; place: string };
 
 export function astroStamp(element: Element): AstroStamp | undefined {
-  const kept = (globalThis as any)[Symbol.for("aiui.astroStamps")]?.get(element);
+  const kept = (element.ownerDocument.defaultView as any)?.[Symbol.for("aiui.astroStamps")]?.get(element);
   const read = (name: string) => element.getAttribute(name) ?? kept?.[name];
   const [file, place] = [read("data-astro-source-file"), read("data-astro-source-loc")];
   return file && place ? { file, place } : undefined;

@@ -24,8 +24,10 @@ export function commentedOrigin(element: Element, comments: Comment[]): Origin |
 const textOf = (comment: Comment) => comment.data.trim();
 
 /** Turbo swaps only the body, so the comment of a layout stays though the next page may have another. */
-const isOutdated = (comment: Comment) =>
-  !document.body.contains(comment) && RAILS_BEGIN.test(textOf(comment)) && !standingLoad();
+function isOutdated(comment: Comment): boolean {
+  const { body, defaultView } = comment.ownerDocument;
+  return !body.contains(comment) && RAILS_BEGIN.test(textOf(comment)) && !standingLoad(defaultView!);
+}
 
 /** Returns them outermost first. */
 function openTemplates(comments: string[]): Template[] {

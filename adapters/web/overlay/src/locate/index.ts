@@ -3,9 +3,7 @@
 import { parentOf } from "../tree";
 import { astroStamp } from "./astro";
 import type { Origin } from "./origin";
-
-/** Attributes in which build tools stamp `file:line:column`. */
-const STAMPS = ["data-source-loc", "data-v-inspector", "data-insp-path"];
+import { fiberOf, stampOf } from "./quick";
 
 export async function locate(element: Element): Promise<Origin> {
   const own = await ownOrigin(element);
@@ -18,14 +16,14 @@ export async function locate(element: Element): Promise<Origin> {
 async function ownOrigin(element: Element): Promise<Origin> {
   // These read a framework's private fields, which any version may change.
   const found = await frameworkOrigin(element).catch(() => undefined);
-  const stamp = STAMPS.map((name) => element.getAttribute(name)).find(Boolean);
+  const stamp = stampOf(element);
   return stamp ? { ...found, source: stamp, inside: undefined } : { ...found };
 }
 
 /** Each locator is loaded once an element shows that the page needs it. */
 async function frameworkOrigin(element: Element): Promise<Origin | undefined> {
-  const fiberKey = Object.keys(element).find((name) => name.startsWith("__reactFiber$"));
-  if (fiberKey) return (await import("./react")).reactOrigin((element as any)[fiberKey]);
+  const fiber = fiberOf(element);
+  if (fiber) return (await import("./react")).reactOrigin(fiber);
   if ("__svelte_meta" in element) return (await import("./svelte")).svelteOrigin(element);
   if ("__vnode" in element) return (await import("./vue")).vueOrigin(element);
   const astro = astroStamp(element);
@@ -37,8 +35,8 @@ async function frameworkOrigin(element: Element): Promise<Origin | undefined> {
 
 /** Returns the comments that come before an element in the document, in order. */
 function commentsBefore(element: Element): Comment[] {
-  if (element.getRootNode() !== document) return [];
-  const walker = document.createTreeWalker(document, NodeFilter.SHOW_COMMENT);
+  if (element.getRootNode() !== element.ownerDocument) return [];
+  const walker = document.createTreeWalker(element.ownerDocument, NodeFilter.SHOW_COMMENT);
   walker.currentNode = element;
   const comments: Comment[] = [];
   while (walker.previousNode()) comments.push(walker.currentNode as Comment);

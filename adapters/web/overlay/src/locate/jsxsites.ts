@@ -2,7 +2,3 @@
  * Names the global symbol under which the Vite plugin keeps a WeakMap from each JSX element's props to its `file:line`.
  */
 export const JSX_SITES_KEY = "aiui.jsxSites";
-
-export function recordedSite(props: unknown): string | undefined {
-  return (globalThis as any)[Symbol.for(JSX_SITES_KEY)]?.get(props);
-}

@@ -1,4 +1,5 @@
 import { ownTag } from "../loader/tag";
+import { windows } from "../windows";
 
 /** Turbopack names a library's chunk node_modules_…. */
 export const isLibrary = (file: string) => /(^|\/)(node_modules[/_]|\.svelte-kit\/)/.test(file);
@@ -28,8 +29,10 @@ export function viteUrl(): URL | undefined {
   return script ? new URL("..", script.src) : undefined;
 }
 
-function tagWith(attributes: string): HTMLScriptElement | null {
-  return ownTag?.matches(attributes) ? ownTag : document.querySelector(`script${attributes}`);
+export const pageScripts = () => windows().flatMap(({ document }) => [...document.scripts]);
+
+function tagWith(attributes: string): HTMLScriptElement | undefined {
+  return [ownTag, ...pageScripts()].find((script) => script?.matches(attributes));
 }
 
 /** Tools spell one file from different roots, so this compares the ends. */

@@ -1,5 +1,6 @@
 import type { Origin } from "./origin";
-import { recordedSite } from "./jsxsites";
+import { committed, recordedSite } from "./quick";
+import { originalOfCopy } from "./reactelement";
 import { siteFromDebugInfo, type Fiber, type Site } from "./reactdebug";
 
 export async function reactOrigin(elementFiber: Fiber): Promise<Origin> {
@@ -17,7 +18,7 @@ export async function reactOrigin(elementFiber: Fiber): Promise<Origin> {
 }
 
 async function siteOf(fiber: Fiber): Promise<Site | undefined> {
-  const site = recordedSite(fiber.memoizedProps);
+  const site = recordedSite(fiber.memoizedProps) ?? recordedSite(originalOfCopy(fiber)?.props);
   return site ? { site } : siteFromDebugInfo(fiber, nameOf(fiber));
 }
 
@@ -25,17 +26,10 @@ async function siteOf(fiber: Fiber): Promise<Site | undefined> {
 const isServerComponent = (fiber: Fiber) => fiber.tag === undefined;
 
 function ownerOf(fiber: Fiber): Fiber | undefined {
-  const owner = isServerComponent(fiber) ? fiber.owner : fiber._debugOwner;
+  // A copy of an element may name the library that made it.
+  const original = !recordedSite(fiber.memoizedProps) && originalOfCopy(fiber);
+  const owner = isServerComponent(fiber) ? fiber.owner : (original?._owner ?? fiber._debugOwner);
   return owner && !isServerComponent(owner) ? committed(owner) : (owner ?? undefined);
-}
-
-/** React keeps two copies of each fiber, and a reference may be to the outdated one. This returns the one on screen. */
-function committed(fiber: Fiber): Fiber {
-  if (!fiber.return) return fiber.stateNode?.current ?? fiber;
-  for (let child = committed(fiber.return).child; child; child = child.sibling) {
-    if (child === fiber || child === fiber.alternate) return child;
-  }
-  return fiber;
 }
 
 const nameOf = (fiber: Fiber): string | undefined => (isServerComponent(fiber) ? fiber.name : typeNameOf(fiber.type));

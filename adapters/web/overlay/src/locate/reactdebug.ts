@@ -2,6 +2,7 @@
 
 import { stackFrames } from "../../../client/src/internal";
 import { isLibrary, sameFile } from "./paths";
+import { elementOf } from "./reactelement";
 import { scriptsThatMayHold } from "./scripts";
 import { originalOf, readScripts, readServerScript, type Original, type Script } from "./sourcemaps";
 
@@ -48,15 +49,6 @@ async function callerOf(made: Error): Promise<Original | undefined> {
   if (!call || isLibrary(call.url)) return undefined;
   const script = file ? await readServerScript(call.url) : (await readScripts([call.url]))[0];
   return script && originalOf(script, call.line, call.column - 1);
-}
-
-/** Looks among the children that were given to a fiber's parent for the element that it now shows. */
-function elementOf(fiber: Fiber): any {
-  const given = fiber.return?.memoizedProps;
-  // What a server component made may have come later than its parent.
-  const opened = (child: any): any[] =>
-    Array.isArray(child) ? child.flatMap(opened) : child?._payload ? opened(child._payload.value) : [child];
-  return opened(given?.children ?? given).find((child) => child?.props && child.props === fiber.memoizedProps);
 }
 
 /** React 18's line is wrong if a plugin has added code to the file. So this maps the compiled call's line instead. */

@@ -1,7 +1,7 @@
 // Reads the page's own scripts.
 
 import { request } from "../../../client/src/internal";
-import { viteUrl } from "./paths";
+import { pageScripts, viteUrl } from "./paths";
 
 /** A sweep of the mouse asks for one script many times. */
 const KEEP_MS = 1000;
@@ -30,7 +30,9 @@ export async function fetchText(url: string): Promise<string> {
 export function scriptsThatMayHold(file: string): string[] {
   const vite = viteUrl();
   if (!vite)
-    return [...document.scripts].map((script) => script.src).filter((url) => url.startsWith(`${location.origin}/`));
+    return pageScripts()
+      .map((script) => script.src)
+      .filter((url) => url.startsWith(`${location.origin}/`));
   const path = /^(\/|[A-Za-z]:)/.test(file) ? `@fs/${file.replace(/^\//, "")}` : file;
   return [vite.href + encodeURI(path)];
 }

@@ -1,6 +1,5 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { useStore } from "../../../ui";
-import { recall, remember } from "../shared";
 import { Marks } from "./Marks";
 import type { Model } from "./model";
 import { Panel } from "./Panel";
@@ -32,15 +31,11 @@ export function App({ model }: { model: Model }) {
   );
 }
 
-/** The composer takes the focus when the panel opens. After a reload it does so only if the overlay had it before. */
-function useComposerFocus({ overlay, draft }: Model, shown: boolean) {
+/** The composer takes the focus when the panel opens, but not when a reload brings it back. */
+function useComposerFocus({ draft }: Model, shown: boolean) {
   const restoring = useRef(true);
   useLayoutEffect(() => {
-    if (shown && (!restoring.current || recall("focused"))) draft.focus();
+    if (shown && !restoring.current) draft.focus();
     restoring.current = false;
   }, [shown]);
-  useLayoutEffect(
-    () => addEventListener("pagehide", () => remember("focused", overlay.host.root.activeElement ? "yes" : "")),
-    [],
-  );
 }

@@ -8,7 +8,7 @@ import type { Pick } from "../capture/picks";
 import type { Overlay } from "../shared";
 import type { Evidence } from "./evidence";
 import { isComposing } from "./keys";
-import { partsOf, type Part } from "./parts";
+import { partsOf, PICTURES_PART, type Part } from "./parts";
 import { markedPicture, type Shot } from "./shots";
 
 export function EvidenceList({
@@ -28,7 +28,7 @@ export function EvidenceList({
 
   function toggle(id: string) {
     setOpenId(id === openId ? undefined : id);
-    void evidence.refresh();
+    void evidence.bringUpToDate();
   }
 
   function remove(id: string) {
@@ -68,12 +68,12 @@ export function EvidenceList({
       />
     </li>
   );
-  const shotChip = (shot: Shot) =>
+  const shotChip = (shot: Shot, index: number) =>
     chip(
       shot.id,
-      "the picture",
+      shots.length > 1 ? `picture ${index + 1}` : "the picture",
       <>
-        <MarkedPicture shot={shot} picks={picks} /> <b>Picture</b>
+        <MarkedPicture shot={shot} picks={picks} /> <b>{shots.length > 1 ? `Picture ${index + 1}` : "Picture"}</b>
       </>,
     );
 
@@ -83,20 +83,21 @@ export function EvidenceList({
       {openShot && (
         <div class="preview">
           <MarkedPicture shot={openShot} picks={picks} large />
+          {parts.find(({ id }) => id === PICTURES_PART)?.lines[shots.indexOf(openShot)].text}
         </div>
       )}
       <ul aria-label="Sent with your message">
         {parts.filter((part) => part.number).map(pickRow)}
         {/* A picture that is about to be replaced cannot be removed. */}
         {!takingPicture &&
-          shots.map((shot) => (
+          shots.map((shot, index) => (
             <li key={shot.id} class="part">
-              {shotChip(shot)}
+              {shotChip(shot, index)}
             </li>
           ))}
         {takingPicture && <li class="part pending">Picture…</li>}
         {parts
-          .filter((part) => !part.number)
+          .filter((part) => !part.number && part.id !== PICTURES_PART)
           .map((part) => (
             <li key={part.id} class={part.trouble ? "part trouble" : "part"}>
               {partChip(part)}
@@ -125,7 +126,7 @@ function PartText({ part, onRemove }: { part: Part; onRemove(id: string): void }
     <div class="preview" role="group" aria-label={part.heading} tabIndex={0}>
       <b>{part.heading}</b>
       {part.lines.map(({ id, text }) => (
-        <div key={id} class="line">
+        <div class="line">
           <span>{text}</span>
           {id && <RemoveButton name="this line" onClick={() => onRemove(id)} />}
         </div>

@@ -1,6 +1,5 @@
 import { useEffect } from "preact/hooks";
-import { inWindow } from "../capture/elements";
-import { currentBox, reattach } from "../capture/picks";
+import { boxInView, reattach } from "../capture/picks";
 import type { Secrets } from "../loader/secrets";
 import type { Evidence } from "./evidence";
 import { placed } from "./Picker";
@@ -13,11 +12,11 @@ const badgeOffset = (edge: number) => `${Math.max(-13, 4 - edge)}px`;
 
 /** Frames the picks on the page, and finds them again once a reload or a hot update has rendered. */
 export function Marks({ evidence, secrets }: { evidence: Evidence; secrets: Secrets }) {
-  const boxes = useEachFrame(() => evidence.snapshot.picks.map(currentBox));
+  const boxes = useEachFrame(() => evidence.snapshot.picks.map(boxInView));
   useEffect(() => {
-    const timer = setInterval(() => {
-      const found = evidence.snapshot.picks.filter((pick) => reattach(pick, secrets));
-      if (found.length > 0) void evidence.refresh();
+    const timer = setInterval(async () => {
+      const found = await Promise.all(evidence.snapshot.picks.map((pick) => reattach(pick, secrets)));
+      if (found.includes(true)) void evidence.refresh();
     }, REATTACH_INTERVAL_MS);
     return () => clearInterval(timer);
   }, [evidence, secrets]);
@@ -25,8 +24,7 @@ export function Marks({ evidence, secrets }: { evidence: Evidence; secrets: Secr
     <div aria-hidden="true">
       {boxes.map(
         (box, index) =>
-          box &&
-          inWindow(box) && (
+          box && (
             <div key={index} class="mark" style={placed(box)}>
               <span class="number" style={{ left: badgeOffset(box.x), top: badgeOffset(box.y) }}>
                 {index + 1}

@@ -2,10 +2,13 @@
 
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { ignoreFollowingClicks } from "../../../ui";
-import { boxOf, type Box } from "../capture/elements";
-import { elementAt, moveByKey, scrollUnder } from "../capture/targets";
+import { boxOf, type Box } from "../capture/boxes";
+import { isForeignFrame } from "../capture/elements";
+import { elementAt, moveByKey, scrollFrom } from "../capture/targets";
 import { locate } from "../locate";
 import type { Origin } from "../locate/origin";
+import { screenBox } from "../screen";
+import { isOnPage, isWithin } from "../tree";
 import { shortSite } from "./parts";
 import { useEachFrame } from "./useEachFrame";
 
@@ -32,7 +35,16 @@ const between = (a: Point, b: Point): Box => ({
   width: Math.abs(a.x - b.x),
   height: Math.abs(a.y - b.y),
 });
-const pointOf = (event: PointerEvent): Point => ({ x: Math.round(event.clientX), y: Math.round(event.clientY) });
+
+function pointOf({ clientX, clientY }: MouseEvent): Point {
+  const { x, y } = screenBox();
+  return { x: Math.round(clientX - x), y: Math.round(clientY - y) };
+}
+
+function elementUnder({ clientX, clientY }: MouseEvent): Element {
+  const { x, y } = screenBox();
+  return elementAt(clientX - x, clientY - y);
+}
 
 export const placed = ({ x, y, width, height }: Box) => ({
   left: `${x}px`,
@@ -48,7 +60,7 @@ export function Picker({ start, count, onPick, onDone, onCancel }: Props) {
   const readyAt = useRef(performance.now() + DOUBLE_CLICK_MS);
   const [target, setTarget] = useState(start);
   const [region, setRegion] = useState<Box>();
-  const box = useEachFrame(() => (target?.isConnected ? boxOf(target) : undefined));
+  const box = useEachFrame(() => (isOnPage(target) ? boxOf(target) : undefined));
   useLayoutEffect(() => sheet.current?.focus({ preventScroll: true }), []);
 
   function pick(picked: Element | Box, more: boolean) {
@@ -70,17 +82,15 @@ export function Picker({ start, count, onPick, onDone, onCancel }: Props) {
   function onPointerMove(event: PointerEvent) {
     readyAt.current = 0;
     setRegion(regionTo(event));
-    if (!pressed.current) setTarget(elementAt(event.clientX, event.clientY));
+    if (!pressed.current) setTarget(elementUnder(event));
   }
 
   function onPointerUp(event: PointerEvent) {
     if (!pressed.current) return;
     // The arrow keys may have moved the outline out from the element under the pointer.
     const outlined =
-      target?.isConnected && target.contains(elementAt(event.clientX, event.clientY)) && event.pointerType === "mouse"
-        ? target
-        : undefined;
-    const picked = regionTo(event) ?? outlined ?? elementAt(event.clientX, event.clientY);
+      isOnPage(target) && isWithin(elementUnder(event), target) && event.pointerType === "mouse" ? target : undefined;
+    const picked = regionTo(event) ?? outlined ?? elementUnder(event);
     endPress();
     if (!event.shiftKey) ignoreFollowingClicks();
     pick(picked, event.shiftKey);
@@ -95,10 +105,11 @@ export function Picker({ start, count, onPick, onDone, onCancel }: Props) {
     if (!/^(Escape|Enter| |Tab|Arrow.*)$/.test(event.key) || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     if (event.key === "Escape") return onCancel();
-    const current = target?.isConnected ? target : undefined;
+    const current = isOnPage(target) ? target : undefined;
     if (event.key === "Enter" || event.key === " ")
       return current ? pick(current, event.shiftKey || event.key === " ") : onDone();
-    const next = current ? moveByKey(current, event) : elementAt(innerWidth / 2, innerHeight / 2);
+    const { width, height } = screenBox();
+    const next = current ? moveByKey(current, event) : elementAt(width / 2, height / 2);
     if (!next) return;
     next.scrollIntoView({ block: "nearest", inline: "nearest" });
     setTarget(next);
@@ -107,8 +118,8 @@ export function Picker({ start, count, onPick, onDone, onCancel }: Props) {
   function onWheel(event: WheelEvent) {
     if (event.ctrlKey) return; // zooming
     event.preventDefault();
-    scrollUnder(event);
-    setTarget(elementAt(event.clientX, event.clientY));
+    scrollFrom(elementUnder(event), event);
+    setTarget(elementUnder(event));
   }
 
   return (
@@ -150,16 +161,17 @@ function Label({ element, box }: { element: Element; box: Box }) {
   }, [element]);
   useLayoutEffect(() => {
     const { style, offsetWidth } = label.current!;
+    const { width, height } = screenBox();
     const top = box.y >= LABEL_HEIGHT + EDGE_PX ? box.y - LABEL_HEIGHT : box.y + box.height + EDGE_PX;
-    style.top = `${top + LABEL_HEIGHT > innerHeight ? EDGE_PX : top}px`;
-    style.left = `${Math.max(EDGE_PX, Math.min(box.x - 2, innerWidth - offsetWidth - EDGE_PX))}px`;
+    style.top = `${top + LABEL_HEIGHT > height ? EDGE_PX : top}px`;
+    style.left = `${Math.max(EDGE_PX, Math.min(box.x - 2, width - offsetWidth - EDGE_PX))}px`;
   });
   const origin = located?.element === element ? located.origin : undefined;
   return (
     <div ref={label} class="outline-label" role="status">
       {origin?.component && <b>{origin.component} </b>}
       <span>{`<${element.localName}>`}</span>
-      {origin && <code> {shortSite(origin)}</code>}
+      {origin && <code> {isForeignFrame(element) ? "another origin: cannot pick inside" : shortSite(origin)}</code>}
     </div>
   );
 }

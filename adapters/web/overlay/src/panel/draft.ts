@@ -3,9 +3,9 @@ import { Draft, type Prompt } from "../../../ui";
 import { hasNotes } from "../capture/picks";
 import type { Overlay } from "../shared";
 import type { Evidence } from "./evidence";
-import { contextOf, partsOf, promptText } from "./parts";
+import { areAllFramed, contextOf, partsOf, promptText } from "./parts";
 import { reread } from "./reread";
-import { markedPicture, SHOT_NAME } from "./shots";
+import { markedPicture, shotName } from "./shots";
 
 /** A prompt with the page's context, as in a /ws hello. */
 export type PagePrompt = Prompt & { meta?: object };
@@ -31,13 +31,13 @@ export class PageDraft extends Draft {
       this.showProblem(OFFLINE);
       return undefined;
     }
-    await this.evidence.refresh();
+    await this.evidence.bringUpToDate();
     const { picks, shots } = this.evidence.snapshot;
-    const pictures = await Promise.all(shots.map((shot) => markedPicture(shot, picks)));
+    const pictures = await Promise.all(shots.map((shot, index) => markedPicture(shot, picks, shotName(index))));
     const parts = partsOf(this.evidence, this.overlay);
     const written = await super.take({ evenIfEmpty: hasNotes(picks) });
     if (!written) return undefined;
-    const text = promptText(written.text, parts, shots.length > 0 && picks.length > 0);
+    const text = promptText(written.text, parts, areAllFramed(picks, shots));
     this.evidence.clear(reread(text)?.tag);
     return { text, files: [...pictures, ...written.files], meta: contextOf(parts, this.overlay) };
   }
@@ -47,7 +47,7 @@ export class PageDraft extends Draft {
     const sent = reread(prompt.text);
     if (!sent) return super.putBack(key, prompt, problem);
     const pictures = this.evidence.putBack(sent);
-    const files = prompt.files.filter(({ name }, index) => index >= pictures || name !== SHOT_NAME);
+    const files = prompt.files.filter(({ name }, index) => index >= pictures || name !== shotName(index));
     super.putBack(key, { text: sent.words, files }, problem);
   }
 }

@@ -1,16 +1,20 @@
-// What goes with the words of the next prompt: picks, pictures, the page's problems and its server's errors.
+// What goes with the words of the next prompt: picks, pictures, steps, the page's problems and its server's errors.
 
 import { messageOf } from "../../../client/src/internal";
 import { PromptStorage, Store } from "../../../ui";
-import type { Box } from "../capture/elements";
+import type { Box } from "../capture/boxes";
+import { ChangeWatch } from "../capture/changes";
 import { serverErrors, type ServerError } from "../capture/errors";
-import { elementOf, makePick, refreshPick, type Pick } from "../capture/picks";
+import { tabOf, wordViewport } from "../capture/page";
+import { elementOf, makePick, reattach, refreshPick, type Pick } from "../capture/picks";
 import { FAULTS_KEY } from "../faults";
 import type { Problem } from "../loader/problems";
 import type { Overlay } from "../shared";
+import { listenEverywhere } from "../windows";
 import type { Reread } from "./reread";
 import { SentEvidence } from "./sent";
 import { takeShot, withShot, type Shot } from "./shots";
+import { locateSteps } from "./steps";
 
 type Snapshot = {
   picks: Pick[];
@@ -29,9 +33,11 @@ type Snapshot = {
 
 type StoredPicks = { picks: Pick[]; omitted: string[]; files: [] };
 
-/** This id is in `omitted` once the user has removed a picture. A new pick then takes no picture. */
+/** This id is in `omitted` once the user has removed the newest picture. None is then taken unasked. */
 const PICTURE = "picture";
 const PAINT_MS = 50;
+/** New steps are drawn once the user pauses, so that drawing slows none of the page's clicks and keys. */
+const STEPS_PAUSE_MS = 200;
 
 /** The evidence survives a reload, except for the problems, which belong to one load of the page. */
 export class Evidence extends Store<Snapshot> {
@@ -45,6 +51,10 @@ export class Evidence extends Store<Snapshot> {
   #queue: Promise<void> = Promise.resolve();
   /** Reads of the server's errors may finish out of order, so they are numbered. */
   #readings = { begun: 0, shown: 0 };
+  /** Watches the page since the picture with this file was taken. */
+  #latest: { file: File; changes: ChangeWatch } | undefined;
+  /** Resolves once what a reload has kept is back. */
+  readonly restored: Promise<void>;
 
   constructor(overlay: Overlay) {
     const problems = overlay.problems.list;
@@ -60,22 +70,26 @@ export class Evidence extends Store<Snapshot> {
     });
     this.#overlay = overlay;
     overlay.problems.onChange(() => this.#readProblems());
-    addEventListener(FAULTS_KEY, () => void this.#readServer());
+    let drawing: ReturnType<typeof setTimeout> | undefined;
+    overlay.steps.onChange(() => {
+      clearTimeout(drawing);
+      drawing = setTimeout(() => this.update({}), STEPS_PAUSE_MS);
+    });
+    listenEverywhere([FAULTS_KEY], () => void this.#readServer());
     addEventListener("resize", () => this.update({})); // the window's size is shown with the rest
-    void this.#enqueue(() => this.#load());
+    this.restored = this.#enqueue(() => this.#load());
   }
 
-  /** Picks an element or a region. An element that is picked already stays as it is. */
+  /** Picks an element or a region. An element that is picked already only gets a new picture. */
   pick(target: Element | Box) {
-    let pick: Pick | undefined;
     this.update({ picksUnderWay: this.snapshot.picksUnderWay + 1 });
     void this.#enqueue(async () => {
-      pick = await makePick(target, this.snapshot.picks, this.#overlay.secrets);
+      const pick = await makePick(target, this.snapshot.picks, this.#overlay.secrets);
       if (pick) this.#change({ picks: [...this.snapshot.picks, pick] });
     });
     void this.#enqueue(async () => {
       this.update({ picksUnderWay: this.snapshot.picksUnderWay - 1 });
-      if (pick) await this.#takePicture();
+      await this.#takePicture();
     });
   }
 
@@ -83,28 +97,35 @@ export class Evidence extends Store<Snapshot> {
     this.#change({ picks: this.snapshot.picks.map((pick) => (pick.id === id ? { ...pick, note } : pick)) });
   }
 
+  /** Keeps the pictures so far, and adds one. */
   addPicture() {
     this.#change({ omitted: this.snapshot.omitted.filter((id) => id !== PICTURE) });
-    void this.#enqueue(() => this.#takePicture());
+    void this.#enqueue(() => this.#takePicture({ kept: true }));
   }
 
-  /** Removes a pick, a picture, a part or a problem. A picture goes with the last of its picks. */
+  /** Removes a pick, a picture, a part or a problem. A picture that is not kept goes with the last of its picks. */
   remove(id: string) {
     const { picks, shots, omitted } = this.snapshot;
-    const keptPicks = picks.filter((pick) => pick.id !== id);
-    const isNeeded = ({ boxes }: Shot) => !(id in boxes) || keptPicks.some((pick) => pick.id in boxes);
-    const left = shots.some((shot) => shot.id === id) ? PICTURE : id;
-    this.#change({
-      picks: keptPicks,
-      shots: shots.filter((shot) => shot.id !== id && isNeeded(shot)),
-      omitted: keptPicks.length < picks.length ? omitted : [...omitted, left],
-    });
+    if (picks.some((pick) => pick.id === id)) {
+      const left = picks.filter((pick) => pick.id !== id);
+      const isNeeded = ({ boxes, kept }: Shot) => kept || left.some((pick) => pick.id in boxes || !(id in boxes));
+      this.#change({ picks: left, shots: shots.filter(isNeeded) });
+    } else if (shots.some((shot) => shot.id === id)) {
+      const wasNewest = shots.at(-1)!.id === id;
+      this.#change({
+        shots: shots.filter((shot) => shot.id !== id),
+        omitted: wasNewest ? [...omitted, PICTURE] : omitted,
+      });
+    } else {
+      this.#change({ omitted: [...omitted, id] });
+    }
   }
 
   /** Brings back the parts and problems that were removed, and takes a removed picture anew. */
   includeAll() {
-    if (this.snapshot.omitted.includes(PICTURE)) this.addPicture();
+    const { omitted, picks } = this.snapshot;
     this.#change({ omitted: [] });
+    if (omitted.includes(PICTURE)) void this.#enqueue(() => this.#takePicture({ kept: picks.length === 0 }));
   }
 
   /**
@@ -117,6 +138,7 @@ export class Evidence extends Store<Snapshot> {
       const [fresh] = await Promise.all([
         Promise.all(this.snapshot.picks.map((pick) => refreshPick(pick, secrets))),
         this.#readServer(),
+        locateSteps(this.#overlay.steps),
       ]);
       // Meanwhile the user may have removed a pick, or written its note.
       this.#change({
@@ -125,17 +147,41 @@ export class Evidence extends Store<Snapshot> {
     });
   }
 
+  /** As refresh, and takes the picks' picture anew if the page has changed, so that both are of one moment. */
+  bringUpToDate(): Promise<void> {
+    void this.#enqueue(async () => {
+      if (!this.isCurrent(this.snapshot.shots.at(-1))) await this.#takePicture();
+    });
+    return this.refresh();
+  }
+
+  /** The last picture is taken anew before it is shown or sent. */
+  get retakesPicture(): boolean {
+    const { picks, omitted, failure } = this.snapshot;
+    return picks.length > 0 && !omitted.includes(PICTURE) && !failure;
+  }
+
+  /** Reports whether the page still looks as in a picture. */
+  isCurrent(shot: Shot | undefined): boolean {
+    if (!shot || shot.files[0] !== this.#latest?.file || this.#latest.changes.changed) return false;
+    return shot.taken?.viewport === wordViewport() && shot.taken.url === tabOf(this.#overlay).url;
+  }
+
   /** Clears the evidence after it was sent in the data block with this tag. A problem returns if it happens again. */
   clear(tag = "") {
-    if (tag) this.#sent.keep(tag, this.snapshot);
+    if (tag) this.#sent.keep(tag, { ...this.snapshot, steps: this.#overlay.steps.masked() });
     for (const problem of this.snapshot.problems) this.#sentWith.set(problem, tag);
+    this.#overlay.steps.set([]);
     this.#change({ picks: [], shots: [], omitted: [], failure: "" });
+    this.#latest?.changes.end();
     this.#readProblems();
   }
 
   /** Brings back all that went with a prompt. It returns the number of its pictures that this tab still has. */
   putBack({ tag, picks }: Reread): number {
-    const { shots, omitted } = this.#sent.find(tag);
+    const { shots, omitted, steps } = this.#sent.find(tag);
+    const { list } = this.#overlay.steps;
+    this.#overlay.steps.set([...steps.filter((step) => !list.includes(step)), ...list]);
     for (const problem of this.#overlay.problems.list) {
       if (this.#sentWith.get(problem) === tag) this.#sentWith.delete(problem);
     }
@@ -143,7 +189,10 @@ export class Evidence extends Store<Snapshot> {
     void this.#enqueue(async () => {
       await this.#addPicks(picks);
       const lacking = shots.filter(({ id }) => !this.snapshot.shots.some((shot) => shot.id === id));
-      this.#change({ shots: [...this.snapshot.shots, ...lacking], omitted: [...this.snapshot.omitted, ...omitted] });
+      this.#change({
+        shots: [...lacking.map((shot) => ({ ...shot, kept: true })), ...this.snapshot.shots],
+        omitted: [...this.snapshot.omitted, ...omitted],
+      });
     });
     return shots.length;
   }
@@ -202,13 +251,20 @@ export class Evidence extends Store<Snapshot> {
     this.update({ serverErrors: found });
   }
 
-  async #takePicture() {
-    if (this.snapshot.omitted.includes(PICTURE)) return;
+  async #takePicture({ kept = false } = {}) {
+    if (this.snapshot.omitted.includes(PICTURE) || (!kept && this.snapshot.picks.length === 0)) return;
     this.update({ takingPicture: true, failure: "" });
     await new Promise((resolve) => setTimeout(resolve, PAINT_MS)); // the pick is painted first
     try {
-      const shot = await takeShot(this.snapshot.picks, this.#overlay);
-      this.#change({ shots: withShot(this.snapshot.shots, shot, this.snapshot.picks) });
+      this.#latest?.changes.end();
+      await Promise.all(this.snapshot.picks.map((pick) => reattach(pick, this.#overlay.secrets)));
+      const changes = new ChangeWatch();
+      const shot = await takeShot(this.snapshot.picks, this.#overlay, changes);
+      this.#latest = { file: shot.files[0], changes };
+      // Meanwhile the user may have removed the picks.
+      const { shots, picks } = this.snapshot;
+      if (kept) this.#change({ shots: [...shots, shot].map((each) => ({ ...each, kept })) });
+      else if (picks.length > 0) this.#change({ shots: await withShot(shots, shot, picks) });
     } catch (error) {
       this.update({ failure: `no picture could be taken: ${messageOf(error)}` });
     }

@@ -1,11 +1,9 @@
 // Sees to it that no key which is meant for the overlay reaches the page.
 
+import { isForeignFrame } from "../capture/elements";
 import { deliverCopy, swallow } from "../loader/isolate";
-import { isPointing } from "./menus";
+import { focusedElement } from "../tree";
 import type { Model } from "./model";
-
-/** A menu that is let go takes the focus back to its button within this time. */
-const MENU_CLOSING_MS = 1500;
 
 /** Safari sends the key that ends a composition after its end, with this code. */
 export const isComposing = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
@@ -15,24 +13,12 @@ export function guardKeys(model: Model) {
   keepWholePresses(model);
 }
 
-/** While a prompt is being made, only the user can take the focus away: by a press on the page, or by Tab. */
-function keepFocus(model: Model) {
-  const { overlay, view, draft, evidence } = model;
+/** Once the overlay has the focus, only the user can take it away: by a press on the page, or by Tab. */
+function keepFocus({ overlay, view }: Model) {
   const { root, guards, raise } = overlay.host;
   /** The overlay's element that is to have the keys. */
   let owner: HTMLElement | undefined;
-  let pointing = false;
-  let letGoAt = -Infinity;
-
-  function follow() {
-    if (pointing && !isPointing(model)) letGoAt = performance.now();
-    pointing = isPointing(model);
-    if (!view.snapshot.open && !view.snapshot.picking) owner = undefined;
-  }
-  view.subscribe(follow);
-  evidence.subscribe(follow);
-  const isWriting = () =>
-    view.snapshot.open && (draft.snapshot.text !== "" || performance.now() < letGoAt + MENU_CLOSING_MS);
+  const isShown = () => view.snapshot.open || view.snapshot.picking;
 
   function takeBack() {
     if (!owner) return;
@@ -49,9 +35,9 @@ function keepFocus(model: Model) {
     },
     true,
   );
-  // A press in a frame shows only so.
+  // A press in another origin's frame shows only so.
   addEventListener("blur", () => {
-    if (document.activeElement?.localName === "iframe") owner = undefined;
+    if (isForeignFrame(focusedElement() ?? root.host)) owner = undefined;
   });
   guards.add((event) => {
     const { type, key } = event as KeyboardEvent;
@@ -60,8 +46,10 @@ function keepFocus(model: Model) {
         owner = key === "Tab" && !view.snapshot.picking ? undefined : (root.activeElement as HTMLElement);
       return;
     }
-    if (event.target === window || !/^(pointerdown|focus|focusin|keydown)$/.test(type)) return;
-    if (type === "pointerdown" || !(pointing || isWriting())) owner = undefined;
+    // A frame is not told where its focus goes. Its menus would close as picking starts.
+    if (view.snapshot.picking && /^(blur|focusout)$/.test(type)) event.stopImmediatePropagation();
+    if (!(event.target as Node).nodeType || !/^(pointerdown|focus|focusin|keydown)$/.test(type)) return;
+    if (type === "pointerdown" || !isShown()) owner = undefined;
     if (!owner || (type === "keydown" && !event.isTrusted)) return;
     event.stopImmediatePropagation();
     if (type !== "keydown") return queueMicrotask(takeBack);

@@ -3,7 +3,8 @@
 
 import { elementOf } from "../capture/picks";
 import { POINTER_LEFT } from "../loader/isolate";
-import { closest } from "../tree";
+import { closest, isWithin } from "../tree";
+import { windows } from "../windows";
 import type { Model } from "./model";
 
 /** Picks are being made, or wait in the open panel. */
@@ -20,15 +21,13 @@ export function holdMenus(model: Model) {
   /** It ends early if the user presses on the page, and so goes on using it. */
   let holding = false;
 
-  const isWithin = (inner: Element | undefined, outer: Element) =>
-    closest(inner, (element) => element === outer) !== undefined;
   const isHeld = (element: Element) =>
     withheld.has(element) || evidence.snapshot.picks.some((pick) => isWithin(elementOf(pick), element));
 
   function withhold(event: MouseEvent) {
-    const from = event.composedPath()[0];
+    const from = event.composedPath()[0] as Element;
     const to = (event.relatedTarget as Element | null) ?? undefined;
-    if (!(from instanceof Element) || isWithin(from, host)) return;
+    if (from.nodeType !== Node.ELEMENT_NODE || isWithin(from, host)) return;
     const leavesHeld = () => closest(from, (element) => isHeld(element) && !isWithin(to, element));
     if (!view.snapshot.picking && evidence.snapshot.picksUnderWay === 0 && !leavesHeld()) return;
     event.stopImmediatePropagation();
@@ -37,7 +36,9 @@ export function holdMenus(model: Model) {
 
   function release() {
     holding = false;
-    const relatedTarget = [...document.querySelectorAll(":hover")].at(-1);
+    const relatedTarget = windows()
+      .flatMap(({ document }) => [...document.querySelectorAll(":hover")])
+      .at(-1);
     for (const [element, events] of withheld) {
       if (element.matches(":hover")) continue;
       for (const { type, bubbles, composed, constructor } of events.values()) {

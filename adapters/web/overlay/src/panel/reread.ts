@@ -2,7 +2,8 @@
 // so this works after a reload, and in any tab.
 
 import { instructionOf } from "../../../ui";
-import type { Box, Description } from "../capture/elements";
+import type { Box } from "../capture/boxes";
+import type { Description } from "../capture/elements";
 import type { Pick } from "../capture/picks";
 
 /** `tag` is that of its block of data, which no other prompt has. */
@@ -10,7 +11,7 @@ export type Reread = { tag: string; words: string; picks: Pick[] };
 
 const NOTE = /^On pick (\d+): (.*)$/gm;
 const PICK = /^Pick (\d+): (?:<(.+)>|a region)((?:\n {2}.*)+)/gm;
-const SUMMARY = /^<(.+?)>(?: of (.+?))?, source (.+?), selector (.+?)(?:, text (".*"))?$/;
+const SUMMARY = /^<(.+?)>(?: of (.+?))?, source (.+?), selector (.+?)(?:, (text|named) (".*"))?$/;
 const NO_BOX = { x: 0, y: 0, width: 0, height: 0 };
 
 /** A pick has the same id each time that it is read, so it is never brought back twice. */
@@ -40,7 +41,7 @@ export function reread(text: string, path = location.pathname): Reread | undefin
 function readPick(tag: string | undefined, lines: string, sentFrom: string): Omit<Pick, "id"> | undefined {
   const all = (name: string) => [...lines.matchAll(new RegExp(`^ {2}${name}: (.*)`, "gm"))].map(([, value]) => value);
   const field = (name: string): string | undefined => all(name)[0];
-  const box = readBox(field("box"));
+  const box = field("box") === "none" ? NO_BOX : readBox(field("box"));
   if (!box) return undefined;
   const path = field("picked on") ?? sentFrom;
   if (!tag) {
@@ -54,12 +55,20 @@ function readPick(tag: string | undefined, lines: string, sentFrom: string): Omi
     inside: field("inside an element from"),
   };
   const element = { ...origin, tag, source: readSource(field("source")), selector: field("selector")!, box };
-  return { path, element: { ...element, text: JSON.parse(field("text") ?? '""') } };
+  return {
+    path,
+    element: {
+      ...element,
+      text: JSON.parse(field("text") ?? '""'),
+      accessibleName: JSON.parse(field("accessible name") ?? '""'),
+    },
+  };
 }
 
 function readSummary(line: string): Description {
-  const [, tag, component, source, selector, text = '""'] = SUMMARY.exec(line)!;
-  return { tag, component, source: readSource(source), selector, text: JSON.parse(text), box: NO_BOX };
+  const [, tag, component, source, selector, kind, quoted = '""'] = SUMMARY.exec(line)!;
+  const words = kind === "named" ? { text: "", accessibleName: JSON.parse(quoted) } : { text: JSON.parse(quoted) };
+  return { tag, component, source: readSource(source), selector, ...words, box: NO_BOX };
 }
 
 const readSource = (source = "") => source.replace(/^not known$| \(the line is not known\)$/, "") || undefined;

@@ -1,10 +1,13 @@
 // The pictures that go with a prompt. They are kept with no marks, since the picks and their numbers may still change.
 
 import { randomId } from "../../../client/src/internal";
-import { inWindow, type Box } from "../capture/elements";
+import type { Box } from "../capture/boxes";
+import type { ChangeWatch } from "../capture/changes";
 import { drawMarks } from "../capture/marks";
-import { currentBox, type Pick } from "../capture/picks";
+import { tabOf, wordViewport } from "../capture/page";
+import { boxInView, type Pick } from "../capture/picks";
 import { screenshot } from "../capture/screenshot";
+import { screenBox } from "../screen";
 import type { Overlay } from "../shared";
 
 /** A picture of the window, with the box of each pick in it, and a list of what could not be drawn. */
@@ -14,34 +17,49 @@ export type Shot = {
   windowWidth: number;
   boxes: Record<string, Box>;
   gaps?: string[];
+  /** The user has asked for it, so no later picture takes its place. */
+  kept?: boolean;
+  /** A picture that an earlier release has stored lacks this. */
+  taken?: { at: number; url: string; viewport: string };
 };
 
-export const SHOT_NAME = "page.png";
+export const shotName = (index: number) => (index === 0 ? "page.png" : `page-${index + 1}.png`);
 
-export async function takeShot(picks: Pick[], overlay: Overlay): Promise<Shot> {
-  let [windowWidth, boxes] = [0, {}];
-  const { png, gaps } = await screenshot(overlay, () => {
-    windowWidth = innerWidth;
-    boxes = Object.fromEntries(
-      picks.map((pick) => [pick.id, currentBox(pick)] as const).filter(([, box]) => box && inWindow(box)),
-    );
+export async function takeShot(picks: Pick[], overlay: Overlay, changes: ChangeWatch): Promise<Shot> {
+  let measured!: Omit<Shot, "id" | "files">;
+  const { png, gaps } = await screenshot(overlay, (view, shown) => {
+    changes.add(view, shown);
+    if (view !== window) return;
+    const boxes = picks.map((pick) => [pick.id, boxInView(pick)]).filter(([, box]) => box);
+    const taken = { at: Date.now(), url: tabOf(overlay).url, viewport: wordViewport() };
+    measured = { windowWidth: screenBox().width, boxes: Object.fromEntries(boxes), taken };
   });
-  return { id: randomId(), files: [new File([png], SHOT_NAME, { type: png.type })], windowWidth, boxes, gaps };
+  return { ...measured, id: randomId(), files: [new File([png], shotName(0), { type: png.type })], gaps };
 }
 
-/** Adds a new picture. An earlier one stays only for a pick that has left the window since. */
-export function withShot(shots: Shot[], shot: Shot, picks: Pick[]): Shot[] {
-  const orphaned = Object.keys(shot.boxes).length > 0 && !picks.some(({ id }) => id in shot.boxes);
-  if (orphaned) return shots;
-  const needed = shots.filter((earlier) => picks.some(({ id }) => id in earlier.boxes && !(id in shot.boxes)));
-  const id = shots.find((earlier) => !needed.includes(earlier))?.id ?? shot.id; // an open preview stays open
-  return [...needed, { ...shot, id }];
+/**
+ * Adds a picture for the picks. An earlier one stays if it is kept, or has a pick that the new one lacks, such as the
+ * item of a menu that has closed. It does not stay beside its exact copy.
+ */
+export async function withShot(shots: Shot[], shot: Shot, picks: Pick[]): Promise<Shot[]> {
+  const last = shots.at(-1);
+  if (last?.kept && (await looksTheSame(last, shot)))
+    return [...shots.slice(0, -1), { ...shot, id: last.id, kept: true }];
+  const staying = shots.filter(({ kept, boxes }) => kept || picks.some(({ id }) => id in boxes && !(id in shot.boxes)));
+  const id = shots.find((earlier) => !staying.includes(earlier))?.id ?? shot.id; // an open preview stays open
+  return [...staying, { ...shot, id }];
 }
 
-export async function markedPicture(shot: Shot, picks: Pick[]): Promise<File> {
+async function looksTheSame({ files: [a] }: Shot, { files: [b] }: Shot): Promise<boolean> {
+  if (a.size !== b.size) return false;
+  const [these, those] = await Promise.all([a, b].map(async (file) => new Uint8Array(await file.arrayBuffer())));
+  return these.every((byte, index) => byte === those[index]);
+}
+
+export async function markedPicture(shot: Shot, picks: Pick[], name = shotName(0)): Promise<File> {
   const marks = picks.flatMap(({ id }, index) =>
     id in shot.boxes ? [{ number: index + 1, box: shot.boxes[id] }] : [],
   );
   const [image] = shot.files;
-  return new File([await drawMarks(image, shot.windowWidth, marks)], image.name, { type: image.type });
+  return new File([await drawMarks(image, shot.windowWidth, marks)], name, { type: image.type });
 }

@@ -3,7 +3,7 @@
 import type { History } from "../../../client/src/internal";
 import { answerIsDue, connectionStatus, hasUnsentWork, latestStatus, Store, type Outbox } from "../../../ui";
 import { recall, remember, type Overlay } from "../shared";
-import { closest, focusedElement, HOST_TAG } from "../tree";
+import { closest, focusedElement, HOST_TAG, isHTML, isOnPage } from "../tree";
 
 type Snapshot = {
   open: boolean;
@@ -86,12 +86,12 @@ export class View extends Store<Snapshot> {
   #noteOpener() {
     const focused = focusedElement();
     const ours = closest(focused, (element) => element.localName === HOST_TAG);
-    if (!ours) this.opener = focused === document.body ? undefined : focused;
+    if (!ours) this.opener = focused?.localName === "body" ? undefined : focused;
   }
 
   #returnFocus() {
     const { opener } = this;
-    if (opener instanceof HTMLElement && opener.isConnected) opener.focus({ preventScroll: true });
+    if (isOnPage(opener) && isHTML(opener)) opener.focus({ preventScroll: true });
     else (this.overlay.host.root.activeElement as HTMLElement | null)?.blur();
   }
 }

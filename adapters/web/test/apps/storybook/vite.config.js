@@ -1,0 +1,4 @@
+import react from "@vitejs/plugin-react";
+import aiui from "aiui-claude-channel-client/vite";
+
+export default { plugins: [react(), aiui()] };
