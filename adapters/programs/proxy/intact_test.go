@@ -192,7 +192,8 @@ func TestInterimAnswersChangeNothing(t *testing.T) {
 	w.write("POST / HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: 1\r\n\r\n")
 	check.Same(t, w.answer("POST").status, http.StatusContinue)
 	check.Same(t, w.answer("POST").header.Get("Link"), "</a.css>")
-	final := check.Must(http.ReadResponse(w.answers, nil))
+	final, err := http.ReadResponse(w.answers, nil)
+	check.OK(t, err)
 	defer final.Body.Close()
 	check.Same(t, []any{final.StatusCode, final.Close, final.Header.Get("Content-Type")}, []any{200, false, ""})
 }
