@@ -13,6 +13,9 @@ import (
 // stablePortRetry is how often a server that had to take another port tries its usual one.
 const stablePortRetry = 500 * time.Millisecond
 
+// stablePortsPerFolder is how many of a folder's sessions get a port that is the same after a restart, so that their consoles find them again.
+const stablePortsPerFolder = 8
+
 // StablePortFor returns the port that [StablePort] tries for a project's absolute path.
 // Pages hold on to it, so it never changes between releases.
 func StablePortFor(dir string) int { return 20000 + int(crc32.ChecksumIEEE([]byte(dir))%10000) }
@@ -35,6 +38,11 @@ func listenOnLoopback(s *settings) (*net.TCPListener, error) {
 			return listener, nil
 		}
 		s.Logger.Warn("the project's usual port is not free, so the server takes another", zap.Error(err))
+		for n := 2; n <= stablePortsPerFolder; n++ {
+			if listener, err := listen(StablePortFor(fmt.Sprint(s.Dir, "\n", n))); err == nil {
+				return listener, nil
+			}
+		}
 		port = 0
 	}
 	listener, err := listen(port)

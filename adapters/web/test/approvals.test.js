@@ -78,6 +78,21 @@ browserTest("a Write over a file shows the change, and all edits can be allowed 
   assert.deepEqual((await write).updatedPermissions[0].rules, [{ toolName: "Edit", ruleContent: `/${host.dir}/**` }]);
 });
 
+browserTest("the title says that a permission is needed for as long as a second request waits", async (t) => {
+  const { host, page } = await pairedConsole(t);
+  const [first, second] = ["first", "second"].map((command) => request(host, "Bash", { command }));
+  await card(page).getByText("1 of 2").waitFor();
+  await button(page, "Allow once").click();
+  await first;
+  await host.hook("PostToolUse", { tool_name: "Bash", tool_input: JSON.stringify({ command: "first" }) });
+  await card(page).getByText("second").waitFor();
+  await steady(page);
+  assert.match(await page.title(), /^● Permission needed/);
+  await button(page, "Deny").click();
+  await second;
+  await page.waitForFunction(() => !document.title.includes("Permission"));
+});
+
 browserTest("a change of line ends alone shows in a card's diff", async (t) => {
   const { host, page } = await pairedConsole(t);
   const REMARK = "\\No line break at the end";

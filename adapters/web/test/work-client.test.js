@@ -85,6 +85,16 @@ test("a stream that asks for work gets steps", async (t) => {
   assert.deepEqual(steps, ["0 Test running"]);
 });
 
+test("ask with a schema gives bare JSON, and sends nothing if the schema is not valid", async (t) => {
+  const host = await startHost(t);
+  const server = { url: host.url, WebSocket };
+  await assert.rejects(ask("Count", { ...server, schema: { type: "dozen" } }), { outcome: "not-sent" });
+  const asked = ask("Count again", { ...server, schema: { type: "array" } });
+  assert.match((await takeUp(host)).content, /^Count again/);
+  await endTurn(host, "```json\n[3]\n```");
+  assert.deepEqual(JSON.parse(await asked), [3]);
+});
+
 browserTest("a page stops its own prompt, and can neither stop nor read another origin's", async (t) => {
   const host = await startHost(t);
   const [page, other] = [await app(t, host), await app(t, host)];

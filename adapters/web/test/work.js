@@ -53,3 +53,16 @@ export async function takeUp(host, turn) {
   await host.beginTurn(prompt, turn);
   return prompt;
 }
+
+/** Asks as the tool AskUserQuestion does. `decision` resolves with a page's answer, and `end` gives the terminal's. */
+export async function askQuestions(host, questions) {
+  const use = await begin(host, "AskUserQuestion", { questions });
+  const dialog = host.hook("PermissionRequest", {
+    tool_name: "AskUserQuestion",
+    tool_input: JSON.stringify({ questions }),
+  });
+  const decision = dialog.then(
+    ({ result }) => JSON.parse(result.content?.[0]?.text || "{}").hookSpecificOutput?.decision,
+  );
+  return { decision, end: (answers) => use.end({ answers }) };
+}

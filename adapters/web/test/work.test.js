@@ -1,7 +1,7 @@
 // The steps, and the changed files and their diffs, in the console and the overlay.
 import assert from "node:assert/strict";
 import { browserTest, visit } from "./browser.js";
-import { assertAccessible, button, connected, field, hasFocus, openConsole, PHONE, send } from "./console.js";
+import { assertAccessible, button, connected, field, hasFocus, inSight, openConsole, PHONE, send } from "./console.js";
 import { startHost } from "./host.js";
 import * as overlay from "./overlay.js";
 import { redirectFile } from "./pairing.js";
@@ -218,6 +218,18 @@ browserTest("the overlay shows steps, stops a turn, loads a diff by need, and as
   const undo = `Undo the changes that you made for the prompt "Make it blue" (${prompt.meta.prompt_id}), and keep all others. They are in:\n- cart.css`;
   assert.equal(await overlay.composer(page).inputValue(), undo);
   assert.ok((await overlay.send(page, host)).content.startsWith(undo));
+});
+
+browserTest("on a phone the jump button covers no open diff", async (t) => {
+  const { host, page } = await working(t, { viewport: PHONE });
+  await create(host, "new.css", "a {}\n".repeat(60));
+  await file(page, "new.css").click();
+  await page.locator(".diff").waitFor();
+  const jump = await button(page, "Jump to the latest").boundingBox();
+  const view = await page.locator(".scroller").boundingBox();
+  assert.ok(jump.y >= view.y + view.height);
+  await button(page, "Jump to the latest").click();
+  await inSight(button(page, "Stop"));
 });
 
 // Under a short prompt the panel can still grow, and under a long one it scrolls already.

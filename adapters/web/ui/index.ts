@@ -22,6 +22,7 @@ export { isPicture, isPlayable, SentFile } from "./components/files";
 export { Icon } from "./components/Icon";
 export { Markdown } from "./components/markdown/Markdown";
 export { mount } from "./components/mount";
+export { OpenQuestion } from "./components/requests/OpenQuestion";
 export { asData, instructionOf } from "./state/data";
 export { Draft, type Prompt } from "./state/draft";
 export type { StoredFiles } from "./state/entry";
@@ -30,4 +31,4 @@ export { answerIsDue, connectionStatus, latestStatus, type Status } from "./stat
 export { Store, useStore } from "./state/store";
 export { hasUnsentWork, readyToReload } from "./storage/leaving";
 export { PromptStorage } from "./storage/prompts";
-export { sentence } from "./words";
+export { sentence, shortTime } from "./words";

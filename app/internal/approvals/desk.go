@@ -105,6 +105,11 @@ func (d *Desk) Notice(event turns.Event, input []byte) {
 	}
 }
 
+// IsAsking reports whether a request is open for the event's agent and tool.
+func (d *Desk) IsAsking(event turns.Event) bool {
+	return slices.ContainsFunc(d.list(), func(r *request) bool { return r.event.Agent == event.Agent && r.Tool == event.Tool })
+}
+
 func sameJSON(a, b jsontext.Value) bool {
 	a, b = a.Clone(), b.Clone()
 	lenient := jsontext.AllowInvalidUTF8(true)

@@ -66,6 +66,7 @@ func (r *Receiver) Receive(ctx context.Context, event turns.Event, use ledger.To
 		return turns.Order{}, r.awaitDecision(ctx, event, tool)
 	}
 	r.desk.Notice(event, tool.Input)
+	event.OthersAsk = event.Kind == turns.ToolEnded && r.desk.IsAsking(event)
 	return r.tracker.After(event, use, r.dispatcher.Hook(event, use)), nil
 }
 
@@ -85,7 +86,7 @@ func (r *Receiver) awaitDecision(ctx context.Context, event turns.Event, tool do
 		decision = &domain.Decision{Interrupt: true}
 	}
 	if decision != nil {
-		event.Kind = turns.Decided
+		event.Kind, event.OthersAsk = turns.Decided, r.desk.IsAsking(event)
 		r.dispatcher.Hook(event, ledger.ToolUse{Denied: !decision.Allow})
 		if len(decision.Answers) > 0 {
 			r.dispatcher.AddWork(tool.PromptID, domain.WorkChange{Answers: decision.Answers})

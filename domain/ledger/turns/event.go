@@ -64,6 +64,8 @@ type Event struct {
 	// ToolUse is the same when a tool begins, when it ends, and in the notification of work that it left running.
 	ToolUse    string
 	ToolFailed bool
+	// OthersAsk is set if the dialog of another use of the same tool is known to be open still.
+	OthersAsk bool
 	// IsCommand marks a tool that runs a command line.
 	IsCommand bool
 	// Task is the background task that the tool began, or that the notification is about.

@@ -83,7 +83,7 @@ func (d *dialogs) apply(event Event) {
 	switch event.Kind {
 	case Asked, ToolEnded, Decided:
 		*d = slices.DeleteFunc(*d, func(open dialog) bool { return open == dialog{} || open == about })
-		if event.Kind == Asked && len(*d) < maxDialogs {
+		if (event.Kind == Asked || event.OthersAsk) && len(*d) < maxDialogs {
 			*d = append(*d, about)
 		}
 	case Stopped, Failed, Interrupted:

@@ -68,6 +68,16 @@ export type ChangedFile = {
 	/** There is no copy of it, so an undo leaves it. */
 	notKept?: true;
 };
+/** One of Claude's questions, as the tool AskUserQuestion gave it. */
+export type Question = {
+	question: string;
+	header?: string;
+	multiSelect?: boolean;
+	options: {
+		label: string;
+		description?: string;
+	}[];
+};
 export type Work = {
 	/** The first 199 steps, and the latest. */
 	steps: Step[];
@@ -83,6 +93,11 @@ export type Work = {
 	/** How many steps are left out, and how many changes of files that are not listed. */
 	omittedSteps?: number;
 	omittedFiles?: number;
+	/** The questions that Claude asked, with what anyone answered. */
+	answers?: {
+		question: string;
+		answer: string;
+	}[];
 	/** Only the start of the diff is kept. */
 	diffCut?: true;
 };
@@ -95,6 +110,8 @@ type Standing = {
 	running?: true;
 	/** A stop has been asked for, and has yet to take effect. */
 	stopping?: true;
+	/** Claude waits for an answer to these. */
+	questions?: Question[];
 };
 export type Receipt = Standing & {
 	id: string;
@@ -135,6 +152,11 @@ declare function stop$1(promptId: string, options?: ServerOptions): Promise<Stop
  */
 export declare function sendNow(promptId: string, options?: ServerOptions): Promise<Status>;
 /**
+ * Answers the questions that Claude asks in a prompt's turn. `answers` maps the text of each question to an option's
+ * label, or to any other words. It is refused as {@link stop} is, and with 409 if no question is open.
+ */
+export declare function answer(promptId: string, answers: Record<string, string>, options?: ServerOptions): Promise<void>;
+/**
  * Puts a prompt's files back as they were before it. It is refused as {@link stop} is, and with 409 and the cause if
  * that is not safe. If only a part can be undone, the refusal has `partly`, and the option `partly` undoes that part.
  */
@@ -166,6 +188,11 @@ export type FollowOptions = {
 	onActivity?: (activity: Activity) => void;
 	/** Gets each use of a tool for this prompt, as it starts and as it ends. */
 	onStep?: (step: Step) => void;
+	/** Gets the questions that Claude asks in this prompt's turn, for `answer`, and an empty list once they are over. */
+	onQuestions?: (asked: {
+		promptId: string;
+		questions: Question[];
+	}) => void;
 	/** Ends the wait. A prompt that has gone out still stands, until `stop` is called. */
 	signal?: AbortSignal;
 	/** How long to wait for the answer. By default 10 minutes. */
@@ -186,6 +213,8 @@ export type AskOptions = FollowOptions & {
 	context?: PageContext;
 	/** Has the prompt join the running turn. Otherwise it is queued until it can have a turn of its own. */
 	now?: boolean;
+	/** A JSON Schema that the answer must fit. The answer is then bare JSON text, for `JSON.parse`. */
+	schema?: object | boolean;
 	/** Gets the prompt's id once it is sent or queued. Keep it to {@link follow} the prompt later. */
 	onSent?: (promptId: string) => void;
 };
@@ -259,12 +288,13 @@ export type Thread<Payload> = {
 	}) => Promise<Reply>;
 	/**
 	 * Waits until the earlier frames are accepted, and sends nothing if one was not. With `now`, the prompt joins the
-	 * running turn instead of waiting for its own.
+	 * running turn instead of waiting for its own. `schema` is a JSON Schema for the answer, and needs `replies`.
 	 */
 	finish: (payload?: Payload, options?: {
 		chunk?: Chunk;
 		idempotencyKey?: string;
 		now?: boolean;
+		schema?: object | boolean;
 	}) => Promise<Reply>;
 };
 export type ChannelClient<Payload> = Connected & {

@@ -374,7 +374,7 @@ function howToAllow() {
 async function whyKeptOut(found) {
   const server = address(found, "", "http");
   const limit = () => ({ signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
-  const read = (response) => response.then((answer) => answer.json()).catch(() => void 0);
+  const read = (response) => response.then((answer2) => answer2.json()).catch(() => void 0);
   const health = await read(request(`${server}/health`, limit()));
   if (!health?.private) return void 0;
   const own = await read(call(found, "/health", limit()));
@@ -892,7 +892,7 @@ async function deliver(stream, sending) {
   if (promptId) return promptId;
   throw new ChannelError(reply.unknown ? "unknown" : "not-sent", reply.error ?? "the prompt is empty");
 }
-async function attempt(stream, { text, files, now, threadId, onUpload, onFinishing }, idempotencyKey) {
+async function attempt(stream, { text, files, now, schema, threadId, onUpload, onFinishing }, idempotencyKey) {
   const thread = openThread(stream, threadId);
   let uploaded = 0;
   for (const [index, file] of files.entries()) {
@@ -905,7 +905,7 @@ async function attempt(stream, { text, files, now, threadId, onUpload, onFinishi
     }
   }
   onFinishing?.();
-  return thread.finish(text, { idempotencyKey, now });
+  return thread.finish(text, { idempotencyKey, now, schema });
 }
 
 // client/src/lines.ts
@@ -929,6 +929,7 @@ async function* jsonLines(response) {
 }
 
 // client/src/progress.ts
+var wantsWork = ({ onStep, onQuestions }) => Boolean(onStep ?? onQuestions);
 var Progress = class {
   constructor(options, promptId) {
     this.promptId = promptId;
@@ -940,6 +941,7 @@ var Progress = class {
   #notesTold = 0;
   #notesToSkip = 0;
   #stepsTold = /* @__PURE__ */ new Map();
+  #questionsTold = "[]";
   #options;
   /** Call this before the server repeats the prompt's updates from the first. */
   expectReplay() {
@@ -950,6 +952,7 @@ var Progress = class {
     this.promptId ??= update.promptId;
     if (update.kind === "activity") notify([this.#options.onActivity], update.activity);
     else if (update.kind === "step") this.#step(update.step);
+    else if (update.kind === "questions") this.#questions(update.questions ?? []);
     else if (update.kind === "status") this.#setStatus(update.status, update.position, update.waiting);
     else if (update.kind === "unanswered")
       return this.failure(update.status === "not-sent" ? "not-sent" : "unanswered", update.error);
@@ -975,6 +978,12 @@ var Progress = class {
     if (this.#stepsTold.get(step.index) === step.state) return;
     this.#stepsTold.set(step.index, step.state);
     notify([this.#options.onStep], step);
+  }
+  #questions(questions) {
+    const told = JSON.stringify(questions);
+    if (told === this.#questionsTold) return;
+    this.#questionsTold = told;
+    notify([this.#options.onQuestions], { promptId: this.promptId, questions });
   }
   #reply(text, final, provisional) {
     if (provisional) this.#tell({ provisional });
@@ -1021,6 +1030,12 @@ async function sendNow(promptId, options = {}) {
   const path = `${pathOf(promptId)}/send`;
   return (await callJSON(options, path, TIMEOUT_MS, { method: "POST" })).status;
 }
+async function answer(promptId, answers, options = {}) {
+  await callJSON(options, `${pathOf(promptId)}/answer`, TIMEOUT_MS, {
+    method: "POST",
+    body: JSON.stringify({ answers })
+  });
+}
 function undo(promptId, options = {}) {
   return moveChanges(promptId, "undo", options, options.partly ? '{"partly":true}' : void 0);
 }
@@ -1048,7 +1063,7 @@ async function follow(promptId, options = {}) {
 async function awaitEnding(progress, options, startedAt) {
   const { signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const path = `${pathOf(progress.promptId)}/updates`;
-  const wanted = options.onStep ? "activity=true&work=true" : "activity=true";
+  const wanted = wantsWork(options) ? "activity=true&work=true" : "activity=true";
   for (; ; ) {
     const server = await discover(options).catch(() => void 0);
     const leftMs = Math.min(Math.max(startedAt + timeoutMs - Date.now(), 1), LONGEST_SERVER_WAIT_MS);
@@ -1108,7 +1123,7 @@ async function ask(text, options = {}) {
   }
 }
 async function askUntil(done, text, options) {
-  const { signal, now, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const { signal, now, schema, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const files = [...options.files ?? []].map((file) => toAttachment(file, done));
   const progress = new Progress(options);
   let outcome = "not-sent";
@@ -1135,10 +1150,17 @@ async function askUntil(done, text, options) {
     );
   };
   const meta = promptContext(options);
-  const news = { replies: true, activity: true, work: options.onStep && true };
+  const news = { replies: true, activity: true, work: wantsWork(options) || void 0 };
   const stream = new Stream({ ...options, ...news, format: "attachments", meta, onPush }, onLost);
   async function sendAndWait() {
-    progress.promptId = await deliver(stream, { text, files, now, onFinishing, pushedId: () => progress.promptId });
+    progress.promptId = await deliver(stream, {
+      text,
+      files,
+      now,
+      schema,
+      onFinishing,
+      pushedId: () => progress.promptId
+    });
     announce();
     const startedAt = Date.now();
     const timer = setTimeout(() => socketWait.resolve(void 0), Math.min(timeoutMs, LONGEST_TIMER_MS));
@@ -1601,6 +1623,7 @@ if (watchForCode())
 export {
   ChannelError,
   agentToolkit,
+  answer,
   ask,
   connectChannelClient,
   connectSession,

@@ -5,7 +5,7 @@ import { abortError, ChannelError } from "./errors";
 import { awaitEnding, DEFAULT_TIMEOUT_MS } from "./follow";
 import { notify } from "./listeners";
 import { promptContext, type PageContext } from "./page";
-import { Progress, type Ending, type FollowOptions } from "./progress";
+import { Progress, wantsWork, type Ending, type FollowOptions } from "./progress";
 import type { ServerOptions } from "./server";
 import { Stream } from "./stream";
 
@@ -24,6 +24,8 @@ export type AskOptions = FollowOptions & {
   context?: PageContext;
   /** Has the prompt join the running turn. Otherwise it is queued until it can have a turn of its own. */
   now?: boolean;
+  /** A JSON Schema that the answer must fit. The answer is then bare JSON text, for `JSON.parse`. */
+  schema?: object | boolean;
   /** Gets the prompt's id once it is sent or queued. Keep it to {@link follow} the prompt later. */
   onSent?: (promptId: string) => void;
 };
@@ -48,7 +50,7 @@ export async function ask(text: string, options: ServerOptions & AskOptions = {}
 
 /** Whatever this starts, a recorder or a socket, ends when done is aborted. */
 async function askUntil(done: AbortSignal, text: string, options: ServerOptions & AskOptions): Promise<string> {
-  const { signal, now, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  const { signal, now, schema, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const files = [...(options.files ?? [])].map((file) => toAttachment(file, done));
   const progress = new Progress(options);
   /** What became of the prompt, for as long as its id is not known. */
@@ -79,11 +81,18 @@ async function askUntil(done: AbortSignal, text: string, options: ServerOptions 
     );
   };
   const meta = promptContext(options);
-  const news = { replies: true, activity: true, work: options.onStep && true };
+  const news = { replies: true, activity: true, work: wantsWork(options) || undefined };
   const stream = new Stream({ ...options, ...news, format: "attachments", meta, onPush }, onLost);
 
   async function sendAndWait(): Promise<string> {
-    progress.promptId = await deliver(stream, { text, files, now, onFinishing, pushedId: () => progress.promptId });
+    progress.promptId = await deliver(stream, {
+      text,
+      files,
+      now,
+      schema,
+      onFinishing,
+      pushedId: () => progress.promptId,
+    });
     announce();
     const startedAt = Date.now();
     const timer = setTimeout(() => socketWait.resolve(undefined), Math.min(timeoutMs, LONGEST_TIMER_MS));

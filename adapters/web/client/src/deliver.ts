@@ -10,6 +10,7 @@ type Sending = {
   files: Attachment[];
   /** Has the prompt join the running turn. */
   now?: boolean;
+  schema?: object | boolean;
   /** Returns the prompt's id if a push has given it. The server then has it, even if the last reply is lost. */
   pushedId: () => string | undefined;
   /** Names the attempt in the server's log. By default it is random. */
@@ -43,7 +44,7 @@ export async function deliver(stream: Stream, sending: Sending): Promise<string>
 /** Returns the reply to the last frame, or to the first that was refused. */
 async function attempt(
   stream: Stream,
-  { text, files, now, threadId, onUpload, onFinishing }: Sending,
+  { text, files, now, schema, threadId, onUpload, onFinishing }: Sending,
   idempotencyKey: string,
 ): Promise<Reply> {
   const thread = openThread(stream, threadId);
@@ -58,7 +59,7 @@ async function attempt(
     }
   }
   onFinishing?.();
-  return thread.finish(text, { idempotencyKey, now });
+  return thread.finish(text, { idempotencyKey, now, schema });
 }
 
 type SendOptions = ServerOptions &

@@ -34,6 +34,13 @@ export type Entry = Standing & {
 export const STOPPED_FIRST = "the server stopped before an answer came";
 const QUEUE_ENDED = "the server stopped while this was queued, so it never reached Claude";
 const WRITE_ENDED = "the server stopped while it wrote this to Claude Code, so it may not have arrived";
+const NO_STANDING: Record<keyof Standing, undefined> = {
+  position: undefined,
+  waiting: undefined,
+  running: undefined,
+  stopping: undefined,
+  questions: undefined,
+};
 const NEVER_TAKEN = "the server stopped before Claude Code had taken this";
 
 /**
@@ -43,13 +50,19 @@ const NEVER_TAKEN = "the server stopped before Claude Code had taken this";
 export function orphaned(known: Entry, hooks = false): Entry {
   const ended = (step: Step): Step => (step.state === "running" ? { ...step, state: "failed" } : step);
   const work = known.work && { ...known.work, steps: known.work.steps.map(ended) };
-  const entry = { ...known, work, position: undefined, waiting: undefined, running: undefined, stopping: undefined };
+  const entry = { ...known, ...NO_STANDING, work };
   const { status, unanswered, expectsReply } = entry;
   if (unanswered || status === "answered") return entry;
   if (status === "queued") return { ...entry, status: "not-sent", unanswered: QUEUE_ENDED };
   if (status === "pending") return { ...entry, unanswered: WRITE_ENDED };
   if (status === "written" && hooks) return { ...entry, unanswered: NEVER_TAKEN };
   return expectsReply ? { ...entry, unanswered: STOPPED_FIRST } : entry;
+}
+
+/** Reports whether more is to come of a prompt, as far as the stored history can tell. */
+export function isOpenEnded({ status, unanswered, expectsReply, work }: Entry): boolean {
+  if (work?.steps.some(({ state }) => state === "running")) return true;
+  return !unanswered && (status === "queued" || (expectsReply === true && status !== "answered"));
 }
 
 /**

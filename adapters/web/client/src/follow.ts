@@ -5,7 +5,7 @@ import { discover } from "./discovery";
 import { abortError, ChannelError } from "./errors";
 import { jsonLines } from "./lines";
 import { CONNECT_TIMEOUT_MS } from "./link";
-import { Progress, type Ending, type FollowOptions } from "./progress";
+import { Progress, wantsWork, type Ending, type FollowOptions } from "./progress";
 import { call, credentialOf, type ServerOptions } from "./server";
 import { pathOf } from "./work";
 
@@ -34,7 +34,7 @@ export async function awaitEnding(
 ): Promise<Ending> {
   const { signal, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const path = `${pathOf(progress.promptId)}/updates`;
-  const wanted = options.onStep ? "activity=true&work=true" : "activity=true";
+  const wanted = wantsWork(options) ? "activity=true&work=true" : "activity=true";
   for (;;) {
     const server = await discover(options).catch(() => undefined);
     const leftMs = Math.min(Math.max(startedAt + timeoutMs - Date.now(), 1), LONGEST_SERVER_WAIT_MS);

@@ -1,10 +1,10 @@
-import { keepingIdentity, orphaned, withEntry, type Entry } from "./entries";
+import { isOpenEnded, keepingIdentity, orphaned, withEntry, type Entry } from "./entries";
 import { messageOf } from "./errors";
 import { Link, type ConnectionState, type Fault } from "./link";
 import { listen, notify } from "./listeners";
 import { runHasEnded, type Outage } from "./outage";
 import { call, type ServerOptions } from "./server";
-import type { Activity } from "./work";
+import { receipt, type Activity } from "./work";
 
 /** How prompts get from the server to the model. */
 export type Delivery = {
@@ -45,6 +45,7 @@ export type HistorySnapshot = {
 const PAGE_SIZE = 50;
 const LARGEST_PAGE = 500;
 const FETCH_TIMEOUT_MS = 10_000;
+const OTHER_SESSIONS_POLL_MS = 2000;
 const UNKNOWN: Activity = { state: "unknown" };
 
 /**
@@ -65,12 +66,13 @@ export class History {
   #listeners = new Set<(snapshot: HistorySnapshot) => void>();
   /** The fetch that is under way, and the changes that the feed has sent since it began. Those override its result. */
   #fetching: { abort: AbortController; changes: Map<string, Entry> } | undefined;
+  #otherSessionsTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(readonly server: ServerOptions) {
     this.#link = connectFeed(server, {
       connected: ({ instance, activity, delivery }) => {
         this.#update({ instance, activity, delivery });
-        void this.#catchUp();
+        void this.catchUp();
       },
       entryChanged: (entry) => {
         this.#fetching?.changes.set(entry.id, entry);
@@ -100,12 +102,12 @@ export class History {
    * Fetches the page before the oldest entry, or tries again what failed. It does nothing while a fetch is under way or
    * the server is away.
    */
-  async loadOlder(): Promise<void> {
+  async loadOlder(count = PAGE_SIZE): Promise<void> {
     if (this.#fetching || this.#link.state !== "open") return;
-    if (!this.snapshot.current) return this.#catchUp();
+    if (!this.snapshot.current) return this.catchUp();
     if (!this.snapshot.hasOlder) return;
     await this.#load(async (signal) => {
-      const page = await this.#fetchPage(PAGE_SIZE, this.snapshot.entries[0]?.id, signal);
+      const page = await this.#fetchPage(count, this.snapshot.entries[0]?.id, signal);
       const held = new Set(this.snapshot.entries.map(({ id }) => id));
       return {
         entries: [...page.filter(({ id }) => !held.has(id)), ...this.snapshot.entries],
@@ -123,7 +125,8 @@ export class History {
    * Fetches every loaded entry again, since any may have changed or been deleted. At most one large page of newer
    * prompts is added.
    */
-  #catchUp(): Promise<void> {
+  catchUp(): Promise<void> {
+    this.#fetching?.abort.abort();
     const held = this.snapshot.entries;
     const wanted = held.length === 0 ? PAGE_SIZE : held.length + LARGEST_PAGE;
     return this.#load(async (signal) => {
@@ -172,6 +175,29 @@ export class History {
     const { state: connection, fault, outage } = this.#link;
     this.snapshot = { ...this.snapshot, ...change, connection, fault, outage };
     notify(this.#listeners, this.snapshot);
+    if (this.#openElsewhere().length > 0)
+      this.#otherSessionsTimer ??= setTimeout(() => this.#followOtherSessions(), OTHER_SESSIONS_POLL_MS);
+  }
+
+  #openElsewhere(): Entry[] {
+    const { entries, instance, current, connection } = this.snapshot;
+    return current && connection === "open"
+      ? entries.filter((entry) => entry.instance !== instance && isOpenEnded(entry))
+      : [];
+  }
+
+  /** The folder's other sessions share the history, but the feed tells only of this one's prompts. */
+  async #followOtherSessions() {
+    for (const { id } of globalThis.document?.hidden ? [] : this.#openElsewhere()) {
+      const now = await receipt(id, this.server).catch(() => undefined); // it is asked for again
+      const known = this.#openElsewhere().find((entry) => entry.id === id);
+      if (!now || !known) continue;
+      const { status, replies, unanswered, work } = now;
+      const [entry] = keepingIdentity([{ ...known, status, replies, unanswered, work }], [known]);
+      this.#update({ entries: withEntry(this.snapshot.entries, entry, false) });
+    }
+    this.#otherSessionsTimer = undefined;
+    this.#update({});
   }
 }
 

@@ -20,6 +20,7 @@ export type { Chunk, Thread } from "./thread";
 export { agentToolkit, type Toolkit } from "./toolkit";
 export type { Tool } from "./tools";
 export {
+  answer,
   diff,
   receipt,
   redo,
@@ -28,6 +29,7 @@ export {
   undo,
   type Activity,
   type ChangedFile,
+  type Question,
   type Receipt,
   type Step,
   type StopState,

@@ -24,6 +24,7 @@ export { outermostWindow } from "./tab";
 export { Content, encodeResult, Handover, type Tool } from "./tools";
 export { connectTools } from "./toolsocket";
 export {
+  answer,
   diff,
   redo,
   requestStop,
@@ -31,6 +32,7 @@ export {
   undo,
   type Activity,
   type ChangedFile,
+  type Question,
   type Step,
   type StopResult,
   type Work,

@@ -1,6 +1,6 @@
 import { ChannelError, type Status } from "./errors";
 import { notify } from "./listeners";
-import type { Activity, Standing, Step } from "./work";
+import type { Activity, Question, Standing, Step } from "./work";
 
 type Wait = Pick<Standing, "position" | "waiting">;
 
@@ -15,11 +15,16 @@ export type FollowOptions = {
   onActivity?: (activity: Activity) => void;
   /** Gets each use of a tool for this prompt, as it starts and as it ends. */
   onStep?: (step: Step) => void;
+  /** Gets the questions that Claude asks in this prompt's turn, for `answer`, and an empty list once they are over. */
+  onQuestions?: (asked: { promptId: string; questions: Question[] }) => void;
   /** Ends the wait. A prompt that has gone out still stands, until `stop` is called. */
   signal?: AbortSignal;
   /** How long to wait for the answer. By default 10 minutes. */
   timeoutMs?: number;
 };
+
+/** The server sends steps and questions only to a follower that asks for the prompt's work. */
+export const wantsWork = ({ onStep, onQuestions }: FollowOptions) => Boolean(onStep ?? onQuestions);
 
 /** How a wait ended: with the answer, or with why there is none. */
 export type Ending = string | ChannelError;
@@ -34,6 +39,7 @@ export class Progress {
   #notesTold = 0;
   #notesToSkip = 0;
   #stepsTold = new Map<number, Step["state"]>();
+  #questionsTold = "[]";
   #options: FollowOptions;
 
   constructor(
@@ -53,6 +59,7 @@ export class Progress {
     this.promptId ??= update.promptId;
     if (update.kind === "activity") notify([this.#options.onActivity], update.activity);
     else if (update.kind === "step") this.#step(update.step);
+    else if (update.kind === "questions") this.#questions(update.questions ?? []);
     else if (update.kind === "status") this.#setStatus(update.status, update.position, update.waiting);
     else if (update.kind === "unanswered")
       return this.failure(update.status === "not-sent" ? "not-sent" : "unanswered", update.error);
@@ -82,6 +89,13 @@ export class Progress {
     if (this.#stepsTold.get(step.index) === step.state) return;
     this.#stepsTold.set(step.index, step.state);
     notify([this.#options.onStep], step);
+  }
+
+  #questions(questions: Question[]) {
+    const told = JSON.stringify(questions);
+    if (told === this.#questionsTold) return;
+    this.#questionsTold = told;
+    notify([this.#options.onQuestions], { promptId: this.promptId!, questions });
   }
 
   #reply(text: string, final: boolean, provisional?: true): string | undefined {

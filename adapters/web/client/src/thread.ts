@@ -12,9 +12,12 @@ export type Thread<Payload> = {
   send: (payload: Payload, options?: { chunk?: Chunk }) => Promise<Reply>;
   /**
    * Waits until the earlier frames are accepted, and sends nothing if one was not. With `now`, the prompt joins the
-   * running turn instead of waiting for its own.
+   * running turn instead of waiting for its own. `schema` is a JSON Schema for the answer, and needs `replies`.
    */
-  finish: (payload?: Payload, options?: { chunk?: Chunk; idempotencyKey?: string; now?: boolean }) => Promise<Reply>;
+  finish: (
+    payload?: Payload,
+    options?: { chunk?: Chunk; idempotencyKey?: string; now?: boolean; schema?: object | boolean },
+  ) => Promise<Reply>;
 };
 
 /**

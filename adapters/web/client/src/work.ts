@@ -32,6 +32,14 @@ export type ChangedFile = {
   notKept?: true;
 };
 
+/** One of Claude's questions, as the tool AskUserQuestion gave it. */
+export type Question = {
+  question: string;
+  header?: string;
+  multiSelect?: boolean;
+  options: { label: string; description?: string }[];
+};
+
 export type Work = {
   /** The first 199 steps, and the latest. */
   steps: Step[];
@@ -47,6 +55,8 @@ export type Work = {
   /** How many steps are left out, and how many changes of files that are not listed. */
   omittedSteps?: number;
   omittedFiles?: number;
+  /** The questions that Claude asked, with what anyone answered. */
+  answers?: { question: string; answer: string }[];
   /** Only the start of the diff is kept. */
   diffCut?: true;
 };
@@ -61,6 +71,8 @@ export type Standing = {
   running?: true;
   /** A stop has been asked for, and has yet to take effect. */
   stopping?: true;
+  /** Claude waits for an answer to these. */
+  questions?: Question[];
 };
 
 export type Receipt = Standing & {
@@ -134,6 +146,17 @@ export function requestStop(promptId: string, options: ServerOptions): Promise<S
 export async function sendNow(promptId: string, options: ServerOptions = {}): Promise<Status> {
   const path = `${pathOf(promptId)}/send`;
   return (await callJSON<{ status: Status }>(options, path, TIMEOUT_MS, { method: "POST" })).status;
+}
+
+/**
+ * Answers the questions that Claude asks in a prompt's turn. `answers` maps the text of each question to an option's
+ * label, or to any other words. It is refused as {@link stop} is, and with 409 if no question is open.
+ */
+export async function answer(promptId: string, answers: Record<string, string>, options: ServerOptions = {}) {
+  await callJSON(options, `${pathOf(promptId)}/answer`, TIMEOUT_MS, {
+    method: "POST",
+    body: JSON.stringify({ answers }),
+  });
 }
 
 /**

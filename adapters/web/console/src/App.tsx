@@ -15,19 +15,25 @@ import {
   type Outbox,
 } from "../../ui";
 import { record } from "../../ui/components/composer/microphone";
-import Conversation from "../../ui/components/conversation/Conversation";
-import { Approvals } from "./approvals/Approvals";
+import Conversation, { type ConversationControls } from "../../ui/components/conversation/Conversation";
+import Requests from "../../ui/components/requests/Requests";
+import { Approvals } from "./approvals";
 import { CaptureButton } from "./capture";
 import { Banner, ConnectionStatus, usePairingEnded } from "./connection";
 import { LogPanel } from "./LogPanel";
 import { NotifyButton } from "./notifications";
 import { PagesPanel } from "./PagesPanel";
 import { fetchHealth, server, type Health } from "./routes";
+import { SearchPanel } from "./SearchPanel";
+import { SessionsPanel, useSessions } from "./SessionsPanel";
 import { storedFiles } from "./stored";
 import { usePageVisible, useTitle } from "./tab";
 
 type AppProps = { history: History; outbox: Outbox; draft: Draft; session: Session };
-type Panel = { name: "Pages" } | { name: "Log"; subject?: LogSubject };
+type Panel = { name: "Pages" | "Search" | "Sessions" } | { name: "Log"; subject?: LogSubject };
+
+/** As in panels.css. */
+const PANEL_COVERS_CONVERSATION = "(width < 860px)";
 
 export function App({ history, outbox, draft, session }: AppProps) {
   const snapshot = useStore(history);
@@ -37,8 +43,14 @@ export function App({ history, outbox, draft, session }: AppProps) {
   const status = connectionStatus({ ...snapshot, outage: connection === "open" ? pairingEnded : outage });
   // A request is still open after a suspension, so its card stays, with whatever the user has entered.
   const mayApprove = health?.approvals && (connection === "open" || outage?.kind === "suspended");
-  const project = health?.cwd.split(/[\\/]/).findLast(Boolean);
   const visible = usePageVisible();
+  // A browser allows a server six connections, so a hidden console holds none for its panels.
+  const live = connection === "open" && visible;
+  const sessions = useSessions(live);
+  const others = sessions.filter(({ current }) => !current);
+  // Only beside other sessions does this one need more than its folder's name.
+  const name = others.length > 0 ? sessions.find(({ current }) => current)?.name : undefined;
+  const project = name ?? health?.cwd.split(/[\\/]/).findLast(Boolean);
   useTitle(history, project, visible);
 
   const [panel, setPanel] = useState<Panel>();
@@ -56,7 +68,7 @@ export function App({ history, outbox, draft, session }: AppProps) {
       else draft.focus();
     });
   }
-  const panelButton = (name: Panel["name"], icon: "page" | "log") => (
+  const panelButton = (name: Panel["name"], icon: "page" | "log" | "search" | "sides", mark?: ComponentChildren) => (
     <button
       type="button"
       class="tool"
@@ -65,8 +77,15 @@ export function App({ history, outbox, draft, session }: AppProps) {
     >
       <Icon name={icon} />
       <span class="label">{name}</span>
+      {mark}
     </button>
   );
+
+  const controls = useRef<ConversationControls>(null);
+  function showPrompt(id: string) {
+    if (matchMedia(PANEL_COVERS_CONVERSATION).matches) setPanel(undefined);
+    controls.current!.show(id);
+  }
 
   // These two follow their own stores, so they need not be drawn again with the rest.
   const conversation = useMemo(
@@ -75,6 +94,7 @@ export function App({ history, outbox, draft, session }: AppProps) {
         history={history}
         outbox={outbox}
         draft={draft}
+        controls={controls}
         self="console"
         stored={storedFiles}
         onShowLog={(subject) => open({ name: "Log", subject })}
@@ -103,8 +123,6 @@ export function App({ history, outbox, draft, session }: AppProps) {
     [],
   );
 
-  // A browser allows a server six connections, so a hidden console holds none for its panels.
-  const live = connection === "open" && visible;
   return (
     <>
       <header>
@@ -113,6 +131,15 @@ export function App({ history, outbox, draft, session }: AppProps) {
         <ConnectionStatus status={status}>
           <WayLabel connection={connection} delivery={delivery} />
         </ConnectionStatus>
+        {others.length > 0 &&
+          panelButton(
+            "Sessions",
+            "sides",
+            others.some(({ needsUser }) => needsUser) && (
+              <span class="dot needs-user" role="img" aria-label="one needs you" />
+            ),
+          )}
+        {panelButton("Search", "search")}
         <NotifyButton history={history} project={project} visible={visible} draft={draft} />
         {panelButton("Pages", "page")}
         {panelButton("Log", "log")}
@@ -123,18 +150,21 @@ export function App({ history, outbox, draft, session }: AppProps) {
           <Banner status={status} debug={health?.debug} />
           <NoWayAlert connection={connection} delivery={delivery} />
           {mayApprove ? (
-            <Approvals key={instance} activity={activity} draft={draft} />
+            <Approvals key={instance} history={history} draft={draft} />
           ) : (
-            !outage && <ActivityLine activity={activity} />
+            <Requests history={history} draft={draft}>
+              {!outage && <ActivityLine activity={activity} />}
+            </Requests>
           )}
           {composer}
         </div>
       </main>
       {panel && (
         <SidePanel panel={panel} onClose={close}>
-          {panel.name === "Pages" ? (
-            <PagesPanel session={session} live={live} />
-          ) : (
+          {panel.name === "Sessions" && <SessionsPanel sessions={sessions} live={connection === "open"} />}
+          {panel.name === "Search" && <SearchPanel history={history} onFound={showPrompt} />}
+          {panel.name === "Pages" && <PagesPanel session={session} live={live} />}
+          {panel.name === "Log" && (
             <LogPanel
               key={JSON.stringify(panel.subject)}
               subject={panel.subject}
@@ -151,7 +181,10 @@ export function App({ history, outbox, draft, session }: AppProps) {
 /** It takes the focus whenever it is opened or shows something else, and Escape closes it. */
 function SidePanel({ panel, onClose, children }: { panel: Panel; onClose: () => void; children: ComponentChildren }) {
   const element = useRef<HTMLElement>(null);
-  useEffect(() => element.current?.focus(), [panel]);
+  useEffect(
+    () => (element.current!.querySelector<HTMLElement>("[role=search] input") ?? element.current!).focus(),
+    [panel],
+  );
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key === "Escape") onClose();
   };

@@ -14,7 +14,8 @@ import { Icon, sentence, type Status } from "../../ui";
 import { server } from "./routes";
 
 const ADVICE: Partial<Record<Outage["kind"], string>> = {
-  stopped: "The server has stopped. It runs while Claude Code does, and this page reconnects as soon as it is back.",
+  stopped:
+    "The server has stopped. It runs while Claude Code does, and this page reconnects as soon as it is back. If it does not, run aiui-claude-channel open.",
   suspended: "The server is not responding. If Claude Code is suspended, run fg in its terminal.",
 };
 const DEBUG = "This is a debug server: prompts print in its terminal, and no model answers them.";

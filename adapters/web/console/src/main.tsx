@@ -1,7 +1,6 @@
 import { connectSession, History } from "../../client/src/internal";
 import { Draft, Markdown, mount, Outbox } from "../../ui";
 import { App } from "./App";
-import approvals from "./approvals/approvals.css";
 import page from "./page.css";
 import panels from "./panels.css";
 import { server } from "./routes";
@@ -13,10 +12,4 @@ const session = connectSession({ ...server, role: "console", label: "Console" })
 
 await Markdown.load(); // the conversation is scrolled by the height of its answers
 draft.focus();
-mount(
-  document.body,
-  <App history={history} outbox={outbox} draft={draft} session={session} />,
-  page,
-  panels,
-  approvals,
-);
+mount(document.body, <App history={history} outbox={outbox} draft={draft} session={session} />, page, panels);

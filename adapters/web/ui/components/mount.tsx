@@ -4,6 +4,7 @@ import composer from "./composer/composer.css";
 import conversation from "./conversation/conversation.css";
 import diff from "./diff.css";
 import markdown from "./markdown/markdown.css";
+import { adoptStyles } from "./styles";
 import work from "./work/work.css";
 
 /**
@@ -12,11 +13,8 @@ import work from "./work/work.css";
  * it all.
  */
 export function mount(root: Element | ShadowRoot, view: ComponentChildren, ...ownCss: string[]): () => void {
-  // A content security policy that forbids inline styles allows a constructed sheet.
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync([base, conversation, markdown, diff, work, composer, ...ownCss].join("\n"));
   const scope = root.getRootNode() as Document | ShadowRoot;
-  scope.adoptedStyleSheets = [...scope.adoptedStyleSheets, sheet];
+  const sheet = adoptStyles(scope, [base, conversation, markdown, diff, work, composer, ...ownCss].join("\n"));
   render(<div class="aiui">{view}</div>, root);
   return () => {
     render(null, root);

@@ -1,6 +1,17 @@
 import { useMemo } from "preact/hooks";
 import type { Entry } from "../../../client/src/internal";
-import { Action, ActivityLine, byNeed, Composer, Icon, NoWayAlert, sentence, useStore, WayLabel } from "../../../ui";
+import {
+  Action,
+  ActivityLine,
+  byNeed,
+  Composer,
+  Icon,
+  NoWayAlert,
+  OpenQuestion,
+  sentence,
+  useStore,
+  WayLabel,
+} from "../../../ui";
 import { hasNotes } from "../capture/picks";
 import type { PagePrompt } from "./draft";
 import { EvidenceList } from "./EvidenceList";
@@ -80,13 +91,15 @@ export function Panel({ model, shown }: { model: Model; shown: boolean }) {
           </p>
         )}
         <NoWayAlert {...snapshot} />
-        {busy && (
-          <ActivityLine activity={activity}>
-            <a href={consoleUrl} target="_blank" rel="noopener">
-              Open the console
-            </a>
-          </ActivityLine>
-        )}
+        <OpenQuestion history={history} draft={draft}>
+          {busy && (
+            <ActivityLine activity={activity}>
+              <a href={consoleUrl} target="_blank" rel="noopener">
+                Open the console
+              </a>
+            </ActivityLine>
+          )}
+        </OpenQuestion>
         <EvidenceList evidence={evidence} overlay={overlay} onEdited={() => draft.focus()} />
         <Composer
           draft={draft}

@@ -3,6 +3,7 @@ import type { LineComment } from "../../state/comments";
 import type { Draft } from "../../state/draft";
 import { actOnce } from "../buttons";
 import { Icon } from "../Icon";
+import { isEnter } from "../keys";
 
 /** The draft's comments on diffs, as chips in which the user writes their words. */
 export function Comments({ draft }: { draft: Draft }) {
@@ -25,7 +26,7 @@ function Chip({ comment, draft }: { comment: LineComment; draft: Draft }) {
   const { path, numbers, lines, note } = comment;
   const place = `${path}:${numbers}`;
   function onKeyDown(event: KeyboardEvent) {
-    if (event.key !== "Enter" || event.isComposing) return;
+    if (!isEnter(event)) return;
     event.preventDefault(); // more comments may follow, so this sends nothing
     draft.focus();
   }

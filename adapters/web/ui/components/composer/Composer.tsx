@@ -5,6 +5,7 @@ import type { Draft, Prompt } from "../../state/draft";
 import { useStore } from "../../state/store";
 import { DraftFiles } from "../files";
 import { Icon } from "../Icon";
+import { isEnter } from "../keys";
 import { Comments } from "./Comments";
 import { DictateButton } from "./recording";
 
@@ -21,8 +22,6 @@ type ComposerProps = {
   /** More buttons, beside Attach. Give them the class "tool". */
   children?: ComponentChildren;
 };
-
-const IME_KEY_CODE = 229;
 
 /** Edits a draft. It takes the focus whenever draft.focus() is called, before it is drawn too. */
 export function Composer(props: ComposerProps) {
@@ -46,8 +45,7 @@ export function Composer(props: ComposerProps) {
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    // Safari ends a composition before its Enter comes, and marks that key only by this code.
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (!isEnter(event) || event.shiftKey) return;
     // A phone's keyboard has no Shift+Enter, so there Enter starts a line, and the button sends.
     if (matchMedia("(pointer: coarse)").matches && !event.ctrlKey && !event.metaKey) return;
     // A key that is held down was pressed for something else, such as to end a dictation.

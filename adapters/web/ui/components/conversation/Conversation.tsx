@@ -1,5 +1,5 @@
-import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { ComponentChildren, Ref } from "preact";
+import { useImperativeHandle, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Entry, History } from "../../../client/src/internal";
 import type { Draft } from "../../state/draft";
 import { rebuildPrompt, watchEndings, type StoredFiles } from "../../state/entry";
@@ -32,13 +32,20 @@ type Sources = {
   actions?: (entry: Entry) => ComponentChildren;
 };
 
+export type ConversationControls = {
+  /** Scrolls to a prompt that the history has loaded, and gives it the focus. */
+  show(id: string): void;
+};
+
+type ConversationProps = Sources & { controls?: Ref<ConversationControls>; children?: ComponentChildren };
+
 const ANNOUNCED_LENGTH = 300;
 
 /**
  * The history and the outbox as one list that scrolls. Give it a height. The children are shown while there is no
  * prompt.
  */
-export default function Conversation({ children, ...sources }: Sources & { children?: ComponentChildren }) {
+export default function Conversation({ children, controls = null, ...sources }: ConversationProps) {
   const { history, outbox } = sources;
   const { entries, loaded, hasOlder, error, connection } = useStore(history);
   const { items } = useStore(outbox);
@@ -60,6 +67,19 @@ export default function Conversation({ children, ...sources }: Sources & { child
   useLayoutEffect(() => {
     if (rows.length > 0) void Markdown.load(); // so that the first answer is drawn at once
   }, [rows.length > 0]);
+  useImperativeHandle(
+    controls,
+    () => ({
+      show(id) {
+        scroller.returnTo({ key: id, inEnding: false, offset: 0 });
+        requestAnimationFrame(() => {
+          const row = list.current!.querySelector<HTMLElement>(`[data-key="${CSS.escape(id)}"]`);
+          row?.focus({ preventScroll: true, focusVisible: true } as FocusOptions);
+        });
+      },
+    }),
+    [],
+  );
 
   const cued = entries.findLast(({ id }) => id === unread[0]);
   const jump = (move: () => void) => () => {

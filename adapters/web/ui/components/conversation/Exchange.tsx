@@ -82,6 +82,16 @@ export function Exchange({ entry, self, stored, work, onPutBack, onShowLog, chil
           </span>
         </p>
       )}
+      {entry.work?.answers && (
+        <dl class="answered-questions">
+          {entry.work.answers.map(({ question, answer }) => (
+            <>
+              <dt>{question}</dt>
+              <dd>{answer}</dd>
+            </>
+          ))}
+        </dl>
+      )}
       {entry.replies.map(({ text, final }, index) =>
         final ? <Answer text={text} isUpdate={index > firstAnswer} /> : <Note text={text} />,
       )}

@@ -53,6 +53,7 @@ function Now({ entry, history, step, requests }: NowProps) {
   return (
     <div class="now" data-live={current}>
       {step ? <StepLine step={step} /> : why && <p class="detail">{why}</p>}
+      {!here && <p class="detail">In another session</p>}
       <Elapsed since={entry.at} />
       {here && isStoppable(entry) && (
         <Action onAct={requests.stop} busy={stopping}>

@@ -1,22 +1,21 @@
-// The permission requests that wait, and the verdicts on them.
+// The permission requests that wait, which only a paired console may see.
 
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
-import { callJSON, howToPair, pair, Refusal, setToken, tokenFor, type Activity } from "../../../client/src/internal";
-import { server } from "../routes";
-
-/** One of Claude Code's permission rules. With no content it covers every use of the tool. */
-export type Rule = { toolName: string; ruleContent?: string };
-export type Request = {
-  id: string;
-  tool: string;
-  input: Record<string, unknown>;
-  subagent?: true;
-  remember?: Rule[];
-  /** What a Write would change in a file that is there. */
-  diff?: string;
-};
-export type Verdict =
-  { behavior: "allow"; answers?: Record<string, string>; remember?: true } | { behavior: "deny"; message?: string };
+import {
+  callJSON,
+  howToPair,
+  pair,
+  Refusal,
+  setToken,
+  tokenFor,
+  type Activity,
+  type History,
+} from "../../client/src/internal";
+import { ActivityLine, sentence, useStore, type Draft } from "../../ui";
+import type { Request } from "../../ui/components/requests/request";
+import Requests from "../../ui/components/requests/Requests";
+import { server } from "./routes";
+import { usePageVisible } from "./tab";
 
 /** If this page may not answer requests, `unpaired` says how to pair it. */
 type Waiting = { requests: Request[]; unpaired?: string };
@@ -25,14 +24,21 @@ const POLL_MS = 2000;
 /** The server may first ask Claude Code whether its terminal has answered. */
 const TIMEOUT_MS = 15_000;
 
-export const sendVerdict = (id: string, verdict: Verdict) =>
-  callJSON(server, `/approvals/${encodeURIComponent(id)}`, TIMEOUT_MS, {
-    method: "POST",
-    body: JSON.stringify(verdict),
-  });
+/** Shows the oldest waiting request or question as a card. If there is none, it shows what Claude is doing. */
+export function Approvals({ history, draft }: { history: History; draft: Draft }) {
+  const { activity } = useStore(history);
+  const { requests, unpaired } = useRequests(activity, usePageVisible());
+  return (
+    <Requests history={history} draft={draft} approvals={requests}>
+      <ActivityLine activity={activity}>
+        {unpaired && sentence(`You cannot answer here, since ${unpaired}`)}
+      </ActivityLine>
+    </Requests>
+  );
+}
 
 /** The server does not push requests. They are fetched when the activity changes, and polled while Claude is busy. */
-export function useRequests(activity: Activity, visible: boolean): Waiting {
+function useRequests(activity: Activity, visible: boolean): Waiting {
   const [waiting, setWaiting] = useState<Waiting>({ requests: [] });
   const [polls, setPolls] = useState(0);
   const [fetching, setFetching] = useState(false);

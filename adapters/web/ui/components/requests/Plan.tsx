@@ -1,9 +1,10 @@
 // The input of the tool ExitPlanMode.
 
 import { useState } from "preact/hooks";
-import { Action, Markdown } from "../../../ui";
-import { hasUnseen, Visible } from "../../../ui/components/verbatim";
-import type { Request } from "./requests";
+import { Action } from "../buttons";
+import { Markdown } from "../markdown/Markdown";
+import { hasUnseen, Visible } from "../verbatim";
+import type { Request } from "./request";
 
 /** Returns nothing for any other tool. */
 export function planIn({ tool, input: { plan } }: Request): string | undefined {

@@ -1,11 +1,11 @@
 // The input of the tool AskUserQuestion.
 
-import { Visible } from "../../../ui/components/verbatim";
-import type { Request } from "./requests";
+import type { Question } from "../../../client/src/internal";
+import { isEnter } from "../keys";
+import { Visible } from "../verbatim";
+import { QUESTION_TOOL, type Request } from "./request";
 import { ToolInput } from "./ToolInput";
 
-type Option = { label: string; description?: string };
-type Question = { question: string; header?: string; multiSelect?: boolean; options: Option[] };
 type Choice = { labels: string[]; other: string };
 
 /** The user's choices, by the index of their question. */
@@ -23,7 +23,7 @@ const isQuestion = (value: any) =>
 
 /** Returns nothing for any other tool, or for questions in a form that is not known. */
 export function questionsIn({ tool, input: { questions } }: Request): Question[] | undefined {
-  return tool === "AskUserQuestion" && Array.isArray(questions) && questions.every(isQuestion) ? questions : undefined;
+  return tool === QUESTION_TOOL && Array.isArray(questions) && questions.every(isQuestion) ? questions : undefined;
 }
 
 /** Returns nothing until each question has an answer. */
@@ -35,9 +35,15 @@ export function answersTo(questions: Question[], choices: Choices): Record<strin
   return answers.every(([, answer]) => answer) ? Object.fromEntries(answers) : undefined;
 }
 
-type QuestionsProps = { questions: Question[]; choices: Choices; onChange: (choices: Choices) => void };
+/** onEnter is called for Enter in a field for another answer. */
+type QuestionsProps = {
+  questions: Question[];
+  choices: Choices;
+  onChange: (choices: Choices) => void;
+  onEnter: () => void;
+};
 
-export function Questions({ questions, choices, onChange }: QuestionsProps) {
+export function Questions({ questions, choices, onChange, onEnter }: QuestionsProps) {
   return (
     <>
       {questions.map((question, index) => (
@@ -46,15 +52,22 @@ export function Questions({ questions, choices, onChange }: QuestionsProps) {
           group={`question-${index}`}
           choice={choices[index] ?? NO_CHOICE}
           onChange={(choice) => onChange({ ...choices, [index]: choice })}
+          onEnter={onEnter}
         />
       ))}
     </>
   );
 }
 
-type QuestionProps = { asked: Question; group: string; choice: Choice; onChange: (choice: Choice) => void };
+type QuestionProps = {
+  asked: Question;
+  group: string;
+  choice: Choice;
+  onChange: (choice: Choice) => void;
+  onEnter: () => void;
+};
 
-function QuestionView({ asked, group, choice, onChange }: QuestionProps) {
+function QuestionView({ asked, group, choice, onChange, onEnter }: QuestionProps) {
   const { question, header, multiSelect, options, ...rest } = asked;
   function toggle(label: string) {
     const labels = choice.labels.includes(label)
@@ -101,6 +114,7 @@ function QuestionView({ asked, group, choice, onChange }: QuestionProps) {
         onInput={({ currentTarget }) =>
           onChange({ labels: multiSelect ? choice.labels : [], other: currentTarget.value })
         }
+        onKeyDown={(event) => isEnter(event) && onEnter()}
       />
       <ToolInput input={rest} />
     </fieldset>

@@ -1,11 +1,13 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../../client/src/internal";
-import { Icon, sentence } from "../../../ui";
-import { Visible } from "../../../ui/components/verbatim";
+import { sentence } from "../../words";
+import { passFocusOn } from "../buttons";
+import { Icon } from "../Icon";
+import { Visible } from "../verbatim";
 import { Plan, planIn } from "./Plan";
 import { answersTo, Questions, questionsIn, type Choices } from "./Questions";
-import type { Request, Rule, Verdict } from "./requests";
+import type { Request, Rule, Verdict } from "./request";
 import { useSteady } from "./steady";
 import { ToolInput } from "./ToolInput";
 
@@ -18,7 +20,7 @@ type CardProps = {
 
 /** One request. It never takes the focus, so no key meant for the composer reaches it. */
 export function Card({ request, count, onVerdict }: CardProps) {
-  const { tool, input, subagent, remember, diff } = request;
+  const { id, tool, input, subagent, remember, diff } = request;
   const questions = questionsIn(request);
   const plan = planIn(request);
   const [choices, setChoices] = useState<Choices>({});
@@ -60,7 +62,7 @@ export function Card({ request, count, onVerdict }: CardProps) {
         };
   const rules = questions ? [] : (remember ?? []);
   return (
-    <section class="approval" aria-label="Request from Claude">
+    <section ref={passFocusOn} class="approval" aria-label="Request from Claude">
       <div class="title" role="alert">
         <Icon name="warning" />
         <h2>
@@ -69,7 +71,7 @@ export function Card({ request, count, onVerdict }: CardProps) {
         {count > 1 && <span class="detail">1 of {count}</span>}
       </div>
       <Scrolling what="request">
-        {questions && <Questions questions={questions} choices={choices} onChange={setChoices} />}
+        {questions && <Questions questions={questions} choices={choices} onChange={setChoices} onEnter={allow} />}
         {plan && <Plan text={plan} />}
         <ToolInput input={input} shownApart={shownApart} diff={diff} />
       </Scrolling>
@@ -84,15 +86,19 @@ export function Card({ request, count, onVerdict }: CardProps) {
         </p>
       )}
       <form ref={buttons} class="verdicts" onSubmit={(event) => event.preventDefault()}>
-        <input
-          aria-label="Reason to deny"
-          placeholder="Reason to deny (optional)"
-          value={reason}
-          onInput={(event) => setReason(event.currentTarget.value)}
-        />
-        <button aria-disabled={!steady} onClick={guard(deny)}>
-          Deny
-        </button>
+        {id && (
+          <>
+            <input
+              aria-label="Reason to deny"
+              placeholder="Reason to deny (optional)"
+              value={reason}
+              onInput={(event) => setReason(event.currentTarget.value)}
+            />
+            <button aria-disabled={!steady} onClick={guard(deny)}>
+              Deny
+            </button>
+          </>
+        )}
         {rules.length > 0 && (
           <button type="button" aria-disabled={!steady} onClick={guard(allowForSession)}>
             Allow for this session

@@ -1,8 +1,8 @@
 import { diffLines } from "diff";
 import { useMemo } from "preact/hooks";
-import { DiffLines, DRAWN_LENGTH, Visible } from "../../../ui/components/verbatim";
-import { parseDiff, type DiffLine } from "../../../ui/state/diff";
-import { counted, sentence } from "../../../ui/words";
+import { DiffLines, DRAWN_LENGTH, Visible } from "../verbatim";
+import { parseDiff, type DiffLine } from "../../state/diff";
+import { counted, sentence } from "../../words";
 
 type Input = Record<string, unknown>;
 type Edit = Input & { old_string: string; new_string: string };
