@@ -16,7 +16,6 @@ const QUESTIONS = [
 ];
 const answered = (text) => ({ [QUESTIONS[0].question]: text });
 const card = (page) => page.getByRole("region", { name: "Request from Claude" });
-const kept = (page, text) => shows(page.locator(".answered-questions > *"), [QUESTIONS[0].question, text]);
 
 test("a sender that waits gets the questions, as does a later follower, and can answer them once", async (t) => {
   const host = await startHost(t);
@@ -37,24 +36,26 @@ test("a sender that waits gets the questions, as does a later follower, and can 
 });
 
 browserTest("the overlay shows its own prompt's question, through a reload, and keeps the answer", async (t) => {
-  const { host, page } = await overlay.overlaid(t, "<h1>Cart</h1>", { viewport: PHONE });
+  const { host, page } = await overlay.overlaid(t, "<h1>Cart</h1>", { viewport: { width: 1000, height: 900 } });
   const { page: stranger } = await overlay.overlaid(t, "<h1>Other</h1>", { host });
   await overlay.justType(stranger);
   await overlay.justType(page);
   await host.beginTurn(await overlay.send(page, host, "Make it blue"));
-  const { decision } = await askQuestions(host, QUESTIONS);
+  const several = { question: "Where?", multiSelect: true, options: [{ label: "Title" }, { label: "Price" }] };
+  const { decision } = await askQuestions(host, [...QUESTIONS, several]);
   await card(page).waitFor();
   await page.reload();
   await stranger.getByText("Claude is waiting for you to answer a question").waitFor();
   assert.equal(await card(stranger).count(), 0);
   await page.getByLabel("Navy").check();
+  await page.getByLabel("Title").check();
+  await card(page).getByText("Price").click();
   await button(page, "Answer").click();
-  assert.deepEqual((await decision).updatedInput.answers, answered("Navy"));
+  assert.deepEqual((await decision).updatedInput.answers, { ...answered("Navy"), "Where?": "Title, Price" });
   await card(page).waitFor({ state: "detached" });
-  await kept(page, "Navy");
   await endTurn(host);
   await page.reload();
-  await kept(page, "Navy");
+  await shows(page.locator(".answered-questions dd"), ["Navy", "Title, Price"]);
 });
 
 browserTest("a console with no approvals answers with Enter, and keeps the terminal's answer too", async (t) => {
@@ -70,7 +71,7 @@ browserTest("a console with no approvals answers with Enter, and keeps the termi
   await page.keyboard.press("Enter");
   assert.deepEqual((await first.decision).updatedInput.answers, answered("Teal"));
   await first.end(answered("Teal"));
-  await kept(page, "Teal");
+  await shows(page.locator(".answered-questions > *"), [QUESTIONS[0].question, "Teal"]);
 
   const again = await askQuestions(host, QUESTIONS);
   await page.getByLabel("Navy").check();

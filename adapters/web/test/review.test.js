@@ -58,6 +58,9 @@ browserTest("the keyboard comments on a range in the overlay, and the comment go
   await page.keyboard.type("Too dark");
   await page.reload();
   await shows(note(page, "src/cart.css:2-3"), ["Too dark"]);
+  await page.getByRole("button", { name: "src/cart.css +1" }).click();
+  await line(page, "a {").click();
+  await button(page, "Remove the comment on src/cart.css:1").click();
   await overlay.pick(page, page.locator("h1"));
   const { content, picks } = await overlay.send(page, host, "Like this one");
   const comment = "On src/cart.css:2-3: Too dark\n> +  color: <b>blue</b>;\n>    margin: 0;";

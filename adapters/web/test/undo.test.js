@@ -75,11 +75,13 @@ for (const flags of [[], ["--no-history"]]) {
   });
 }
 
-browserTest("Undo asks before it undoes a part, and names what it has left", async (t) => {
+browserTest("after a restart too, Undo asks before it undoes a part, and names what it has left", async (t) => {
   const { host } = await turnInWorktree(t);
   await edit(host, "cart.css", "red", "blue");
   await edit(host, ".env", "KEY=walnut", "KEY=hazel");
   await endTurn(host);
+  await host.stop();
+  await host.start();
   const page = await openConsole(t, host);
   await button(page, "Undo").click();
   await page.getByRole("alert").getByText("there is no copy of .env").waitFor();

@@ -127,10 +127,12 @@ export function App({ history, outbox, draft, session }: AppProps) {
     <>
       <header>
         <img src="/console/icon.svg" alt="" width="26" height="26" />
-        <h1 title={health?.cwd}>{project ?? "aiui console"}</h1>
-        <ConnectionStatus status={status}>
-          <WayLabel connection={connection} delivery={delivery} />
-        </ConnectionStatus>
+        <div class="identity">
+          <h1 title={health?.cwd}>{project ?? "aiui console"}</h1>
+          <ConnectionStatus status={status}>
+            <WayLabel connection={connection} delivery={delivery} />
+          </ConnectionStatus>
+        </div>
         {others.length > 0 &&
           panelButton(
             "Sessions",

@@ -68,6 +68,8 @@ export function isolateEvents(root: ShadowRoot, guards: Set<Guard>) {
     if (!isOurs(event)) return;
     event.stopImmediatePropagation();
     const [target] = event.composedPath();
+    // A box is ticked before its click is sent, and a copy would undo that. Its change event stays in the shadow root.
+    if (event.type === "click" && /^(radio|checkbox)$/.test((target as HTMLInputElement).type)) return;
     if (target !== host) deliverCopy(event, target); // a copy sent to the host would come back to the window
   });
   onWindow(DROPPED, (event) => {

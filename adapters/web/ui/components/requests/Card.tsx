@@ -80,6 +80,11 @@ export function Card({ request, count, onVerdict }: CardProps) {
           <Rules rules={rules} />
         </Scrolling>
       )}
+      {rules.some(({ toolName }) => toolName === "Edit") && (
+        <p class="detail">
+          That is every edit of those files. It also allows a shell's redirects into them, as in <code>&gt; file</code>.
+        </p>
+      )}
       {problem && (
         <p class="problem error" role="alert">
           {problem}
@@ -122,11 +127,6 @@ function Rules({ rules }: { rules: Rule[] }) {
           <Visible text={ruleContent ? `${toolName}(${ruleContent})` : `every use of ${toolName}`} />
         </pre>
       ))}
-      {rules.some(({ toolName }) => toolName === "Edit") && (
-        <p class="detail">
-          That is every edit of those files. It also allows a shell's redirects into them, as in <code>&gt; file</code>.
-        </p>
-      )}
     </div>
   );
 }

@@ -32,7 +32,8 @@ export function useSteady(element: { current: HTMLElement | null }) {
     // Another window may close between the two clicks of a double click.
     addEventListener("focus", startOver, { signal });
     document.addEventListener("visibilitychange", startOver, { signal });
-    addEventListener(
+    // In the overlay a press is heard only within its shadow root.
+    element.current!.getRootNode().addEventListener(
       "pointerdown",
       () => {
         seen.pressedSteady = look();

@@ -25,7 +25,7 @@ export function ReviewLines({ lines, promptId, path, draft }: ReviewProps) {
     0,
   );
   const [{ anchor, cursor }, choose] = useState<Choice>({ anchor: firstChange, cursor: firstChange });
-  const pressedAt = useRef({ x: 0, y: 0 });
+  const mouseDownAt = useRef<{ x: number; y: number } | undefined>(undefined);
   const isLine = (index: number) => lines[index]?.number !== undefined;
   // A further edit may have moved the lines. Such a comment stays in the draft, and is no longer marked here.
   const comments = useStore(draft).comments.filter(
@@ -48,7 +48,9 @@ export function ReviewLines({ lines, promptId, path, draft }: ReviewProps) {
   }
 
   function onClick(index: number, { shiftKey, clientX, clientY }: MouseEvent) {
-    if (Math.hypot(clientX - pressedAt.current.x, clientY - pressedAt.current.y) > DRAG_PX) return; // the user has selected text
+    const from = mouseDownAt.current;
+    mouseDownAt.current = undefined;
+    if (from && Math.hypot(clientX - from.x, clientY - from.y) > DRAG_PX) return; // the user has selected text
     choose({ anchor: index, cursor: index });
     const [latest, own] = [comments.at(-1), commentOn(index)];
     // A touch screen has no Shift, so the line next to a comment that has no words yet joins it.
@@ -76,9 +78,8 @@ export function ReviewLines({ lines, promptId, path, draft }: ReviewProps) {
     event.preventDefault();
   }
 
-  function onMouseDown(event: MouseEvent) {
-    pressedAt.current = { x: event.clientX, y: event.clientY };
-    if (event.shiftKey) event.preventDefault(); // or it would select text
+  function onPointerDown({ pointerType, clientX, clientY }: PointerEvent) {
+    mouseDownAt.current = pointerType === "mouse" ? { x: clientX, y: clientY } : undefined;
   }
 
   const lineProps = (index: number) => ({
@@ -102,7 +103,7 @@ export function ReviewLines({ lines, promptId, path, draft }: ReviewProps) {
         aria-multiselectable
         aria-activedescendant={`${id}-${cursor}`}
         onKeyDown={onKeyDown}
-        onMouseDown={onMouseDown}
+        onPointerDown={onPointerDown}
       />
       <p class="detail review-hint">
         <span>{HINT}</span>

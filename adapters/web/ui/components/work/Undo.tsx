@@ -89,7 +89,7 @@ export function Undo({ entry, work, server, draft, children }: UndoProps) {
           </div>
         </Notice>
       )}
-      <div role="status">{undone && <Undone work={work} left={left} />}</div>
+      <div aria-live="polite">{undone && <Undone work={work} left={left} />}</div>
     </div>
   );
 }
