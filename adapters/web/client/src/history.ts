@@ -66,7 +66,7 @@ export class History {
   #listeners = new Set<(snapshot: HistorySnapshot) => void>();
   /** The fetch that is under way, and the changes that the feed has sent since it began. Those override its result. */
   #fetching: { abort: AbortController; changes: Map<string, Entry> } | undefined;
-  #otherSessionsTimer: ReturnType<typeof setTimeout> | undefined;
+  #followingOthers = false;
 
   constructor(readonly server: ServerOptions) {
     this.#link = connectFeed(server, {
@@ -175,8 +175,9 @@ export class History {
     const { state: connection, fault, outage } = this.#link;
     this.snapshot = { ...this.snapshot, ...change, connection, fault, outage };
     notify(this.#listeners, this.snapshot);
-    if (this.#openElsewhere().length > 0)
-      this.#otherSessionsTimer ??= setTimeout(() => this.#followOtherSessions(), OTHER_SESSIONS_POLL_MS);
+    if (this.#followingOthers || this.#openElsewhere().length === 0) return;
+    this.#followingOthers = true;
+    setTimeout(() => this.#followOtherSessions(), OTHER_SESSIONS_POLL_MS);
   }
 
   #openElsewhere(): Entry[] {
@@ -196,7 +197,7 @@ export class History {
       const [entry] = keepingIdentity([{ ...known, status, replies, unanswered, work }], [known]);
       this.#update({ entries: withEntry(this.snapshot.entries, entry, false) });
     }
-    this.#otherSessionsTimer = undefined;
+    this.#followingOthers = false;
     this.#update({});
   }
 }

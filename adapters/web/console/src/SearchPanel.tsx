@@ -30,7 +30,8 @@ export function SearchPanel({ history, onFound }: { history: History; onFound: (
   /** Runs one task at a time, and shows how it stands. */
   async function run(words: typeof busy, work: (signal: AbortSignal) => Promise<void>) {
     task.current?.abort();
-    const { signal } = (task.current = new AbortController());
+    task.current = new AbortController();
+    const { signal } = task.current;
     setBusy(words);
     setProblem("");
     await work(signal).catch(
