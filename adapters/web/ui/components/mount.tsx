@@ -2,10 +2,7 @@ import { render, type ComponentChildren } from "preact";
 import base from "./base.css";
 import composer from "./composer/composer.css";
 import conversation from "./conversation/conversation.css";
-import diff from "./diff.css";
-import markdown from "./markdown/markdown.css";
 import { adoptStyles } from "./styles";
-import work from "./work/work.css";
 
 /**
  * Draws a view in an element or a shadow root, with the components' styles and then the caller's own.
@@ -14,7 +11,7 @@ import work from "./work/work.css";
  */
 export function mount(root: Element | ShadowRoot, view: ComponentChildren, ...ownCss: string[]): () => void {
   const scope = root.getRootNode() as Document | ShadowRoot;
-  const sheet = adoptStyles(scope, [base, conversation, markdown, diff, work, composer, ...ownCss].join("\n"));
+  const sheet = adoptStyles(scope, [base, conversation, composer, ...ownCss].join("\n"));
   render(<div class="aiui">{view}</div>, root);
   return () => {
     render(null, root);

@@ -6,13 +6,18 @@ export function adoptStyles(scope: Document | ShadowRoot, css: string): CSSStyle
   return sheet;
 }
 
-/** Returns a ref that adds styles to its element's root, once. With it, styles load along with a component that loads by need. */
-export function withStyles(css: string): (element: Element | null) => void {
-  const done = new WeakSet<Node>();
+const adopted = new WeakMap<Node, Set<string>>();
+
+/**
+ * Returns a ref that adds styles to its element's root, each only once. A component that loads by need brings its
+ * styles along in this way.
+ */
+export function withStyles(...styles: string[]): (element: Element | null) => void {
   return (element) => {
     const scope = element?.getRootNode() as Document | ShadowRoot | undefined;
-    if (!scope || done.has(scope)) return;
-    done.add(scope);
-    adoptStyles(scope, css);
+    if (!scope) return;
+    const known = adopted.get(scope) ?? new Set();
+    for (const css of styles) if (!known.has(css)) adoptStyles(scope, css);
+    adopted.set(scope, new Set([...known, ...styles]));
   };
 }

@@ -8,9 +8,13 @@ import { conversationRows, hasFailed, isOutgoing, keyOf, stageOf, STAGES, type R
 import { useStore } from "../../state/store";
 import { notKept, sentence } from "../../words";
 import { Action, passFocusOn } from "../buttons";
+import diffCss from "../diff.css";
 import { Icon } from "../Icon";
 import { Markdown } from "../markdown/Markdown";
+import markdownCss from "../markdown/markdown.css";
+import { withStyles } from "../styles";
 import { Work } from "../work/Work";
+import workCss from "../work/work.css";
 import { Exchange, OutgoingExchange } from "./Exchange";
 import { useOpening } from "./position";
 import { Scroller } from "./scroller";
@@ -40,6 +44,8 @@ export type ConversationControls = {
 type ConversationProps = Sources & { controls?: Ref<ConversationControls>; children?: ComponentChildren };
 
 const ANNOUNCED_LENGTH = 300;
+
+const styled = withStyles(markdownCss, diffCss, workCss);
 
 /**
  * The history and the outbox as one list that scrolls. Give it a height. The children are shown while there is no
@@ -87,7 +93,7 @@ export default function Conversation({ children, controls = null, ...sources }: 
     view.current?.focus({ preventScroll: true }); // the button is about to go
   };
   return (
-    <div class="conversation">
+    <div ref={styled} class="conversation">
       <div ref={view} class="scroller" tabIndex={0} role="region" aria-label="Conversation">
         <p class="older">
           {error ? (

@@ -3,7 +3,9 @@ import { useEffect, useState } from "preact/hooks";
 import { answer, callJSON, Refusal, type Entry, type History, type ServerOptions } from "../../../client/src/internal";
 import type { Draft } from "../../state/draft";
 import { useStore } from "../../state/store";
+import diffCss from "../diff.css";
 import { Icon } from "../Icon";
+import markdownCss from "../markdown/markdown.css";
 import { withStyles } from "../styles";
 import { Card } from "./Card";
 import { QUESTION_TOOL, type Request, type Verdict } from "./request";
@@ -12,7 +14,7 @@ import css from "./requests.css";
 /** The server may first ask Claude Code whether its terminal has answered. */
 const TIMEOUT_MS = 15_000;
 
-const styled = withStyles(css);
+const styled = withStyles(markdownCss, diffCss, css);
 
 type RequestsProps = {
   history: History;
