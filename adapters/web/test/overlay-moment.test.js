@@ -120,7 +120,9 @@ browserTest("Add a picture keeps each, in order, through a reload", async (t) =>
     await addPicture(name);
   }
   await host.tool("overlay__reload");
+  await panel(page).getByRole("button", { name: "Remove Page" }).click();
   const prompt = await send(page, host, "Watch the total.");
+  assert.doesNotMatch(prompt.content, /localhost/);
   assert.deepEqual(await colourOfEach(page, prompt, [200, 50]), [GREEN, BLUE, RED]);
   assert.deepEqual([prompt.meta.file_name, prompt.meta.file_name_3], ["page.png", "page-3.png"]);
 

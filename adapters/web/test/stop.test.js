@@ -9,7 +9,7 @@ import { begin, beginCommand, edit, endTurn, takeUp } from "./work.js";
 const NEXT_STEP = "Asked to stop. That takes effect at Claude's next step: a tool that is running finishes first.";
 const COMMAND_GOES_ON = "Any command that was running goes on in the background.";
 
-const news = (page) => exchange(page, "Make it blue").first().getByRole("status");
+const news = (page) => exchange(page, "Make it blue").first().locator(".request-news");
 const showsStep = (page, text) => page.locator(".now .step[data-state=running]", { hasText: text }).waitFor();
 
 /** Opens a console whose prompt has begun its turn, by the channel or by the relay. */
@@ -50,7 +50,7 @@ browserTest("every tab says Stopping until the stop has taken effect, and the fo
       "",
     ]);
   assert.ok(await hasFocus(row(page, "Make it blue")));
-  await button(page, "Ask to undo").waitFor();
+  await button(page, "Undo").waitFor();
 });
 
 browserTest("an answer that comes before the stop stands", async (t) => {

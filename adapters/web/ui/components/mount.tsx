@@ -1,7 +1,6 @@
 import { render, type ComponentChildren } from "preact";
 import base from "./base.css";
 import composer from "./composer/composer.css";
-import conversation from "./conversation/conversation.css";
 import { adoptStyles } from "./styles";
 
 /**
@@ -11,7 +10,7 @@ import { adoptStyles } from "./styles";
  */
 export function mount(root: Element | ShadowRoot, view: ComponentChildren, ...ownCss: string[]): () => void {
   const scope = root.getRootNode() as Document | ShadowRoot;
-  const sheet = adoptStyles(scope, [base, conversation, composer, ...ownCss].join("\n"));
+  const sheet = adoptStyles(scope, [base, composer, ...ownCss].join("\n"));
   render(<div class="aiui">{view}</div>, root);
   return () => {
     render(null, root);

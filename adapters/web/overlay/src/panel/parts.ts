@@ -140,12 +140,13 @@ export function shortSite({ source, usedAt, inside }: { source?: string; usedAt?
 
 /** A single picture of the page as it is now needs no words. */
 function picturesPart(evidence: Evidence): Part {
-  const { shots } = evidence.snapshot;
+  const { shots, omitted } = evidence.snapshot;
   const isOfNow = (shot: Shot) => evidence.isCurrent(shot) || (shot === shots.at(-1) && evidence.retakesPicture);
   const lines = shots.map((shot, index) => {
     const { taken } = shot;
     const when = isOfNow(shot) ? "now" : taken ? ago(taken.at) : "earlier";
-    return { text: `${index + 1}: ${when}${taken ? `, at ${taken.url}, viewport ${taken.viewport}` : ""}` };
+    const page = taken && !omitted.includes(PAGE_PART) ? `, at ${taken.url}, viewport ${taken.viewport}` : "";
+    return { text: `${index + 1}: ${when}${page}` };
   });
   const needed = shots.length > 1 || !shots.every(isOfNow);
   return { id: PICTURES_PART, label: "Pictures", heading: "Pictures, in order", lines: needed ? lines : [] };

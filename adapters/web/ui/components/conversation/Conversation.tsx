@@ -15,6 +15,7 @@ import markdownCss from "../markdown/markdown.css";
 import { withStyles } from "../styles";
 import { Work } from "../work/Work";
 import workCss from "../work/work.css";
+import css from "./conversation.css";
 import { Exchange, OutgoingExchange } from "./Exchange";
 import { useOpening } from "./position";
 import { Scroller } from "./scroller";
@@ -45,7 +46,7 @@ type ConversationProps = Sources & { controls?: Ref<ConversationControls>; child
 
 const ANNOUNCED_LENGTH = 300;
 
-const styled = withStyles(markdownCss, diffCss, workCss);
+const styled = withStyles(css, markdownCss, diffCss, workCss);
 
 /**
  * The history and the outbox as one list that scrolls. Give it a height. The children are shown while there is no
