@@ -114,6 +114,33 @@ func TestVoiceKeepsWhatIsFastest(t *testing.T) {
 	}
 }
 
+func TestVoiceChoosesNoSettingThatChangesTheWords(t *testing.T) {
+	const slow = `i=0; while [ $i -lt 400000 ]; do i=$((i+1)); done`
+	const noFlash = `;; *--no-flash-attn*) ;; *) exit 1`
+	for name, c := range map[string]struct {
+		cases               string
+		shortened, hasFlash bool
+	}{
+		"only case and punctuation differ":   {`*--audio-ctx*--no-flash-attn*) echo Words.; exit` + noFlash, true, false},
+		"a short context gives garbage":      {`*--audio-ctx*) echo garbage; exit` + noFlash, false, false},
+		"it repeats only in the long sample": {`*"--audio-ctx 640"*) echo words` + noFlash, false, false},
+		"flash attention is fast and wrong":  {`*--no-flash-attn*) ` + slow + `;; *) echo words`, true, false},
+		"flash attention is fast and right":  {`*--no-flash-attn*) ` + slow, true, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newUser(t).withFFmpeg().withHub().with("GOMAXPROCS=1")
+			u.install("whisper-cli", `echo "$@" >"$HOME/arguments"; case "$*" in `+c.cases+`;; esac; echo words`)
+			check.Mentions(t, u.run("voice"), "exit 0")
+			server := u.start()
+			server.dictate()
+			arguments := u.read("../arguments")
+			check.Same(t, strings.Contains(arguments, "--audio-ctx"), c.shortened)
+			check.Same(t, !strings.Contains(arguments, "--no-flash-attn"), c.hasFlash)
+			server.stop()
+		})
+	}
+}
+
 func TestVoiceKeepsNothingThatFails(t *testing.T) {
 	u := newUser(t).withFFmpeg().withHub()
 	check.Mentions(t, u.run("voice"), "exit 0")

@@ -32,7 +32,8 @@ func (s Settings) Command(ctx context.Context, wav string, length time.Duration)
 func (s Settings) commandOn(ctx context.Context, system, wav string, length time.Duration) (*exec.Cmd, error) {
 	var dir string
 	if system == "windows" && !isASCII(s.Model+wav) {
-		// There whisper-cli crashes on such a path, so it runs in the sound's folder, and gets plain names.
+		// There whisper-cli crashes on such a path, so it runs in the sound's folder, and gets plain names:
+		// https://github.com/ggml-org/whisper.cpp/issues/4018
 		const model = "model.bin"
 		dir, wav = filepath.Split(wav)
 		if err := linkOrCopy(s.Model, filepath.Join(dir, model)); err != nil {
@@ -55,32 +56,51 @@ func (s Settings) Estimate(length time.Duration) time.Duration {
 }
 
 // arguments end with the user's options, since whisper-cli takes the last of each.
-// Timestamps stay on: without them, it drops words at each 30 s boundary.
+// Timestamps stay on: without them, it drops words at each 30 s boundary
+// (https://github.com/ggml-org/whisper.cpp/issues/2186).
 func (s Settings) arguments(length time.Duration) []string {
-	arguments := []string{"--model", s.Model, "--language", s.Language, "--no-prints", "--beam-size", "1"}
-	if size := audioContext(length); size > 0 {
-		arguments = append(arguments, "--audio-ctx", strconv.Itoa(size))
-	}
+	var tuned []string
 	if s.Tuning.Threads > 0 {
-		arguments = append(arguments, "--threads", strconv.Itoa(s.Tuning.Threads))
+		tuned = append(tuned, "--threads", strconv.Itoa(s.Tuning.Threads))
 	}
 	// Until it is measured, flash attention is off. That costs a GPU little, and can save a processor most of its time.
 	if s.Tuning.NoFlashAttention || s.Tuning == (Tuning{}) && mentions(s.Program, noFlashAttention) {
-		arguments = append(arguments, noFlashAttention)
+		tuned = append(tuned, noFlashAttention)
 	}
-	return slices.Concat(arguments, s.Options)
+	tuned = append(tuned, s.Options...)
+
+	arguments := []string{"--model", s.Model, "--language", s.Language, "--no-prints", "--beam-size", "1"}
+	if size := audioContext(length, usesFlashAttention(tuned)); size > 0 && !s.Tuning.FullContext {
+		arguments = append(arguments, "--audio-ctx", strconv.Itoa(size))
+	}
+	return append(arguments, tuned...)
+}
+
+// usesFlashAttention goes by the last option that names it. With none, whisper-cli has it on.
+func usesFlashAttention(options []string) bool {
+	for _, option := range slices.Backward(options) {
+		if slices.Contains(flashOptions, option) {
+			return option == "-fa" || option == "--flash-attn"
+		}
+	}
+	return true
 }
 
 // audioContext returns how much of its 30 s window Whisper must encode for a sound, or 0 for all of it.
-func audioContext(length time.Duration) int {
+func audioContext(length time.Duration, flashAttention bool) int {
 	const (
 		perSecond = 50
 		whole     = 30 * perSecond
 		margin    = 128 // with none, words are lost
 		least     = 256 // with less, Whisper can repeat a word until it runs out of room
-		step      = 16  // GPUs want aligned rows
 	)
-	size := max(least, int(math.Ceil((length.Seconds()*perSecond+margin)/step))*step)
+	step := 16.0 // GPUs want aligned rows
+	if flashAttention {
+		// whisper.cpp then pads the context to 256 with no mask, which can make sentences repeat:
+		// https://github.com/ggml-org/whisper.cpp/issues/3941
+		step = 256
+	}
+	size := max(least, int(math.Ceil((length.Seconds()*perSecond+margin)/step)*step))
 	if size >= whole {
 		return 0
 	}

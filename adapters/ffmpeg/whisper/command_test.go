@@ -12,7 +12,25 @@ import (
 
 func TestContextFollowsTheLength(t *testing.T) {
 	for seconds, want := range map[time.Duration]int{1: 256, 5: 384, 10: 640, 27: 1488, 28: 0, 30: 0, 70: 0} {
-		check.Same(t, audioContext(seconds*time.Second), want)
+		check.Same(t, audioContext(seconds*time.Second, false), want)
+	}
+}
+
+func TestContextIsAMultipleOf256UnderFlashAttention(t *testing.T) {
+	for seconds, want := range map[time.Duration]int{1: 256, 5: 512, 10: 768, 23: 1280, 24: 0} {
+		check.Same(t, audioContext(seconds*time.Second, true), want)
+	}
+	on, off := Tuning{Threads: 1}, Tuning{Threads: 1, NoFlashAttention: true}
+	for _, c := range []struct {
+		settings Settings
+		want     string
+	}{
+		{Settings{Tuning: on}, "768"},
+		{Settings{Tuning: off}, "640"},
+		{Settings{Tuning: off, Options: []string{"-fa"}}, "768"},
+		{Settings{Tuning: on, Options: []string{"--flash-attn", "-nfa"}}, "640"},
+	} {
+		check.Mentions(t, strings.Join(c.settings.arguments(10*time.Second), " "), "--audio-ctx "+c.want)
 	}
 }
 

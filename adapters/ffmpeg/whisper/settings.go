@@ -34,6 +34,8 @@ type Settings struct {
 type Tuning struct {
 	Threads          int  `json:"threads"`
 	NoFlashAttention bool `json:"noFlashAttention"`
+	// FullContext has Whisper encode its whole window for every sound, since a shorter context gave other words.
+	FullContext bool `json:"fullContext,omitzero"`
 	// TenSeconds is how many seconds ten seconds of speech took.
 	TenSeconds float64 `json:"tenSeconds"`
 }

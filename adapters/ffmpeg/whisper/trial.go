@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ffmpeg"
 )
@@ -56,6 +59,14 @@ func try(ctx context.Context, settings Settings, sample []byte) (*trial, error) 
 func (t *trial) Command(ctx context.Context, wav string, length time.Duration) (_ *exec.Cmd, err error) {
 	t.command, err = t.Settings.Command(ctx, wav, length)
 	return t.command, err
+}
+
+// agreesWith reports whether two trials heard the same words. Case and punctuation do not count.
+func (t *trial) agreesWith(other *trial) bool {
+	words := func(text string) []string {
+		return strings.FieldsFunc(strings.ToLower(text), func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+	}
+	return slices.Equal(words(t.heard), words(other.heard))
 }
 
 func (t *trial) timing() timing {

@@ -25,14 +25,17 @@ func (t timing) beats(other timing) bool {
 	return clearlyLess(t.perThread, other.perThread) || !clearlyLess(other.perThread, t.perThread) && clearlyLess(t.clock, other.clock)
 }
 
-// tune returns the fastest settings for this machine, and their speed.
+// tune returns the fastest settings for this machine that hear what a full context hears, and their speed.
+// Some builds give garbage with a shorter one, as those for Core ML are reported to:
+// https://github.com/ggml-org/whisper.cpp/issues/2405
 func tune(ctx context.Context, settings Settings, say func(string, ...any)) (Tuning, error) {
 	spoken := settings.Language
 	settings.Language = "en" // that of the samples
-	best, err := compare(ctx, settings, say)
+	full, err := tryFullContext(ctx, settings)
 	if err != nil {
 		return Tuning{}, err
 	}
+	best := compare(ctx, full, say)
 	say("The sample says %q\nIt heard        %q", shortSampleWords, best.heard)
 
 	settings.Tuning = best.Tuning
@@ -47,7 +50,7 @@ func tune(ctx context.Context, settings Settings, say func(string, ...any)) (Tun
 			return Tuning{}, err
 		}
 	}
-	ten, err := try(ctx, settings, tenSecondSample)
+	ten, err := confirm(ctx, settings, full.Tuning, say)
 	if err != nil {
 		return Tuning{}, err
 	}
@@ -59,8 +62,23 @@ func tune(ctx context.Context, settings Settings, say func(string, ...any)) (Tun
 	default:
 		say("To be faster, choose a smaller --model, or get a whisper.cpp that is built for this processor or a GPU.")
 	}
-	settings.Tuning.TenSeconds = ten.clock.Round(time.Millisecond).Seconds()
-	return settings.Tuning, nil
+	ten.Tuning.TenSeconds = ten.clock.Round(time.Millisecond).Seconds()
+	return ten.Tuning, nil
+}
+
+// confirm tries settings on the long sample. If they hear other words there than the safe ones do, it returns the trial of those.
+func confirm(ctx context.Context, settings Settings, safe Tuning, say func(string, ...any)) (*trial, error) {
+	chosen, err := try(ctx, settings, tenSecondSample)
+	if err != nil || settings.Tuning == safe {
+		return chosen, err
+	}
+	settings.Tuning = safe
+	full, err := try(ctx, settings, tenSecondSample)
+	if err != nil || chosen.agreesWith(full) {
+		return chosen, err
+	}
+	say("In a longer sample, %s heard other words than a full context, so that is not used.", chosen.describe())
+	return full, nil
 }
 
 var (
@@ -72,32 +90,33 @@ func (s Settings) hasOption(names []string) bool {
 	return slices.ContainsFunc(s.Options, func(option string) bool { return slices.Contains(names, option) })
 }
 
-// compare begins with settings that are slow nowhere, changes one at a time, and returns the best trial.
-// It leaves alone what the user's options decide.
-func compare(ctx context.Context, settings Settings, say func(string, ...any)) (*trial, error) {
-	began, cores := time.Now(), runtime.GOMAXPROCS(0) // which heeds a container's limit
-	threads := min(cores, 4)
-	settings.Tuning = Tuning{Threads: threads, NoFlashAttention: !settings.hasOption(flashOptions)}
-	best, err := try(ctx, settings, shortSample)
+// tryFullContext runs the settings that are right everywhere. The words that they hear are the measure for all others.
+func tryFullContext(ctx context.Context, settings Settings) (*trial, error) {
+	threads := min(runtime.GOMAXPROCS(0), 4) // which heeds a container's limit
+	settings.Tuning = Tuning{Threads: threads, NoFlashAttention: !settings.hasOption(flashOptions), FullContext: true}
+	full, err := try(ctx, settings, shortSample)
 	if err != nil && settings.Tuning.NoFlashAttention { // whisper-cli before 1.8 does not know that option
 		settings.Tuning.NoFlashAttention = false
-		best, err = try(ctx, settings, shortSample)
+		return try(ctx, settings, shortSample)
 	}
-	if err != nil {
-		return nil, err
-	}
-	report := func(t *trial) { say("%7.1f s with %s", t.clock.Seconds(), t.describe()) }
-	report(best)
+	return full, err
+}
 
-	var changes []func(*Tuning)
-	for _, count := range []int{threads / 2, min(cores, 8)} {
-		if count != 0 && count != threads && !settings.hasOption(threadOptions) {
+// compare changes one setting at a time, and returns the best trial. It leaves alone what the user's options decide.
+func compare(ctx context.Context, full *trial, say func(string, ...any)) *trial {
+	changes := []func(*Tuning){func(t *Tuning) { t.FullContext = false }}
+	for _, count := range []int{full.Tuning.Threads / 2, min(runtime.GOMAXPROCS(0), 8)} {
+		if count != 0 && count != full.Tuning.Threads && !full.hasOption(threadOptions) {
 			changes = append(changes, func(t *Tuning) { t.Threads = count })
 		}
 	}
-	if settings.Tuning.NoFlashAttention {
+	if full.Tuning.NoFlashAttention {
 		changes = append(changes, func(t *Tuning) { t.NoFlashAttention = false })
 	}
+
+	report := func(t *trial, remark string) { say("%7.1f s with %s%s", t.clock.Seconds(), t.describe(), remark) }
+	report(full, "")
+	best, began := full, time.Now()
 	for _, change := range changes {
 		if time.Since(began) > comparingTime {
 			say("The other settings are not tried, since this machine is slow or busy.")
@@ -106,15 +125,20 @@ func compare(ctx context.Context, settings Settings, say func(string, ...any)) (
 		changed := best.Settings
 		change(&changed.Tuning)
 		other, err := try(ctx, changed, shortSample)
-		if err != nil {
-			continue // not every GPU has flash attention; if the user interrupted, the last trial says so
-		}
-		report(other)
-		if other.timing().beats(best.timing()) {
-			best = other
+		switch {
+		case err != nil: // not every GPU has flash attention; if the user interrupted, the last trial says so
+		case !other.agreesWith(full):
+			report(other, ", which heard other words, and is not used")
+		default:
+			report(other, "")
+			// A shorter context is less work, even where a short sample is too quick to show it.
+			isShortened := other.Tuning.FullContext != best.Tuning.FullContext
+			if isShortened || other.timing().beats(best.timing()) {
+				best = other
+			}
 		}
 	}
-	return best, nil
+	return best
 }
 
 func (s Settings) describe() string {
@@ -130,6 +154,9 @@ func (s Settings) describe() string {
 		flash = "your choice of attention"
 	case s.Tuning.NoFlashAttention:
 		flash = "no flash attention"
+	}
+	if s.Tuning.FullContext {
+		return threads + ", " + flash + " and a full context"
 	}
 	return threads + " and " + flash
 }
