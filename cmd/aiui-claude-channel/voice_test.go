@@ -191,7 +191,10 @@ func TestTranscribeIsPassedToTheServer(t *testing.T) {
 
 func TestDoctorSaysWhatMediaIsAvailable(t *testing.T) {
 	u := newUser(t).withHub()
-	check.Mentions(t, u.run("doctor"), "note video     ffmpeg is not on the PATH", "note speech    no recogniser", "aiui-claude-channel voice")
+	for _, subject := range []string{" video ", " speech "} {
+		check.Same(t, strings.Contains(u.run("doctor").stdout, subject), false)
+	}
+	check.Mentions(t, u.run("doctor", "--media"), "note video     ffmpeg is not on the PATH", "note speech    no recogniser", "aiui-claude-channel voice")
 	check.Mentions(t, u.withFFmpeg().run("voice"), "exit 0")
 	check.Mentions(t, u.run("doctor"), "ok   video", "ok   speech    whisper.cpp with ggml-base-q8_0.bin", "ten seconds of speech take")
 	check.OK(t, os.Remove(u.cache("voice/ggml-base-q8_0.bin")))

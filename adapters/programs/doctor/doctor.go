@@ -30,6 +30,8 @@ type Options struct {
 	*destination.Destination
 	// Origin, if set, should be let in. [OriginOf] makes it of a URL.
 	Origin string
+	// Media asks about speech and video, even where no recogniser is set up.
+	Media bool
 	// MaySend decides whether to send a test prompt. It is called only once there is a session to send to.
 	MaySend func() bool
 	// Timeout bounds the wait for the test prompt's answer.

@@ -15,20 +15,25 @@ import (
 
 const voiceAdvice = "run `aiui-claude-channel voice`"
 
-// checkMedia says what becomes of recordings. Both parts are optional, so only one that is set up and broken fails. live may be nil.
+// checkMedia says what becomes of recordings, if speech is set up or the user asks. Both parts are optional, so only
+// one that is set up and broken fails. live may be nil.
 func (d *doctor) checkMedia(setup claudecode.Setup, live *server) {
-	path, err := exec.LookPath("ffmpeg")
-	hasFFmpeg := err == nil
+	recogniser, fix, err := findRecogniser(setup)
+	if recogniser == "" && live != nil && live.health.Transcribe {
+		recogniser = "the server was started with a recogniser of its own"
+	}
+	if recogniser == "" && !d.Media {
+		return
+	}
+
+	path, notFound := exec.LookPath("ffmpeg")
+	hasFFmpeg := notFound == nil
 	if hasFFmpeg {
 		d.pass("video", "pictures are taken by "+path)
 	} else {
 		d.note("video", "ffmpeg is not on the PATH, so a video gets no pictures\nto change that: "+whisper.InstallAdvice("ffmpeg"))
 	}
 
-	recogniser, fix, err := findRecogniser(setup)
-	if recogniser == "" && live != nil && live.health.Transcribe {
-		recogniser = "the server was started with a recogniser of its own"
-	}
 	switch {
 	case err != nil:
 		d.fail("speech", err.Error(), fix)

@@ -49,6 +49,7 @@ func doctorCommand(version string) *cobra.Command {
 	}
 	where.addTo(command, false)
 	command.Flags().StringVar(&page, "origin", "", "also check that a page at this `URL` is let in")
+	command.Flags().BoolVar(&options.Media, "media", false, "also check speech and video where they are not set up")
 	command.Flags().BoolVar(&send, "send", false, "send a test prompt without asking; it costs one model turn")
 	command.Flags().DurationVar(&options.Timeout, "timeout", time.Minute, "how long to wait for the test prompt's answer")
 	return command
