@@ -148,7 +148,8 @@ func (p pair) isSecret(value string) bool {
 	case p.firmness == beside:
 		return p.isSecretBeside(value)
 	case p.quote != "":
-		return looksRandom(value) || !p.inSentence() && !(strings.Contains(value, " ") && rule("message").matches(value))
+		isMessage := strings.Contains(value, " ") && rule("message").matches(value)
+		return looksRandom(value) || !p.inSentence() && !isMessage
 	case p.isCode(value):
 		return false
 	case p.firmness == assigned || looksRandom(value) || !has(value, isLetter) && has(value, isDigit):
