@@ -7,7 +7,10 @@
 //	history/runs/<instance>                                             locked while that server runs
 //
 // Servers that share a folder append whole batches to the same file, and need no lock for that.
-// Nothing is read at start-up, and no file stays open but the lock.
+// Nothing is read at start-up, and no file stays open but the lock. A torn line costs only itself.
+//
+// They are plain files because several processes use them at once, which bbolt does not allow, and because merely
+// linking SQLite adds about a quarter to idle memory.
 package history
 
 import (

@@ -73,8 +73,8 @@ func TestEveryCommandWorksWithAPrivateServer(t *testing.T) {
 		"doctor": func() { check.Mentions(t, u.run("doctor"), ", private", "no page was refused") },
 	}
 	reachesNoServer := []string{"claude", "completion", "config", "help", "init", "mcp", "serve", "voice"}
-	_, listed, _ := strings.Cut(u.run("--help").stdout, "Available Commands:")
-	listed, _, _ = strings.Cut(listed, "\n\n")
+	_, listed, _ := strings.Cut(u.run("--help").stdout, "Set up:")
+	listed, _, _ = strings.Cut(listed, "Flags:")
 	for _, match := range regexp.MustCompile(`(?m)^  (\w+) `).FindAllStringSubmatch(listed, -1) {
 		if try := tries[match[1]]; try != nil {
 			try()

@@ -1,4 +1,4 @@
-// Real Django and Flask apps through the proxy, with the recipe for source lines as docs/reference/proxy.md prints it.
+// Real Django and Flask apps through the proxy, with the recipe for source lines as docs/reference/stacks.md prints it.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
@@ -11,7 +11,7 @@ import { startProxy } from "./proxy.js";
 
 const apps = join(root, "adapters/web/test/apps");
 const python = join(apps, "python/.venv/bin/python");
-const manual = readFileSync(join(root, "docs/reference/proxy.md"), "utf8");
+const manual = readFileSync(join(root, "docs/reference/stacks.md"), "utf8");
 
 /** Returns the manual's block of Python that begins with a comment. */
 function recipe(comment) {

@@ -40,27 +40,21 @@ func newRoot(version string) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(
-		claudeCommand(),
-		quickCommand(),
-		runCommand(),
-		passOnCommand(),
-		watchCommand(),
-		webhookCommand(),
-		proxyCommand(),
-		openCommand(),
-		listCommand(),
-		historyCommand(),
-		stopCommand(),
-		undoCommand(),
-		logsCommand(),
-		doctorCommand(version),
-		initCommand(),
-		voiceCommand(),
-		configCommand(),
-		mcpCommand(version),
-		serveCommand(),
-	)
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	cobra.EnableCommandSorting = false
+	group("Set up", claudeCommand(), initCommand(), voiceCommand())
+	group("Ask", quickCommand(), openCommand(), proxyCommand())
+	group("Send tests, logs and webhooks", runCommand(), watchCommand(), webhookCommand())
+	group("Follow Claude's work", listCommand(), historyCommand(), stopCommand(), undoCommand())
+	group("Find a fault", doctorCommand(version), logsCommand())
+	group("Run the server yourself", mcpCommand(version), serveCommand(), configCommand())
+	root.AddCommand(passOnCommand())
 	root.InitDefaultCompletionCmd()
 	completion, _, err := root.Find([]string{"completion"})
 	if err == nil {
