@@ -56,13 +56,16 @@ export const safeToLeave = (page) =>
 
 /** Waits until the top of an element is what the user sees at its place: not scrolled away, and not covered. */
 export async function inSight(locator) {
-  await locator.page().waitForFunction(
+  // A row is replaced when its prompt enters the history, so an element that has left the page is looked up again.
+  const outcome = await locator.page().waitForFunction(
     (element) => {
+      if (!element.isConnected) return "replaced";
       const { left, top, width, height } = element.getBoundingClientRect();
       return element.contains(document.elementFromPoint(left + width / 2, top + Math.min(height / 2, 8)));
     },
     await locator.elementHandle(),
   );
+  if ((await outcome.jsonValue()) === "replaced") await inSight(locator);
 }
 
 export async function assertFitsWindow(page) {
