@@ -43,7 +43,7 @@ type checkout struct {
 func newCheckout(t testing.TB, subfolder, script string) *checkout {
 	check.Needs(t, "git")
 	c := &checkout{dir: t.TempDir()}
-	c.sh(t, "git init -q && "+script+"\ngit add -A && git commit -q --allow-empty -m first")
+	c.sh(t, "git init -q && "+script+"\ngit add -A && git -c gc.auto=0 commit -q --allow-empty -m first")
 	c.dir = filepath.Join(c.dir, subfolder)
 	c.rig, c.host = startHosted(t, app.Config{Dir: c.dir, History: history.Open(t.TempDir(), c.dir), Logger: zap.NewNop()})
 	return c
@@ -329,6 +329,7 @@ func TestLimitPromptsThatCanBeUndone(t *testing.T) {
 // BenchmarkHooks times a step's two hooks over stdio, and an undo, in a worktree of 50,000 files of 2 kB with the history on disk.
 func BenchmarkHooks(b *testing.B) {
 	c := newCheckout(b, ".", `for d in $(seq 500); do mkdir -p src/$d; (cd src/$d; seq -f "$d %g of a file that is some source code" 5000 | split -l 50); done`)
+	c.sh(b, "sync") // or the disk would still be busy with those files
 	path, writes := filepath.Join(c.dir, "src/1/xaa"), 0
 	content := check.Must(os.ReadFile(path))
 	write := func() {

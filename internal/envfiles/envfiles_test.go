@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/envfiles"
@@ -24,6 +25,27 @@ func TestTheProjectsSecretsAreKnownAndNoOthers(t *testing.T) {
 		check.OK(t, os.MkdirAll(filepath.Dir(path), 0o700))
 		check.OK(t, os.WriteFile(path, []byte(text), 0o600))
 	}
-	masked := envfiles.Masker(filepath.Join(outside, "shop", "src")).Line("outside-the-repository at-the-root leaf-and-kettle in-utf-16 an-example two-down a-dependency")
+	masked := new(envfiles.Reader).Masker(filepath.Join(outside, "shop", "src")).Line("outside-the-repository at-the-root leaf-and-kettle in-utf-16 an-example two-down a-dependency")
 	check.Same(t, masked, "outside-the-repository ••• leaf-and-kettle ••• an-example ••• a-dependency")
+}
+
+func TestAReaderKnowsEachNewSecretAtOnce(t *testing.T) {
+	dir, reader := t.TempDir(), new(envfiles.Reader)
+	write := func(name, text string) { check.OK(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)) }
+	masked := func() string { return reader.Masker(dir).Line("the-first the-second the-third the-fourth") }
+	write(".env", "A_TOKEN=the-first")
+	check.OK(t, os.Chtimes(dir, time.Time{}, time.Now().Add(-time.Hour)))
+	check.Same(t, masked(), "••• the-second the-third the-fourth")
+
+	write(".env", "A_TOKEN=the-second") // which leaves the folder's time as it was
+	check.Same(t, masked(), "the-first ••• the-third the-fourth")
+
+	write(".env.local", "B_TOKEN=the-third")
+	changed := time.Now().Add(time.Hour) // so that it is still recent on a slow machine
+	check.OK(t, os.Chtimes(dir, time.Time{}, changed))
+	check.Same(t, masked(), "the-first ••• ••• the-fourth")
+
+	write("prod.env", "C_TOKEN=the-fourth")
+	check.OK(t, os.Chtimes(dir, time.Time{}, changed)) // as with a coarse clock
+	check.Same(t, masked(), "the-first ••• ••• •••")
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/changes"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/mask"
-	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/envfiles"
 )
 
 const (
@@ -68,7 +67,7 @@ func (t *Tracker) record(w *watch, step changes.Step) {
 	r, work := t.recordOf(w.promptID)
 	r.list.MovedHead = r.list.MovedHead || step.MovedHead
 	isFirst, copiedBefore, omitted, anyUnchanged := len(r.list.Files) == 0, r.copied, 0, false
-	ended, masker := time.Now(), sync.OnceValue(func() *mask.Masker { return envfiles.Masker(t.Dir) })
+	ended, masker := time.Now(), sync.OnceValue(func() *mask.Masker { return t.envFiles.Masker(t.Dir) })
 	for _, change := range step.Changes {
 		if !r.list.HasRoomFor(change.Path) {
 			omitted++

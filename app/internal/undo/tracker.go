@@ -14,6 +14,7 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/changes"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/domain/ledger/turns"
+	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/envfiles"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/ports"
 )
 
@@ -49,7 +50,8 @@ type Tracker struct {
 	mu      sync.Mutex
 	records []*record // the latest last
 	// untold has the prompts whose undo or redo the model has yet to hear of. It is nil until the stored lists have been read.
-	untold map[string]changes.List
+	untold   map[string]changes.List
+	envFiles envfiles.Reader
 }
 
 // watch is one of a prompt's steps that may change files.

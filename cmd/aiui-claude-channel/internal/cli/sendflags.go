@@ -125,7 +125,7 @@ func (f *maskFlag) masker() *mask.Masker {
 		return nil
 	}
 	dir, _ := os.Getwd() // a folder that is gone has no .env files
-	return envfiles.Masker(dir)
+	return new(envfiles.Reader).Masker(dir)
 }
 
 // applyTo masks the meta that a destination adds to each prompt, and returns the masker for the rest.
