@@ -15,7 +15,8 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/ffmpeg"
 )
 
-// The samples are English, and were made with ffmpeg's flite filter, in the voice rms.
+// The samples are English, and were made with ffmpeg's flite filter, in the voice rms. They have only plain words with
+// one spelling, so that two trials which both work hear the same.
 var (
 	//go:embed sample.webm
 	shortSample []byte
