@@ -13,6 +13,7 @@ const SHARP = { deviceScaleFactor: 1.5, reducedMotion: "reduce" };
 
 const SHOP = {
   "src/App.tsx": `import "./shop.css";
+import "./card.css";
 import { TeaCard } from "./TeaCard";
 
 export function App() {
@@ -52,13 +53,9 @@ main { display: grid; grid-template-columns: repeat(3, 216px); gap: 18px; }
 article { padding: 12px; border-radius: 14px; background: white; box-shadow: 0 1px 3px #0002; }
 article div { height: 220px; border-radius: 8px; }
 button { padding: 7px 12px; border: 0; border-radius: 8px; background: #3d342b; color: white; font: inherit; }
-
-footer {
-  display: flex;
-  justify-content: space-between;
-  align-items: start;
-}
+footer { display: flex; justify-content: space-between; }
 `,
+  "src/card.css": "footer {\n  align-items: start;\n}\n",
 };
 
 async function openDiff(page, path) {
@@ -92,10 +89,10 @@ browserTest("the overlay's picture is taken", async (t) => {
   await pick(page, page.getByText("€8.00"));
   await host.beginTurn(await send(page, host, "The price sits higher than the button."));
   await read(host, "src/TeaCard.jsx");
-  await edit(host, "src/shop.css", "align-items: start", "align-items: baseline");
+  await edit(host, "src/card.css", "align-items: start", "align-items: baseline");
   await endTurn(host, "They now share a baseline.");
   await page.locator(".answer").waitFor();
-  await openDiff(page, "src/shop.css");
+  await openDiff(page, "src/card.css");
   await pick(page, page.getByRole("button", { name: "Add to cart" }).nth(1));
   await chips(page).getByText("TeaCard.jsx").waitFor();
   await pictureChip(page)
