@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,10 +32,12 @@ const (
 type asked struct {
 	text, id string
 	// inDoubt means that a crash cut its write off.
-	inDoubt  bool
-	began    time.Time
-	answer   string
-	answered time.Time
+	inDoubt bool
+	// wronglyNotSent means that it was called not sent, and a retry then found that it had been.
+	wronglyNotSent bool
+	began          time.Time
+	answer         string
+	answered       time.Time
 }
 
 // crashes kills a private server again and again, under senders that retry with idempotency keys and wait for answers.
@@ -84,39 +87,63 @@ func crashes(binary, dir string, duration time.Duration) {
 	checkHistory(all, kills, must(history.Open(dir, dir).Private().List(domain.HistoryQuery{Limit: 2 * len(all)})))
 }
 
-// ask sends a prompt until a server takes it, and then follows it across restarts.
+// ask sends a prompt and follows it across restarts. A queue ends with its server, so it sends the prompt again under
+// the same key if it is told that the prompt was not sent, or that nobody knows its id.
 func ask(server *client.Client, text string) asked {
 	a := asked{text: text, began: time.Now()}
-	for a.id == "" {
+	for {
+		a.send(server)
+		refusal := a.follow(server)
+		if refusal == nil || refusal.Status != domain.StatusNotSent && refusal.Code != http.StatusNotFound {
+			return a
+		}
+		earlier := a.id
+		if a.send(server); a.id == earlier {
+			a.wronglyNotSent = refusal.Status == domain.StatusNotSent && !a.inDoubt
+			return a
+		}
+	}
+}
+
+// send tries until a server takes the prompt.
+func (a *asked) send(server *client.Client) {
+	for a.id = ""; a.id == ""; {
 		var err error
-		a.id, err = server.Send(context.Background(), client.Prompt{Text: text, ExpectsReply: true, IdempotencyKey: text})
+		a.id, err = server.Send(context.Background(), client.Prompt{Text: a.text, ExpectsReply: true, IdempotencyKey: a.text})
 		if refusal, ok := errors.AsType[*client.Refusal](err); ok && refusal.Pending {
 			a.id, a.inDoubt = refusal.PromptID, true
 		} else if err != nil {
 			time.Sleep(5 * time.Millisecond)
 		}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+}
+
+// follow waits for the answer, and returns the server's reason if there is none.
+func (a *asked) follow(server *client.Client) *client.Refusal {
+	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	defer cancel()
 	for {
 		answer, err := server.Wait(ctx, a.id, nil)
 		if err == nil {
 			a.answer, a.answered = answer, time.Now()
 		}
-		if _, refused := errors.AsType[*client.Refusal](err); err == nil || refused || !pause(ctx, 5*time.Millisecond) {
-			return a
+		if refusal, refused := errors.AsType[*client.Refusal](err); err == nil || refused || !pause(ctx, 5*time.Millisecond) {
+			return refusal
 		}
 	}
 }
 
 func checkAsked(all []asked, times map[string]int, kills int) {
-	var inDoubt, untrue, answered, astray int
+	var inDoubt, untrue, wronglyNotSent, answered, astray int
 	for _, a := range all {
 		if a.inDoubt {
 			inDoubt++
 		}
 		if times[a.text] > 1 || times[a.text] == 0 && !a.inDoubt {
 			untrue++
+		}
+		if a.wronglyNotSent {
+			wronglyNotSent++
 		}
 		if a.answer != "" {
 			answered++
@@ -126,6 +153,7 @@ func checkAsked(all []asked, times map[string]int, kills int) {
 		}
 	}
 	expect(len(all) > inDoubt && untrue == 0, "over %d SIGKILLs, %d prompts were acknowledged and %d left in doubt; %d were lost or doubled", kills, len(all)-inDoubt, inDoubt, untrue)
+	expect(wronglyNotSent == 0, "%d prompts were called not sent, though they had arrived", wronglyNotSent)
 	expect(answered > 0 && astray == 0, "%d senders got an answer; %d got another's", answered, astray)
 }
 
