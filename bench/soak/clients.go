@@ -130,7 +130,7 @@ func (s *sender) bus(ctx context.Context) {
 
 // stall joins the bus and never reads.
 func (s *sender) stall(ctx context.Context) {
-	socket, _, err := websocket.Dial(context.Background(), fmt.Sprintf("ws://127.0.0.1:%d/session", s.port), nil)
+	socket, _, err := websocket.Dial(context.Background(), fmt.Sprintf("ws://127.0.0.1:%d/session", s.port), nil) //nolint:bodyclose // the library closes it
 	if err != nil {
 		panic(err)
 	}
