@@ -11,7 +11,7 @@ import { generateDtsBundle } from "dts-bundle-generator";
 import { build } from "esbuild";
 import { minify } from "terser";
 import typescript from "typescript";
-import { finishChunks, heaviestLoad } from "./chunks.js";
+import { finishChunks, heaviestLoad, withStableNames } from "./chunks.js";
 import { licenceNotice } from "./licences.js";
 import { markedLexerOnly, onlyImportedNames, rulesAsText, stylesAsText } from "./plugins.js";
 import { budgets, bundles, copies, declarations, ownDeclarations } from "./targets.js";
@@ -40,12 +40,16 @@ async function bundle(options) {
     write: false,
   });
   const keyOf = (/** @type {string} */ path) => relative(web, path).replaceAll("\\", "/");
+  const written = outputFiles.map(({ path, text }) => ({ path, text, output: metafile.outputs[keyOf(path)] }));
+  // esbuild's hashes depend on where the repository lies, and terser picks names by the letters that a script has.
+  // So the hashes go first, or two checkouts would build different bytes.
+  const named = options.splitting ? withStableNames(written) : written;
   const built = await Promise.all(
-    outputFiles.map(async ({ path, text }) => ({
-      path,
-      text: basename(path).startsWith("overlay") ? await shrink(text, options.format !== "iife") : text,
-      output: metafile.outputs[keyOf(path)],
-    })),
+    named.map(async (script) =>
+      basename(script.path).startsWith("overlay")
+        ? { ...script, text: await shrink(script.text, options.format !== "iife") }
+        : script,
+    ),
   );
   const scripts = (options.splitting ? finishChunks(built) : built).map((script) => {
     const sources = Object.entries(script.output.inputs).filter(([, { bytesInOutput }]) => bytesInOutput > 0);

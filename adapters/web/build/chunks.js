@@ -46,14 +46,12 @@ export function heaviestLoad({ outputs, always, oneOf }, graph, sizeOf) {
 const HASH = /-[A-Z2-7]{8}(?=\.js$)/;
 
 /**
- * Prepares the scripts of a bundle that esbuild has split, and returns them with the entry point first.
+ * Prepares the scripts of a bundle that esbuild has split, as withStableNames returns them.
  * @param {Script[]} scripts
  * @returns {Script[]}
  */
 export function finishChunks(scripts) {
-  // Only the entry point has no hash in its name.
-  const sorted = scripts.toSorted((a, b) => Number(HASH.test(a.path)) - Number(HASH.test(b.path)));
-  const [entry, ...chunks] = withStableNames(sorted).map(withRetries);
+  const [entry, ...chunks] = scripts.map(withRetries);
   // The names are the same in every build, so a page that stays open through an upgrade may fetch a chunk of the new
   // build. Each chunk that loads later than the entry point therefore checks that the entry point lists its hash.
   const hashes = `globalThis[Symbol.for("aiui-hashes ${basename(entry.path)}")]`;
@@ -80,10 +78,10 @@ const prepend = (script, code) => ({ ...script, text: script.text.replace("\n", 
 
 /**
  * Takes the hash out of each chunk's name. esbuild calls every chunk of shared code "chunk", so such a chunk is named
- * after its largest source instead.
+ * after its largest source instead. The entry point is returned first.
  * @param {Script[]} scripts
  */
-function withStableNames(scripts) {
+export function withStableNames(scripts) {
   const names = new Map(
     scripts.map(({ path, output: { inputs } }) => {
       const [largest = "runtime"] = Object.keys(inputs).sort(
@@ -96,7 +94,9 @@ function withStableNames(scripts) {
   );
   if (new Set(names.values()).size < names.size) throw new Error(`two chunks have one name: ${[...names.values()]}`);
   const rename = (/** @type {string} */ text) => text.replace(/[\w-]+\.js\b/g, (name) => names.get(name) ?? name);
-  return scripts.map(({ path, text, output }) => ({
+  // Only the entry point has no hash in its name.
+  const sorted = scripts.toSorted((a, b) => Number(HASH.test(a.path)) - Number(HASH.test(b.path)));
+  return sorted.map(({ path, text, output }) => ({
     path: rename(path),
     text: rename(text),
     output: { ...output, imports: output.imports.map((each) => ({ ...each, path: rename(each.path) })) },
