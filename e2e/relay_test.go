@@ -106,8 +106,7 @@ func TestASenderLearnsThatAKilledServerMustBeReconnected(t *testing.T) {
 	if said := u.ask("say after"); said != "after" {
 		check.Mentions(t, said, "/mcp reconnect aiui")
 		u.enter("/mcp reconnect aiui")
-		u.until("the relay is back", func() bool { return strings.Contains(u.run(program+" list --json"), `"relay":true`) })
-		check.Same(t, u.ask("say after"), "after")
+		u.until("prompts get in again", func() bool { return u.ask("say after") == "after" })
 	}
 }
 

@@ -16,7 +16,7 @@ const (
 
 const (
 	causeNotTaken    = "Claude Code is idle, and has not taken the prompt from the channel. "
-	causeRelaySilent = "Claude Code is idle, and has not taken the prompt from the relay. Reconnect aiui with /mcp in Claude Code, or restart it."
+	causeRelaySilent = "Claude Code is idle, and has not taken the prompt from the relay. Run `/mcp reconnect aiui` in Claude Code, or restart it."
 	causeUnreported  = "Claude Code took the prompt, but no hook reported its turn, so only the reply tool can answer it"
 	// defaultAdvice is for a server that knows nothing of how its session was started.
 	defaultAdvice = "Channels are probably off for it. Start it with `aiui-claude-channel claude`, whose relay works without them."
