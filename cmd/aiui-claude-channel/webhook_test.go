@@ -45,6 +45,13 @@ func (w webhookListener) post(body string, headers ...string) int {
 	return status
 }
 
+// postLarge expects a body to be accepted. On a slow machine it reaches the session only after its sender has got 202.
+func (w webhookListener) postLarge(body string, headers ...string) {
+	if status := w.post(body, headers...); status != http.StatusAccepted {
+		check.Same(w.t, status, http.StatusOK)
+	}
+}
+
 func (w webhookListener) exchange(body string, headers ...string) (status int, answer string) {
 	request := check.Must(http.NewRequestWithContext(w.t.Context(), http.MethodPost, fmt.Sprintf("http://127.0.0.1:%d/any/path", w.port), strings.NewReader(body)))
 	request.Host = "tunnel.example"
@@ -110,7 +117,7 @@ func TestWebhookAttachesABodyUnchangedButForAFormsPayload(t *testing.T) {
 		check.Same(t, u.read(c.prompt().Meta["file_path"]), want)
 	}
 	largest := strings.Repeat("x", 25<<20)
-	check.Same(t, w.post(largest, webhookToken), http.StatusOK)
+	w.postLarge(largest, webhookToken)
 	check.Same(t, len(u.read(c.prompt().Meta["file_path"])), len(largest))
 	check.Same(t, w.post(largest+"x", webhookToken), http.StatusRequestEntityTooLarge)
 }
@@ -189,7 +196,7 @@ func TestWebhookCutsOffAStalledUploadToTakeASignedOne(t *testing.T) {
 		check.Must(fmt.Fprintf(conn, "POST / HTTP/1.1\r\nHost: x\r\n%s\r\nContent-Length: %d\r\n\r\n%s", gitHubSignature("wrong", ""), len(largest), largest[1:]))
 		stalled = append(stalled, conn)
 	}
-	check.Same(t, w.post(largest, gitHubSignature(webhookSecret, largest)), http.StatusOK)
+	w.postLarge(largest, gitHubSignature(webhookSecret, largest))
 	check.Same(t, len(u.read(c.prompt().Meta["file_path"])), len(largest))
 	check.Mentions(t, check.Must(bufio.NewReader(stalled[0]).ReadString('\n')), "503")
 }
