@@ -11,7 +11,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/fake"
 	"github.com/aiuiclaudechannel/aiui-claude-channel/adapters/mcp"
@@ -43,8 +42,11 @@ func TestStreamsThatTurnBlockingHoldNothingUp(t *testing.T) {
 	ask(`{"jsonrpc":"2.0","id":2,"method":"ping"}`)
 	runtime.GC() // it never returns if a read blocks without the scheduler's knowledge
 
-	brief, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
-	defer cancel()
+	brief, cancel := context.WithCancel(t.Context())
+	go func() {
+		_, _ = lines.Peek(1) // the write has begun
+		cancel()
+	}()
 	pending, begun := errors.AsType[*ports.PendingError](server.SendPrompt(brief, domain.Prompt{Content: strings.Repeat("x", 1<<20)}))
 	check.Same(t, begun, true)
 	check.Must(lines.ReadString('\n'))
