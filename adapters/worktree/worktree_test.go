@@ -19,6 +19,7 @@ import (
 
 func sh(t *testing.T, dir, script string) {
 	t.Helper()
+	check.Needs(t, "git")
 	command := exec.Command("sh", "-ec", script)
 	command.Dir = dir
 	if output, err := command.CombinedOutput(); err != nil {

@@ -55,6 +55,7 @@ func TestTheChooserComesBeforeThePrompt(t *testing.T) {
 }
 
 func TestCtrlCUnderRunEndsTheCommandAndSendsNothing(t *testing.T) {
+	check.Needs(t, "setsid")
 	u := newUser(t).withTools()
 	c := u.start()
 	// The second leaves the terminal's group, so it gets the signal only if it is passed on.
