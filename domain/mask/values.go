@@ -148,8 +148,7 @@ func (p pair) isSecret(value string) bool {
 	case p.firmness == beside:
 		return p.isSecretBeside(value)
 	case p.quote != "":
-		isMessage := strings.Contains(value, " ") && rule("message").matches(value)
-		return looksRandom(value) || !p.inSentence() && !isMessage
+		return looksRandom(value) || !p.inSentence() && (!strings.Contains(value, " ") || !rule("message").matches(value))
 	case p.isCode(value):
 		return false
 	case p.firmness == assigned || looksRandom(value) || !has(value, isLetter) && has(value, isDigit):
