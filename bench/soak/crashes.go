@@ -91,8 +91,8 @@ func crashes(binary, dir string, duration time.Duration) {
 // the same key if it is told that the prompt was not sent, or that nobody knows its id.
 func ask(server *client.Client, text string) asked {
 	a := asked{text: text, began: time.Now()}
+	a.send(server)
 	for {
-		a.send(server)
 		refusal := a.follow(server)
 		if refusal == nil || refusal.Status != domain.StatusNotSent && refusal.Code != http.StatusNotFound {
 			return a
