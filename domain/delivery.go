@@ -71,5 +71,5 @@ const CauseWithdrawn = "it was stopped on request, and withdrawn before the mode
 const (
 	CauseStopped    = "the server stopped before an answer came"
 	CauseQueueEnded = "the server stopped while this was queued, so it never reached Claude"
-	CauseNeverTaken = "the server stopped before Claude Code had taken this"
+	CauseNeverTaken = "the server stopped before it saw Claude Code take this"
 )

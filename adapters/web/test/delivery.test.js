@@ -87,7 +87,7 @@ browserTest(
     await page.getByText("Sent", { exact: true }).waitFor();
     await host.flushHistory();
     await host.stop("SIGKILL");
-    const expected = ["No answer", "The server stopped before Claude Code had taken this."];
+    const expected = ["No answer", "The server stopped before it saw Claude Code take this."];
     await shows(page.locator(".exchange .problem p"), expected);
     await host.start();
     await page.reload();

@@ -41,7 +41,7 @@ const NO_STANDING: Record<keyof Standing, undefined> = {
   stopping: undefined,
   questions: undefined,
 };
-const NEVER_TAKEN = "the server stopped before Claude Code had taken this";
+const NEVER_TAKEN = "the server stopped before it saw Claude Code take this";
 
 /**
  * Returns an entry as it stands after its server has ended, since a killed server cannot send that update. The causes
