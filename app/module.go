@@ -89,7 +89,7 @@ func newShared(s *settings, store attachmentStore) shared {
 
 func newDispatcher(life *wiring.Lifetime, s *settings, host mcpHost, store attachmentStore, recorder *history.Recorder, reader *recordings.Reader) *prompts.Dispatcher {
 	options := prompts.Options{
-		Instance: s.instance, Sink: s.Sink, Store: store.AttachmentStore, Recordings: reader, Recall: recorder.Find, History: s.History, HostState: s.HostState,
+		Instance: s.instance, Sink: s.Sink, Store: store.AttachmentStore, Recordings: reader, Recorder: recorder, History: s.History, HostState: s.HostState,
 		Log: s.Logger, LogContent: s.LogContent, NoModel: s.Debug, LastResumed: s.LastResumed,
 	}
 	if s.Stdio != nil {

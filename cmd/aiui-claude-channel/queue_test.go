@@ -66,7 +66,6 @@ func TestAQueuedPromptDiesWithItsServer(t *testing.T) {
 			}
 			joined, queued := send("--now"), send("--idempotency-key", "k")
 			check.Same(t, []string{queued.Status, send("--idempotency-key", "k").ID}, []string{"queued", queued.ID})
-			u.run("history") // the server writes what it holds
 			check.OK(t, c.Process.Kill())
 			c.exitCode()
 

@@ -17,6 +17,8 @@ import (
 const (
 	// flushDelay is how long events gather for one write in the background. A SIGKILL can lose that much.
 	flushDelay = 20 * time.Millisecond
+	// syncTimeout is how long a store that has stalled may hold a prompt up.
+	syncTimeout = time.Second
 	// retryDelay is how long events wait for another try while the store fails, as on a full disk.
 	retryDelay = time.Second
 	// eventsAtOnce bounds one write, and so the work of a try that fails.
@@ -56,35 +58,49 @@ func (r *Recorder) record(event domain.PromptEvent) bool {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if _, cleared := slices.BinarySearch(r.cleared, event.PromptID); cleared {
+	if r.wasCleared(event.PromptID) {
 		return false
 	}
 	if event.Kind == domain.UpdateStanding { // readers add the standing as it is when they read
 		return true
 	}
-	before, _ := r.recent.find(event.PromptID)
-	wasQueued := before.Status == domain.StatusQueued
 	r.recent.apply(event)
 	if event.Work != nil && event.Work.File != nil {
 		r.diffs.put(event.PromptID, event.Work.File.Path, event.Work.Diff)
 	}
+	r.addUnwritten(event)
+	return true
+}
+
+// MarkPending implements [prompts.Recorder]. This server's own readers go on seeing the prompt as queued.
+func (r *Recorder) MarkPending(id string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.wasCleared(id) {
+		r.addUnwritten(domain.PromptEvent{Update: domain.Update{Kind: domain.UpdateStatus, PromptID: id, Status: domain.StatusPending}})
+	}
+}
+
+func (r *Recorder) wasCleared(id string) bool {
+	_, cleared := slices.BinarySearch(r.cleared, id)
+	return cleared
+}
+
+// addUnwritten has an event go to the store with the next write. The caller holds mu.
+func (r *Recorder) addUnwritten(event domain.PromptEvent) {
 	if r.store == nil {
-		return true
+		return
 	}
 	size := sizeOfEvent(event)
 	if r.unwrittenBytes+size > maxUnwrittenBytes {
 		r.dropped++
-		return true
+		return
 	}
-	// After a crash a queued prompt counts as not sent, so the news that it has left the queue cannot wait.
-	if touchesQueue := wasQueued || event.Status == domain.StatusQueued; touchesQueue {
-		go r.flush()
-	} else if len(r.unwritten) == 0 {
+	if len(r.unwritten) == 0 {
 		time.AfterFunc(flushDelay, r.flush)
 	}
 	r.unwritten = append(r.unwritten, event)
 	r.unwrittenBytes += size
-	return true
 }
 
 func sizeOfEvent(event domain.PromptEvent) int {
@@ -96,6 +112,19 @@ func sizeOfEvent(event domain.PromptEvent) int {
 		size += sizeOf(*event.Prompt)
 	}
 	return size
+}
+
+// Sync implements [prompts.Recorder].
+func (r *Recorder) Sync() {
+	flushed := make(chan struct{})
+	go func() {
+		defer close(flushed)
+		r.flush()
+	}()
+	select {
+	case <-flushed:
+	case <-time.After(syncTimeout):
+	}
 }
 
 // flush returns once every event recorded so far has been offered to the store. What that fails to take is offered again later.

@@ -100,6 +100,7 @@ func (d *delivery) try(ctx context.Context) (string, error) {
 	case push:
 		err = d.write(ctx)
 	default:
+		d.dispatcher.Recorder.Sync()
 		d.staysQueued = d.dispatcher.awaitDeparture(ctx, id)
 	}
 	if err != nil && d.pending == nil {

@@ -27,6 +27,19 @@ const (
 	causeOtherServer = "the prompt went to another session that runs in this folder; wait for its answer there"
 )
 
+// Recorder keeps the history of the prompts.
+//
+// After a crash, a prompt that is stored as queued counts as not sent, and its sender may send it again. So the
+// history must have that a prompt is queued before its sender is told, and that it has left before the host gets it.
+type Recorder interface {
+	// Find returns a prompt that the ledger no longer has, or that an earlier run took.
+	Find(id string) (domain.HistoryEntry, error)
+	// MarkPending records that a queued prompt is about to be pushed.
+	MarkPending(id string)
+	// Sync waits until all that has been recorded is stored, unless the store fails or stalls.
+	Sync()
+}
+
 // Options configure a [Dispatcher].
 type Options struct {
 	// Instance names this run of the server.
@@ -36,8 +49,7 @@ type Options struct {
 	Store ports.AttachmentStore
 	// Recordings adds transcripts and pictures to audio and video files.
 	Recordings *recordings.Reader
-	// Recall finds a prompt that the ledger no longer has, or that an earlier run took.
-	Recall func(id string) (domain.HistoryEntry, error)
+	Recorder   Recorder
 	// History, if set, makes idempotency keys outlast this run.
 	History ports.History
 	// HostState, if set, asks the host what it is doing.

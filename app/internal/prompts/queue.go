@@ -96,6 +96,9 @@ func (d *Dispatcher) FetchInbox(ctx context.Context, wait time.Duration) (fetche
 		fetched = d.ledger.Fetch(began)
 		return len(fetched) > 0 || ranOut
 	})
+	if len(fetched) > 0 {
+		d.Recorder.Sync()
+	}
 	return fetched, err
 }
 
@@ -116,5 +119,8 @@ func (d *Dispatcher) Relay(ctx context.Context, report ledger.RelayReport) (orde
 		order, done = d.ledger.RelayOrder(report)
 		return done
 	})
+	if order.Submit != nil {
+		d.Recorder.Sync()
+	}
 	return order, err
 }

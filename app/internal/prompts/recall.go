@@ -49,7 +49,7 @@ func (d *Dispatcher) keepKnownByKey(entry domain.HistoryEntry) {
 
 // recall finds a prompt that the ledger does not have.
 func (d *Dispatcher) recall(id string) (domain.HistoryEntry, error) {
-	entry, err := d.Recall(id)
+	entry, err := d.Recorder.Find(id)
 	if err == nil {
 		return entry, nil
 	}

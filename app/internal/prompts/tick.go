@@ -54,6 +54,9 @@ func (d *Dispatcher) tick() {
 		tasks = d.ledger.Tick(time.Now(), d.isWatched)
 	}
 	d.releaseFiles()
+	for _, parcel := range tasks.Push {
+		d.events.enqueue(queued{step: func() { d.Recorder.MarkPending(parcel.ID) }})
+	}
 	if len(tasks.Push) > 0 {
 		d.background.Go(func() { d.push(tasks.Push) })
 	}
@@ -96,6 +99,8 @@ func (d *Dispatcher) askHost() {
 
 // push writes prompts that have waited in the queue. Their senders learn the outcome from their receipts.
 func (d *Dispatcher) push(parcels []ledger.Parcel) {
+	d.events.deliver() // the tick's caller may not have delivered the marks yet
+	d.Recorder.Sync()
 	for _, parcel := range parcels {
 		ctx, cancel := context.WithTimeoutCause(d.pushing, hostTimeout, errHostTimeout)
 		d.keys.save(parcel.KeyDigest, parcel.ID, domain.StatusPending)
