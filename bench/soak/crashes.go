@@ -88,13 +88,13 @@ func crashes(binary, dir string, duration time.Duration) {
 }
 
 // ask sends a prompt and follows it across restarts. A queue ends with its server, so it sends the prompt again under
-// the same key if it is told that the prompt was not sent, or that nobody knows its id.
+// the same key if it is told that the prompt was not sent, that it may not have arrived, or that nobody knows its id.
 func ask(server *client.Client, text string) asked {
 	a := asked{text: text, began: time.Now()}
 	a.send(server)
 	for {
 		refusal := a.follow(server)
-		if refusal == nil || refusal.Status != domain.StatusNotSent && refusal.Code != http.StatusNotFound {
+		if refusal == nil || refusal.Status != domain.StatusNotSent && refusal.Status != domain.StatusPending && refusal.Code != http.StatusNotFound {
 			return a
 		}
 		earlier := a.id
@@ -141,6 +141,7 @@ func checkAsked(all []asked, times map[string]int, kills int) {
 		}
 		if times[a.text] > 1 || times[a.text] == 0 && !a.inDoubt {
 			untrue++
+			fmt.Printf("     %q, last known as %s, arrived %d times\n", a.text, a.id, times[a.text])
 		}
 		if a.wronglyNotSent {
 			wronglyNotSent++
