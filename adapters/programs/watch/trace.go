@@ -59,9 +59,19 @@ func (t *trace) noteFault(text string) bool {
 	return false
 }
 
-// noteMark reports whether text shows a shape.
+// markedShapes lists the shapes that have a mark with each first byte, so that most lines are compared with none.
+var markedShapes = func() (byFirstByte [256][]int) {
+	for i, s := range shapes {
+		for _, mark := range s.marks {
+			byFirstByte[mark[0]] = append(byFirstByte[mark[0]], i)
+		}
+	}
+	return byFirstByte
+}()
+
+// noteMark reports whether text, which is not empty, shows a shape.
 func (t *trace) noteMark(text string) bool {
-	for i := range shapes {
+	for _, i := range markedShapes[text[0]] {
 		if beginsWithAny(text, shapes[i].marks) {
 			t.known |= 1 << i
 			t.hasFault = true
