@@ -11,10 +11,23 @@ import (
 	"github.com/aiuiclaudechannel/aiui-claude-channel/internal/check"
 )
 
-// statusAfterCrash returns what a later server would say of a prompt, if the one that has it were killed now.
-func statusAfterCrash(history *fake.History, id string) domain.Status {
-	entry, _ := history.Find(id)
+// crashingHistory tells what a later server would find, if the one that writes it were killed.
+type crashingHistory struct {
+	fake.History
+	// whenKeyWritten is the status that a prompt would have had, when its key was stored as written.
+	whenKeyWritten domain.Status
+}
+
+func (h *crashingHistory) statusAfterCrash(id string) domain.Status {
+	entry, _ := h.Find(id)
 	return entry.AfterRunEnded().Status
+}
+
+func (h *crashingHistory) SaveIdempotencyKey(digest string, use domain.IdempotencyKeyUse) error {
+	if use.Status == domain.StatusWritten {
+		h.whenKeyWritten = h.statusAfterCrash(use.PromptID)
+	}
+	return h.History.SaveIdempotencyKey(digest, use)
 }
 
 // The clock is fake, so the history's own timer cannot store anything between a step and its check.
@@ -46,13 +59,15 @@ func TestACrashCallsAPromptNotSentExactlyWhileItIsQueued(t *testing.T) {
 		{domain.WayInbox, func(*rig, *host) {}, func(_ *rig, h *host) { h.tool("inbox", nil).text() }, domain.StatusSeen},
 	} {
 		t.Run(string(c.way), func(t *testing.T) {
-			history := &fake.History{}
+			history := &crashingHistory{}
 			hosted(t, app.Config{History: history, Inbox: c.way == domain.WayInbox}, func(t *testing.T, r *rig, h *host) {
 				c.begin(r, h)
-				id := check.Must(r.Send(t.Context(), client.Prompt{Text: "Deploy."}))
-				check.Same(t, statusAfterCrash(history, id), domain.StatusNotSent)
+				id := check.Must(r.Send(t.Context(), client.Prompt{Text: "Deploy.", IdempotencyKey: "k"}))
+				check.Same(t, history.statusAfterCrash(id), domain.StatusNotSent)
 				c.take(r, h)
-				check.Same(t, statusAfterCrash(history, id), c.want)
+				check.Same(t, history.statusAfterCrash(id), c.want)
+				synctest.Wait()
+				check.Same(t, history.whenKeyWritten, c.want)
 			})
 		})
 	}

@@ -29,7 +29,7 @@ func (l *Ledger) UserWaits(mark int) bool { return l.inbox.typed != mark || l.tu
 
 // Fetch hands the oldest prompt to an inbox call that began at the given time. Prompts that were
 // sent to join it go along. So do all that fit, if there are no hooks to tell whose answer is whose.
-func (l *Ledger) Fetch(callBegan time.Time) (fetched []domain.Prompt) {
+func (l *Ledger) Fetch(callBegan time.Time) (fetched []Parcel) {
 	size := 0
 	for _, r := range slices.Clone(l.queue.waiting) {
 		t := r.ticket
@@ -37,7 +37,8 @@ func (l *Ledger) Fetch(callBegan time.Time) (fetched []domain.Prompt) {
 		if len(fetched) > 0 && (size > MaxFetchBytes || l.options.Hooks && !t.Now) {
 			break
 		}
-		fetched = append(fetched, t.Prompt)
+		fetched = append(fetched, t.Parcel)
+		l.queue.remove(r)
 		l.markSeen(r, "inbox tool")
 		l.turns.Fetch(r.enterTurn(), callBegan)
 	}

@@ -39,6 +39,7 @@ type Options struct {
 	// WhyNotTaken gives the likely reason, and its fix, when the session takes no push and the relay is not there.
 	WhyNotTaken func() string
 	// SaveIdempotencyKey stores what the queue has done with a prompt that has an idempotency key.
+	// The key of a parcel that the ledger hands to its caller is the caller's to store.
 	SaveIdempotencyKey func(digest, promptID string, status domain.Status)
 	// Observe gets every event.
 	Observe func(domain.PromptEvent)

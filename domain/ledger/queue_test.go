@@ -344,7 +344,7 @@ func TestTheQueueEndsWithItsServer(t *testing.T) {
 	check.Same(t, keys["digest"], domain.StatusQueued)
 	s.Close()
 	s.tick()
-	s.want("a", domain.StatusWritten, 0, "before Claude Code had taken")
+	s.want("a", domain.StatusWritten, 0, "before it saw Claude Code take")
 	s.want("b", domain.StatusNotSent, 0, "while this was queued")
 	check.Same(t, keys["digest"], domain.StatusNotSent)
 }
@@ -356,7 +356,7 @@ func TestTheInboxHandsOverOnePromptAtATimeAndSaysWhoWatches(t *testing.T) {
 	s.want("a", domain.StatusQueued, 1, "nobody is watching")
 	s.types("t1")
 	s.hook("PreToolUse", "t1", `"tool_name":"mcp__aiui__inbox"`)
-	check.Same(t, s.Fetch(s.now), []domain.Prompt{{ID: "a"}})
+	check.Same(t, s.Fetch(s.now), []ledger.Parcel{{Prompt: domain.Prompt{ID: "a"}}})
 	s.tick()
 	s.want("b", domain.StatusQueued, 1, "Claude is watching")
 	mark := s.BeginFetch()

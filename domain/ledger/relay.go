@@ -115,7 +115,6 @@ func (l *Ledger) RelayOrder(call RelayReport) (order RelayOrder, done bool) {
 	for _, r := range l.queue.handedOver {
 		if t := r.ticket; t.way == domain.WayRelay && !t.sent {
 			t.sent, t.relayed = true, true
-			l.saveKey(r, domain.StatusWritten)
 			l.advance(r, domain.StatusWritten, "relay")
 			return RelayOrder{Submit: new(t.Parcel)}, true
 		}

@@ -31,6 +31,18 @@ func (d *Dispatcher) awaitDeparture(ctx context.Context, id string) (stays bool)
 	return stays
 }
 
+// storeDeparture must come before the host gets a prompt from the queue. The history goes
+// first, so that after a crash a prompt that it calls not sent always has a free key.
+func (d *Dispatcher) storeDeparture(keyStatus domain.Status, parcels ...ledger.Parcel) {
+	if len(parcels) == 0 {
+		return
+	}
+	d.Recorder.Sync()
+	for _, parcel := range parcels {
+		d.keys.save(parcel.KeyDigest, parcel.ID, keyStatus)
+	}
+}
+
 // AwaitTaken waits while an idle session has a prompt and has not taken it, which is a few seconds at most.
 func (d *Dispatcher) AwaitTaken(ctx context.Context, id string) error {
 	return d.await(ctx, func() bool { return !d.ledger.IsDue(id) })
@@ -87,17 +99,19 @@ func (d *Dispatcher) FetchInbox(ctx context.Context, wait time.Duration) (fetche
 	began, ranOut := time.Now(), wait <= 0
 	defer time.AfterFunc(wait, func() { d.change(func() { ranOut = true }) }).Stop()
 	var typed int
+	var parcels []ledger.Parcel
 	d.change(func() { typed = d.ledger.BeginFetch() })
 	defer d.change(d.ledger.EndFetch)
 	err = d.await(ctx, func() bool {
 		if d.ledger.UserWaits(typed) {
 			return true
 		}
-		fetched = d.ledger.Fetch(began)
-		return len(fetched) > 0 || ranOut
+		parcels = d.ledger.Fetch(began)
+		return len(parcels) > 0 || ranOut
 	})
-	if len(fetched) > 0 {
-		d.Recorder.Sync()
+	d.storeDeparture(domain.StatusWritten, parcels...)
+	for _, parcel := range parcels {
+		fetched = append(fetched, parcel.Prompt)
 	}
 	return fetched, err
 }
@@ -120,7 +134,7 @@ func (d *Dispatcher) Relay(ctx context.Context, report ledger.RelayReport) (orde
 		return done
 	})
 	if order.Submit != nil {
-		d.Recorder.Sync()
+		d.storeDeparture(domain.StatusWritten, *order.Submit)
 	}
 	return order, err
 }

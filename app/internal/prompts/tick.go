@@ -100,10 +100,9 @@ func (d *Dispatcher) askHost() {
 // push writes prompts that have waited in the queue. Their senders learn the outcome from their receipts.
 func (d *Dispatcher) push(parcels []ledger.Parcel) {
 	d.events.deliver() // the tick's caller may not have delivered the marks yet
-	d.Recorder.Sync()
 	for _, parcel := range parcels {
+		d.storeDeparture(domain.StatusPending, parcel)
 		ctx, cancel := context.WithTimeoutCause(d.pushing, hostTimeout, errHostTimeout)
-		d.keys.save(parcel.KeyDigest, parcel.ID, domain.StatusPending)
 		queued := delivery{dispatcher: d, source: Source{Log: d.Log}, parcel: parcel, wasQueued: true}
 		_ = queued.write(ctx)
 		cancel()
