@@ -276,3 +276,18 @@ func TestAKeyThatWasUsedForOtherContentIsRefused(t *testing.T) {
 		check.Same(t, r.contents(), []string{"deploy"})
 	}
 }
+
+func TestAPromptThatTheModelHasIsNotCalledPending(t *testing.T) {
+	var server *rig
+	slowToReport := ports.SinkFunc(func(ctx context.Context, prompt domain.Prompt) error {
+		check.OK(t, server.Reply(prompt.ID, domain.Reply{Text: "On it."}))
+		<-ctx.Done()
+		return &ports.PendingError{Done: make(chan error)}
+	})
+	offline(t, app.Config{Sink: slowToReport}, func(t *testing.T, r *rig) {
+		server = r
+		ack := r.stream("attachments").finish("t", "deploy")
+		check.Same(t, ack.Error, "")
+		check.Same(t, ack.OK, true)
+	})
+}

@@ -129,8 +129,11 @@ func (d *delivery) admit(ctx context.Context) (push bool, err error) {
 func (d *delivery) write(ctx context.Context) error {
 	err := d.callSink(ctx)
 	if write, begun := errors.AsType[*ports.PendingError](err); begun {
-		d.leavePending(write.Done)
-		return stillPending(d.parcel.ID)
+		if !d.dispatcher.isTaken(d.parcel.ID) {
+			d.leavePending(write.Done)
+			return stillPending(d.parcel.ID)
+		}
+		err = nil // a hook or a reply has overtaken the news that the write has ended
 	}
 	d.recordOutcome(causeOf(ctx, err))
 	return err

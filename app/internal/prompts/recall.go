@@ -21,6 +21,14 @@ func (d *Dispatcher) Lookup(id string) (domain.Receipt, error) {
 	return entry.Receipt(), err
 }
 
+// isTaken reports whether the host has shown that it has a prompt of this run.
+func (d *Dispatcher) isTaken(id string) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	receipt, _ := d.ledger.Lookup(id)
+	return receipt.Status == domain.StatusSeen || receipt.Status == domain.StatusAnswered
+}
+
 // CheckOwner fails with [domain.ErrNotYours] unless a sender may see a prompt's work, and stop it.
 func (d *Dispatcher) CheckOwner(by domain.Sender, id string) error {
 	d.mu.Lock()
