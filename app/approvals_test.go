@@ -48,12 +48,12 @@ func (d desk) pending() []approval {
 	return listed.Approvals
 }
 
-// ask opens a dialog, and returns the hook's call and the request's id.
+// ask opens a dialog, and returns the hook's call and the request's id. The desk lists a request before the activity shows it, so ask waits for both.
 func (d desk) ask(tool, input string, fields ...string) (hook call, id string) {
 	before := len(d.pending())
 	hook = d.beginHook("PermissionRequest", append([]string{"tool_name", tool, "tool_input", input}, fields...)...)
 	for {
-		if pending := d.pending(); len(pending) > before {
+		if pending := d.pending(); len(pending) > before && strings.Contains(d.get("/health").body, `"state":"waiting"`) {
 			return hook, pending[before].ID
 		}
 	}
